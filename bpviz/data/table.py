@@ -1,0 +1,69 @@
+"""A data file once it is read: typed columns, and how the file was written."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+Kind = Literal["number", "category", "date", "text"]
+
+# Told the share of the work that is done. It may raise `Cancelled`.
+Progress = Callable[[float], None]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers are floats and dates are float64 days since 1970, with NaN for a missing cell.
+
+    Categories and text are int32 positions in `labels`, with -1 for a missing cell.
+    """
+
+    name: str
+    kind: Kind
+    values: np.ndarray
+    labels: tuple[str, ...] = ()
+
+    @property
+    def missing(self) -> np.ndarray:
+        return np.isnan(self.values) if self.values.dtype.kind == "f" else self.values < 0
+
+    def text(self, row: int) -> str:
+        """One cell as the user would write it; empty where it is missing."""
+        value = self.values[row]
+        if self.kind in ("category", "text"):
+            return self.labels[value] if value >= 0 else ""
+        if np.isnan(value):
+            return ""
+        if self.kind == "date":
+            moment = str(np.datetime64(round(value * 86400), "s"))
+            return moment.removesuffix("T00:00:00").replace("T", " ")
+        return f"{value:.15g}"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How the source was written, so that results can be written the same way."""
+
+    separator: str = ","
+    decimal: str = "."
+    encoding: str = "utf-8"
+    skip: int = 0
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    header: bool = True
+    dialect: Dialect = Dialect()  # noqa: RUF009 (frozen)
+    notices: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)

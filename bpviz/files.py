@@ -1,0 +1,34 @@
+"""Writing files so that a failure never damages an earlier one."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from bpviz.errors import WriteError
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
+    """Yield a binary file that takes the place of `path` only once it is complete."""
+    destination = Path(os.path.realpath(path))
+    partial = destination.parent / f".bpviz-{uuid.uuid4().hex[:12]}.part"
+    try:
+        with partial.open("xb") as file:
+            if destination.is_file():
+                partial.chmod(destination.stat().st_mode)  # a private file stays private
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(destination)
+    except WriteError:
+        raise
+    except OSError as error:
+        raise WriteError(f"Could not write {path}: {error.strerror or error}.") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
