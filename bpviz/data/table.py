@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 Kind = Literal["number", "category", "date", "text"]
+DateOrder = Literal["dmy", "mdy"]
 
 # Told the share of the work that is done. It may raise `Cancelled`.
 Progress = Callable[[float], None]
@@ -16,13 +17,17 @@ Progress = Callable[[float], None]
 class Column:
     """Numbers are floats and dates are float64 days since 1970, with NaN for a missing cell.
 
-    Categories and text are int32 positions in `labels`, with -1 for a missing cell.
+    Categories and text are int32 positions in `labels`, with -1 for a missing cell. Where
+    numbers or dates were not written plainly (007, 45%, 18:00), `spelled` holds each row's position
+    in `spellings`, so that a copy of the column can keep its form.
     """
 
     name: str
     kind: Kind
     values: np.ndarray
     labels: tuple[str, ...] = ()
+    spellings: tuple[str, ...] = ()
+    spelled: np.ndarray | None = None
 
     @property
     def missing(self) -> np.ndarray:
@@ -51,6 +56,7 @@ class Dialect:
     skip: int = 0
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    date_order: DateOrder | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,28 @@
+"""The largest tables that are read. Anything larger is refused before it fills memory."""
+
+from bpviz.errors import InputError
+
+MAX_FILE_BYTES = 1_000_000_000
+MAX_UNPACKED_BYTES = 1_000_000_000
+MAX_ROWS = 10_000_000
+MAX_COLUMNS = 20_000
+MAX_CELLS = 200_000_000
+
+
+def check_file_size(size: int) -> None:
+    _check(size // 10**6, MAX_FILE_BYTES // 10**6, "MB", "rows")
+
+
+def check_unpacked_size(size: int) -> None:
+    _check(size // 10**6, MAX_UNPACKED_BYTES // 10**6, "MB once unpacked", "rows")
+
+
+def check_shape(rows: int, columns: int) -> None:
+    _check(columns, MAX_COLUMNS, "columns", "columns")
+    _check(rows, MAX_ROWS, "rows", "rows")
+    _check(rows * columns, MAX_CELLS, "cells", "rows or columns")
+
+
+def _check(amount: int, limit: int, unit: str, parts: str) -> None:
+    if amount > limit:
+        raise InputError(f"The table is over the limit of {limit:,} {unit}; use fewer {parts}.")

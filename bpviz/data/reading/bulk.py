@@ -1,0 +1,130 @@
+"""A shortcut for large files: pandas parses each block whose rows are all regular."""
+
+import io
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from bpviz.data.reading.assembly import column_names
+from bpviz.data.reading.body import Body
+from bpviz.data.reading.grid import Cells, Like, narrowed
+from bpviz.data.reading.numbers import MISSING, Numbers, agreed_mark
+from bpviz.data.reading.rows import GAP, SPACE
+from bpviz.settings import Settings
+
+_NEWLINE, _QUOTE, _ZERO = b'\n"0'
+_LONGEST_EXACT = 15
+
+
+class Bulk:
+    def __init__(self, body: Body, separator: str, settings: Settings, like: Like | None) -> None:
+        self.body, self.separator = body, separator
+        self.mark: str | None = settings.decimal
+        self.votes: Counter[str] = Counter()
+        # Columns that are kept as words, since they are not numbers or their spelling matters.
+        self.wordy = _kept_as_words(body, settings, like)
+        if body.lines:
+            self._learn([parts[0] for parts in body.parts])
+
+    def add(self, block: str, first_line: int) -> int:
+        """The number of lines added to the body: all of the block's, or none."""
+        separator = self.separator
+        if separator == GAP or not separator.isascii() or "\0" in block:
+            return 0
+        if separator == SPACE:
+            if '"' in block:
+                return 0
+            block = "\n".join(" ".join(line.split()) for line in block.split("\n"))
+        data = block.encode(errors="replace").removesuffix(b"\n") + b"\n"
+        found = _regular_rows(np.frombuffer(data, np.uint8), ord(separator), len(self.body.parts))
+        if found is None:
+            return 0
+        rows, padded = found
+        columns = self._parse(data, self.wordy | padded)
+        if len(columns[0]) != rows:
+            return 0
+        self._learn(columns)
+        self.body.add_columns(columns, np.arange(first_line, first_line + rows))
+        return rows
+
+    def _learn(self, columns: list[Cells]) -> None:
+        for at, cells in enumerate(columns):
+            if cells.words and at not in self.wordy:
+                counts = cells.counts()[:200]
+                numbers = Numbers(cells.words[:200], counts)
+                present = np.array([word not in MISSING for word in cells.words[:200]])
+                if counts[numbers.valid].sum() < 0.5 * counts[present].sum():
+                    self.wordy.add(at)
+                else:
+                    self.votes += numbers.votes
+        self.mark = self.mark or agreed_mark(self.votes)
+
+    def _parse(self, data: bytes, wordy: set[int]) -> list[Cells]:
+        import pandas as pd
+
+        options: dict[str, Any] = {
+            "sep": self.separator,
+            "header": None,
+            "skipinitialspace": self.separator != SPACE,
+            "keep_default_na": False,
+            "low_memory": False,
+        }
+        width = len(self.body.parts)
+        columns: dict[int, Cells] = {}
+        if numeric := [at for at in range(width) if at not in wordy]:
+            # Until the decimal mark is known, only whole numbers are taken as read.
+            decimal = self.mark if self.mark and self.mark != self.separator else "\x01"
+            frame = pd.read_csv(
+                io.BytesIO(data), usecols=numeric, decimal=decimal, na_values=MISSING, **options
+            )
+            for at, series in frame.items():
+                if series.dtype.kind in "if":
+                    values = series.to_numpy()
+                    if values.dtype.kind == "f" or abs(values).max() < 10**_LONGEST_EXACT:
+                        columns[at] = Cells(numbers=narrowed(values))
+        if rest := [at for at in range(width) if at not in columns]:
+            frame = pd.read_csv(
+                io.BytesIO(data), usecols=rest, dtype=object, na_filter=False, **options
+            )
+            for at, series in frame.items():
+                codes, words = pd.factorize(series.to_numpy())
+                columns[at] = Cells([word.strip() for word in words], codes.astype(np.int32))
+        return [columns[at] for at in range(width)]
+
+
+def _kept_as_words(body: Body, settings: Settings, like: Like | None) -> set[int]:
+    """Columns that settings or `like` may make categories, whatever their cells look like."""
+    header, width = body.layout.header, len(body.parts)
+    labels = {name for name, kind in (like or {}).items() if kind in ("category", "text")}
+    if not labels and not settings.categories:
+        return set()
+    if header is None or settings.categories:
+        return set(range(width)) if width <= 50 else set()
+    return {at for at, name in enumerate(column_names(header, [])) if name in labels}
+
+
+def _regular_rows(text: np.ndarray, separator: int, width: int) -> tuple[int, set[int]] | None:
+    """The number of rows and the columns with leading zeros, if each line is one full row."""
+    newline = text == _NEWLINE
+    edge = newline | (text == separator)
+    quote = text == _QUOTE
+    if quote.any():
+        inside = np.logical_xor.accumulate(quote)
+        opening = np.flatnonzero(quote & inside)
+        if (inside & newline).any() or not (edge | quote)[opening - 1].all():
+            return None
+        edge &= ~inside
+    edges, ends = np.flatnonzero(edge), np.flatnonzero(newline)
+    if len(edges) != len(ends) * width or not np.array_equal(edges[width - 1 :: width], ends):
+        return None
+    starts = np.append(0, ends[:-1] + 1)
+    empty = np.add.reduceat(text > ord(","), starts, dtype=np.int32) <= (width - 1) * (
+        separator > 44
+    )
+    if empty.any() or np.isin(text[starts], list(b"#%/=")).any():
+        return None
+    zeros = np.flatnonzero(
+        (text[:-1] == _ZERO) & (text[1:] - _ZERO < 10) & np.roll(edge | quote, 1)[:-1]
+    )
+    return len(ends), set(np.unique(np.searchsorted(edges, zeros) % width).tolist())

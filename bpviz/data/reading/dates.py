@@ -1,0 +1,100 @@
+"""Dates as days since 1970, and times of day as hours."""
+
+import math
+import re
+from datetime import date
+from functools import lru_cache
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december",
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+)
+_MONTHS = {
+    name[:length]: number
+    for names in _MONTH_NAMES
+    for number, name in enumerate(names.split(), 1)
+    for length in (3, 4, len(name))
+    if name[:length] != "jui"
+}
+_EPOCH = date(1970, 1, 1).toordinal()
+_NO_DATE = (math.nan, math.nan)
+
+_CLOCK = re.compile(
+    r"(?P<h>\d\d?)(?::(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:[.,]\d+)?))?"
+    r"|\.(?P<dot_m>[0-5]\d)\.(?P<dot_s>[0-5]\d))\s?(?:(?P<half>[ap])\.?m\.?)?"
+    r" ?(?:z|utc|gmt)?(?:(?P<zone>[-+]\d\d):?(?P<zone_m>\d\d)?)?",
+    re.IGNORECASE,
+)
+_DATE_THEN_CLOCK = re.compile(r"(.{6,30}?\d日?)(?:T|,? +)(\d\d?[:.]\d\d.*)")
+_NAME = r"[^\W\d]{3,10}"
+_DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_FORMS = [
+    re.compile(form, re.IGNORECASE)
+    for form in (
+        r"(?P<y>[12]\d{3})([-/.])(?P<m>\d\d?)\2(?P<d>\d\d?)",
+        r"(?P<y>[12]\d{3})年(?P<m>\d\d?)月(?P<d>\d\d?)日",
+        r"(?P<y>(?:19|20)\d\d)-(?P<m>\d\d)",
+        r"(?P<either>\d\d?)([-/.])(?P<m>\d\d?)\2(?P<y>[12]\d{3}|\d\d)",
+        rf"{_WEEKDAY}{_DAY}[-/ ]?(?P<m>{_NAME})\.?,?[-/ ]?(?P<y>\d{{4}}|\d\d)",
+        rf"{_WEEKDAY}(?P<m>{_NAME})\.?[-/ ]{_DAY},?[-/ ](?P<y>\d{{4}}|\d\d)",
+        rf"(?P<m>{_NAME})\.?[- ](?P<y>(?:19|20)\d\d)",
+    )
+]
+
+
+def is_moment(word: str) -> bool:
+    return not all(map(math.isnan, (*days(word), hours(word))))
+
+
+@lru_cache(maxsize=2**17)
+def hours(word: str) -> float:
+    """A time of day, or NaN. One with an offset is moved to UTC."""
+    clock = _CLOCK.fullmatch(word)
+    if not clock or int(clock["h"]) > 24:
+        return math.nan
+    hour = int(clock["h"])
+    if clock["half"]:
+        hour = hour % 12 + 12 * (clock["half"] in "pP")
+    minutes = hour * 60 + int(clock["m"] or clock["dot_m"])
+    if zone := clock["zone"]:
+        minutes -= int(zone) * 60 + int(zone[0] + (clock["zone_m"] or "0"))
+    seconds = float((clock["s"] or clock["dot_s"] or "0").replace(",", "."))
+    return (minutes * 60 + seconds) / 3600
+
+
+def days(word: str) -> tuple[float, float]:
+    """A date if the day comes before the month, and if it comes after; NaN if it is none."""
+    if len(word) > 60:
+        return _NO_DATE
+    if parts := _DATE_THEN_CLOCK.fullmatch(word):
+        day_first, month_first = _whole_days(parts[1])
+        time = hours(parts[2]) / 24
+        return day_first + time, month_first + time
+    return _whole_days(word)
+
+
+@lru_cache(maxsize=4096)
+def _whole_days(word: str) -> tuple[float, float]:
+    found = next(filter(None, (form.fullmatch(word) for form in _FORMS)), None)
+    if not found:
+        return _NO_DATE
+    parts = found.groupdict()
+    year = int(parts["y"])
+    if year < 100:
+        year += 2000 if year < 69 else 1900
+    month = int(parts["m"]) if parts["m"].isdecimal() else _MONTHS.get(parts["m"].lower(), 0)
+    if "either" in parts:
+        first = int(parts["either"])
+        return _day_number(year, month, first), _day_number(year, first, month)
+    number = _day_number(year, month, int(parts.get("d", 1)))
+    return number, number
+
+
+def _day_number(year: int, month: int, day: int) -> float:
+    try:
+        return date(year, month, day).toordinal() - _EPOCH
+    except ValueError:
+        return math.nan

@@ -1,0 +1,145 @@
+"""A table whose cells are found but not yet understood. Every format is read into one."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from bpviz.data.table import Dialect, Kind
+
+# The columns of the training file, for reading another file in the same way.
+Like = Mapping[str, Kind]
+
+
+@dataclass(eq=False)
+class Cells:
+    """One column: each distinct word once, and each row's position among the words.
+
+    A row that is already a number has its value in `numbers`, and the position -1. Either array is
+    None when no row needs it.
+    """
+
+    words: list[str] = field(default_factory=list)
+    codes: np.ndarray | None = None
+    numbers: np.ndarray | None = None
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> "Cells":
+        positions: dict[str, int] = defaultdict(count().__next__)
+        codes = np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells))
+        return cls([word.strip() for word in positions], codes)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Cells"]) -> "Cells":
+        if len(parts) == 1:
+            return parts[0]
+        positions: dict[str, int] = defaultdict(count().__next__)
+        codes, numbers = [], []
+        for part in parts:
+            moved = np.array([*map(positions.__getitem__, part.words), -1], np.int32)
+            codes.append(part.spread(moved[:-1], -1))
+            blank = np.broadcast_to(np.float32("nan"), len(part))
+            numbers.append(blank if part.numbers is None else part.numbers)
+        return cls(
+            list(positions),
+            np.concatenate(codes) if positions else None,
+            np.concatenate(numbers) if any(p.numbers is not None for p in parts) else None,
+        )
+
+    def __len__(self) -> int:
+        rows = self.numbers if self.codes is None else self.codes
+        return 0 if rows is None else len(rows)
+
+    def spread(self, per_word: np.ndarray, otherwise: Any) -> np.ndarray:
+        """For each row, the item that belongs to its word."""
+        items = np.append(per_word, np.array(otherwise, per_word.dtype))
+        return np.broadcast_to(items[-1], len(self)) if self.codes is None else items[self.codes]
+
+    def counts(self) -> np.ndarray:
+        """How many rows hold each word."""
+        if self.codes is None:
+            return np.zeros(0, int)
+        return np.bincount(self.codes + 1, minlength=len(self.words) + 1)[1:]
+
+    def word(self, row: int) -> str:
+        if self.codes is not None and self.codes[row] >= 0:
+            return self.words[self.codes[row]]
+        return "" if self.numbers is None else number_word(self.numbers[row])
+
+    def take(self, rows: np.ndarray) -> "Cells":
+        numbers = None if self.numbers is None else self.numbers[rows]
+        if self.codes is None:
+            return Cells(numbers=numbers)
+        used, codes = np.unique(np.append(self.codes[rows], -1), return_inverse=True)
+        return Cells([self.words[at] for at in used[1:]], codes[:-1].astype(np.int32) - 1, numbers)
+
+    def as_words(self, decimal: str = ".") -> "Cells":
+        """The same column with its numbers written out."""
+        if self.numbers is None:
+            return self
+        values, places = np.unique(self.numbers, return_inverse=True)
+        words = [number_word(value).replace(".", decimal) for value in values.tolist()]
+        codes = places + len(self.words)
+        if self.codes is not None:
+            codes = np.where(self.codes < 0, codes, self.codes)
+        return Cells(self.words + words, codes.astype(np.int32))
+
+    def is_empty(self) -> bool:
+        return not any(self.words) and (self.numbers is None or bool(np.isnan(self.numbers).all()))
+
+
+def number_word(value: float) -> str:
+    return "" if value != value else repr(float(value)).removesuffix(".0")
+
+
+def narrowed(values: np.ndarray) -> np.ndarray:
+    """The values as float32 if they are whole numbers that it holds exactly, else as float64."""
+    with np.errstate(over="ignore"):
+        small = values.astype(np.float32)
+    exact = (small == np.rint(values)) & (small == values) | (values != values)
+    return small if exact.all() else values.astype(np.float64, copy=False)
+
+
+@dataclass(eq=False)
+class Grid:
+    columns: list[Cells]
+    header: list[str] | None
+    # Each row's place in the source, counted from 1, and what such a place is called.
+    lines: np.ndarray
+    place: str = "line"
+    dialect: Dialect = field(default_factory=Dialect)
+    notices: list[str] = field(default_factory=list)
+    # Kinds that the source itself states, by position.
+    declared: dict[int, Kind] = field(default_factory=dict)
+    # The decimal mark of the cells that are already numbers, if they showed one.
+    shown_mark: str | None = None
+
+    def where(self, row: int) -> str:
+        return f"{self.place} {self.lines[row]}"
+
+    def where_first(self, cells: Cells, word: int) -> str:
+        return self.where(int(np.argmax(cells.codes == word)))
+
+    def row(self, row: int) -> list[str]:
+        return [cells.word(row) for cells in self.columns]
+
+    def drop(self, rows: Sequence[int]) -> None:
+        if rows:
+            kept = np.delete(np.arange(len(self.lines)), rows)
+            self.columns = [cells.take(kept) for cells in self.columns]
+            self.lines = self.lines[kept]
+
+
+def quoted(text: str) -> str:
+    """A cell as it is shown in a message."""
+    text = " ".join(text.split())
+    return f"'{text[:40]}…'" if len(text) > 40 else f"'{text}'"
+
+
+def listed(place: str, lines: Sequence[int]) -> str:
+    """Such as "line 4" or "lines 4, 9, 11, 12, 20 and 31 more"."""
+    more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
+    return f"{place}{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}"

@@ -1,0 +1,169 @@
+"""Tables from data in a Python program: arrays, lists, dicts and DataFrames."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bpviz.data.limits import check_shape
+from bpviz.data.reading.assembly import assemble, column_names
+from bpviz.data.reading.grid import Cells, Grid, Like
+from bpviz.data.reading.objects import cells_of, word_of
+from bpviz.data.table import Column, Kind, Table
+from bpviz.errors import InputError
+from bpviz.settings import Settings
+
+_NAME = "Data"
+_FORMS = "a DataFrame, a 2-D array, a list of rows, a dict of columns or a pair (X, y)"
+
+
+def table_from(data: Any, settings: Settings, like: Like | None = None) -> Table:
+    """The columns of `data`; for a pair (X, y), those of X and then those of y."""
+    inputs = data[0] if _is_pair(data) else data
+    header, columns = _columns(inputs, like)
+    named = header is not None
+    names = header or [""] * len(columns)
+    if _is_pair(data):
+        names = [*names, *target_names(data)]
+        columns += _columns(data[1])[1]
+    lengths = sorted({len(column) for column in columns})
+    if len(lengths) > 1:
+        raise InputError(f"Columns must be equally long, not {lengths[0]} and {lengths[-1]} rows.")
+    if not lengths or not lengths[0]:
+        raise InputError("The data has no rows.")
+    check_shape(lengths[0], len(columns))
+    notices: list[str] = []
+    names = column_names(names, notices)
+    adjusted = settings.missing or settings.categories or set((like or {}).values()) - {"number"}
+    if not adjusted and all(map(_is_numeric, columns)) and not _has_infinity(inputs, columns):
+        plain = (Column(n, "number", _floats(c)) for n, c in zip(names, columns, strict=True))
+        return Table(_NAME, tuple(plain), named, notices=tuple(notices))
+    rows = np.arange(1, lengths[0] + 1)
+    grid = Grid([_cells(column) for column in columns], names, rows, "row", notices=notices)
+    grid.shown_mark = "."
+    grid.declared = {at: kind for at, c in enumerate(columns) if (kind := _declared(c))}
+    if like and not named and not _is_pair(data):
+        grid.header = None
+    table = assemble(_NAME, grid, settings, like)
+    return Table(_NAME, table.columns, named, table.dialect, table.notices)
+
+
+def target_names(data: Any) -> tuple[str, ...]:
+    """The names that `table_from` gives to the y of a pair (X, y)."""
+    if not _is_pair(data):
+        return ()
+    header, columns = _columns(data[1])
+    numbered = ["y"] if len(columns) == 1 else [f"y{n}" for n in range(1, len(columns) + 1)]
+    taken = _header(data[0]) or []
+    return tuple(column_names([*taken, *(header or numbered)], [])[len(taken) :])
+
+
+def _is_pair(data: Any) -> bool:
+    """A tuple of two rows of cells is a table, not a pair."""
+    if not isinstance(data, tuple) or len(data) != 2:
+        return False
+    inputs = data[0]
+    if isinstance(inputs, list | tuple):
+        return isinstance(inputs, list) or any(map(_is_many, inputs[:1]))
+    return _is_many(inputs)
+
+
+def _is_many(value: Any) -> bool:
+    return isinstance(value, list | tuple | range | Mapping) or getattr(value, "ndim", 0) > 0
+
+
+def _is_records(data: Any) -> bool:
+    return isinstance(data, list | tuple) and bool(data) and isinstance(data[0], Mapping)
+
+
+def _keys(data: Any) -> list[Any] | None:
+    if hasattr(data, "iloc"):
+        keys = list(data.columns) if data.ndim == 2 else [data.name or 0]
+        return None if keys == list(range(len(keys))) else keys
+    if isinstance(data, Mapping):
+        return list(data)
+    if _is_records(data):
+        if not all(isinstance(row, Mapping) for row in data):
+            raise InputError("Either every row is a dict, or none is.")
+        return list(dict.fromkeys(key for row in data for key in row))
+    fields = data.dtype.names if isinstance(data, np.ndarray) else None
+    return list(fields) if fields else None
+
+
+def _header(data: Any) -> list[str] | None:
+    keys = _keys(data)
+    return None if keys is None else [word_of(key) for key in keys]
+
+
+def _columns(data: Any, like: Like | None = None) -> tuple[list[str] | None, list[Any]]:
+    keys = _keys(data)
+    if hasattr(data, "iloc"):
+        columns = [series for _, series in data.items()] if data.ndim == 2 else [data]
+    elif keys is None:
+        columns = _unnamed_columns(data, like)
+    elif _is_records(data):
+        columns = [[row.get(key) for row in data] for key in keys]
+    else:
+        columns = [data[key] if _is_many(data[key]) else [data[key]] for key in keys]
+    if any(getattr(column, "ndim", 1) != 1 or isinstance(column, Mapping) for column in columns):
+        raise InputError("Each column must be a flat list of cells.")
+    return _header(data), columns
+
+
+def _unnamed_columns(data: Any, like: Like | None) -> list[Any]:
+    if not _is_many(data):
+        raise InputError(f"The data must be {_FORMS}, not {type(data).__name__}.")
+    if hasattr(data, "toarray"):
+        check_shape(data.shape[0], data.shape[-1])
+        data = data.toarray()
+    try:
+        array = np.asarray(data.astype(float).filled(np.nan) if hasattr(data, "filled") else data)
+    except ValueError:
+        sizes = [len(row) if _is_many(row) else 1 for row in data]
+        odd = next((at for at, size in enumerate(sizes) if size != sizes[0]), 0)
+        raise InputError(
+            f"Every row needs the same number of single cells, but row {odd + 1} differs."
+        ) from None
+    if array.dtype.kind in "US" and not isinstance(data, np.ndarray):
+        array = np.array(data, object)
+    if not array.size:
+        return []
+    # A flat list is one column, unless it is the one row that a model with several inputs needs.
+    one_row = array.ndim == 1 and like is not None and len(like) > 2 and len(array) <= len(like)
+    array = array.reshape(1 if one_row else len(array), -1)
+    check_shape(*array.shape)
+    return list(array.T)
+
+
+def _is_numeric(column: Any) -> bool:
+    dtype = getattr(column, "dtype", None)
+    if not isinstance(dtype, np.dtype):
+        return False
+    if dtype.kind in "iu" and dtype.itemsize == 8:
+        return max(int(column.max()), -int(column.min())) <= 2**53
+    return dtype.kind in "fiu"
+
+
+def _has_infinity(inputs: Any, columns: list[Any]) -> bool:
+    # One pass over a matrix is far quicker than one over each of its strided columns.
+    if type(inputs) is np.ndarray and inputs.ndim == 2 and inputs.dtype.kind in "fiu":
+        columns = [inputs, *columns[inputs.shape[1] :]]
+    return any(column.dtype.kind == "f" and np.isinf(column).any() for column in columns)
+
+
+def _floats(column: Any) -> np.ndarray:
+    values = np.asarray(column)
+    small = values.dtype == np.float32 or values.dtype.itemsize <= 2
+    return values.astype(np.float32 if small else np.float64, copy=False)
+
+
+def _declared(column: Any) -> Kind | None:
+    return "category" if str(getattr(column, "dtype", "")) == "category" else None
+
+
+def _cells(column: Any) -> Cells:
+    if _is_numeric(column):
+        return Cells(numbers=_floats(column))
+    if isinstance(column, np.ndarray) and column.dtype.kind == "M":
+        column = column.astype("datetime64[us]")
+    return cells_of(column.tolist() if hasattr(column, "tolist") else list(column))

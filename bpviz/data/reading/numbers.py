@@ -1,0 +1,132 @@
+"""Numbers as people write them: 1.234,5 and 1,234.5, 45%, −3, (12), $9 and 5 cm."""
+
+import math
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+# Missing in any column. `None` and `Na` are absent on purpose: they can be classes.
+MISSING = frozenset(
+    {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "\\N"}
+    | {"#N/A", "#NA", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
+)
+# Missing only among numbers or dates, in any letter case.
+_NO_VALUE = {word.lower() for word in MISSING} | {
+    "none",
+    "n.a.",
+    "-nan",
+    ".",
+    "..",
+    "-",
+    "--",
+    "–",
+    "—",
+}
+
+_LOOK_ALIKES = str.maketrans("−–‒’", "---'")
+_NUMBER = re.compile(
+    r"(?P<open>\()?(?P<sign>[-+]?) ?(?P<money>[$€£¥₹]?) ?(?P<late_sign>-?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,400}\d)?\.?)(?P<power>[eED][-+]\d{1,3}|[eE]\d{1,3})?"
+    r"(?P<minus>-?)(?P<unit> ?(?:[%‰$€£¥₹]|°[CF]?|[kcmμ][gml])| [^\d\s,;|()]{1,6})?(?(open)\))",
+    re.ASCII,
+)
+_GROUPED = r"[1-9]\d{{0,2}}(?:([{0}' ])\d{{3}}(?:\1\d{{3}})*|(?:,\d\d)+,\d{{3}})"
+_WITH_POINT = re.compile(rf"(?:\d*|{_GROUPED.format(',')})(?:\.\d*)?")
+_WITH_COMMA = re.compile(r"(?:\d*|[1-9]\d{0,2}([.' ])\d{3}(?:\1\d{3})*)(?:,\d+)?")
+_PLAIN = re.compile(r"[-+]?(?!0\d)(?:\d{1,15}|\d*([.,])\d+)(?:[eE][-+]?\d{1,2})?", re.ASCII)
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+class Number(NamedTuple):
+    """A word's value if the decimal mark is a point, and if it is a comma; NaN if it has none."""
+
+    point: float = math.nan
+    comma: float = math.nan
+    unit: str = ""
+    plain: bool = False
+
+
+_NOT_A_NUMBER = Number()
+
+
+def is_no_value(word: str) -> bool:
+    return word.lower() in _NO_VALUE
+
+
+def is_number(word: str) -> bool:
+    return parse(word) is not _NOT_A_NUMBER
+
+
+def parse(word: str) -> Number:
+    if (plain := _PLAIN.fullmatch(word)) and not _THOUSANDS.fullmatch(word):
+        value = float(word.replace(",", "."))
+        point = math.nan if plain[1] == "," else value
+        return Number(point, math.nan if plain[1] == "." else value, "", True)
+    if not word.isascii():
+        word = unicodedata.normalize("NFKC", word).translate(_LOOK_ALIKES)
+    parts = _NUMBER.fullmatch(word)
+    if not parts:
+        return _NOT_A_NUMBER
+    digits, unit = parts["digits"], parts["money"] or (parts["unit"] or "").strip()
+    power = int(parts["power"][1:]) if parts["power"] else 0
+    power -= {"%": 2, "‰": 3}.get(unit, 0)
+    negative = parts["open"] or "-" in parts["sign"] + parts["late_sign"] + parts["minus"]
+
+    def value(pattern: re.Pattern[str], mark: str) -> float:
+        if not pattern.fullmatch(digits):
+            return math.nan
+        bare = re.sub(rf"[^\d{mark}]", "", digits).replace(",", ".")
+        size = float(f"{bare}e{power}")
+        return math.nan if math.isinf(size) else -size if negative else size
+
+    point, comma = value(_WITH_POINT, "."), value(_WITH_COMMA, ",")
+    if math.isnan(point) and math.isnan(comma):
+        return _NOT_A_NUMBER
+    return Number(point, comma, unit)
+
+
+class Numbers:
+    """The distinct words of a column, read under both decimal marks."""
+
+    def __init__(self, words: Sequence[str], counts: np.ndarray) -> None:
+        parsed = [parse(word) for word in words]
+        self.point = np.array([number.point for number in parsed])
+        self.comma = np.array([number.comma for number in parsed])
+        self.plain = np.array([number.plain for number in parsed], bool)
+        self.unit = ""
+        if any(number.unit for number in parsed):
+            self._keep_one_unit([number.unit for number in parsed], counts)
+        self.valid = ~(np.isnan(self.point) & np.isnan(self.comma))
+        self.ambiguous = (self.point != self.comma) & ~np.isnan(self.point + self.comma)
+        self.votes = Counter(
+            {
+                ".": int(counts[self.valid & np.isnan(self.comma)].sum()),
+                ",": int(counts[self.valid & np.isnan(self.point)].sum()),
+            }
+        )
+
+    def _keep_one_unit(self, units: list[str], counts: np.ndarray) -> None:
+        """5 kg and 5 lb are not the same quantity, nor are 5% and 5."""
+        sizes = np.fmax(abs(self.point), abs(self.comma))
+        rows: Counter[str] = Counter()
+        for unit, size, times in zip(units, sizes, counts, strict=True):
+            rows[unit] += times * (size >= 0)
+        self.unit = rows.most_common(1)[0][0]
+        other = np.array([unit != self.unit for unit in units])
+        bare = np.array([not unit for unit in units])
+        other &= ~bare | ((sizes > 0) & (self.unit in ("%", "‰")))
+        self.point[other] = self.comma[other] = np.nan
+
+    def values(self, mark: str, strict: bool) -> np.ndarray:
+        """Unless `strict`, a word that only the other mark can explain is read with that one."""
+        first, second = (self.point, self.comma) if mark == "." else (self.comma, self.point)
+        return first if strict else np.where(np.isnan(first), second, first)
+
+
+def agreed_mark(votes: Counter[str]) -> str | None:
+    """The decimal mark, if nearly all the cells that show one agree."""
+    return next((mark for mark in ".," if votes[mark] > 0.9 * votes.total()), None)

@@ -1,0 +1,44 @@
+"""Cells that arrive as Python objects, from a workbook or a program."""
+
+import datetime
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from bpviz.data.reading.grid import Cells, number_word
+
+
+def word_of(value: Any) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, float | np.floating):
+        return number_word(float(value))
+    if isinstance(value, datetime.timedelta):
+        return number_word(value.total_seconds() / 3600)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return str(value)
+
+
+def cells_of(values: Sequence[Any]) -> Cells:
+    """Numbers stay numbers, so that no decimal mark is ever in doubt for them."""
+    types = set(map(type, values))
+    if types == {str}:
+        return Cells.of(values)
+    if types == {float}:
+        return Cells(numbers=np.array(values))
+    ready = np.array([_is_exact_number(value) for value in values], bool)
+    numbers = np.full(len(values), np.nan)
+    numbers[ready] = [values[at] for at in np.flatnonzero(ready)]
+    rest = Cells.of([word_of(values[at]) for at in np.flatnonzero(~ready)])
+    codes = np.full(len(values), -1, np.int32)
+    codes[~ready] = rest.codes
+    return Cells(rest.words, codes, numbers if ready.any() else None)
+
+
+def _is_exact_number(value: Any) -> bool:
+    if isinstance(value, float | np.floating):
+        return True
+    return isinstance(value, Integral) and not isinstance(value, bool) and abs(int(value)) <= 2**53

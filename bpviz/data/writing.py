@@ -1,0 +1,91 @@
+"""Writing a table as delimited text, the way its source was written."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterable
+from typing import BinaryIO
+
+import numpy as np
+
+from bpviz.data.table import Column, Dialect, Table
+
+_CELLS_AT_ONCE = 200_000
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A spreadsheet does not run a signed number, or a sign alone.
+_HARMLESS = re.compile(r"[-+][\d.,' ]*([eE][-+]?\d+)?%?")
+
+
+def write_table(table: Table, file: BinaryIO) -> None:
+    """Write the header and every row. Text that a spreadsheet would run gets a leading '."""
+    dialect = table.dialect
+    encoder = codecs.getincrementalencoder(_encoding(table))()
+    # Without a mark of its own, an empty cell would vanish between spaces or on a line alone.
+    blank = '""' if dialect.separator == " " or len(table.columns) == 1 else ""
+    writers = [_writer(column, dialect, blank) for column in table.columns]
+    file.write(encoder.encode(dialect.separator.join(_texts(table.names, dialect, blank)) + "\n"))
+    step = max(1, _CELLS_AT_ONCE // len(writers))
+    for start in range(0, len(table), step):
+        columns = [write(slice(start, start + step)) for write in writers]
+        rows = map(dialect.separator.join, zip(*columns, strict=True))
+        file.write(encoder.encode("\n".join(rows) + "\n"))
+
+
+def _encoding(table: Table) -> str:
+    text = "".join("".join((c.name, *c.labels, *c.spellings)) for c in table.columns)
+    try:
+        text.encode(table.dialect.encoding)
+    except UnicodeEncodeError:
+        return "utf-8-sig"
+    return table.dialect.encoding
+
+
+def _writer(column: Column, dialect: Dialect, blank: str) -> Callable[[slice], list[str]]:
+    """A function from a range of rows to their cells."""
+    if column.kind in ("category", "text"):
+        labels = np.array([*_texts(column.labels, dialect, blank), blank], object)
+        return lambda rows: labels[column.values[rows]].tolist()
+    spellings = np.array([*_texts(column.spellings, dialect, blank), blank], object)
+
+    def write(rows: slice) -> list[str]:
+        values = column.values[rows]
+        cells = spellings[
+            np.full(len(values), -1) if column.spelled is None else column.spelled[rows]
+        ]
+        fresh = ~np.isnan(values)
+        if column.spelled is not None:
+            fresh &= column.spelled[rows] < 0
+        if fresh.any():
+            form = _dates if column.kind == "date" else _numbers
+            cells[fresh] = form(values[fresh], dialect)
+        return cells.tolist()
+
+    return write
+
+
+def _texts(words: Iterable[str], dialect: Dialect, blank: str) -> list[str]:
+    # A spreadsheet may split at its own separator, so quote cells that hold any usual one.
+    needs_quotes = re.compile(f'[{re.escape(dialect.separator)},;\t"\r\n]|^ | $').search
+    cells = []
+    for word in words:
+        if word.lstrip(" ").startswith(_FORMULA_STARTS) and not _HARMLESS.fullmatch(word):
+            word = "'" + word
+        cells.append('"' + word.replace('"', '""') + '"' if needs_quotes(word) else word or blank)
+    return cells
+
+
+def _numbers(values: np.ndarray, dialect: Dialect) -> list[str]:
+    """The shortest digits that read back as the same values."""
+    if abs(values).max() <= 2**53 and (values == np.rint(values)).all():
+        return list(map(str, values.astype(np.int64).tolist()))
+    words = (
+        values.astype(str).tolist() if values.dtype == np.float32 else map(repr, values.tolist())
+    )
+    quote = '"' if dialect.decimal == dialect.separator else ""
+    text = ("\n".join(words) + "\n").replace(".0\n", "\n").replace(".", dialect.decimal)[:-1]
+    return (quote + text.replace("\n", f"{quote}\n{quote}") + quote).split("\n")
+
+
+def _dates(days: np.ndarray, dialect: Dialect) -> list[str]:
+    moments = np.rint(days * 86400).astype(np.int64).astype("datetime64[s]")
+    text = "\n".join(np.datetime_as_string(moments).tolist()).replace("T00:00:00", "")
+    return (text if dialect.separator == " " else text.replace("T", " ")).split("\n")
