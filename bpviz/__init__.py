@@ -1,3 +1,27 @@
 """Watch a back-propagation network learn from your own data, and see every number."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from bpviz.errors import BpvizError, InputError, WriteError
+
+if TYPE_CHECKING:
+    from bpviz.api.network import Network
+    from bpviz.api.runs import load, show, train
+    from bpviz.api.sweeps import sweep
+
 __version__ = "0.1.0"
+__all__ = ["BpvizError", "InputError", "Network", "WriteError", "load", "show", "sweep", "train"]
+
+# Loaded on first use, so that `import bpviz` is quick.
+_HOMES = {"Network": "network", "load": "runs", "show": "runs", "train": "runs", "sweep": "sweeps"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'bpviz' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"bpviz.api.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -174,9 +174,9 @@ class Settings(BaseModel):
         Choice,
         NETWORK,
     ] = _about("How the first weights are drawn.")
-    init_scale: Annotated[
-        float, Place("network", {"init": ("uniform", "positive", "normal")})
-    ] = _about("The bound of `uniform` and `positive`, or the sd of `normal`.", 1.0, gt=0)
+    init_scale: Annotated[float, Place("network", {"init": ("uniform", "positive", "normal")})] = (
+        _about("The bound of `uniform` and `positive`, or the sd of `normal`.", 1.0, gt=0)
+    )
     filter_scale: Annotated[float | None, NETWORK] = _about(
         "Draw convolution filters from a normal distribution with this sd.", gt=0
     )
@@ -249,7 +249,9 @@ class Settings(BaseModel):
     shuffle: Annotated[bool, _training(optimizer=_PER_BATCH)] = _about(
         "Take the rows in a new order each epoch.", True
     )
-    threads: Annotated[int, TRAINING] = _about("Cores to spread a large batch over.", 1, ge=1, le=64)
+    threads: Annotated[int, TRAINING] = _about(
+        "Cores to spread a large batch over.", 1, ge=1, le=64
+    )
     history_mb: Annotated[float, TRAINING] = _about(
         "Megabytes of past weights kept for rewinding.", 256, gt=0
     )
@@ -261,6 +263,10 @@ class Settings(BaseModel):
     def changed(self, **changes: Any) -> "Settings":
         """A validated copy. `None` returns a setting to its default."""
         return make_settings(**{**self.given(), **changes})
+
+    def for_other_files(self) -> "Settings":
+        """The reading settings that describe the data itself and not the layout of one file."""
+        return make_settings(missing=self.missing, date_order=self.date_order)
 
     def applies(self, name: str) -> bool:
         """Whether a setting has any effect beside the others, once they are resolved."""

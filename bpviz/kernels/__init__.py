@@ -1,0 +1,1 @@
+"""Compiled code. Only `plan` and `cache` may be imported without paying for Numba."""

@@ -1,0 +1,1 @@
+"""The application's state and background work, with no Qt."""

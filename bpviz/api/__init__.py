@@ -1,0 +1,1 @@
+"""The Python interface. `bpviz` itself offers these names."""

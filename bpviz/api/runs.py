@@ -1,0 +1,213 @@
+"""Training, loading and showing runs from Python."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bpviz.data.table import Table
+from bpviz.errors import InputError
+from bpviz.files import StrPath
+from bpviz.model import Model
+from bpviz.project import Project, is_project, load_project, save_project
+from bpviz.settings import Settings, make_settings
+from bpviz.workbench.opening import new_project, read_rows
+from bpviz.workbench.resuming import prepare_to_resume
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Predictor:
+    """A network with its scaling and names. `load` gives one for an `.npz` or `.json` export."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    @property
+    def model(self) -> Model:
+        return self._model
+
+    @property
+    def weights(self) -> list[np.ndarray]:
+        """A copy of each layer's W[to][from]."""
+        return [layer.W.copy() for layer in self.model.layers]
+
+    @property
+    def biases(self) -> list[np.ndarray]:
+        return [layer.b.copy() for layer in self.model.layers]
+
+    @property
+    def classes(self) -> list[Any]:
+        """The class of each column of `probabilities`."""
+        return self._class_values().tolist()
+
+    def predict(self, rows: Any) -> np.ndarray:
+        """Class names, or real units: one value a row, or a column for each of several targets.
+
+        `rows` are raw: a path, a DataFrame, an array, a list of rows or of dicts, or one row.
+        """
+        decoded = self.model.encoder.decode(self.model.outputs(self._table(rows)))
+        if self.model.encoder.task == "classify":
+            return self._class_values()[decoded]
+        return decoded[:, 0] if decoded.shape[1] == 1 else decoded
+
+    def probabilities(self, rows: Any) -> np.ndarray:
+        return self.model.probabilities(self.model.outputs(self._table(rows)))
+
+    def flags(self, rows: Any) -> list[str]:
+        """Unseen categories, and values far outside the training range."""
+        return self.model.encoder.flags(self._table(rows))
+
+    def export(self, path: StrPath) -> None:
+        """Write the model in the format that the suffix names."""
+        from bpviz.export import export_model
+
+        export_model(self.model, path)
+
+    def _table(self, rows: Any) -> Table:
+        encoder = self.model.encoder
+        if isinstance(rows, list | tuple | np.ndarray) and len(rows) and np.isscalar(rows[0]):
+            rows = [[value] for value in rows] if len(encoder.inputs) == 1 else [list(rows)]
+        return read_rows(rows, self._reading(), like=encoder.columns)
+
+    def _reading(self) -> Settings:
+        return Settings()
+
+    def _class_values(self) -> np.ndarray:
+        encoder = self.model.encoder
+        if not encoder.numeric_classes:
+            return np.array(encoder.classes, object)
+        values = np.array(encoder.classes, float)
+        return values.astype(int) if (values == values.round()).all() else values
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.model.architecture}: {self.model.origin}>"
+
+
+class TrainedRun(Predictor):
+    """What `train` returns. It answers with the weights that the run rests on."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @property
+    def model(self) -> Model:
+        return Model.of(self.project.current)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Every setting, with automatic ones resolved."""
+        return self.project.current.settings.model_dump()
+
+    @property
+    def epochs(self) -> int:
+        return int(self.project.current.latest.epoch)
+
+    @property
+    def updates(self) -> int:
+        return self.project.current.latest.updates
+
+    @property
+    def seconds(self) -> float:
+        """Time spent training."""
+        return self.project.current.stopwatch.seconds
+
+    @property
+    def stopped(self) -> str:
+        """Why training stopped, and which weights are in use."""
+        return self.project.current.outcome()
+
+    @property
+    def diverged(self) -> bool:
+        return self.project.current.latest.stopped == "diverged"
+
+    @property
+    def state(self) -> dict[str, float]:
+        """The method's own numbers, such as `mu` or the `effective` number of parameters."""
+        return dict(self.project.current.cursor.memory)
+
+    @property
+    def notices(self) -> list[str]:
+        return list(self.project.current.dataset.notices)
+
+    @property
+    def rows(self) -> dict[str, np.ndarray]:
+        """The 0-based rows of the data in each split."""
+        return {name: rows.copy() for name, rows in self.project.current.dataset.rows.items()}
+
+    @property
+    def scores(self) -> dict[str, dict[str, Any]]:
+        from bpviz.analysis.scores import scores
+
+        return scores(self.model, self.project.current.dataset)
+
+    @property
+    def findings(self) -> list[str]:
+        """What is going wrong with the training, if anything, and what to try."""
+        from bpviz.analysis.diagnosis import diagnose
+
+        return [str(finding) for finding in diagnose(self.project.current)]
+
+    @property
+    def history(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        return pd.DataFrame(self.project.current.curves())
+
+    def resume(self, **settings: Any) -> "TrainedRun":
+        """Go on from where training stopped, for `epochs` more, with any training settings changed."""
+        prepare_to_resume(self.project, **settings).train()
+        return self
+
+    def explain(self, row: int = 1) -> Any:
+        """Every number of an update on that row of the data, counted from 1."""
+        from bpviz.analysis.walkthrough import explain_row
+
+        return explain_row(self.project.current, row - 1)
+
+    def save(self, path: StrPath) -> None:
+        save_project(self.project, path)
+
+    def export(self, path: StrPath) -> None:
+        from bpviz.export import export_model
+
+        export_model(self.model, path, self.project.current.dataset)
+
+    def report(self, path: StrPath) -> None:
+        """Write one self-contained HTML file about the run."""
+        from bpviz.report import write_report
+
+        write_report(self.project, path)
+
+    def _reading(self) -> Settings:
+        return self.project.current.asked.for_other_files()
+
+
+def train(data: Any = None, *, start_from: Any = None, **settings: Any) -> TrainedRun:
+    """Train on a path, `example:NAME`, a DataFrame or arrays as `(X, y)`.
+
+    `start_from` is an `.npz` or `.json` export, or a `Predictor`, to go on from.
+    """
+    if is_project(data):
+        return TrainedRun(load_project(data)).resume(**settings)
+    if start_from is not None and not isinstance(start_from, Predictor):
+        start_from = load(start_from)
+    project = new_project(data, make_settings(**settings), network=start_from and start_from.model)
+    project.current.train()
+    return TrainedRun(project)
+
+
+def load(path: StrPath) -> Any:
+    """A `TrainedRun` from a project, or a `Predictor` from an `.npz` or `.json` export."""
+    from bpviz.export import import_model, is_importable
+
+    return Predictor(import_model(path)) if is_importable(path) else TrainedRun(load_project(path))
+
+
+def show(run: TrainedRun | None = None) -> None:
+    """Open the window, and return when it is closed."""
+    if run is not None and not isinstance(run, TrainedRun):
+        raise InputError("show takes what train or load returned for a project.")
+    from bpviz.gui.app import launch
+
+    launch(run.project if run else None)

@@ -1,0 +1,53 @@
+"""Where compiled kernels are kept, and filling that place from another process."""
+
+import atexit
+import functools
+import hashlib
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.util import find_spec
+from pathlib import Path
+
+import platformdirs
+
+
+@functools.cache
+def folder() -> Path:
+    """A writable folder named after the sources, since Numba notices edits in one file only."""
+    numba = find_spec("numba")
+    assert numba is not None
+    assert numba.origin is not None
+    digest = hashlib.sha256(f"{sys.version}{platform.node()}".encode())
+    for source in [Path(numba.origin), *sorted(Path(__file__).parent.glob("*.py"))]:
+        digest.update(f"{source}{source.stat().st_mtime_ns}{source.stat().st_size}".encode())
+    root = Path(os.environ.get("BPVIZ_CACHE") or platformdirs.user_cache_dir("bpviz"))
+    try:
+        return _writable(root / digest.hexdigest()[:16])
+    except OSError:
+        os.environ["BPVIZ_CACHE"] = temporary = tempfile.mkdtemp(prefix="bpviz-")  # for children
+        atexit.register(shutil.rmtree, temporary, ignore_errors=True)
+        return _writable(Path(temporary, digest.hexdigest()[:16]))
+
+
+def _writable(path: Path) -> Path:
+    path.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=path).close()
+    return path
+
+
+def is_warm(dtype: str) -> bool:
+    return (folder() / f"{dtype}.ready").exists()
+
+
+def start_compiling(dtype: str) -> "subprocess.Popen[bytes]":
+    """Compile in a child process: compiling holds the GIL, which would freeze a window."""
+    folder()
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", f"from {__package__} import entry; entry.warm({dtype!r})"],
+        stdin=subprocess.DEVNULL,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+    )

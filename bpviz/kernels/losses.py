@@ -1,0 +1,51 @@
+"""The loss of a block of rows, and the output layer's error that starts the backward pass."""
+
+import math
+
+from bpviz.kernels import plan
+from bpviz.kernels.jit import Pointer, Record, inlined, kernel
+from bpviz.kernels.simd import at, first, lanes, load, store, total
+
+
+@inlined
+def score(
+    recipe: Record, layer: Record, work: Pointer, targets: Pointer, picks: Pointer, rows: int
+) -> tuple[float, int]:
+    """Write the output error for target rows `picks`. Return the summed loss and the hits."""
+    loss, hits = 0.0, 0
+    units, width = layer.units, layer.width
+    factor = 2.0 if recipe.loss == plan.SUM_SQUARED else 1.0
+    squares = load(work, plan.ZEROS)
+    for row in range(rows):
+        z, a = at(work, layer.z + row * width), at(work, layer.a + row * width)
+        t, error = at(targets, picks[row] * units), at(work, layer.error + row * width)
+        for i in range(0, width, lanes(work)):
+            difference = first(load(a, i) - load(t, i), units - i, 0)
+            squares = squares + difference * difference
+            store(error, i, factor * difference)
+        winner = 0
+        if recipe.classify or layer.activation == plan.SOFTMAX:
+            top = z[0]
+            for unit in range(1, units):
+                winner = unit if z[unit] > top else winner
+                top = max(top, z[unit])
+            hits += (t[winner] > recipe.threshold) == (units > 1 or a[0] > recipe.threshold)
+        if recipe.loss == plan.CROSS_ENTROPY:
+            loss += _cross_entropy(layer, z, a, t, winner)
+    if recipe.loss != plan.CROSS_ENTROPY:
+        loss = 0.5 * factor * total(squares)
+    return loss, hits
+
+
+@kernel
+def _cross_entropy(layer: Record, z: Pointer, a: Pointer, t: Pointer, winner: int) -> float:
+    # From z and the largest probability, so that a confident mistake does not become log(0).
+    loss = 0.0
+    if layer.activation == plan.SOFTMAX:
+        log_sum = z[winner] - math.log(a[winner])
+        for unit in range(layer.units):
+            loss += t[unit] * (log_sum - z[unit])
+    else:
+        for unit in range(layer.units):
+            loss += max(z[unit], 0) - t[unit] * z[unit] - math.log(max(a[unit], 1 - a[unit]))
+    return loss

@@ -1,0 +1,6 @@
+"""A project, and the `.bpviz` file that holds it. docs/project-format.md describes the file."""
+
+from bpviz.project.archive import is_project, load_project, save_project
+from bpviz.project.contents import Project, Source
+
+__all__ = ["Project", "Source", "is_project", "load_project", "save_project"]

@@ -1,0 +1,66 @@
+"""The `.bpviz` file: a zip archive of the members."""
+
+import zipfile
+import zlib
+from pathlib import Path
+
+from bpviz.errors import InputError
+from bpviz.files import StrPath, atomic_write
+from bpviz.project.contents import Project
+from bpviz.project.members import Members, require
+from bpviz.project.packing import pack
+from bpviz.project.unpacking import unpack
+
+SUFFIX = ".bpviz"
+MAX_UNPACKED_BYTES = 3_000_000_000
+# Pixels and sparse tables shrink up to a hundredfold. A large member that shrank more is padding.
+_MOST_SHRINKAGE, _ALWAYS_ALLOWED_BYTES = 300, 100_000_000
+
+
+def is_project(path: object) -> bool:
+    return isinstance(path, str | Path) and Path(path).suffix.lower() == SUFFIX
+
+
+def save_project(project: Project, path: StrPath) -> None:
+    write_members(pack(project), path)
+
+
+def write_members(members: Members, path: StrPath) -> None:
+    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for name, make in members.items():
+            data = make()
+            # Weights and measurements hardly shrink, and trying is most of the time of a save.
+            sample = data[-16384:]
+            shrinks = len(zlib.compress(sample, 1)) < 0.7 * len(sample)
+            archive.writestr(name, data, zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED, 1)
+
+
+def load_project(path: StrPath) -> Project:
+    file = Path(path).expanduser()
+    try:
+        with zipfile.ZipFile(file) as archive:
+            unpacked = sum(member.file_size for member in archive.infolist())
+            allowed = max(_MOST_SHRINKAGE * file.stat().st_size, _ALWAYS_ALLOWED_BYTES)
+            if unpacked > min(allowed, MAX_UNPACKED_BYTES):
+                raise InputError(
+                    f"{file.name} would unpack to {unpacked / 1e6:,.0f} MB, which is too large "
+                    "for a project of its size. It is damaged, or was not saved by bpviz."
+                )
+
+            def read(name: str, limit: int) -> bytes:
+                require(name in archive.NameToInfo, f"{name} is missing")
+                member = archive.getinfo(name)
+                plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+                require(plain and member.file_size <= limit, f"{name} is too large")
+                with archive.open(member) as stream:
+                    return stream.read(member.file_size)
+
+            return unpack(read, file.name)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
+        raise InputError(
+            f"{file.name} is damaged or incomplete, or is not a bpviz project."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Could not open {path}: {error.strerror or error}.") from None

@@ -1,0 +1,63 @@
+"""What a project holds: the data as it was read, and the runs made on it."""
+
+import itertools
+from dataclasses import dataclass, field
+
+from bpviz.data.dataset import Dataset, prepare
+from bpviz.data.encoder import Encoder
+from bpviz.data.table import Table
+from bpviz.settings import Settings
+from bpviz.training.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The data file, and any separate validation and test files."""
+
+    table: Table
+    location: str = ""  # as the user would give it again: a path, or example:NAME
+    validation: Table | None = None
+    test: Table | None = None
+
+    def dataset(self, settings: Settings, encoder: Encoder | None = None) -> Dataset:
+        return prepare(self.table, settings, self.validation, self.test, encoder)
+
+
+@dataclass(eq=False)
+class Project:
+    """`sources` lists the runs in order, each with the data it was made from."""
+
+    current: Run
+    sources: dict[Run, Source] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, run: Run, source: Source) -> "Project":
+        return cls(run, {run: source})
+
+    @property
+    def runs(self) -> list[Run]:
+        return list(self.sources)
+
+    @property
+    def source(self) -> Source:
+        return self.sources[self.current]
+
+    def fresh_name(self) -> str:
+        names = {run.name for run in self.sources}
+        numbered = (f"Run {number}" for number in itertools.count(len(names) + 1))
+        return next(name for name in numbered if name not in names)
+
+    def add(self, run: Run, source: Source | None = None, instead_of: Run | None = None) -> None:
+        """Make `run` the current one. All runs share one budget for their histories."""
+        entry = (run, source or self.source)
+        entries = [
+            entry if old is instead_of else (old, kept) for old, kept in self.sources.items()
+        ]
+        self.current.release()
+        self.sources, self.current = dict([*entries, entry]), run
+        for each in self.sources:
+            each.budget_share = 1 / len(self.sources)
+            each.fit_budget()
+
+    def copy(self) -> "Project":
+        return Project(self.current, dict(self.sources))

@@ -1,0 +1,146 @@
+"""A project as members."""
+
+import dataclasses
+import itertools
+import weakref
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bpviz import __version__
+from bpviz.data.dataset import Dataset
+from bpviz.data.table import Table
+from bpviz.kernels import plan
+from bpviz.project.contents import Project, Source
+from bpviz.project.members import MANIFEST, VERSION, Members, array_bytes, json_bytes, plain
+from bpviz.settings import Settings
+from bpviz.training.run import Run
+from bpviz.training.snapshot import Snapshot
+
+# A file keeps fewer snapshots than memory does. The moments between are trained again on demand.
+_SAVED_HISTORY_BYTES = 16_000_000
+
+_numbers = itertools.count(1)
+_names: "weakref.WeakKeyDictionary[Any, str]" = weakref.WeakKeyDictionary()
+
+
+def pack(project: Project) -> Members:
+    """Quick, and safe while a run trains: the slow work happens as members are asked for."""
+    members: Members = {}
+    runs = project.sources
+    manifest = {
+        "format": "bpviz",
+        "version": VERSION,
+        "written_by": __version__,
+        "current": list(runs).index(project.current),
+        "runs": [_run(run, source, members) for run, source in runs.items()],
+    }
+    return {MANIFEST: partial(json_bytes, manifest), **members}
+
+
+def _name(kind: str, thing: Any) -> str:
+    """The same name for as long as an immutable thing lives."""
+    return _names.setdefault(thing, f"{kind}{next(_numbers)}")
+
+
+def _settings(settings: Settings) -> dict[str, Any]:
+    return settings.model_dump(mode="json", exclude_unset=True)
+
+
+def _run(run: Run, source: Source, members: Members) -> dict[str, Any]:
+    chosen, latest = run.chosen, run.latest
+    history = run.history.until(latest)
+    history.thin(
+        _SAVED_HISTORY_BYTES, run.spacing(), int(latest.position["best_epoch"]) * latest.rows
+    )
+    settings = list(
+        {id(s.settings): s.settings for s in [*history.snapshots, chosen or latest]}.values()
+    )
+    live = run.problem.layout.live
+
+    def snapshot(moment: Snapshot) -> dict[str, Any]:
+        name = _name("snapshot", moment) + ".npy"
+        members[name] = lambda: array_bytes(np.vstack([moment.weights, moment.moments])[:, live])
+        position = zip(plan.POSITION.names or (), moment.position.item(), strict=True)
+        return {
+            "arrays": name,
+            "settings": next(i for i, s in enumerate(settings) if s is moment.settings),
+            "position": {field: plain(value) for field, value in position},
+            "memory": {field: plain(float(value)) for field, value in moment.memory.items()},
+        }
+
+    curve, points = f"curve-of-{_name('snapshot', latest)}-{len(history.curve)}.npy", history.curve
+    members[curve] = lambda: array_bytes(np.array([points[n] for n in plan.POINT.names or ()]))
+    tables = {key: getattr(source, key) for key in ("table", "validation", "test")}
+    return {
+        "name": run.name,
+        "visible": run.visible,
+        "seconds": run.stopwatch.seconds,
+        "location": source.location,
+        "tables": {
+            key: _table(table, members) for key, table in tables.items() if table is not None
+        },
+        "dataset": _dataset(run.dataset, members),
+        "asked": _settings(run.asked),
+        "settings": [_settings(each) for each in settings],
+        "curve": {"array": curve, "points": len(points)},
+        "changes": history.changes,
+        "snapshots": [snapshot(moment) for moment in history.snapshots],
+        "cursor": snapshot(chosen) if chosen else None,
+    }
+
+
+def _dataset(dataset: Dataset, members: Members) -> str:
+    name = _name("dataset", dataset)
+    members[f"{name}.json"] = lambda: json_bytes(
+        {
+            "roles": dataset.roles.to_json(),
+            "encoder": dataset.encoder.to_json(),
+            "notices": dataset.notices,
+            "rows": {split: len(rows) for split, rows in dataset.rows.items()},
+        }
+    )
+    for split, rows in dataset.rows.items():
+        members[f"{name}/{split}.npy"] = _narrowed(rows)
+    return name
+
+
+def _table(table: Table, members: Members) -> str:
+    name = _name("table", table)
+    members[f"{name}.json"] = lambda: json_bytes(
+        {
+            "name": table.name,
+            "rows": len(table),
+            "header": table.header,
+            "dialect": dataclasses.asdict(table.dialect),
+            "notices": table.notices,
+            "columns": [
+                {
+                    "name": column.name,
+                    "kind": column.kind,
+                    "dtype": column.values.dtype.name,
+                    "labels": column.labels,
+                    "spellings": None if column.spelled is None else column.spellings,
+                }
+                for column in table.columns
+            ],
+        }
+    )
+    for index, column in enumerate(table.columns):
+        members[f"{name}/{index}.npy"] = _narrowed(column.values)
+        if column.spelled is not None:
+            members[f"{name}/{index}-spelled.npy"] = _narrowed(column.spelled)
+    return name
+
+
+def _narrowed(values: np.ndarray) -> Callable[[], bytes]:
+    """Pixels and codes are stored as bytes where that loses nothing."""
+
+    def make() -> bytes:
+        with np.errstate(invalid="ignore"):
+            small = values.astype(np.uint8)
+        return array_bytes(small if np.array_equal(small, values) else values)
+
+    return make

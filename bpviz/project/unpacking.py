@@ -1,0 +1,171 @@
+"""Members back to a project. The kernels check no bounds, so everything is checked here."""
+
+import json
+from typing import Any, get_args
+
+import numpy as np
+
+from bpviz.data import limits, stored
+from bpviz.data.dataset import SPLITS, Dataset, appended
+from bpviz.data.encoder import Encoder
+from bpviz.data.roles import Roles
+from bpviz.data.table import Column, Dialect, Kind, Table
+from bpviz.errors import InputError
+from bpviz.kernels import plan
+from bpviz.project.contents import Project, Source
+from bpviz.project.members import (
+    MANIFEST,
+    MAX_JSON_BYTES,
+    MAX_MANIFEST_BYTES,
+    VERSION,
+    Damaged,
+    Reader,
+    read_array,
+    require,
+)
+from bpviz.settings import Settings, make_settings
+from bpviz.training.defaults import resolve
+from bpviz.training.history import Change, History
+from bpviz.training.optimizers import optimizer_of
+from bpviz.training.problem import Problem
+from bpviz.training.run import Run
+from bpviz.training.snapshot import Snapshot
+
+_MAX_CURVE_POINTS = 2_000_000
+_FAULTS = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
+
+
+def unpack(read: Reader, name: str) -> Project:
+    """`name` is what messages call the file."""
+    try:
+        manifest = json.loads(read(MANIFEST, MAX_MANIFEST_BYTES))
+        require(manifest["format"] == "bpviz", "it is not a bpviz project")
+        if (version := manifest["version"]) <= VERSION:
+            unpacker = _Unpacker(read)
+            sources = dict(unpacker.run(entry) for entry in manifest["runs"])
+            project = Project(list(sources)[manifest["current"]], sources)
+            project.add(project.current)
+            return project
+    except _FAULTS as error:
+        cause = str(error).rstrip(".") if isinstance(error, Damaged | InputError) else repr(error)
+        raise InputError(f"{name} is damaged and cannot be opened: {cause:.200}.") from None
+    raise InputError(
+        f"{name} was saved by a newer bpviz (format {version}; this one reads up to {VERSION}). "
+        "Upgrade bpviz to open it."
+    )
+
+
+def _texts(values: Any) -> tuple[str, ...]:
+    require(
+        isinstance(values, list) and all(isinstance(v, str) for v in values), "text is expected"
+    )
+    return tuple(values)
+
+
+class _Unpacker:
+    """Remembers what it has read, so that runs share their data again."""
+
+    def __init__(self, read: Reader) -> None:
+        self.read = read
+        self.known: dict[Any, Any] = {}
+
+    def run(self, entry: Any) -> tuple[Run, Source]:
+        key = (*entry["tables"].items(), entry["location"])
+        if key not in self.known:
+            tables = {role: self.table(name) for role, name in entry["tables"].items()}
+            self.known[key] = Source(location=str(entry["location"]), **tables)
+        source = self.known[key]
+        dataset = self.dataset(entry["dataset"], source)
+        settings = [resolve(make_settings(**each), dataset) for each in entry["settings"]]
+        problem = Problem(dataset, settings[0])
+        snapshots = [self.snapshot(each, problem, settings) for each in entry["snapshots"]]
+        moments = [snapshot.seen for snapshot in snapshots]
+        require(moments == sorted(set(moments)) and moments[0] == 0, "its history is out of order")
+        history = History(snapshots[0], problem.rows / problem.points)
+        history.snapshots = snapshots
+        history.changes = [Change(int(seen), str(text)) for seen, text in entry["changes"]]
+        history.restore_curve(self.curve(entry["curve"]))
+        run = Run(problem, make_settings(**entry["asked"]), history, str(entry["name"]))
+        run.chosen = entry["cursor"] and self.snapshot(entry["cursor"], problem, settings)
+        run.visible, run.stopwatch.seconds = bool(entry["visible"]), float(entry["seconds"])
+        return run, source
+
+    def curve(self, entry: Any) -> np.ndarray:
+        require(0 <= entry["points"] <= _MAX_CURVE_POINTS, "its curve is too long")
+        names = plan.POINT.names or ()
+        rows = read_array(self.read, entry["array"], (len(names), entry["points"]))
+        curve = np.zeros(entry["points"], plan.POINT)
+        for name, values in zip(names, rows, strict=True):
+            curve[name] = values
+        return curve
+
+    def snapshot(self, entry: Any, problem: Problem, known: list[Settings]) -> Snapshot:
+        settings, layout = known[entry["settings"]], problem.layout
+        key = (entry["arrays"], problem.architecture, problem.dtype, optimizer_of(settings).vectors)
+        if key not in self.known:
+            rows = read_array(self.read, key[0], (1 + key[-1], len(layout.live)), "f")
+            moments = np.zeros((len(rows) - 1, layout.size), problem.dtype)
+            moments[:, layout.live] = rows[1:]
+            self.known[key] = layout.expand(rows[0], problem.dtype), moments
+        positions = np.zeros(1, plan.POSITION)
+        for name in plan.POSITION.names or ():
+            positions[name] = float(entry["position"][name])
+        at = positions[0]
+        sound = 0 <= at.offset < problem.rows and 0 <= at.epoch < 2**62 // problem.rows
+        require(sound and 0 <= at.stopped < len(plan.STOPS), "a position is impossible")
+        memory = {name: float(value) for name, value in entry["memory"].items()}
+        weights, moments = self.known[key]
+        return Snapshot(weights, moments, memory, positions, settings, problem.rows)
+
+    def dataset(self, name: str, source: Source) -> Dataset:
+        if (name, source) in self.known:
+            return self.known[name, source]
+        entry = json.loads(self.read(f"{name}.json", MAX_JSON_BYTES))
+        roles, encoder = Roles.from_json(entry["roles"]), Encoder.from_json(entry["encoder"])
+        table = source.table
+        columns = len(roles.inputs) + len(roles.targets) + len(roles.reasons)
+        require(columns == len(table.columns), "its roles do not fit its columns")
+        for other in source.validation, source.test:
+            table = table if other is None else appended(table, roles, other)
+        rows = {}
+        for split in SPLITS:
+            require(0 <= entry["rows"][split] <= len(table), "a split is too long")
+            found = read_array(self.read, f"{name}/{split}.npy", (entry["rows"][split],), "iu")
+            require(
+                ((found >= 0) & (found < len(table))).all(), "a split names rows that are absent"
+            )
+            rows[split] = found.astype(np.intp)
+        require(len(rows["train"]), "it has no training rows")
+        dataset = Dataset(table, roles, encoder, rows, _texts(entry["notices"]))
+        encoder.encode(table, rows=rows["train"][:1])
+        encoder.encode_targets(table, rows=rows["train"][:1])
+        return self.known.setdefault((name, source), dataset)
+
+    def table(self, name: str) -> Table:
+        if name not in self.known:
+            entry = json.loads(self.read(f"{name}.json", MAX_JSON_BYTES))
+            limits.check_shape(entry["rows"], len(entry["columns"]))
+            columns = tuple(
+                self.column(f"{name}/{index}", column, entry["rows"])
+                for index, column in enumerate(entry["columns"])
+            )
+            dialect = stored.load(Dialect, entry["dialect"], "dialect")
+            header, notices = bool(entry["header"]), _texts(entry["notices"])
+            self.known[name] = Table(str(entry["name"]), columns, header, dialect, notices)
+        return self.known[name]
+
+    def column(self, name: str, entry: Any, rows: int) -> Column:
+        def codes(member: str, labels: tuple[str, ...]) -> np.ndarray:
+            found = read_array(self.read, member, (rows,), "iu").astype(np.int32)
+            require(((found >= -1) & (found < len(labels))).all(), "a cell names no label")
+            return found
+
+        require(entry["kind"] in get_args(Kind), "a column is of no known kind")
+        labels, spellings = _texts(entry["labels"]), _texts(entry["spellings"] or [])
+        if entry["kind"] in ("category", "text"):
+            values = codes(f"{name}.npy", labels)
+        else:
+            dtype = np.float32 if entry["dtype"] == "float32" else np.float64
+            values = read_array(self.read, f"{name}.npy", (rows,)).astype(dtype)
+        spelled = None if entry["spellings"] is None else codes(f"{name}-spelled.npy", spellings)
+        return Column(str(entry["name"]), entry["kind"], values, labels, spellings, spelled)

@@ -1,0 +1,65 @@
+"""Changing the settings of a run that is under way."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from bpviz.data.dataset import Dataset
+from bpviz.errors import InputError
+from bpviz.settings import NAMES, Settings, as_text, label, place
+from bpviz.training.defaults import resolve
+from bpviz.training.optimizers import optimizer_of
+from bpviz.training.snapshot import Snapshot
+
+EDITED = "weights edited"
+
+
+def differences(one: Settings, other: Settings) -> list[str]:
+    """The names of the settings that differ and matter to `other`."""
+    return [n for n in NAMES if getattr(one, n) != getattr(other, n) and other.applies(n)]
+
+
+def describe(before: Settings, after: Settings) -> str:
+    values = {name: getattr(after, name) for name in differences(before, after)}
+    return ", ".join(
+        f"{label(name).lower()} {as_text(() if value is None else value):.40}"
+        for name, value in values.items()
+    )
+
+
+def continued(
+    asked: Settings, given: Iterable[str], current: Settings, dataset: Dataset
+) -> Settings:
+    """Resolve settings for a network that exists already, so that only what was asked changes."""
+    for name in given:
+        if place(name).group != "training" and getattr(asked, name) != getattr(current, name):
+            raise InputError(f"{label(name)} cannot change in mid-run. Start a new run instead.")
+    same_method = asked.optimizer in (None, current.optimizer)
+    kept = {
+        name: value
+        for name, value in current.given().items()
+        if place(name).group != "training" or (same_method and name not in given)
+    }
+    return resolve(asked.changed(**kept), dataset)
+
+
+def asked_at(asked: Settings, latest: Settings, then: Settings) -> Settings:
+    """What the user's settings were at an earlier moment."""
+    return asked.changed(**{name: getattr(then, name) for name in differences(latest, then)})
+
+
+def carried_over(snapshot: Snapshot, settings: Settings) -> Snapshot:
+    """The same moment under other settings, ready to train even if a rule had stopped it."""
+    before = snapshot.settings
+    snapshot = replace(snapshot, settings=settings)
+    if snapshot.stopped:
+        waited = snapshot.position["waited"] * (snapshot.stopped != "patience")
+        snapshot = snapshot.repositioned(stopped=0, waited=waited)
+    if (settings.learning_rate, settings.schedule) != (before.learning_rate, before.schedule):
+        snapshot = snapshot.repositioned(plateau_factor=1, stalled=0)
+    if settings.optimizer == before.optimizer:
+        return snapshot
+    shape = (optimizer_of(settings).vectors, len(snapshot.weights))
+    snapshot = replace(snapshot, moments=np.zeros(shape, snapshot.weights.dtype), memory={})
+    return snapshot.repositioned(beta1_power=1, beta2_power=1)

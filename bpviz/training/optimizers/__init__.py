@@ -1,0 +1,25 @@
+"""The table of training methods."""
+
+from bpviz.settings import Settings
+from bpviz.training.optimizers import per_batch
+from bpviz.training.optimizers.adaptive import ADAPTIVE
+from bpviz.training.optimizers.base import Optimizer
+from bpviz.training.optimizers.bayes import BAYES
+from bpviz.training.optimizers.conjugate_gradient import CONJUGATE_GRADIENT
+from bpviz.training.optimizers.levenberg_marquardt import LEVENBERG_MARQUARDT
+from bpviz.training.optimizers.rprop import RPROP
+
+OPTIMIZERS: dict[str, Optimizer] = {
+    "sgd": per_batch.SGD,
+    "momentum": per_batch.MOMENTUM,
+    "adam": per_batch.ADAM,
+    "adaptive": ADAPTIVE,
+    "rprop": RPROP,
+    "cg": CONJUGATE_GRADIENT,
+    "lm": LEVENBERG_MARQUARDT,
+    "bayes": BAYES,
+}
+
+
+def optimizer_of(settings: Settings) -> Optimizer:
+    return OPTIMIZERS[settings.optimizer or "adam"]

@@ -1,0 +1,10 @@
+"""Methods that step after every batch. Their arithmetic is in kernels/updates.py."""
+
+from bpviz.kernels import plan
+from bpviz.training.optimizers.base import Optimizer
+
+SGD = Optimizer("Gradient descent", "Δw = −η·g", plan.SGD, learning_rate=0.1)
+MOMENTUM = Optimizer(
+    "Momentum", "v = m·v + η·g,  Δw = −v", plan.MOMENTUM, vectors=1, learning_rate=0.02
+)
+ADAM = Optimizer("Adam", "Δw = −η·m̂ / (√v̂ + ε)", plan.ADAM, vectors=2, learning_rate=0.003)

@@ -1,0 +1,68 @@
+"""What stays fixed through a run: the rows, the network's shape and its loss."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.data.dataset import Dataset
+from bpviz.kernels.plan import aligned_copy
+from bpviz.network.architecture import Architecture, build_architecture
+from bpviz.network.engine import Engine
+from bpviz.network.layout import layout_of
+from bpviz.settings import Settings
+
+_LONG_EPOCH_ROWS = 10_000
+_POINTS_IN_A_LONG_EPOCH = 16
+
+
+class Coded(NamedTuple):
+    """The rows of one split as the network sees them."""
+
+    inputs: np.ndarray
+    targets: np.ndarray
+
+
+def architecture_for(dataset: Dataset, settings: Settings) -> Architecture:
+    encoder = dataset.encoder
+    return build_architecture(
+        len(encoder.features),
+        len(encoder.output_names),
+        settings.hidden or (),
+        settings.activation or (),
+        settings.output_activation or "",
+        settings.bias,
+        encoder.image,
+    )
+
+
+@functools.lru_cache(maxsize=4)
+def coded(dataset: Dataset, split: str, dtype: str) -> Coded:
+    """Cached here and not on each problem, so that earlier runs hold no copy of the rows."""
+    inputs = aligned_copy(dataset.inputs(split, dtype), dtype)
+    return Coded(inputs, aligned_copy(dataset.targets(split, dtype), dtype))
+
+
+class Problem:
+    def __init__(self, dataset: Dataset, settings: Settings) -> None:
+        """`settings` are resolved."""
+        self.dataset, self.dtype, self.loss = dataset, settings.dtype or "", settings.loss or ""
+        self.architecture = architecture_for(dataset, settings)
+        self.layout = layout_of(self.architecture)
+        self.rows = len(dataset.rows["train"])
+        self.validation_rows = len(dataset.rows["validation"])
+        self.classify = dataset.encoder.task == "classify"
+        self.points = _POINTS_IN_A_LONG_EPOCH if self.rows >= _LONG_EPOCH_ROWS else 1
+
+    def coded(self, split: str) -> Coded:
+        return coded(self.dataset, split, self.dtype)
+
+    def engine(self, rule: str = "exact", freeze: tuple[str, ...] | None = None) -> Engine:
+        encoder = self.dataset.encoder
+        threshold = (encoder.low + encoder.high) / 2 if self.classify else None
+        return Engine(self.architecture, self.dtype, self.loss, rule, freeze or (), threshold)
+
+    def sample(self, split: str, most: int) -> np.ndarray:
+        """Positions within a split of at most `most` rows, evenly spread."""
+        count = len(self.dataset.rows[split])
+        return np.arange(min(count, most)) * count // max(min(count, most), 1)

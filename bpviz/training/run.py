@@ -1,0 +1,246 @@
+"""One training run: its history, its newest moment, and the moment whose weights are in use."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bpviz.data.dataset import Dataset
+from bpviz.kernels import plan
+from bpviz.network.initialisers import initial_weights
+from bpviz.settings import Settings
+from bpviz.training import changes
+from bpviz.training.defaults import resolve
+from bpviz.training.history import History
+from bpviz.training.optimizers import optimizer_of
+from bpviz.training.problem import Problem
+from bpviz.training.recipe import batch_rows, first_position
+from bpviz.training.snapshot import Snapshot, epoch_text
+from bpviz.training.timing import Stopwatch, seconds_per_row
+from bpviz.training.trainer import Interrupt, Trainer, never
+
+_SNAPSHOT_SECONDS = 0.004  # the least training between snapshots, and so the usual cost of a seek
+_SLICE_SECONDS = 0.05
+_FIRST_POINT_ROWS = 2000
+
+
+class Run:
+    """One thread at a time trains or changes a run. Any thread may read it."""
+
+    def __init__(self, problem: Problem, asked: Settings, history: History, name: str) -> None:
+        self.problem, self.history, self.name = problem, history, name
+        self.asked = asked  # as the user gave them; each snapshot holds them resolved
+        self.latest = history.snapshots[-1]
+        self.chosen: Snapshot | None = None  # where the cursor rests; None follows `latest`
+        self.visible = True
+        self.stopwatch = Stopwatch()
+        self.budget_share = 1.0
+        self._trainer: Trainer | None = None
+
+    @classmethod
+    def start(
+        cls, dataset: Dataset, asked: Settings, name: str = "Run 1", weights: Any = None
+    ) -> "Run":
+        """An untrained run. This compiles nothing, so a window can draw it at once."""
+        settings = resolve(asked, dataset)
+        problem = Problem(dataset, settings)
+        problem.engine(settings.rule, settings.freeze)  # refuses what cannot be trained
+        if weights is None:
+            weights = initial_weights(problem.layout, settings)
+        weights = plan.aligned_copy(weights, problem.dtype)
+        moments = np.zeros((optimizer_of(settings).vectors, len(weights)), problem.dtype)
+        first = Snapshot(weights, moments, {}, first_position(settings), settings, problem.rows)
+        return cls(problem, asked, History(first, problem.rows / problem.points), name)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.problem.dataset
+
+    @property
+    def settings(self) -> Settings:
+        return self.latest.settings
+
+    @property
+    def cursor(self) -> Snapshot:
+        """The moment whose weights scores, predictions and exports use."""
+        return self.chosen or self.latest
+
+    @property
+    def best_seen(self) -> int:
+        return int(self.latest.position["best_epoch"]) * self.problem.rows
+
+    def rows_in(self, seconds: float) -> int:
+        """About how many rows train in that time. An estimate from sizes, not from a clock."""
+        return max(int(seconds / seconds_per_row(self.problem, self.settings)), 1)
+
+    def train(
+        self, interrupted: Interrupt = never, progress: Callable[["Run"], None] | None = None
+    ) -> "Run":
+        """Train until a stop rule ends the run, or `interrupted` says so."""
+        while not self.latest.stopped and not interrupted():
+            self.advance(self.latest.seen + self.rows_in(_SLICE_SECONDS), interrupted)
+            if progress:
+                progress(self)
+        return self
+
+    def advance(self, until: int, interrupted: Interrupt = never) -> None:
+        """Train until `until` rows have been seen in all. At the end, rest on the best weights."""
+        self.measure_start()
+        self.chosen = None
+        if self.latest.position["epoch"] >= (self.settings.epochs or 0) and not self.latest.stopped:
+            self.latest = self.latest.repositioned(stopped=plan.EPOCHS)
+        # Taken away while in use, so that an exception cannot leave it ahead of `latest`.
+        trainer, self._trainer = self._trainer or Trainer(self.problem, self.latest), None
+        spacing = self.spacing()
+        with self.stopwatch:
+            while trainer.seen < until and not trainer.stopped and not interrupted():
+                due = self.history.next_due(trainer.seen, spacing)
+                self.record(trainer.advance(min(until, due), interrupted), trainer.snapshot())
+                if trainer.seen >= due:
+                    self.history.keep(self.latest)
+                    self.fit_budget()
+            if self.latest.stopped:
+                self.history.keep(self.latest)
+                self.chosen = self._resting_place()
+                self.history.keep(self.chosen)
+                self.fit_budget()
+        self._trainer = None if self.latest.stopped else trainer
+
+    def record(self, points: np.ndarray, latest: Snapshot, change: str = "") -> None:
+        self.history.add_points(points, int(latest.position["best_epoch"]) * self.problem.rows)
+        self.latest = latest
+        if change:
+            self.history.keep(latest, change)
+            self.chosen = self._trainer = None
+            self.fit_budget()
+
+    def measure_start(self) -> None:
+        """Give the curve its point for the untrained network."""
+        if len(self.history.curve) or self.latest.seen:
+            return
+        point, engine = np.zeros(1, plan.POINT), self.problem.engine()
+        for split, most in ("train", _FIRST_POINT_ROWS), ("validation", 2**62):
+            picks = self.problem.sample(split, most)
+            loss, hits, _ = engine.measure(self.latest.weights, *self.problem.coded(split), picks)
+            count = len(picks) or math.nan
+            point[f"{split}_error"], point[f"{split}_accuracy"] = loss / count, hits / count
+        point["rate"] = self.latest.position["rate"]
+        error = point["validation_error" if self.problem.validation_rows else "train_error"][0]
+        self.latest = self.latest.repositioned(
+            first_error=point["train_error"][0], best_error=error
+        )
+        self.history.keep(self.latest)
+        self.history.add_points(point)
+
+    def at(self, seen: float, within: float = math.inf) -> Snapshot:
+        """The moment when `seen` rows had been trained on, or the end of the update in progress
+        then. If repeating that would take over `within` seconds, the nearest kept moment."""
+        latest = self.latest
+        if seen >= latest.seen:
+            return latest
+        start, target = self.history.before(seen), max(round(seen), 0)
+        if start.seen == target:
+            return start
+        rows = max(target - start.seen, batch_rows(start.settings, self.problem.rows))
+        quick = rows * seconds_per_row(self.problem, start.settings) <= within
+        if quick and self.history.can_replay(start, start.seen + rows):
+            trainer = Trainer(self.problem, start)
+            trainer.advance(target)
+            return trainer.snapshot()
+        return min([*self.history.snapshots, latest], key=lambda kept: abs(kept.seen - seen))
+
+    def moments(self, count: int, within: float = 0.02) -> Iterator[Snapshot]:
+        """About `count` moments from first to latest, closer together at the start."""
+        latest, batch = self.latest, batch_rows(self.settings, self.problem.rows)
+        step = self.problem.rows if latest.epoch > count / 4 else batch
+        last = -1
+        for seen in np.unique(np.ceil(np.linspace(0, 1, count) ** 2 * latest.seen / step) * step):
+            snapshot = self.at(min(seen, latest.seen), within)
+            if snapshot.seen > last:
+                last = snapshot.seen
+                yield snapshot
+
+    def branch(self, start: Snapshot, name: str) -> "Run":
+        """A new run that shares this one's past up to `start`."""
+        asked = changes.asked_at(self.asked, self.settings, start.settings)
+        return Run(self.problem, asked, self.history.until(start), name)
+
+    def change(self, **given: Any) -> None:
+        """Go on from the latest moment with other training settings."""
+        asked = self.asked.changed(**given)
+        settings = changes.continued(asked, given, self.settings, self.dataset)
+        self.problem.engine(settings.rule, settings.freeze)
+        text = changes.describe(self.settings, settings)
+        self.asked = asked
+        if text or self.latest.stopped:
+            latest = changes.carried_over(self.latest, settings)
+            self.record(np.empty(0, plan.POINT), latest, text or "went on")
+
+    def edit(self, weights: np.ndarray) -> None:
+        """Put other weights at the latest moment. The earlier best no longer counts."""
+        edited = replace(self.latest, weights=plan.aligned_copy(weights, self.problem.dtype))
+        epoch = math.ceil(edited.epoch)
+        edited = edited.repositioned(best_error=math.inf, best_epoch=epoch, waited=0)
+        if not edited.seen:
+            self.history = History(edited, self.history.point_rows)
+        self.record(np.empty(0, plan.POINT), edited, changes.EDITED)
+
+    def fit_budget(self) -> None:
+        budget = self.settings.history_mb * 1e6 * self.budget_share
+        self.history.thin(budget, self.spacing(), self.best_seen)
+
+    def release(self) -> None:
+        """Free the trainer's buffers until this run trains again."""
+        self._trainer = None
+
+    def curves(self) -> dict[str, np.ndarray]:
+        """The error curves by name, against `epoch`. Those that do not apply are left out."""
+        curve = self.history.curve
+        splits = ("train", "validation")[: 1 + bool(self.problem.validation_rows)]
+        kinds = ("error", "accuracy")[: 1 + self.problem.classify]
+        named = {f"{split}_{kind}": curve[f"{split}_{kind}"] for kind in kinds for split in splits}
+        rate = {"learning_rate": curve["rate"]} if self.settings.applies("learning_rate") else {}
+        return {"epoch": curve["seen"] / self.problem.rows, **named, **rate}
+
+    def outcome(self) -> str:
+        """Why training stopped and which weights are in use, in a sentence or two."""
+        settings, epoch = self.settings, epoch_text(self.latest.epoch)
+        watched = "validation" if self.problem.validation_rows else "training"
+        reason = {
+            None: f"Paused at epoch {epoch}.",
+            "epochs": f"Finished all {epoch} epochs.",
+            "patience": f"Stopped at epoch {epoch}: no better {watched} error for "
+            f"{settings.patience} epochs.",
+            "rise": f"Stopped at epoch {epoch}: the {watched} error rose over {settings.rise:.0%}.",
+            "goal": f"Reached the goal of {settings.goal} at epoch {epoch}.",
+            "converged": f"Converged at epoch {epoch}: no step lowers the error.",
+            "diverged": f"Training diverged at epoch {epoch}.",
+        }[self.latest.stopped]
+        if self.cursor.seen == self.latest.seen:
+            return reason
+        best = self.problem.validation_rows and self.cursor.seen == self.best_seen
+        kind = "best " if best else "last good " if self.latest.stopped == "diverged" else ""
+        return f"{reason} Using the {kind}weights, from epoch {epoch_text(self.cursor.epoch)}."
+
+    def spacing(self) -> float:
+        """The least rows between snapshots: a power of two times the rows of a curve point."""
+        points = self.rows_in(_SNAPSHOT_SECONDS) / self.history.point_rows
+        return self.history.point_rows * 2 ** max(math.ceil(math.log2(points)), 0)
+
+    def _resting_place(self) -> Snapshot:
+        if self.problem.validation_rows:
+            return self.at(self.best_seen)
+        if self.latest.stopped != "diverged":
+            return self.latest
+        engine, data = self.problem.engine(), self.problem.coded("train")
+        picks = self.problem.sample("train", _FIRST_POINT_ROWS)
+        limit = plan.BLOW_UP * (1 + self.latest.position["first_error"]) * len(picks)
+        for seen in self.history.curve["seen"][-2::-1]:
+            if engine.measure((snapshot := self.at(seen)).weights, *data, picks).loss <= limit:
+                return snapshot
+        return self.history.snapshots[0]
+
+    def __repr__(self) -> str:
+        return f"Run({self.name!r}, {self.problem.architecture}, epoch {self.latest.epoch:g})"

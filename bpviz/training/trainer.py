@@ -1,0 +1,129 @@
+"""Carries a snapshot forward. The result depends on neither pace nor pauses."""
+
+import math
+from collections.abc import Callable
+from contextlib import nullcontext
+
+import numpy as np
+
+from bpviz.errors import Cancelled
+from bpviz.kernels import plan
+from bpviz.kernels.plan import aligned, aligned_copy
+from bpviz.network.engine import kernels
+from bpviz.network.layout import spans
+from bpviz.training.objective import Objective
+from bpviz.training.optimizers import optimizer_of
+from bpviz.training.optimizers.base import State
+from bpviz.training.problem import Coded, Problem
+from bpviz.training.recipe import recipe_for
+from bpviz.training.snapshot import Snapshot
+from bpviz.training.threads import in_parallel, serial_blas
+
+Interrupt = Callable[[], bool]
+
+_CURVE_POINTS = 16384
+
+
+def never() -> bool:
+    return False
+
+
+class Trainer:
+    def __init__(self, problem: Problem, start: Snapshot) -> None:
+        self.problem, self.settings = problem, start.settings
+        self.optimizer = optimizer_of(self.settings)
+        engine = problem.engine(self.settings.rule, self.settings.freeze)
+        self.recipes = recipe_for(
+            engine, self.settings, problem.rows, problem.validation_rows, problem.points
+        )
+        self.positions, self.memory = start.positions.copy(), start.memory
+        self.weights = aligned_copy(start.weights, problem.dtype)
+        self.moments = aligned_copy(start.moments, problem.dtype)
+        parts = int(self.recipes[0].parts)
+        self.gradients = aligned((parts, problem.layout.size), problem.dtype)
+        self._net = (
+            engine.layers, spans(engine.layers), self.weights, self.moments, self.gradients,
+            engine.work(parts),
+        )  # fmt: skip
+        self._data = problem.coded("train")
+        self._order = np.full(problem.rows + 1, -1)
+        self._held = (*problem.coded("validation"), np.arange(problem.validation_rows))
+        self._curve = np.empty(_CURVE_POINTS, plan.POINT)
+        if self.optimizer.step:
+            self._objective = Objective(problem, self.settings, self.weights)
+
+    @property
+    def seen(self) -> int:
+        return int(self.positions["epoch"][0] * self.problem.rows + self.positions["offset"][0])
+
+    @property
+    def stopped(self) -> bool:
+        return bool(self.positions["stopped"][0])
+
+    def snapshot(self) -> Snapshot:
+        weights = aligned_copy(self.weights, self.weights.dtype)
+        moments, positions = self.moments.copy(), self.positions.copy()
+        return Snapshot(weights, moments, self.memory, positions, self.settings, self.problem.rows)
+
+    def advance(self, until: int, interrupted: Interrupt = never) -> np.ndarray:
+        """Make whole updates until `until` rows have been seen. Returns new points of the curve."""
+        points = [self._curve[:0]]
+        with serial_blas() if self.optimizer.step else nullcontext():
+            while self.seen < until and not self.stopped and not interrupted():
+                if self.optimizer.step:
+                    points.append(self._full_batch_epoch(interrupted))
+                else:
+                    points.append(self._loop(self._data, self._order, until))
+        return points[1] if len(points) == 2 else np.concatenate(points, dtype=plan.POINT)
+
+    def upcoming(self) -> np.ndarray:
+        """The training rows that the next update would take."""
+        recipe, position = self.recipes[0], self.positions[0]
+        if self.optimizer.step:
+            return np.arange(recipe.rows)
+        kernels().shuffled(self.recipes, int(position.epoch), self._order)
+        return self._order[: recipe.rows][position.offset :][: recipe.batch].copy()
+
+    def update_on(self, batch: Coded) -> np.ndarray:
+        """Make the next per-batch update on these rows, which are as many as `upcoming` gives."""
+        order = np.arange(self.problem.rows + 1) - self.positions["offset"][0]
+        order[-1] = self.positions["epoch"][0]
+        assert len(batch.inputs) == len(batch.targets) == len(self.upcoming())
+        rows = Coded(*(aligned_copy(values, self.problem.dtype) for values in batch))
+        return self._loop(rows, order, self.seen + 1)
+
+    def _loop(self, data: Coded, order: np.ndarray, until: int) -> np.ndarray:
+        parts = len(self.gradients)
+        team, tallies = np.zeros(plan.TEAM_SLOTS, np.int64), np.zeros((parts, 8))
+        arguments = (
+            self.recipes, self.positions, *self._net, *data, order, *self._held, self._curve, team,
+            tallies, until,
+        )  # fmt: skip
+        counts = in_parallel(
+            lambda part: kernels().train(*arguments, part),
+            range(parts),
+            abandon=lambda: team.put(plan.ABANDONED, 1),
+        )
+        return self._curve[: counts[0]].copy()
+
+    def _full_batch_epoch(self, interrupted: Interrupt) -> np.ndarray:
+        assert self.optimizer.step
+        objective, position, free = self._objective, self.positions[0], self._objective.free
+        objective.interrupted = interrupted
+        before = State(
+            self.weights[free].astype(float), self.moments[:, free].astype(float), self.memory
+        )
+        try:
+            with np.errstate(all="ignore"):  # overflow shows as divergence
+                after = self.optimizer.step(objective, before, self.settings)
+                measured = objective.measure((after or before).w, with_gradient=True)
+        except Cancelled:
+            return self._curve[:0]
+        self.weights[free], self.moments[:, free], self.memory = after or before
+        position.loss_sum, position.hits = measured.loss, measured.hits
+        position.rate = self.memory.get("rate", math.nan)
+        position.offset = position.counted = 0  # a per-batch method may have stopped mid-epoch
+        points = self._loop(self._data, self._order, self.seen + 1)
+        if after is None and not position.stopped:
+            position.stopped = plan.CONVERGED
+        return points

@@ -1,0 +1,29 @@
+"""Going on with a stored run, for callers without a window."""
+
+import math
+from typing import Any
+
+from bpviz.errors import InputError
+from bpviz.project import Project
+from bpviz.settings import make_settings
+from bpviz.training.defaults import resolve
+from bpviz.training.run import Run
+
+
+def prepare_to_resume(project: Project, **given: Any) -> Run:
+    """Make the current run ready to go on from where it stopped. `epochs` counts further epochs.
+
+    A run that diverged goes on from its last good weights, as a new run.
+    """
+    run, more = project.current, make_settings(**given).epochs
+    if run.latest.stopped == "diverged":
+        if not given.keys() - {"epochs"}:
+            raise InputError("This run diverged. Go on with a lower learning rate, or start anew.")
+        run = run.branch(run.cursor, project.fresh_name())
+    done, allowed = math.ceil(run.latest.epoch), run.settings.epochs or 0
+    if more is None and done >= allowed:
+        first = run.history.snapshots[0].settings.epochs
+        more = first or resolve(run.asked.changed(epochs=None), run.dataset).epochs
+    run.change(**(given if more is None else {**given, "epochs": done + more}))
+    project.add(run)
+    return run
