@@ -1,0 +1,144 @@
+"""How well a model answers the rows of each split."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bpviz.analysis.coordinates import coordinates_of
+from bpviz.data.dataset import Dataset
+from bpviz.model import Model
+from bpviz.training.problem import coded
+
+SCORED = ("train", "validation", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """`actual` and `predicted` are class indices, or real units as (rows, targets)."""
+
+    rows: np.ndarray  # of the table
+    actual: np.ndarray
+    predicted: np.ndarray
+    probabilities: np.ndarray | None = None  # (rows, classes)
+
+    def rows_in_cell(self, actual: int, predicted: int) -> np.ndarray:
+        """The table's rows behind one cell of the confusion matrix."""
+        return self.rows[(self.actual == actual) & (self.predicted == predicted)]
+
+
+class Roc(NamedTuple):
+    false_positive: np.ndarray
+    true_positive: np.ndarray
+    area: float
+
+
+def spread(count: int, most: int | None) -> np.ndarray | slice:
+    """An index that takes at most `most` of `count` rows, evenly spread."""
+    return slice(None) if most is None or count <= most else np.arange(most) * count // most
+
+
+def held_out(dataset: Dataset) -> str:
+    """The split that gives the fairest score."""
+    return next(split for split in reversed(SCORED) if len(dataset.rows[split]))
+
+
+def predictions(model: Model, dataset: Dataset, split: str, most: int | None = None) -> Predictions:
+    """The model's answers for a split, or for `most` of its rows. It has the dataset's encoder."""
+    picks = spread(len(dataset.rows[split]), most)
+    rows, inputs = dataset.rows[split][picks], coded(dataset, split, model.weights.dtype.name)[0]
+    outputs = model.engine.outputs(
+        model.weights, inputs if len(rows) == len(inputs) else inputs[picks]
+    )
+    with np.errstate(all="ignore"):
+        shares = model.probabilities(outputs) if model.encoder.task == "classify" else None
+        predicted = model.encoder.decode(outputs)
+    return Predictions(rows, model.encoder.actual(dataset.table, rows), predicted, shares)
+
+
+def scores(model: Model, dataset: Dataset, most: int | None = None) -> dict[str, dict[str, Any]]:
+    """Plain JSON values for each split that has rows. A score that is undefined is None."""
+    return {
+        split: scores_of(predictions(model, dataset, split, most), dataset)
+        for split in SCORED
+        if len(dataset.rows[split])
+    }
+
+
+def scores_of(found: Predictions, dataset: Dataset) -> dict[str, Any]:
+    encoder = dataset.encoder
+    if encoder.task == "classify":
+        return {"rows": len(found.rows), **_class_scores(found, encoder.classes)}
+    with np.errstate(all="ignore"):
+        result = {"rows": len(found.rows), **_errors(found.actual, found.predicted)}
+        result["targets"] = {
+            name: _errors(found.actual[:, [at]], found.predicted[:, [at]])
+            for at, name in enumerate(encoder.targets)
+        }
+        if place := coordinates_of(dataset):
+            gaps = place.distances(found.actual, found.predicted)
+            summary = {
+                "mean": gaps.mean(),
+                "median": np.median(gaps),
+                "p95": np.quantile(gaps, 0.95),
+            }
+            result["distance"] = {k: finite(v) for k, v in summary.items()} | {"unit": place.unit}
+    return result
+
+
+def confusion(found: Predictions, classes: int) -> np.ndarray:
+    """Counts of rows as [actual][predicted]."""
+    known = found.actual >= 0
+    cells = found.actual[known].astype(np.intp) * classes + found.predicted[known]
+    return np.bincount(cells, minlength=classes**2).reshape(classes, classes)
+
+
+def roc(found: Predictions, positive: int) -> Roc | None:
+    """One class against the rest; None unless the rows hold both."""
+    assert found.probabilities is not None
+    shares, wanted = np.nan_to_num(found.probabilities[:, positive]), found.actual == positive
+    if wanted.all() or not wanted.any():
+        return None
+    order = np.argsort(-shares)
+    ends = np.append(np.flatnonzero(np.diff(shares[order])), len(order) - 1)
+    hits = np.cumsum(wanted[order])[ends]
+    true, false = (np.append(0, counts / counts[-1]) for counts in (hits, ends + 1 - hits))
+    return Roc(false, true, float(np.trapezoid(true, false)))
+
+
+def finite(value: Any) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def _class_scores(found: Predictions, names: tuple[str, ...]) -> dict[str, Any]:
+    right = found.actual == found.predicted
+    hits, actual, predicted = (
+        np.bincount(codes, minlength=len(names))
+        for codes in (found.actual[right], found.actual[found.actual >= 0], found.predicted)
+    )
+    precision, recall = hits / np.maximum(predicted, 1), hits / np.maximum(actual, 1)
+    present = np.flatnonzero(actual + predicted)
+    return {
+        "accuracy": float(right.mean()),
+        "precision": float(precision[present].mean()),
+        "recall": float(recall[present].mean()),
+        "classes": {
+            names[at]: {
+                "rows": int(actual[at]),
+                "precision": float(precision[at]),
+                "recall": float(recall[at]),
+            }
+            for at in present
+        },
+    }
+
+
+def _errors(actual: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
+    residuals = predicted - actual
+    squared, varies = np.mean(residuals**2), np.ptp(actual, axis=0).any()
+    return {
+        "rmse": finite(np.sqrt(squared)),
+        "mae": finite(np.mean(np.abs(residuals))),
+        "r2": finite(1 - squared / actual.var(axis=0).mean()) if varies else None,
+    }
