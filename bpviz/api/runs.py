@@ -168,11 +168,6 @@ class TrainedRun(Predictor):
     def save(self, path: StrPath) -> None:
         save_project(self.project, path)
 
-    def export(self, path: StrPath) -> None:
-        from bpviz.export import export_model
-
-        export_model(self.model, path, self.project.current.dataset)
-
     def report(self, path: StrPath) -> None:
         """Write one self-contained HTML file about the run."""
         from bpviz.report import write_report

@@ -1,0 +1,75 @@
+"""Writing a model for use elsewhere, and opening the exports that hold a whole model."""
+
+import os
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from bpviz.data.wording import listed
+from bpviz.errors import InputError, WriteError
+from bpviz.export import csv_file, json_file, npz_file
+from bpviz.export.format import Format
+from bpviz.export.importing import opened
+from bpviz.export.steps import Steps
+from bpviz.files import StrPath, atomic_write
+from bpviz.model import Model
+
+__all__ = ["FORMATS", "Format", "export_model", "import_model", "is_importable"]
+
+FORMATS: dict[str, Format] = {
+    ".npz": npz_file.FORMAT,
+    ".json": json_file.FORMAT,
+    ".csv": csv_file.FORMAT,
+}
+_READERS = {".npz": npz_file.read, ".json": json_file.read}
+
+
+def export_model(model: Model, path: StrPath) -> str:
+    """Write the format that the suffix names, and return a sentence that says what was written."""
+    path = Path(path).expanduser()
+    if not (chosen := FORMATS.get(path.suffix.lower())):
+        raise InputError(
+            f"'{path.name}' names no export format; end it with one of {', '.join(FORMATS)}."
+        )
+    if refusal := chosen.refusal(model):
+        raise InputError(refusal)
+    steps = Steps.of(model)
+    files = chosen.files(steps, path)
+    _write_together(files)
+    origin = f" from {model.origin}" if model.origin else ""
+    return f"Wrote {listed([str(file) for file in files])}{origin}{chosen.remark(steps)}."
+
+
+def is_importable(path: object) -> bool:
+    """Whether the name is that of an export that `import_model` opens."""
+    return isinstance(path, str | os.PathLike) and Path(path).suffix.lower() in _READERS
+
+
+def import_model(path: StrPath) -> Model:
+    path = Path(path).expanduser()
+    if not is_importable(path):
+        raise InputError(f"{path.name} cannot be imported; choose an .npz or .json export.")
+    return opened(path, _READERS[path.suffix.lower()])
+
+
+def _write_together(files: dict[Path, bytes]) -> None:
+    """All are written before any takes its place. If the first then fails, the rest go back."""
+    earlier = {path: path.read_bytes() if path.is_file() else None for path in [*files][1:]}
+    try:
+        with ExitStack() as stack:
+            for path, data in files.items():
+                file = stack.enter_context(atomic_write(path))
+                file.write(data)
+                file.flush()
+    except WriteError:
+        for path, before in earlier.items():
+            with suppress(OSError):
+                _restore(path, before)
+        raise
+
+
+def _restore(path: Path, before: bytes | None) -> None:
+    if before is None:
+        path.unlink()
+    elif path.read_bytes() != before:
+        with atomic_write(path) as file:
+            file.write(before)
