@@ -64,7 +64,7 @@ class Table:
     name: str
     columns: tuple[Column, ...]
     header: bool = True
-    dialect: Dialect = Dialect()  # noqa: RUF009 (frozen)
+    dialect: Dialect = Dialect()
     notices: tuple[str, ...] = ()
 
     def __len__(self) -> int:

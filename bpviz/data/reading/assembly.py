@@ -5,21 +5,15 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
 from bpviz.data.reading.columns import Converter, Reading, user_markers
-from bpviz.data.reading.grid import Grid, Like, listed, quoted
-from bpviz.data.reading.rows import is_value, is_word, name_key
+from bpviz.data.reading.grid import Grid, Like, quoted
+from bpviz.data.reading.rows import is_word, name_key
 from bpviz.data.selection import select
 from bpviz.data.table import Kind, Progress, Table
 from bpviz.errors import InputError
 from bpviz.settings import Settings
 
-_SUMMARY = re.compile(
-    r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|avg|median|std\.?( ?dev\.?)?|sd|"
-    r"min(imum)?|max(imum)?|合计|总计):?",
-    re.IGNORECASE,
-)
+_PADDED = re.compile(r"0\d")
 
 
 def assemble(
@@ -91,8 +85,13 @@ def _kinds_like(grid: Grid, names: list[str], like: Like) -> dict[int, Kind]:
         for option in options
         if not any(word and kind == "number" for word, kind in zip(words, option, strict=True))
     ]
-    choices = map(set, zip(*(fitting or options), strict=True))
-    return {at: choice.pop() for at, choice in enumerate(choices) if len(choice) == 1}
+    chosen: dict[int, Kind] = {}
+    for at, choice in enumerate(map(set, zip(*(fitting or options), strict=True))):
+        if len(choice) == 1:
+            chosen[at] = choice.pop()
+        elif "category" in choice and any(map(_PADDED.match, grid.columns[at].words)):
+            chosen[at] = "category"
+    return chosen
 
 
 def _drop_empty_columns(grid: Grid, like: Like | None) -> None:
@@ -107,48 +106,3 @@ def _drop_empty_columns(grid: Grid, like: Like | None) -> None:
     grid.columns = [grid.columns[at] for at in kept]
     if grid.header is not None:
         grid.header = [header[at] for at in kept]
-
-
-def drop_extra_rows(grid: Grid) -> None:
-    """Leave out repeats of the header, and totals and notes under the table."""
-    footer = _footer(grid)
-    repeats = _header_repeats(grid)
-    for rows, what in (footer, "a total or note under the table"), (repeats, "the header again"):
-        if rows:
-            lines = listed(grid.place, grid.lines[rows].tolist())
-            grid.notices.append(f"Left out {lines}: {what}.")
-    grid.drop(footer + repeats)
-
-
-def _header_repeats(grid: Grid) -> list[int]:
-    if not grid.header or len(grid.header) < 2:
-        return []
-    same = np.ones(len(grid.lines), bool)
-    for name, cells in zip(grid.header, grid.columns, strict=True):
-        if is_word(name):
-            same &= cells.spread(np.array([word == name for word in cells.words], bool), False)
-        if not same.any():
-            return []
-    return [] if same.all() else np.flatnonzero(same).tolist()
-
-
-def _footer(grid: Grid) -> list[int]:
-    rows: list[int] = []
-    last = len(grid.lines) - 1
-    for row in range(last, max(1, last - 20), -1):
-        filled = [(at, word) for at, word in enumerate(grid.row(row)) if word]
-        if not filled or not is_word(filled[0][1]):
-            break
-        (at, first), rest = filled[0], [word for _, word in filled[1:]]
-        cells = grid.columns[at]
-        if cells.counts()[cells.words.index(first)] > 1:
-            break
-        summary = _SUMMARY.fullmatch(first) and rest and not any(map(is_word, rest))
-        above = grid.row(0)
-        note = not rest and sum(map(bool, above)) > (
-            1 if is_value(above[at]) or " " in first else 2
-        )
-        if not (summary or note):
-            break
-        rows.insert(0, row)
-    return rows

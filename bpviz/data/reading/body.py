@@ -40,16 +40,11 @@ class Body:
                 self._refuse_notes()
                 self._refuse(row)
         if kept:
-            self.add_columns(
-                [Cells.of(cells) for cells in zip(*kept, strict=True)], np.array(lines)
-            )
+            self._append([Cells.of(cells) for cells in zip(*kept, strict=True)], np.array(lines))
 
     def add_columns(self, columns: list[Cells], lines: np.ndarray) -> None:
         self._refuse_notes()
-        self.lines.append(lines)
-        check_shape(sum(map(len, self.lines)), self.layout.width)
-        for parts, cells in zip(self.parts, columns, strict=True):
-            parts.append(cells)
+        self._append(columns, lines)
 
     def grid(self) -> Grid:
         notices = list(self.layout.notices)
@@ -67,11 +62,18 @@ class Body:
         every = np.concatenate([np.zeros(0, int), *self.lines])
         return Grid(columns, self.layout.header, every, notices=notices)
 
+    def _append(self, columns: list[Cells], lines: np.ndarray) -> None:
+        self.lines.append(lines)
+        check_shape(sum(map(len, self.lines)), self.layout.width)
+        for parts, cells in zip(self.parts, columns, strict=True):
+            parts.append(cells)
+
     def _fits(self, cells: list[str]) -> bool:
         return len(cells) >= self.layout.needed and not "".join(cells[self.layout.width :]).strip()
 
     def _is_prose(self, cells: list[str]) -> bool:
-        return len(cells) == 1 or " " in cells[0].strip() or cells[0].endswith(":")
+        first = cells[0].strip()
+        return " " in first or first.endswith(":") or (len(cells) == 1 and len(first) > 2)
 
     def _refuse_notes(self) -> None:
         while self.notes:

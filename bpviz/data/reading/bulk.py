@@ -8,13 +8,13 @@ import numpy as np
 
 from bpviz.data.reading.assembly import column_names
 from bpviz.data.reading.body import Body
-from bpviz.data.reading.grid import Cells, Like, narrowed
+from bpviz.data.reading.grid import Cells, Like, trimmed
 from bpviz.data.reading.numbers import MISSING, Numbers, agreed_mark
 from bpviz.data.reading.rows import GAP, SPACE
 from bpviz.settings import Settings
 
 _NEWLINE, _QUOTE, _ZERO = b'\n"0'
-_LONGEST_EXACT = 15
+_MAY_BE_AN_ID = 10**15
 
 
 class Bulk:
@@ -26,6 +26,9 @@ class Bulk:
         self.wordy = _kept_as_words(body, settings, like)
         if body.lines:
             self._learn([parts[0] for parts in body.parts])
+            for at, parts in enumerate(body.parts):
+                if at not in self.wordy:
+                    parts[0] = self._as_numbers(parts[0])
 
     def add(self, block: str, first_line: int) -> int:
         """The number of lines added to the body: all of the block's, or none."""
@@ -47,6 +50,15 @@ class Bulk:
         self._learn(columns)
         self.body.add_columns(columns, np.arange(first_line, first_line + rows))
         return rows
+
+    def _as_numbers(self, cells: Cells) -> Cells:
+        """A column of the first block in the form that pandas gives to the later ones."""
+        numbers = Numbers(cells.words, cells.counts())
+        values = numbers.values(self.mark or ".", strict=True)
+        missing = np.array([word in MISSING for word in cells.words])
+        if not (numbers.plain & ~np.isnan(values) | missing).all():
+            return cells
+        return Cells(numbers=_narrowed(cells.spread(values, np.nan)[None])[0])
 
     def _learn(self, columns: list[Cells]) -> None:
         for at, cells in enumerate(columns):
@@ -78,19 +90,35 @@ class Bulk:
             frame = pd.read_csv(
                 io.BytesIO(data), usecols=numeric, decimal=decimal, na_values=MISSING, **options
             )
-            for at, series in frame.items():
-                if series.dtype.kind in "if":
-                    values = series.to_numpy()
-                    if values.dtype.kind == "f" or abs(values).max() < 10**_LONGEST_EXACT:
-                        columns[at] = Cells(numbers=narrowed(values))
+            if any(dtype.kind not in "if" for dtype in frame.dtypes):
+                frame = frame.select_dtypes("number")
+            matrix = frame.to_numpy(np.float64).T
+            doubtful = _largest(matrix) >= _MAY_BE_AN_ID
+            for at, values, doubt in zip(frame.columns, _narrowed(matrix), doubtful, strict=True):
+                if not doubt:
+                    columns[at] = Cells(numbers=values)
         if rest := [at for at in range(width) if at not in columns]:
             frame = pd.read_csv(
                 io.BytesIO(data), usecols=rest, dtype=object, na_filter=False, **options
             )
             for at, series in frame.items():
                 codes, words = pd.factorize(series.to_numpy())
-                columns[at] = Cells([word.strip() for word in words], codes.astype(np.int32))
+                columns[at] = Cells(trimmed(words), codes.astype(np.int32))
         return [columns[at] for at in range(width)]
+
+
+def _largest(matrix: np.ndarray) -> np.ndarray:
+    return np.fmax(np.fmax.reduce(matrix, axis=1), -np.fmin.reduce(matrix, axis=1))
+
+
+def _narrowed(matrix: np.ndarray) -> list[np.ndarray]:
+    """Each row of the matrix, as float32 if it has only whole numbers that this holds exactly."""
+    whole = ((matrix == np.rint(matrix)) | np.isnan(matrix)).all(axis=1)
+    exact = whole & ~(_largest(matrix) > 2**24)
+    return [
+        row.astype(np.float32 if fits else np.float64)
+        for row, fits in zip(matrix, exact, strict=True)
+    ]
 
 
 def _kept_as_words(body: Body, settings: Settings, like: Like | None) -> set[int]:
@@ -105,7 +133,7 @@ def _kept_as_words(body: Body, settings: Settings, like: Like | None) -> set[int
 
 
 def _regular_rows(text: np.ndarray, separator: int, width: int) -> tuple[int, set[int]] | None:
-    """The number of rows and the columns with leading zeros, if each line is one full row."""
+    """The number of rows and the columns with leading zeros, if each line is one row of data."""
     newline = text == _NEWLINE
     edge = newline | (text == separator)
     quote = text == _QUOTE
@@ -119,11 +147,12 @@ def _regular_rows(text: np.ndarray, separator: int, width: int) -> tuple[int, se
     if len(edges) != len(ends) * width or not np.array_equal(edges[width - 1 :: width], ends):
         return None
     starts = np.append(0, ends[:-1] + 1)
-    empty = np.add.reduceat(text > ord(","), starts, dtype=np.int32) <= (width - 1) * (
-        separator > 44
-    )
-    if empty.any() or np.isin(text[starts], list(b"#%/=")).any():
+    if np.isin(text[starts], list(b"#%/=")).any():
         return None
+    if np.isin(text[starts], [separator, *b' "\n']).any():
+        filled = ~(edge | quote) & (text != ord(" "))
+        if not np.logical_or.reduceat(filled, starts).all():
+            return None
     zeros = np.flatnonzero(
         (text[:-1] == _ZERO) & (text[1:] - _ZERO < 10) & np.roll(edge | quote, 1)[:-1]
     )

@@ -10,13 +10,13 @@ import numpy as np
 from bpviz.data.reading import dates
 from bpviz.data.reading.grid import Cells, Grid, quoted
 from bpviz.data.reading.labels import label_column
-from bpviz.data.reading.numbers import MISSING, Numbers, agreed_mark, is_no_value, parse
+from bpviz.data.reading.numbers import MISSING, Numbers, agreed_mark, is_no_value, is_number, parse
 from bpviz.data.table import Column, DateOrder, Kind
 from bpviz.errors import InputError
 from bpviz.settings import Settings
 
 _PADDED_CODE = re.compile(r"0\d{4,}")
-_LARGEST_EXACT = 2**53
+_FIRST_INEXACT = 2**53
 
 
 def user_markers(settings: Settings) -> set[str]:
@@ -57,16 +57,19 @@ class Reading:
             return "labels"
         if self.kind == "date":
             return "date"
-        if self._mostly(self.numbers.valid, self._ready):
+        # A glance at some of the words spares parsing a million names as numbers.
+        words = self.cells.words
+        some = words[:: len(words) // 200 + 1]
+        numeric = len(some) == len(words) or self._ready or any(map(is_number, some))
+        if numeric and self._mostly(self.numbers.valid, self._ready):
             return "labels" if self.kind is None and self._is_code() else "number"
-        sample = self.cells.words[:: len(self.cells.words) // 50 + 1]
-        if any(map(dates.is_moment, sample)):
-            is_date, is_time = ~np.isnan(self.days).all(axis=1), ~np.isnan(self.hours)
-            # 10.11.12 could be either, but a column of dates seldom passes as times throughout.
-            if self._mostly(is_time) and (is_time | ~is_date).all():
+        moments = list(filter(dates.is_moment, some))
+        # 10.11.12 could be either, but a column of dates seldom passes as times throughout.
+        if moments and not np.isnan(list(map(dates.hours, moments))).any():
+            if self._mostly(~np.isnan(self.hours)):
                 return "time"
-            if self.kind is None and self._mostly(is_date):
-                return "date"
+        elif moments and self.kind is None and self._mostly(~np.isnan(self.days).all(axis=1)):
+            return "date"
         return "number" if self.kind else "labels"
 
     @property
@@ -97,7 +100,7 @@ class Reading:
         if not all(map(str.isdecimal, words)):
             return False
         padded = any(map(_PADDED_CODE.fullmatch, odd)) and len(set(map(len, words))) == 1
-        return padded or any(float(word) > _LARGEST_EXACT for word in words)
+        return padded or any(float(word) >= _FIRST_INEXACT for word in words)
 
 
 class Converter:
@@ -109,8 +112,10 @@ class Converter:
         self.mark = settings.decimal or agreed_mark(votes) or grid.shown_mark
         orders = {_shown_order(r) for r in readings if r.form == "date"} - {None}
         self.order = settings.date_order or (orders.pop() if len(orders) == 1 else None)
-        self.markers = [parse(marker) for marker in user_markers(settings)]
-        self.grid.dialect = replace(grid.dialect, decimal=self.mark or ".", date_order=self.order)
+        self.markers = [parse(marker).either for marker in user_markers(settings)]
+        grid.dialect = replace(grid.dialect, decimal=self.mark or ".", date_order=self.order)
+        if len(readings) == 1 and self.mark == ",":
+            grid.dialect = replace(grid.dialect, separator=";")
 
     def column(self, reading: Reading) -> Column:
         if reading.form == "labels":
@@ -138,7 +143,7 @@ class Converter:
         doubtful = np.flatnonzero(numbers.ambiguous & ~reading.no_value)
         if not mark and len(doubtful):
             commas = [at for at in doubtful if "," in reading.cells.words[at]]
-            cell = self._cell(reading, (commas or doubtful)[0])
+            cell = self._cell(reading, int((commas or doubtful)[0]))
             if commas or self.grid.dialect.separator == ";":
                 raise InputError(
                     f"{cell} could have a decimal mark or a thousands separator; set decimal to "
@@ -181,8 +186,7 @@ class Converter:
         if kind == "number":
             values = self._finite(reading.name, values)
             for marker in self.markers:
-                code = marker.comma if np.isnan(marker.point) or self.mark == "," else marker.point
-                values = np.where(values == code, np.nan, values)
+                values = np.where(values == marker, np.nan, values)
         column = Column(reading.name, kind, values)
         if reading.form == "number" and self._is_plain(reading):
             return column

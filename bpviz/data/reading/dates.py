@@ -2,7 +2,8 @@
 
 import math
 import re
-from datetime import date
+from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache
 
 _MONTH_NAMES = (
@@ -18,7 +19,7 @@ _MONTHS = {
     for length in (3, 4, len(name))
     if name[:length] != "jui"
 }
-_EPOCH = date(1970, 1, 1).toordinal()
+_EPOCH = datetime(1970, 1, 1)
 _NO_DATE = (math.nan, math.nan)
 
 _CLOCK = re.compile(
@@ -69,10 +70,14 @@ def days(word: str) -> tuple[float, float]:
     """A date if the day comes before the month, and if it comes after; NaN if it is none."""
     if len(word) > 60:
         return _NO_DATE
+    if len(word) == 19 and word[4] == "-" and word[13] == word[16] == ":":
+        with suppress(ValueError):
+            number = (datetime.fromisoformat(word) - _EPOCH).total_seconds() / 86400
+            return number, number
     if parts := _DATE_THEN_CLOCK.fullmatch(word):
         day_first, month_first = _whole_days(parts[1])
-        time = hours(parts[2]) / 24
-        return day_first + time, month_first + time
+        seconds = round(hours(parts[2]) * 3600, 6)
+        return (day_first * 86400 + seconds) / 86400, (month_first * 86400 + seconds) / 86400
     return _whole_days(word)
 
 
@@ -95,6 +100,6 @@ def _whole_days(word: str) -> tuple[float, float]:
 
 def _day_number(year: int, month: int, day: int) -> float:
     try:
-        return date(year, month, day).toordinal() - _EPOCH
+        return (datetime(year, month, day) - _EPOCH).days
     except ValueError:
         return math.nan

@@ -6,26 +6,27 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import TextIO
 
-from bpviz.data.reading.assembly import drop_extra_rows
+from bpviz.data.limits import check_shape
 from bpviz.data.reading.body import Body
 from bpviz.data.reading.bulk import Bulk
+from bpviz.data.reading.extras import drop_extra_rows
 from bpviz.data.reading.grid import Grid, Like
-from bpviz.data.reading.layout import SAMPLE_ROWS, find_layout
-from bpviz.data.reading.rows import GAP, NO_SEPARATOR, Row, is_blank, is_comment, split
+from bpviz.data.reading.layout import find_layout
+from bpviz.data.reading.rows import GAP, NO_SEPARATOR, Row, is_comment, split
 from bpviz.data.reading.separators import guess_separator, named_separator
 from bpviz.data.table import Dialect
 from bpviz.settings import Settings
 
 # Text within the first block is read without importing pandas.
 FIRST_BLOCK = 300_000
-BLOCK = 3_000_000
+BLOCK = 6_000_000
 _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 
 
 def read_delimited(
-    stream: TextIO, settings: Settings, like: Like | None, tick: Callable[[], None]
+    stream: TextIO, length: int, settings: Settings, like: Like | None, tick: Callable[[], None]
 ) -> Grid:
-    """`stream` must end its lines with \\n. `tick` is called after each block."""
+    """`stream` has about `length` lines, ending in \\n. `tick` is called after each block."""
     skip = sum(1 for _ in islice(stream, min(settings.skip or 0, 2**62)))
     head = _head(stream)
     stated = _SEP_LINE.fullmatch(head[0]) if head else None
@@ -36,9 +37,9 @@ def read_delimited(
         separator = named_separator(settings.separator or (stated[1] if stated else ""))
     else:
         separator = guess_separator(head, settings.decimal, like)
-    every = split(head, separator, skip + 1, careful=False)
-    sample = list(islice((row for row in every if not is_blank(row.cells)), SAMPLE_ROWS))
+    sample = split(head, separator, skip + 1, careful=False)
     layout = find_layout(sample, settings.header, like, "line")
+    check_shape(length - layout.start, layout.width)
     body = Body(layout, settings.bad_rows == "skip")
     passed = layout.start - 1 - skip
     rest = _Lines(stream, layout.start)

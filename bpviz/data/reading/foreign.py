@@ -1,5 +1,6 @@
 """Recognising formats that are not tables, so that they are refused rather than misread."""
 
+import codecs
 import re
 
 from bpviz.errors import InputError
@@ -21,7 +22,7 @@ _SIGNATURES = {
 }
 _OPENINGS = {
     r'\s*(\{\s*["}]|\[\s*[\[{"]|\[[-\d\s.,]*\]\s*\Z)': "JSON",
-    r"\s*<(\?xml|!doctype|!--|html|table|\w+[^<>\n]*>\s*<)": "HTML or XML",
+    r"\s*<(\?xml|!doctype|!--|html|table|\w[^<>\n]*>\s*<)": "HTML or XML",
     r"\{\\rtf": "rich text",
     r"(#.*\n)*\S+( +(qid|\d+):[-+.\deE]+){2,} *(\n|\Z)": "in libsvm's format",
     r"FANN_F": "a FANN network",
@@ -35,13 +36,13 @@ def refuse_binary(data: bytes, encoding: str | None) -> None:
         if data.startswith(signature):
             _refuse(what)
     head = data[:4096]
-    halves = head[::2], head[1::2]
-    wide = head[:2] in (b"\xff\xfe", b"\xfe\xff") or any(
-        half.count(0) > 0.7 * len(half) and 0 not in other for half, other in (halves, halves[::-1])
-    )
     controls = len(head) - len(head.translate(None, _CONTROLS))
-    if not wide and not encoding and controls > max(1, 0.01 * len(head)):
-        _refuse("a binary file")
+    marked = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if not marked and not encoding and controls > max(1, 0.01 * len(head)):
+        raise InputError(
+            "This is a binary file; save the table as CSV or a workbook, or set encoding if it is "
+            "text such as utf-16-le."
+        )
 
 
 def refuse_foreign_text(head: str) -> None:
@@ -60,7 +61,7 @@ def _is_fann(head: str) -> bool:
     pairs, *widths = map(int, first)
     if widths == [3, 3] and len(head.split()) != 3 + 6 * pairs:
         return False
-    return len(rows) > 1 and all(len(row) == widths[at % 2] for at, row in enumerate(rows[:2]))
+    return len(rows) > 1 and all(len(row) == widths[at % 2] for at, row in enumerate(rows))
 
 
 def _refuse(what: str) -> None:

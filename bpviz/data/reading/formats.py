@@ -44,7 +44,8 @@ def read_text(
 ) -> Table:
     """Read cells that were pasted or typed."""
     stream = io.StringIO(text.removeprefix("\ufeff"), newline=None)
-    return assemble(name, _text_grid(stream, settings, like, lambda: None), settings, like)
+    grid = _text_grid(stream, text.count("\n"), settings, like, lambda: None)
+    return assemble(name, grid, settings, like)
 
 
 def _read_grid(path: Path, settings: Settings, like: Like | None, progress: Progress) -> Grid:
@@ -55,10 +56,12 @@ def _read_grid(path: Path, settings: Settings, like: Like | None, progress: Prog
         return read_idx(data, path, labels_needed=like is None)
     refuse_binary(data, settings.encoding)
     encoding = find_encoding(data, settings.encoding)
-    source = io.BytesIO(data)
+    source, lines = io.BytesIO(data), data.count(b"\n")
     stream = io.TextIOWrapper(source, encoding)
     try:
-        grid = _text_grid(stream, settings, like, lambda: progress(source.tell() / len(data)))
+        grid = _text_grid(
+            stream, lines, settings, like, lambda: progress(source.tell() / len(data))
+        )
     except UnicodeError:
         raise InputError(f"The text is not {encoding}; set encoding to another.") from None
     grid.dialect = replace(grid.dialect, encoding=encoding)
@@ -66,7 +69,7 @@ def _read_grid(path: Path, settings: Settings, like: Like | None, progress: Prog
 
 
 def _text_grid(
-    stream: TextIO, settings: Settings, like: Like | None, tick: Callable[[], None]
+    stream: TextIO, length: int, settings: Settings, like: Like | None, tick: Callable[[], None]
 ) -> Grid:
     head = stream.read(200_000)
     stream.seek(0)
@@ -74,4 +77,4 @@ def _text_grid(
         return read_arff(stream, settings, tick)
     if not settings.skip:
         refuse_foreign_text(head)
-    return read_delimited(stream, settings, like, tick)
+    return read_delimited(stream, length, settings, like, tick)

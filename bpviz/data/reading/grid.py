@@ -1,7 +1,7 @@
 """A table whose cells are found but not yet understood. Every format is read into one."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -30,24 +30,26 @@ class Cells:
     def of(cls, cells: Sequence[str]) -> "Cells":
         positions: dict[str, int] = defaultdict(count().__next__)
         codes = np.fromiter(map(positions.__getitem__, cells), np.int32, len(cells))
-        return cls([word.strip() for word in positions], codes)
+        return cls(trimmed(positions), codes)
 
     @classmethod
     def joined(cls, parts: Sequence["Cells"]) -> "Cells":
         if len(parts) == 1:
             return parts[0]
-        positions: dict[str, int] = defaultdict(count().__next__)
-        codes, numbers = [], []
-        for part in parts:
-            moved = np.array([*map(positions.__getitem__, part.words), -1], np.int32)
-            codes.append(part.spread(moved[:-1], -1))
-            blank = np.broadcast_to(np.float32("nan"), len(part))
-            numbers.append(blank if part.numbers is None else part.numbers)
-        return cls(
-            list(positions),
-            np.concatenate(codes) if positions else None,
-            np.concatenate(numbers) if any(p.numbers is not None for p in parts) else None,
-        )
+        joined = cls()
+        if any(part.words for part in parts):
+            positions: dict[str, int] = defaultdict(count().__next__)
+            moved = (np.array([positions[word] for word in p.words], np.int32) for p in parts)
+            codes = [part.spread(new, -1) for part, new in zip(parts, moved, strict=True)]
+            joined = cls(list(positions), np.concatenate(codes))
+        if any(part.numbers is not None for part in parts):
+            joined.numbers = np.concatenate(
+                [
+                    np.full(len(p), np.nan, np.float32) if p.numbers is None else p.numbers
+                    for p in parts
+                ]
+            )
+        return joined
 
     def __len__(self) -> int:
         rows = self.numbers if self.codes is None else self.codes
@@ -91,16 +93,13 @@ class Cells:
         return not any(self.words) and (self.numbers is None or bool(np.isnan(self.numbers).all()))
 
 
+def trimmed(words: Iterable[str]) -> list[str]:
+    """Without the spaces around them, or the NULs that pad fixed-width exports."""
+    return [word.strip("\0").strip() for word in words]
+
+
 def number_word(value: float) -> str:
     return "" if value != value else repr(float(value)).removesuffix(".0")
-
-
-def narrowed(values: np.ndarray) -> np.ndarray:
-    """The values as float32 if they are whole numbers that it holds exactly, else as float64."""
-    with np.errstate(over="ignore"):
-        small = values.astype(np.float32)
-    exact = (small == np.rint(values)) & (small == values) | (values != values)
-    return small if exact.all() else values.astype(np.float64, copy=False)
 
 
 @dataclass(eq=False)

@@ -1,11 +1,12 @@
 """Columns of words: categories, or free text."""
 
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import numpy as np
 
 from bpviz.data.reading.grid import Cells, quoted
+from bpviz.data.reading.rows import name_key
 from bpviz.data.table import Column, Kind
 
 # Fewer distinct words than this may be classes with a row each.
@@ -17,12 +18,12 @@ def label_column(
     name: str, cells: Cells, missing: np.ndarray, kind: Kind | None, notices: list[str]
 ) -> Column:
     words = [unicodedata.normalize("NFC", word) for word in cells.words]
-    rows: Counter[str] = Counter()
-    for word, times, absent in zip(words, cells.counts().tolist(), missing.tolist(), strict=True):
-        if times and not absent:
+    rows: dict[str, int] = defaultdict(int)
+    for word, times in zip(words, (cells.counts() * ~missing).tolist(), strict=True):
+        if times:
             rows[word] += times
     if kind is None:
-        mostly_unique = len(rows) >= _FEWEST_TEXTS and len(rows) > 0.5 * rows.total()
+        mostly_unique = len(rows) >= _FEWEST_TEXTS and len(rows) > 0.5 * sum(rows.values())
         kind = "text" if mostly_unique else "category"
     merged = _merged(rows) if kind == "category" else {}
     if merged:
@@ -37,17 +38,17 @@ def label_column(
     return Column(name, kind, cells.spread(codes, -1), tuple(labels))
 
 
-def _merged(rows: Counter[str]) -> dict[str, str]:
+def _merged(rows: dict[str, int]) -> dict[str, str]:
     """Each rarer spelling of a label, with the commonest one."""
     groups = defaultdict(list)
     for word in sorted(rows, key=lambda word: (-rows[word], word)):
-        groups[" ".join(word.casefold().split())].append(word)
+        groups[name_key(word)].append(word)
     if _case_is_a_code(groups, rows):
         return {}
     return {word: usual for usual, *others in groups.values() for word in others}
 
 
-def _case_is_a_code(groups: dict[str, list[str]], rows: Counter[str]) -> bool:
+def _case_is_a_code(groups: dict[str, list[str]], rows: dict[str, int]) -> bool:
     """Short codes such as AA, Aa and aa, where each spelling is too common to be a slip."""
     if any(len(key) > 2 for key in groups) or any(groups.keys() <= pair for pair in _INITIALS):
         return False

@@ -1,18 +1,20 @@
 """Finding the table among the first rows: what lies above it, its header and its width."""
 
+import math
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from bpviz.data.limits import check_shape
-from bpviz.data.reading.grid import Like, listed
+from bpviz.data.reading.grid import Like, listed, trimmed
 from bpviz.data.reading.numbers import parse
 from bpviz.data.reading.rows import Row, is_blank, is_comment, is_value, is_word, name_key
 from bpviz.errors import InputError
 
-SAMPLE_ROWS = 300
-_UNIT = re.compile(r"[(\[].*[)\]]")
+_SAMPLE_ROWS = 300
+_UNIT = re.compile(r"[(\[].*[)\]]|[-–]")
 
 
 @dataclass
@@ -27,21 +29,18 @@ class Layout:
     notices: list[str] = field(default_factory=list)
 
 
-def find_layout(sample: list[Row], header: bool | None, like: Like | None, place: str) -> Layout:
+def find_layout(every: Iterable[Row], header: bool | None, like: Like | None, place: str) -> Layout:
     """`header` is the user's word on whether there is one, and `place` what a line is called."""
-    check_shape(0, max((len(row.cells) for row in sample), default=0))
-    filled = [
-        Row(line, [cell.strip() for cell in cells]) for line, cells in sample if not is_blank(cells)
-    ]
-    rows = [row for row in filled if not is_comment(row.cells)] or filled[-1:]
+    filled = list(_sample(every))
+    rows = [row for row in filled if not is_comment(row.cells)] or filled
     if not rows:
-        raise InputError("There is no table: every row is empty or skipped.")
+        raise InputError("There is no table: the rows are empty, skipped or far too long.")
     body = _Body(rows)
     names = None if header is False else _header_row(filled, body, like, forced=bool(header))
     below = [row for row in filled if names is None or row.line > names.line]
     belongs = body.is_units if names else body.is_title
     extra = next((at for at, row in enumerate(below) if not belongs(row.cells)), 0)
-    start = below[extra].line if below else sample[-1].line + 1
+    start = below[extra].line if below else filled[-1].line + 1
     top = names.line if names else start
     layout = Layout(None, body.width, body.needed, top, start)
     if above := [row.line for row in filled if row.line < top]:
@@ -51,6 +50,18 @@ def find_layout(sample: list[Row], header: bool | None, like: Like | None, place
         if units := [row.line for row in below[:extra]]:
             layout.notices.append(f"Passed over {listed(place, units)}: units or notes, not data.")
     return layout
+
+
+def _sample(rows: Iterable[Row]) -> Iterator[Row]:
+    """The first filled rows, however many comments come before them."""
+    wanted = _SAMPLE_ROWS
+    for line, cells in rows:
+        check_shape(0, len(cells))
+        if not is_blank(cells):
+            yield Row(line, trimmed(cells))
+            wanted -= not is_comment(cells)
+            if not wanted:
+                return
 
 
 def _length(cells: list[str]) -> int:
@@ -94,14 +105,14 @@ class _Body:
         return values > words and self.is_wide(cells)
 
     def is_units(self, cells: list[str]) -> bool:
+        if is_comment(cells, self.width):
+            return True
         values, words = self.tally(cells)
-        bracketed = all(_UNIT.fullmatch(cell) for cell in cells if cell)
-        several = words > 1 or _filled(cells) == words
-        return is_comment(cells, self.width) or (
-            not values
-            and words > 0
-            and (several or bracketed or cells[0].lower() in ("unit", "units"))
-        )
+        if values or not self.valued:
+            return False
+        marked = all(_UNIT.fullmatch(cell) for cell in cells if cell) and len(cells) > 1
+        alone = words == _filled(cells) or cells[0].lower() in ("unit", "units")
+        return marked or words > 1 or (words == 1 and alone)
 
     def is_title(self, cells: list[str]) -> bool:
         if is_comment(cells, self.width):
@@ -162,10 +173,11 @@ def _below_metadata(rows: list[Row], body: _Body) -> list[Row]:
 def _best_names(rows: list[Row]) -> Row:
     """Of several rows above the data, the names are the most varied; units come after them."""
     gaps = [at for at, (a, b) in enumerate(pairwise(rows), 1) if b.line > a.line + 1]
-    return max(
-        rows[gaps[-1] if gaps else 0 :],
-        key=lambda row: len({cell for cell in row.cells if cell and not _UNIT.fullmatch(cell)}),
-    )
+    rows = rows[gaps[-1] if gaps else 0 :]
+    first = [cell for cell in rows[0].cells if cell]
+    if first[0].endswith(":") or (len(first) == 2 and is_value(first[1])):
+        rows.reverse()  # `Rate,100` opens a list of facts, which the names follow
+    return max(rows, key=lambda row: len({c for c in row.cells if c and not _UNIT.fullmatch(c)}))
 
 
 def _names_text_columns(first: Row, rows: list[Row]) -> bool:
@@ -178,31 +190,30 @@ def _names_text_columns(first: Row, rows: list[Row]) -> bool:
 
 def _is_numbered_header(cells: list[str], body: _Body) -> bool:
     """Names such as wavelengths, years or 0, 1, 2 run in order, unlike the data under them."""
-    series = _series(cells, body.valued)
-    if not series or cells in body.rows:
+    series = _numbers(cells, body)
+    if not _in_order(series) or cells in body.rows:
         return False
-    if body.tally(cells)[1]:
-        return True
-    below = [[parse(row[at]) for at in body.valued] for row in body.rows]
-    sizes = [n.comma if n.point != n.point else n.point for row in below for n in row]
-    sizes = [size for size in sizes if size == size]
+    below = [_numbers(row, body) for row in body.rows]
+    sizes = [size for row in below for size in row]
+    words = body.tally(cells)[1]
     even = len({round(b - a, 6) for a, b in pairwise(series)}) == 1
-    if len(body.rows) < 3 or not sizes or not (even or len(series) >= 8):
+    if not sizes or (len(below) < 3 and not words):
         return False
-    if min(series) > max(sizes) and len(series) > 3:
+    if words > 1 or (min(series) > max(sizes) and (words or (even and len(series) > 3))):
         return True
-    whole = all(value.is_integer() for value in series) and not any("." in c for c in cells)
-    unlike = len(series) >= 6 or (whole and not all(size.is_integer() for size in sizes))
-    return unlike and not any(_series(row, body.valued) for row in body.rows)
+    whole = all(map(float.is_integer, series)) and not any("." in cell for cell in cells)
+    fractions = not all(map(float.is_integer, sizes))
+    unlike = len(series) >= 8 or (even and (words or len(series) >= 6 or (whole and fractions)))
+    return bool(unlike) and sum(map(_in_order, below)) < len(below) * (0.5 if words else 0.01)
 
 
-def _series(cells: list[str], positions: list[int]) -> list[float]:
-    """The row's numbers, if there are at least three and they only rise or only fall."""
-    numbers = [parse(cells[at]) for at in positions if at < len(cells)]
-    values = [n.comma if n.point != n.point else n.point for n in numbers]
-    values = [value for value in values if value == value]
-    steps = {(b > a) - (b < a) for a, b in pairwise(values)}
-    return values if len(values) >= 3 and steps in ({1}, {-1}) else []
+def _numbers(cells: list[str], body: _Body) -> list[float]:
+    values = [parse(cells[at]).either for at in body.valued if at < len(cells)]
+    return [value for value in values if not math.isnan(value)]
+
+
+def _in_order(values: list[float]) -> bool:
+    return len(values) >= 3 and {(b > a) - (b < a) for a, b in pairwise(values)} in ({1}, {-1})
 
 
 def _commented_header(rows: list[Row], first: Row | None, body: _Body) -> Row | None:

@@ -49,6 +49,10 @@ class Number(NamedTuple):
     unit: str = ""
     plain: bool = False
 
+    @property
+    def either(self) -> float:
+        return self.comma if math.isnan(self.point) else self.point
+
 
 _NOT_A_NUMBER = Number()
 
@@ -66,6 +70,10 @@ def parse(word: str) -> Number:
         value = float(word.replace(",", "."))
         point = math.nan if plain[1] == "," else value
         return Number(point, math.nan if plain[1] == "." else value, "", True)
+    return _parse_dressed(word)
+
+
+def _parse_dressed(word: str) -> Number:
     if not word.isascii():
         word = unicodedata.normalize("NFKC", word).translate(_LOOK_ALIKES)
     parts = _NUMBER.fullmatch(word)

@@ -31,10 +31,10 @@ def cells_of(values: Sequence[Any]) -> Cells:
         return Cells(numbers=np.array(values))
     ready = np.array([_is_exact_number(value) for value in values], bool)
     numbers = np.full(len(values), np.nan)
-    numbers[ready] = [values[at] for at in np.flatnonzero(ready)]
-    rest = Cells.of([word_of(values[at]) for at in np.flatnonzero(~ready)])
+    numbers[ready] = [values[at] for at in np.flatnonzero(ready).tolist()]
+    rest = Cells.of([word_of(values[at]) for at in np.flatnonzero(~ready).tolist()])
     codes = np.full(len(values), -1, np.int32)
-    codes[~ready] = rest.codes
+    codes[~ready] = rest.spread(np.arange(len(rest.words)), -1)
     return Cells(rest.words, codes, numbers if ready.any() else None)
 
 

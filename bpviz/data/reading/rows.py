@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -75,9 +76,9 @@ def is_word(cell: str) -> bool:
 
 
 def is_blank(cells: Sequence[str]) -> bool:
-    """Empty, or a line drawn across the table."""
-    text = "".join(cells).strip()
-    if not text or text == "\x1a":
+    """Empty, or a line drawn across the table, or a Markdown fence."""
+    text = "".join(cells).replace("\0", "").strip()
+    if not text or text == "\x1a" or text.startswith("```"):
         return True
     drawn = text[0] in "-=_+:|*" and len(text) < 10_000 and not text.strip("-=_+:|* ")
     return drawn and any(_RULE.fullmatch(cell[:80]) for cell in cells)
@@ -90,9 +91,9 @@ def is_comment(cells: Sequence[str], width: int | None = None) -> bool:
         return False
     spaced = mark[1] is not None
     if width is None:
-        return spaced
+        return spaced or len(cells) == 1
     return len(cells) != width or not any(cells[1:]) or (spaced and not any(map(is_value, cells)))
 
 
 def name_key(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

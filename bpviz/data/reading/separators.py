@@ -22,6 +22,8 @@ from bpviz.errors import InputError
 # Earlier ones win a tie: a comma or a space is the likeliest to be part of a cell.
 _CANDIDATES = ("\t", ";", "|", ",", SPACE, GAP)
 _NAMED = {"tab": "\t", "\\t": "\t", "space": SPACE, "comma": ",", "semicolon": ";", "pipe": "|"}
+_BETWEEN_QUOTES = re.compile(r'"[,;|\t]"')
+_TIGHT = re.compile(r"[,;|\t](?! )")
 _ANY = re.compile(r"[\s;|,]+")
 
 
@@ -33,11 +35,13 @@ def named_separator(name: str) -> str:
 
 
 def guess_separator(lines: list[str], decimal: str | None, like: Like | None) -> str:
-    filled = [line.strip() for line in lines if line.strip()][:200]
+    filled = [line.strip(" \n") for line in lines if line.strip()][:200]
     if _is_one_column(filled, decimal, like):
         return NO_SEPARATOR
     scores = {separator: _score(lines, separator) for separator in _CANDIDATES}
     best = max(scores, key=scores.__getitem__)
+    if best in (SPACE, GAP) and like and list(like.values()) in (["category"], ["text"]):
+        return NO_SEPARATOR
     return best if scores[best] > 0 else NO_SEPARATOR
 
 
@@ -70,12 +74,17 @@ def _score(lines: list[str], separator: str) -> float:
     if aligned and times < len(rows) and all(is_word(cell) for row in sample for cell in row):
         return 0
     muddled = sum(any(_is_several(cell, aligned) for cell in row) for row in sample)
-    return times / len(rows) * (1 - 0.6 * muddled / len(sample))
+    # A title with as many words as the table has columns must not make the space look better.
+    counted = below_title if separator == "\t" and times > len(rows) / 2 else len(rows)
+    return times / counted * (1 - 0.6 * muddled / len(sample))
 
 
 def _is_several(cell: str, aligned: bool) -> bool:
     if is_value(cell):
         return False
+    tight = _TIGHT.split(cell)
+    if _BETWEEN_QUOTES.search(cell) or (len(tight) > 3 and any(map(is_number, tight))):
+        return True
     parts = _ANY.split(cell)
     numbers = sum(map(is_number, parts))
     return numbers > max(1, len(parts) / 2) or (aligned and any(mark in cell for mark in ",;|"))

@@ -53,11 +53,11 @@ def find_encoding(data: bytes, given: str | None) -> str:
         return "utf-8-sig" if name == "utf-8" and data.startswith(codecs.BOM_UTF8) else name
     from charset_normalizer import from_bytes
 
-    pages = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", legacy_page()]
+    pages = ["utf_8", "utf_16", legacy_page()]
     match = from_bytes(data, cp_isolation=pages, preemptive_behaviour=False).best()
     if match is None:
         raise InputError(
-            f"The text is not UTF-8, UTF-16 or {legacy_page()}; set encoding to the one it was "
-            "saved in, such as gbk, shift_jis or cp1251."
+            "The text encoding is unclear; set encoding to the one it was saved in, such as "
+            "cp1252, cp1251, gbk or shift_jis."
         )
     return _MARKS[match.encoding] if match.bom else codecs.lookup(match.encoding).name

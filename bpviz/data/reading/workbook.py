@@ -1,16 +1,17 @@
 """Excel and OpenDocument workbooks."""
 
 import io
+import re
 import zipfile
-from itertools import islice
+import zlib
 from typing import Any
 
 import numpy as np
 
 from bpviz.data import limits
-from bpviz.data.reading.assembly import drop_extra_rows
+from bpviz.data.reading.extras import drop_extra_rows
 from bpviz.data.reading.grid import Grid, Like, quoted
-from bpviz.data.reading.layout import SAMPLE_ROWS, find_layout
+from bpviz.data.reading.layout import find_layout
 from bpviz.data.reading.objects import cells_of, word_of
 from bpviz.data.reading.rows import Row, is_blank
 from bpviz.data.table import Dialect, Progress
@@ -18,6 +19,10 @@ from bpviz.errors import InputError
 from bpviz.settings import Settings
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_SHEET_FILE = re.compile(r"xl/worksheets/[^/]+\.xml")
+_DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, OSError)
 
 
 def is_workbook(data: bytes) -> bool:
@@ -29,8 +34,7 @@ def read_workbook(data: bytes, settings: Settings, like: Like | None, progress: 
 
     try:
         if data.startswith(_ZIP):
-            members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-            limits.check_unpacked_size(sum(member.file_size for member in members))
+            _check_size(zipfile.ZipFile(io.BytesIO(data)))
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
         names = tuple(sheet.name for sheet in sheets)
@@ -39,7 +43,7 @@ def read_workbook(data: bytes, settings: Settings, like: Like | None, progress: 
         sheet, others = _first_table(
             [book.get_sheet_by_name(name, load_merged_cells=False) for name in choices]
         )
-    except (calamine.CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeError):
+    except (calamine.CalamineError, *_DAMAGE):
         raise InputError(
             "This is an archive, or a workbook that is damaged or has a password; unpack it, or "
             "save it again as CSV or .xlsx."
@@ -51,7 +55,7 @@ def read_workbook(data: bytes, settings: Settings, like: Like | None, progress: 
         for line, cells in enumerate(sheet.to_python(), sheet.start[0] + 1)
         if line > (settings.skip or 0) and not _is_blank(cells)
     ]
-    sample = [Row(line, list(map(word_of, cells))) for line, cells in islice(rows, SAMPLE_ROWS)]
+    sample = (Row(line, list(map(word_of, cells))) for line, cells in rows)
     layout = find_layout(sample, settings.header, like, "row")
     rows = [row for row in rows if row[0] >= layout.start]
     columns = []
@@ -67,6 +71,25 @@ def read_workbook(data: bytes, settings: Settings, like: Like | None, progress: 
         )
     drop_extra_rows(grid)
     return grid
+
+
+def _check_size(archive: zipfile.ZipFile) -> None:
+    """A sheet is loaded as one rectangle, so a stray cell in a far corner would fill memory."""
+    limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
+    for name in filter(_SHEET_FILE.fullmatch, archive.namelist()):
+        with archive.open(name) as sheet:
+            stated = _DIMENSION.search(sheet.read(4096))
+        if stated and _column_number(stated[1]) * int(stated[2]) <= limits.MAX_CELLS:
+            continue
+        # The stated size also counts cells that are only formatted.
+        rows = columns = 0
+        for cell in _FILLED_CELL.finditer(archive.read(name)):
+            rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
+        limits.check_shape(rows, columns)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _is_blank(cells: list[Any]) -> bool:
