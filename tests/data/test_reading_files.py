@@ -142,8 +142,9 @@ def test_limits(read, monkeypatch, limit, size, content):
         read(content)
 
 
-def test_large_files_report_progress_cancel_and_narrow(read):
-    pixels = np.random.default_rng(0).integers(0, 256, (2000, 100))
+@pytest.mark.parametrize("bounds", [(0, 256), (0, 10**7), (-99, 99)])
+def test_large_files_report_progress_cancel_and_narrow(read, bounds):
+    pixels = np.random.default_rng(0).integers(*bounds, (2000, 100))
     text = "".join(",".join(map(str, row)) + "\n" for row in pixels.tolist())
     shares = []
     table = read(text, progress=shares.append)

@@ -1,4 +1,4 @@
-"""A shortcut for large files: pandas parses each block whose rows are all regular."""
+"""A shortcut for large files: a block whose rows are all regular is parsed in one go."""
 
 import io
 from collections import Counter
@@ -15,6 +15,7 @@ from bpviz.settings import Settings
 
 _NEWLINE, _QUOTE, _ZERO = b'\n"0'
 _MAY_BE_AN_ID = 10**15
+_FLOAT32_DIGITS = 7
 
 
 class Bulk:
@@ -40,11 +41,14 @@ class Bulk:
                 return 0
             block = "\n".join(" ".join(line.split()) for line in block.split("\n"))
         data = block.encode(errors="replace").removesuffix(b"\n") + b"\n"
-        found = _regular_rows(np.frombuffer(data, np.uint8), ord(separator), len(self.body.parts))
-        if found is None:
+        text, width = np.frombuffer(data, np.uint8), len(self.body.parts)
+        edges = _cell_ends(text, ord(separator), width)
+        if edges is None:
             return 0
-        rows, padded = found
-        columns = self._parse(data, self.wordy | padded)
+        rows = len(edges) // width
+        wordy = self.wordy | _padded_columns(text, edges, width)
+        columns = None if wordy else _small_counts(text, edges, width)
+        columns = columns or self._parse(data, wordy)
         if len(columns[0]) != rows:
             return 0
         self._learn(columns)
@@ -132,8 +136,8 @@ def _kept_as_words(body: Body, settings: Settings, like: Like | None) -> set[int
     return {at for at, name in enumerate(column_names(header, [])) if name in labels}
 
 
-def _regular_rows(text: np.ndarray, separator: int, width: int) -> tuple[int, set[int]] | None:
-    """The number of rows and the columns with leading zeros, if each line is one row of data."""
+def _cell_ends(text: np.ndarray, separator: int, width: int) -> np.ndarray | None:
+    """Where each cell ends, if each line is one full row of data."""
     newline = text == _NEWLINE
     edge = newline | (text == separator)
     quote = text == _QUOTE
@@ -153,7 +157,28 @@ def _regular_rows(text: np.ndarray, separator: int, width: int) -> tuple[int, se
         filled = ~(edge | quote) & (text != ord(" "))
         if not np.logical_or.reduceat(filled, starts).all():
             return None
-    zeros = np.flatnonzero(
-        (text[:-1] == _ZERO) & (text[1:] - _ZERO < 10) & np.roll(edge | quote, 1)[:-1]
-    )
-    return len(ends), set(np.unique(np.searchsorted(edges, zeros) % width).tolist())
+    return edges
+
+
+def _padded_columns(text: np.ndarray, edges: np.ndarray, width: int) -> set[int]:
+    """Columns in which a cell starts with a zero and another digit."""
+    zeros = np.flatnonzero((text[:-1] == _ZERO) & (text[1:] - _ZERO < 10))
+    before = text[zeros - 1]
+    first = zeros[np.isin(before, [text[edges[0]], _NEWLINE, _QUOTE])]
+    return set(np.unique(np.searchsorted(edges, first) % width).tolist())
+
+
+def _small_counts(text: np.ndarray, edges: np.ndarray, width: int) -> list[Cells] | None:
+    """The columns, if every cell is just a few digits, as in a file of pixels."""
+    digits = text - _ZERO
+    if np.count_nonzero(digits < 10) + len(edges) != len(text):
+        return None
+    lengths = np.diff(edges, prepend=-1) - 1
+    if lengths.min() < 1 or lengths.max() > _FLOAT32_DIGITS:
+        return None
+    values = digits[edges - 1].astype(np.float32)
+    longer = np.flatnonzero(lengths > 1)
+    for place in range(1, lengths.max()):
+        longer = longer[lengths[longer] > place]
+        values[longer] += digits[edges[longer] - 1 - place] * np.float32(10**place)
+    return [Cells(numbers=column) for column in values.reshape(-1, width).T.copy()]
