@@ -32,3 +32,8 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def write_bytes(path: StrPath, data: bytes) -> None:
+    with atomic_write(path) as file:
+        file.write(data)

@@ -264,9 +264,10 @@ class Settings(BaseModel):
         """A validated copy. `None` returns a setting to its default."""
         return make_settings(**{**self.given(), **changes})
 
-    def for_other_files(self) -> "Settings":
-        """The reading settings that describe the data itself and not the layout of one file."""
-        return make_settings(missing=self.missing, date_order=self.date_order)
+    def for_other_files(self, date_order: str | None) -> "Settings":
+        """The reading settings that describe the data itself and not the layout of one file.
+        `date_order` is the one that the training file showed."""
+        return make_settings(missing=self.missing, date_order=self.date_order or date_order)
 
     def applies(self, name: str) -> bool:
         """Whether a setting has any effect beside the others, once they are resolved."""

@@ -89,6 +89,11 @@ def _by_channel(rows: np.ndarray, below: Stack, stack: Stack) -> np.ndarray:
     return rows.reshape(len(rows), below.layer.units, -1)
 
 
+def units_shown(units: int, capacity: int, is_output: bool) -> int:
+    """A layer is squeezed a little before it is folded, and the outputs more than that."""
+    return units if units <= max(capacity * 4 // 3, 12 * is_output) else max(capacity - 1, 1)
+
+
 def make_diagram(
     architecture: Architecture,
     encoder: Encoder,
@@ -96,16 +101,17 @@ def make_diagram(
     capacity: int,
     keep: Collection[Neuron] = (),
 ) -> Diagram:
-    """A layer of over `capacity` units is folded to those with the strongest weights, and `keep`."""
+    """A layer well over `capacity` is folded to its units with the strongest weights, and `keep`."""
     views = layout_of(architecture).views(weights)
 
     def strongest(number: int, units: int) -> np.ndarray:
-        if units <= capacity:
+        count = units_shown(units, capacity, number == len(views))
+        if count == units:
             return np.arange(units)
         matrix = views[number - 1].W if number else views[0].W.T
         strength = np.nan_to_num(np.abs(matrix).sum(axis=1).astype(float))
         strength[[n.unit for n in keep if n.layer == number and n.unit < units]] = np.inf
-        return np.sort(np.argsort(-strength, kind="stable")[: max(capacity - 1, 1)])
+        return np.sort(np.argsort(-strength, kind="stable")[:count])
 
     if image := architecture.image:
         title = f"{image[0]}×{image[1]} picture"

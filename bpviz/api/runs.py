@@ -68,9 +68,9 @@ class Predictor:
         encoder = self.model.encoder
         if isinstance(rows, list | tuple | np.ndarray) and len(rows) and np.isscalar(rows[0]):
             rows = [[value] for value in rows] if len(encoder.inputs) == 1 else [list(rows)]
-        return read_rows(rows, self._reading(), like=encoder.columns)
+        return read_rows(rows, self.reading_settings(), like=encoder.columns)
 
-    def _reading(self) -> Settings:
+    def reading_settings(self) -> Settings:
         return Settings()
 
     def _class_values(self) -> np.ndarray:
@@ -174,8 +174,9 @@ class TrainedRun(Predictor):
 
         write_report(self.project, path)
 
-    def _reading(self) -> Settings:
-        return self.project.current.asked.for_other_files()
+    def reading_settings(self) -> Settings:
+        run = self.project.current
+        return run.asked.for_other_files(run.dataset.table.dialect.date_order)
 
 
 def train(data: Any = None, *, start_from: Any = None, **settings: Any) -> TrainedRun:

@@ -30,6 +30,12 @@ def write_table(table: Table, file: BinaryIO) -> None:
         file.write(encoder.encode("\n".join(rows) + "\n"))
 
 
+def kept_as_text(word: str) -> str:
+    """With a leading ' if a spreadsheet would run it as a formula."""
+    runs = word.lstrip(" ").startswith(_FORMULA_STARTS) and not _HARMLESS.fullmatch(word)
+    return "'" + word if runs else word
+
+
 def _encoding(table: Table) -> str:
     text = "".join("".join((c.name, *c.labels, *c.spellings)) for c in table.columns)
     try:
@@ -66,9 +72,7 @@ def _texts(words: Iterable[str], dialect: Dialect, blank: str) -> list[str]:
     # A spreadsheet may split at its own separator, so quote cells that hold any usual one.
     needs_quotes = re.compile(f'[{re.escape(dialect.separator)},;\t"\r\n]|^ | $').search
     cells = []
-    for word in words:
-        if word.lstrip(" ").startswith(_FORMULA_STARTS) and not _HARMLESS.fullmatch(word):
-            word = "'" + word
+    for word in map(kept_as_text, words):
         cells.append('"' + word.replace('"', '""') + '"' if needs_quotes(word) else word or blank)
     return cells
 

@@ -1,0 +1,92 @@
+"""Training seen over time and over the space of weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpviz.analysis.diagram import Weight
+from bpviz.data.table import Progress
+from bpviz.kernels.plan import aligned_copy
+from bpviz.training.problem import Problem
+from bpviz.training.run import Run
+from bpviz.training.snapshot import Snapshot
+
+_MOMENTS = 80
+_SURFACE_STEPS = 41
+
+
+def affordable_rows(problem: Problem, products: float) -> np.ndarray:
+    """Training rows, evenly spread, whose forward pass takes about that many products."""
+    return problem.sample("train", max(int(products / (problem.architecture.products + 2000)), 16))
+
+
+def mean_gradient(problem: Problem, weights: np.ndarray) -> np.ndarray:
+    """Over all training rows, or over a sample where they are many."""
+    picks = affordable_rows(problem, 3e7)
+    return problem.engine().measure(weights, *problem.coded("train"), picks, True).gradient / len(
+        picks
+    )
+
+
+def weight_paths(
+    run: Run, weights: list[Weight], progress: Progress
+) -> tuple[np.ndarray, np.ndarray]:
+    """Epochs, and each weight's value at them."""
+    positions, rows = [weight.position(run.problem.architecture) for weight in weights], []
+    for snapshot in run.moments(_MOMENTS, within=0.012):
+        rows.append([snapshot.epoch, *snapshot.weights[positions]])
+        progress(len(rows) / _MOMENTS)
+    table = np.array(rows, float)
+    return table[:, 0], table[:, 1:].T
+
+
+def gradient_sizes(run: Run, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+    """Epochs, and for each layer the root mean square of its weights' gradients at them."""
+    rows = []
+    for snapshot in run.moments(_MOMENTS, within=0.012):
+        views = run.problem.layout.views(mean_gradient(run.problem, snapshot.weights).astype(float))
+        rows.append([snapshot.epoch, *(np.sqrt(np.mean(view.W**2)) for view in views)])
+        progress(len(rows) / _MOMENTS)
+    table = np.array(rows)
+    return table[:, 0], table[:, 1:].T
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """The training error over two weights, with all others held as they are at one moment."""
+
+    x: np.ndarray
+    y: np.ndarray
+    errors: np.ndarray  # (y, x)
+    path: np.ndarray  # (2, moments)
+    here: np.ndarray
+    rows: int
+
+
+def error_surface(run: Run, snapshot: Snapshot, pair: list[Weight], progress: Progress) -> Surface:
+    problem, path = run.problem, weight_paths(run, pair, lambda share: progress(0))[1]
+    path = path[:, (np.abs(path) < 1e6).all(axis=0)]
+    positions = [weight.position(problem.architecture) for weight in pair]
+    here = np.nan_to_num(snapshot.weights[positions].astype(float)).clip(-1e6, 1e6)
+    seen = np.column_stack([path, here])
+    margin = np.maximum(0.4 * np.ptp(seen, axis=1), 1.0)
+    x, y = np.linspace(seen.min(axis=1) - margin, seen.max(axis=1) + margin, _SURFACE_STEPS).T
+    engine, data, picks = problem.engine(), problem.coded("train"), affordable_rows(problem, 4e6)
+    weights, errors = aligned_copy(snapshot.weights, problem.dtype), np.empty((len(y), len(x)))
+    for row, column in np.ndindex(errors.shape):
+        weights[positions] = x[column], y[row]
+        errors[row, column] = engine.measure(weights, *data, picks).loss / len(picks)
+        progress(row / len(y))
+    return Surface(x, y, errors, path, here, len(picks))
+
+
+def most_travelled(run: Run) -> list[Weight]:
+    """The two weights that training has moved furthest, or the first two."""
+    moved = np.nan_to_num(np.abs(run.cursor.weights - run.history.snapshots[0].weights))
+    candidates = []
+    for number, view in enumerate(run.problem.layout.views(moved), 1):
+        for place in np.argsort(-view.W, axis=None, kind="stable")[:2].tolist():
+            to, source = divmod(place, view.W.shape[1])
+            candidates.append((float(view.W[to, source]), Weight(number, to, source)))
+    found = [weight for _, weight in sorted(candidates, key=lambda pair: -pair[0])]
+    return [*found, Weight(1, 0, None)][:2]

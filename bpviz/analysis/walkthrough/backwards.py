@@ -1,0 +1,141 @@
+"""The pages of the backward pass: deltas, and the chain rule for each weight."""
+
+import numpy as np
+
+from bpviz.analysis.walkthrough.document import Block, Equation, Formula, Grid, Matrix, Page, Text
+from bpviz.analysis.walkthrough.focus import Focus
+from bpviz.analysis.walkthrough.walk import NUDGE
+from bpviz.kernels.plan import LEAK
+
+_SLOPES = {
+    "sigmoid": "{a}·(1 − {a})",
+    "tanh": "(1 − {a}·{a})",
+    "relu": "[{a} > 0]",
+    "leaky_relu": f"max({LEAK}, [{{a}} > 0])",
+    "softsign": "(1 − ∣{a}∣)^{{2}}",
+    "linear": "1",
+}
+
+
+def _cancels(focus: Focus) -> bool:
+    return focus.is_output and focus.walk.settings.loss == "cross_entropy"
+
+
+def _error(focus: Focus) -> tuple[str, str, str]:
+    """What reaches a neuron from above: in symbols, in numbers, and a note."""
+    walk, s, n, unit = focus.walk, focus.symbol, focus.digits, focus.unit
+    if focus.is_output:
+        two = "2·" * (walk.settings.loss == "sum_squared")
+        return (
+            f"{two}({s('a', 'j')} − t_{{j}})",
+            f"{two}({n(focus.signals.a[unit])} − {n.factor(walk.t[unit])})",
+            "",
+        )
+    if focus.layer.kind == "conv":
+        note = "∂L/∂a comes back from every value above that this one fed."
+        return f"⟦∂L|∂{s('a', 'j')}⟧", n.factor(focus.signals.error[focus.cell]), note
+    above, rashid = walk.signals[focus.stage.index + 1], walk.exact is not None
+    weights = focus.view(walk.weights, up=1).W[:, unit]
+    terms, note = n.products(weights, above.error if rashid else above.delta)
+    return f"(Σ_{{k}} {s('w', 'k,j', 1)} {s('e' if rashid else 'δ', 'k', 1)})", f"({terms})", note
+
+
+def deltas(focus: Focus) -> Page:
+    walk, s, n, signals, cell = focus.walk, focus.symbol, focus.digits, focus.signals, focus.cell
+    general, worked, note = _error(focus)
+    words = "A delta says how fast the loss changes with a neuron's sum: its error times its slope."
+    columns = {"e" if walk.exact else "∂L/∂a": signals.error, "δ": signals.delta}
+    if _cancels(focus):
+        words, columns = (
+            "With cross-entropy the slope cancels, and only the miss is left.",
+            {"δ": signals.delta},
+        )
+    elif focus.layer.activation == "softmax":
+        mean = n.factor(float(signals.a @ signals.error))
+        general = f"{s('a', 'j')}·(⟦∂L|∂a_{{j}}⟧ − Σ_{{k}} a_{{k}} ⟦∂L|∂a_{{k}}⟧)"
+        worked = f"{n(signals.a[cell])}·({n(signals.error[cell])} − {mean})"
+    else:
+        slope = _SLOPES[focus.layer.activation]
+        general += " · " + slope.format(a=s("a", "j"))
+        worked += " · " + slope.format(a=n.factor(signals.a[cell]))
+    if walk.exact and not focus.is_output:
+        words = "Rashid's rule passes back the errors e, not the deltas, so it is not the gradient."
+        columns["exact δ"] = walk.exact.signals[focus.stage.index].delta
+    elif not focus.is_output:
+        words = "The deltas above come back along the same weights, and meet this neuron's slope."
+    if not walk.exact:
+        columns["Err = −δ"] = -signals.delta
+    blocks = [
+        Text(words),
+        Formula(f"{s('δ', 'j')} = {general}", general=True),
+        Text(focus.unit_name(), heading=True),
+        Formula(f"{s('δ')} = {worked} = «{n(signals.delta[cell])}»"),
+        *[Text(note)] * bool(note),
+        *focus.unit_grid(columns),
+        *[Text("Some books call δ the sensitivity s; others print Err.")] * (not walk.exact),
+    ]
+    return Page(f"Layer {focus.number}: {'output' if focus.is_output else 'hidden'} deltas", blocks)
+
+
+def _chain_rule(focus: Focus, gradient: float) -> list[Block]:
+    s, n, w, source = focus.symbol, focus.digits, focus.weight_symbol(), focus.weight.source
+    error, delta = focus.signals.error[focus.unit], focus.signals.delta[focus.unit]
+    entering = 1.0 if source is None else focus.below[source]
+    factors = [(f"⟦∂L|∂{s('z')}⟧", "the neuron's delta", delta)]
+    if error and not _cancels(focus) and focus.layer.activation != "softmax":
+        first = s("e") if focus.walk.exact else f"⟦∂L|∂{s('a')}⟧"
+        factors = [
+            (first, "the error that reaches the neuron", error),
+            (f"⟦∂{s('a')}|∂{s('z')}⟧", f"the slope of its {focus.layer.activation}", delta / error),
+        ]
+    factors.append((f"⟦∂{s('z')}|∂{w}⟧", "what the weight multiplies", entering))
+    symbols, meanings, values = zip(*factors, strict=True)
+    name = "g" if focus.walk.exact else f"⟦∂L|∂{w}⟧"
+    return [
+        Formula(
+            f"{name} = {' · '.join(symbols)} = {' · '.join(map(n.factor, values))} = «{n(gradient)}»"
+        ),
+        Grid(
+            ["factor", "value"],
+            [[meaning, n(v)] for meaning, v in zip(meanings, values, strict=True)],
+        ),
+    ]
+
+
+def _shared_weight(focus: Focus, gradient: float) -> list[Block]:
+    n, layer, source = focus.digits, focus.layer, focus.weight.source
+    delta = focus.signals.delta[..., focus.unit]
+    seen = np.ones_like(delta)
+    if source is not None:
+        y, x, channel = np.unravel_index(source, (layer.size, layer.size, focus.below.shape[2]))
+        seen = focus.below[y : y + layer.shape[0], x : x + layer.shape[1], channel]
+    terms, note = n.products(delta.ravel(), seen.ravel())
+    return [
+        Text("A filter's weight acts at every position, so its gradient adds them all."),
+        Equation([Matrix("δ", delta, True), "⊙", Matrix("what it saw", seen, True)]),
+        Formula(f"⟦∂L|∂{focus.weight_symbol()}⟧ = {terms} = «{n(gradient)}»"),
+        *[Text(note)] * bool(note),
+    ]
+
+
+def gradients(focus: Focus) -> Page:
+    walk, s, n = focus.walk, focus.symbol, focus.digits
+    position = focus.weight.position(walk.architecture)
+    work = _shared_weight if focus.layer.kind == "conv" else _chain_rule
+    up, down = walk.finite_difference(focus.weight)
+    columns = {"gradient": walk.gradient}
+    check = "Check, by nudging the weight each way and measuring the loss:"
+    name = s("g", "j,i") if walk.exact else f"⟦∂L|∂{s('w', 'j,i')}⟧"
+    if walk.exact:
+        columns = {"Rashid's rule": walk.gradient, "exact gradient": walk.exact.gradient}
+        check = f"The exact gradient is {n(walk.exact.gradient[position])}, as nudging the weight shows:"
+    blocks = [
+        Text("A weight's gradient is the delta at its end times the value at its start."),
+        Formula(f"{name} = {s('δ', 'j')} {s('a', 'i', -1)}", general=True),
+        Text(focus.weight_title(), heading=True),
+        *work(focus, walk.gradient[position]),
+        Text(check),
+        Formula(f"⟦L(w + h) − L(w − h)|2h⟧ = {n((up - down) / (2 * NUDGE))},  h = {n(NUDGE)}"),
+        *focus.weight_grid(columns, walk.gradient),
+    ]
+    return Page(f"Layer {focus.number}: gradients", blocks)

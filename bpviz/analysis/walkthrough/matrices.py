@@ -1,0 +1,81 @@
+"""Each stage as an equation between matrices, with their shapes."""
+
+import numpy as np
+
+from bpviz.analysis.walkthrough.document import Equation, Matrix
+from bpviz.analysis.walkthrough.focus import Focus
+
+
+def equation(focus: Focus) -> Equation:
+    walk, kind, conv = focus.walk, focus.stage.kind, focus.layer.kind == "conv"
+    if kind == "inputs":
+        image = walk.architecture.image
+        return Equation([Matrix("x", walk.x.reshape(image or (-1, 1)), bool(image))])
+
+    def vector(letter: str, values: np.ndarray, up: int = 0) -> Matrix:
+        """A column; for a picture, a column for each position."""
+        return Matrix(focus.symbol(letter, "", up), values.reshape(-1, values.shape[-1]).T)
+
+    signals = focus.signals
+    if kind == "pool":
+        return Equation(
+            [Matrix("p", vector("a", signals.a).values), "= pool", vector("a", focus.below)]
+        )
+    weights, name = focus.view(walk.weights), focus.symbol("W", "")
+    below = vector("a", focus.below, -1)
+    if conv:
+        size = focus.layer.size
+        patches = np.lib.stride_tricks.sliding_window_view(focus.below, (size, size), (0, 1))
+        below = Matrix("patches", patches.transpose(3, 4, 2, 0, 1).reshape(focus.layer.inputs, -1))
+    outputs, targets = vector("a", signals.a), Matrix("t", walk.t[:, None])
+    delta = vector("δ", signals.delta)
+    parts: list[Matrix | str]
+    if kind == "sums":
+        parts = [vector("z", signals.z), "=", Matrix(name, weights.W), "×", below]
+        parts += ["+", vector("b", weights.b)] if walk.architecture.bias else []
+    elif kind == "activations":
+        parts = [outputs, f"= {focus.layer.activation.replace('_', ' ')}", vector("z", signals.z)]
+    elif kind in ("loss", "after"):
+        shown = walk if kind == "loss" else walk.after
+        parts = [
+            Matrix("L", np.array([[shown.loss]])),
+            "= loss of",
+            vector("a", shown.signals[-1].a),
+            "against",
+            targets,
+        ]
+    elif kind == "deltas":
+        parts = [delta, "=", *_delta_terms(focus, vector("∂L/∂a", signals.error), outputs, targets)]
+    elif kind == "gradients":
+        gradient = Matrix(f"∂L/∂{name}", focus.view(walk.gradient).W)
+        parts = [gradient, "=", delta, "×", Matrix(below.name + " ᵀ", below.values.T)]
+    else:
+        new = focus.view(walk.step.weights).W
+        parts = [
+            Matrix(f"new {name}", new),
+            "=",
+            Matrix(name, weights.W),
+            "+",
+            Matrix("ΔW", new - weights.W),
+        ]
+    return Equation(parts)
+
+
+def _delta_terms(
+    focus: Focus, error: Matrix, outputs: Matrix, targets: Matrix
+) -> list[Matrix | str]:
+    walk, signals = focus.walk, focus.signals
+    if focus.is_output and walk.settings.loss == "cross_entropy":
+        return [outputs, "−", targets]
+    if focus.layer.activation == "softmax":
+        return [outputs, "⊙", Matrix("∂L/∂a − mean", error.values - signals.a @ signals.error)]
+    delta = signals.delta.reshape(-1, focus.layer.units).T
+    slope = Matrix(
+        "slope", np.divide(delta, error.values, np.zeros_like(delta), where=error.values != 0)
+    )
+    if focus.is_output or focus.layer.kind == "conv":
+        return [error, "⊙", slope]
+    above = walk.signals[focus.stage.index + 1]
+    letter, passed = ("e", above.error) if walk.exact else ("δ", above.delta)
+    transposed = Matrix(focus.symbol("W", "", 1) + " ᵀ", focus.view(walk.weights, 1).W.T)
+    return [transposed, "×", Matrix(focus.symbol(letter, "", 1), passed[:, None]), "⊙", slope]

@@ -1,0 +1,284 @@
+"""Every command, as data: its menu, its text, its keys and what it does."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSlider,
+    QComboBox,
+    QMainWindow,
+    QMenu,
+    QTabBar,
+    QWidget,
+)
+
+from bpviz.gui import capture
+from bpviz.gui.appearance import THEMES, Appearance
+from bpviz.gui.dialogs import help_pages
+from bpviz.gui.file_commands import FileCommands
+from bpviz.gui.panels import PANELS
+from bpviz.gui.widgets.basics import one_line, tip
+from bpviz.gui.workspace import Workspace
+from bpviz.training.presets import PRESETS
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.layers import edited_layers
+from bpviz.workbench.state import View
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+    run: Callable[[], object]
+    keys: str = ""  # several are separated by "; "
+
+
+@dataclass(frozen=True)
+class Submenu:
+    text: str
+    entries: Callable[[], Sequence["Entry"]]  # asked each time that it opens
+
+
+Entry = Command | Submenu | QMenu | None
+
+
+class Actions(QObject):
+    def __init__(
+        self,
+        window: QMainWindow,
+        bench: Workbench,
+        workspace: Workspace,
+        files: FileCommands,
+        appearance: Appearance,
+    ) -> None:
+        super().__init__(window)
+        self.window, self.bench, self.workspace, self.files, self.appearance = (
+            window,
+            bench,
+            workspace,
+            files,
+            appearance,
+        )
+        self.named: dict[str, QAction] = {}
+        self._keys: dict[QAction, list[QKeySequence]] = {}
+        self._shown: object = None
+        self.examples = self._examples()
+        menus = {
+            "&File": self._file(),
+            "&Edit": self._edit(),
+            "&Train": self._train(),
+            "&View": self._view(),
+            "&Help": self._help(),
+        }
+        for title, entries in menus.items():
+            self._fill(window.menuBar().addMenu(title), entries, self.named)
+        themes = QActionGroup(self)
+        for name in THEMES:
+            action = themes.addAction(self.named[f"{name.capitalize()} theme"])
+            action.setCheckable(True)
+            action.setChecked(name == appearance.theme)
+
+    def _file(self) -> list[Entry]:
+        files, window = self.files, self.window
+
+        def pictures(save: Callable) -> Callable[[], list[Entry]]:
+            return lambda: [
+                Command(panel.title, partial(save, panel)) for panel in self.workspace.in_sight()
+            ]
+
+        return [
+            Command("Open…", files.ask_open, "Ctrl+O"),
+            Submenu("Open recent", lambda: [Command(text, act) for text, act in files.recent()]),
+            Submenu(
+                "Recover unsaved work",
+                lambda: [Command(text, act) for text, act in files.recoverable()],
+            ),
+            self.examples,
+            Command("Type a table…", files.type_table, "Ctrl+N"),
+            Command("Use this network on other data…", files.ask_data_for_network),
+            None,
+            Command("Save", files.save, "Ctrl+S"),
+            Command("Save as…", files.save_as, "Ctrl+Shift+S"),
+            None,
+            Command("Export the network…", files.export, "Ctrl+E"),
+            Command("Predict a file…", files.predict),
+            Command("Save a report…", files.report),
+            Command("Save the curves as CSV…", files.save_curves),
+            Submenu("Save a picture of", pictures(capture.ask_save_picture)),
+            Submenu("Copy a picture of", pictures(capture.copy_picture)),
+            Command("Save the run as a GIF…", lambda: capture.ask_save_animation(self.workspace)),
+            None,
+            Command("Quit", window.close, "Ctrl+Q"),
+        ]
+
+    def _edit(self) -> list[Entry]:
+        bench = self.bench
+
+        def edit_layers(action: str) -> None:
+            architecture = bench.state.run.problem.architecture
+            if action == "insert" or architecture.hidden:
+                position = len(architecture.hidden) - (action == "remove")
+                bench.editor.change(**edited_layers(architecture, action, position))
+
+        return [
+            Command("Undo", bench.editor.undo, "Ctrl+Z"),
+            Command("Redo", bench.editor.redo, "Ctrl+Shift+Z; Ctrl+Y"),
+            None,
+            Command("Paste cells as new data", self.files.paste, "Ctrl+Shift+V"),
+            Command(
+                "Copy a picture of the front panel",
+                lambda: capture.copy_picture(self.workspace.front()),
+                "Ctrl+Shift+C",
+            ),
+            None,
+            Command("Add a hidden layer", partial(edit_layers, "insert"), "Ctrl+L"),
+            Command("Remove the last hidden layer", partial(edit_layers, "remove"), "Ctrl+Shift+L"),
+        ]
+
+    def _train(self) -> list[Entry]:
+        transport, editor, state = self.bench.transport, self.bench.editor, self.bench.state
+        return [
+            Command("Train or pause", transport.toggle, "Space; F5"),
+            Command(
+                "Step",
+                lambda: self.workspace.front().step(1) or transport.step_update(),
+                "Right; PgDown",
+            ),
+            Command("Step one epoch", transport.step_epoch, "Shift+Right"),
+            Command(
+                "Step back",
+                lambda: self.workspace.front().step(-1) or transport.step_back(),
+                "Left; PgUp",
+            ),
+            Command("Replay", transport.toggle_replay, "Ctrl+P"),
+            Command("Go to the best epoch", transport.seek_best, "Ctrl+B"),
+            None,
+            Command("Reset", editor.reset, "Ctrl+R"),
+            Command(
+                "Reset with a new seed",
+                lambda: editor.change(seed=state.run.asked.seed + 1),
+                "Ctrl+Shift+R",
+            ),
+            None,
+            Command("Pace the run to be watched", lambda: transport.set_speed(None)),
+            Command("Train at full speed", lambda: transport.set_speed(float("inf")), "Ctrl+M"),
+            Command(
+                "Do what the status line offers",
+                lambda: state.status.action and state.status.action[1](),
+                "Ctrl+Return",
+            ),
+        ]
+
+    def _view(self) -> list[Entry]:
+        appearance = self.appearance
+        panels = [
+            Command(
+                kind.title,
+                partial(self.workspace.bring_forward, kind.title),
+                f"Ctrl+{number}" * (number < 10),
+            )
+            for number, kind in enumerate(PANELS, 1)
+        ]
+        return [
+            *panels,
+            None,
+            *(
+                Command(f"{name.capitalize()} theme", partial(appearance.choose_theme, name))
+                for name in THEMES
+            ),
+            None,
+            Command(
+                "Presentation mode", lambda: appearance.present(not appearance.presenting), "F11"
+            ),
+            Command("Clear the selection, or stop presenting", self._escape, "Esc"),
+            Command("Reset layout", self.workspace.reset_layout),
+        ]
+
+    def _help(self) -> list[Entry]:
+        return [
+            Command("Manual", lambda: help_pages.show_manual(self.window), "F1"),
+            Command(
+                "Keyboard shortcuts",
+                lambda: help_pages.show_shortcuts(self.window, self.shortcuts()),
+                "Ctrl+/",
+            ),
+            Command("About bpviz", lambda: help_pages.show_about(self.window)),
+        ]
+
+    def _examples(self) -> QMenu:
+        menu, section = QMenu("Examples", self.window, toolTipsVisible=True), ""
+        for name, preset in PRESETS.items():
+            if preset.section != section:
+                menu.addSeparator()
+                menu.addAction((section := preset.section).upper()).setEnabled(False)
+            command = Command(
+                "  " + preset.title + "…" * (not preset.example),
+                partial(self.files.open_preset, name),
+            )
+            self.named[name] = self._add(menu, command)
+            self.named[name].setToolTip(tip(preset.watch))
+        return menu
+
+    def _add(self, menu: QMenu, command: Command) -> QAction:
+        action = menu.addAction(one_line(command.text).replace("&", "&&"))
+        action.triggered.connect(lambda: self.bench.attempt(command.run))
+        if command.keys:
+            self._keys[action] = [QKeySequence(keys) for keys in command.keys.split("; ")]
+            action.setShortcuts(self._keys[action])
+        return action
+
+    def _fill(self, menu: QMenu, entries: Sequence[Entry], named: dict[str, QAction]) -> None:
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif isinstance(entry, QMenu):
+                menu.addMenu(entry)
+            elif isinstance(entry, Submenu):
+                submenu = menu.addMenu(entry.text)
+                submenu.aboutToShow.connect(partial(self._refill, submenu, entry))
+                named[entry.text] = submenu.menuAction()
+            else:
+                named[entry.text] = self._add(menu, entry)
+
+    def _refill(self, menu: QMenu, submenu: Submenu) -> None:
+        menu.clear()
+        self._fill(menu, submenu.entries(), {})
+        if menu.isEmpty():
+            menu.addAction("Nothing yet").setEnabled(False)
+
+    def _escape(self) -> None:
+        self.workspace.setFocus()
+        self.bench.select(None) if self.bench.state.selection else self.appearance.present(False)
+
+    def shortcuts(self) -> list[tuple[str, str]]:
+        native = QKeySequence.SequenceFormat.NativeText
+        return [
+            (text, ", ".join(keys.toString(native) for keys in self._keys[action]))
+            for text, action in self.named.items()
+            if action in self._keys
+        ]
+
+    def share_keys(self, _: QWidget | None, focused: QWidget | None) -> None:
+        """Leave Space and the arrows to a focused widget that has a use for them."""
+        taken: set[str] = set()
+        if isinstance(focused, QAbstractButton | QComboBox):
+            taken = {"Space"}
+        elif isinstance(focused, QAbstractItemView | QAbstractSlider | QTabBar):
+            taken = {"Left", "Right", "Shift+Right", "PgUp", "PgDown"}
+        for action, keys in self._keys.items():
+            if (
+                wanted := [key for key in keys if key.toString() not in taken]
+            ) != action.shortcuts():
+                action.setShortcuts(wanted)
+
+    def show_view(self, view: View) -> None:
+        history = self.bench.editor.history
+        if self._shown != (texts := {"Undo": history.undo_text, "Redo": history.redo_text}):
+            self._shown = texts
+            for name, text in texts.items():
+                self.named[name].setText(one_line(f"{name} {text}").replace("&", "&&")[:60])
+                self.named[name].setEnabled(bool(text))

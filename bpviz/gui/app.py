@@ -1,0 +1,103 @@
+"""Starting the window. Qt is imported only once the system is known to be able to run it."""
+
+import gc
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from bpviz.gui.system import check_display
+from bpviz.project import Project
+from bpviz.settings import Settings, make_settings
+from bpviz.workbench.opening import new_project
+
+if TYPE_CHECKING:
+    from bpviz.gui.window import Window
+
+FIRST_EXAMPLE = "example:spirals"
+# The trainer needs the GIL between slices; Python's usual 5 ms wait would cost it a third.
+_SWITCH_SECONDS = 0.0002
+_COLLECT_MS = 1000
+
+
+def launch(subject: Project | str | None = None, settings: Settings | None = None) -> int:
+    """Show a project, or open a file, and return when the window is closed."""
+    window = make_window(subject, settings or make_settings())
+    from PySide6.QtCore import QEventLoop
+
+    loop = QEventLoop()
+    window.closed.connect(loop.quit)
+    with tuned_process(window):
+        loop.exec()
+    window.deleteLater()
+    return 0
+
+
+def make_window(subject: Project | str | None, settings: Settings) -> "Window":
+    check_display()
+    from PySide6.QtWidgets import QApplication
+
+    from bpviz.gui.window import Window
+
+    app = QApplication.instance() or QApplication(sys.argv[:1])
+    app.setApplicationName("bpviz")
+    to_open = isinstance(subject, str) or (subject is None and settings.preset)
+    if isinstance(subject, Project):
+        window = Window(subject)
+    else:
+        window = Window(new_project(FIRST_EXAMPLE, make_settings() if to_open else settings))
+    app.aboutToQuit.connect(window.shut_down)
+    window.show()
+    if to_open and not isinstance(subject, Project):
+        window.files.open(subject, settings)
+    elif subject is None:
+        window.files.offer_recovery()
+    return window
+
+
+@contextmanager
+def tuned_process(window: "Window") -> Iterator[None]:
+    """Process-wide settings that the window needs, put back afterwards for callers of `show`."""
+    from PySide6.QtCore import QTimer
+
+    from bpviz.gui.dialogs.failure import report_failure
+
+    interval, hook, collecting = sys.getswitchinterval(), sys.excepthook, gc.isenabled()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    sys.excepthook = lambda kind, error, trace: report_failure(window, error)
+    # Collecting on another thread could destroy Qt objects there.
+    gc.disable()
+    timer = QTimer(window, interval=_COLLECT_MS)
+    timer.timeout.connect(lambda: _collect(idle=not window.bench.transport.training))
+    timer.start()
+    stopping = (
+        (signal.SIGINT, signal.SIGTERM)
+        if threading.current_thread() is threading.main_thread()
+        else ()
+    )
+    handlers = {
+        each: signal.signal(each, lambda *_: QTimer.singleShot(0, window.close))
+        for each in stopping
+    }
+    try:
+        yield
+    finally:
+        timer.stop()
+        window.shut_down()
+        for each, handler in handlers.items():
+            signal.signal(each, handler)
+        sys.setswitchinterval(interval)
+        sys.excepthook = hook
+        if collecting:
+            gc.enable()
+
+
+def _collect(idle: bool) -> None:
+    """A full collection takes several frames, so it waits for a pause."""
+    young, _, old = gc.get_count()
+    if idle and old > 20:
+        gc.collect()
+    elif young > 500:
+        gc.collect(1)

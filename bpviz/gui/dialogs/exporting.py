@@ -1,0 +1,69 @@
+"""Choosing an export format, knowing what it is for and how to call the result."""
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
+
+from bpviz.export import FORMATS, export_model
+from bpviz.gui import theme
+from bpviz.gui.dialogs.base import Dialog, ask_path, suggested_name
+from bpviz.gui.widgets.basics import card, column, label, row
+from bpviz.workbench.bench import Workbench
+
+
+class ExportDialog(Dialog):
+    def __init__(self, parent: QWidget, bench: Workbench) -> None:
+        super().__init__(parent, "Export the network", (820, 440))
+        self.bench, self.model, self._owner = bench, bench.view().model, parent
+        self.formats = QListWidget(spacing=3)
+        self.formats.setAccessibleName("Format")
+        self.formats.addItems([f"{each.title}  ({suffix})" for suffix, each in FORMATS.items()])
+        self.formats.setFixedWidth(theme.look.px(200))
+        self.purpose, self.usage = (
+            label(wrap=True),
+            QPlainTextEdit(readOnly=True, tabChangesFocus=True),
+        )
+        self.usage.setAccessibleName("How to call it")
+        self.usage.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        font.setPixelSize(theme.look.px(12))
+        self.usage.setFont(font)
+        untrained = " It has not been trained yet." * (not bench.view().snapshot.seen)
+        self.origin = label(
+            f"Writes the {self.model.architecture} network of {self.model.origin}.{untrained}",
+            "title",
+            True,
+        )
+        details = column(self.purpose, label("HOW TO USE IT", "heading"), (self.usage, 1))
+        self.finish([self.origin, (row(card(self.formats), (details, 1)), 1)], "Export…", self._ask)
+        self.formats.currentRowChanged.connect(lambda _: self._describe())
+        self.formats.setCurrentRow(0)
+
+    @property
+    def suffix(self) -> str:
+        return list(FORMATS)[self.formats.currentRow()]
+
+    @property
+    def file_name(self) -> str:
+        return suggested_name(self.bench.state.project.source.table.name, f"_network{self.suffix}")
+
+    def _describe(self) -> None:
+        chosen = FORMATS[self.suffix]
+        refusal = chosen.refusal(self.model)
+        self.purpose.setText(chosen.purpose)
+        self.usage.setPlainText("" if refusal else chosen.usage(self.model, self.file_name))
+        self.complain(refusal or "")
+        self.go.setEnabled(not refusal)
+
+    def _ask(self) -> None:
+        bench, model, kinds = (
+            self.bench,
+            self.model,
+            f"{FORMATS[self.suffix].title} (*{self.suffix})",
+        )
+        ask_path(
+            self._owner,
+            "Export the network",
+            kinds,
+            lambda path: bench.attempt(bench.keeper.write, path, lambda: export_model(model, path)),
+            self.file_name,
+        )

@@ -1,0 +1,90 @@
+"""The manual, the shortcuts and the credits."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices, QImage
+from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+
+import bpviz
+from bpviz.data.examples import EXAMPLES
+from bpviz.gui import theme
+from bpviz.gui.dialogs.base import Dialog
+from bpviz.gui.widgets.basics import STRETCH, card, label, row
+from bpviz.gui.widgets.tables import Cells
+
+_FIRST_PAGE = "tutorial.md"
+
+
+def manual_pages() -> dict[Path, str]:
+    """Each page with its title. A wheel carries a copy; a checkout has them beside the package."""
+    package = Path(bpviz.__file__).parent
+    pages = [*(package / "manual" / "docs").glob("*.md")] or [
+        *(package.parent / "docs").glob("*.md")
+    ]
+    titles = {page: page.read_text("utf-8").partition("\n")[0].lstrip("# ") for page in pages}
+    return dict(sorted(titles.items(), key=lambda item: (item[0].name != _FIRST_PAGE, item[1])))
+
+
+class _Browser(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> object:
+        """Pictures are made to fit."""
+        image = QImage(self.source().resolved(QUrl(name)).toLocalFile())
+        if image.isNull():
+            return super().loadResource(kind, name)
+        image.setDevicePixelRatio(max(image.width() / 680, 1))
+        return image
+
+
+class ManualDialog(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "bpviz manual", (1000, 680))
+        self._pages, self.contents, self.text = (
+            manual_pages(),
+            QListWidget(spacing=3),
+            _Browser(openLinks=False),
+        )
+        self.contents.setAccessibleName("Pages")
+        self.contents.addItems(list(self._pages.values()))
+        self.contents.setFixedWidth(theme.look.px(210))
+        self.text.document().setDocumentMargin(16)
+        self.contents.currentRowChanged.connect(
+            lambda at: self.text.setSource(QUrl.fromLocalFile(list(self._pages)[at]))
+        )
+        self.text.anchorClicked.connect(self._follow)
+        self.finish([(row(card(self.contents), (card(self.text), 1)), 1)])
+        self.contents.setCurrentRow(0)
+
+    def _follow(self, link: QUrl) -> None:
+        names = [page.name for page in self._pages]
+        if link.scheme() == "https":
+            QDesktopServices.openUrl(link)
+        elif link.fileName() in names:
+            self.contents.setCurrentRow(names.index(link.fileName()))
+
+
+def show_manual(parent: QWidget) -> None:
+    ManualDialog(parent).show()
+
+
+def show_shortcuts(parent: QWidget, shortcuts: Sequence[tuple[str, str]]) -> None:
+    dialog, table = Dialog(parent, "Keyboard shortcuts", (520, 620)), Cells("Shortcuts")
+    table.fill_rows(["Command", "Keys"], shortcuts, left=lambda _: True)
+    table.horizontalHeader().setStretchLastSection(True)
+    dialog.finish([(card(table), 1)])
+    dialog.show()
+
+
+def show_about(parent: QWidget) -> None:
+    dialog = Dialog(parent, "About bpviz", (520, 380))
+    credits = [
+        f"{each.title}: {each.credit}" for each in EXAMPLES.values() if "bpviz" not in each.credit
+    ]
+    parts = [
+        label(f"bpviz {bpviz.__version__}", "figure"),
+        label(bpviz.__doc__ or "", wrap=True),
+        label("EXAMPLE DATA", "heading"),
+    ]
+    dialog.finish([*parts, label("\n".join(credits), "muted", True), STRETCH])
+    dialog.open()

@@ -1,0 +1,77 @@
+"""Predicting a whole file from the window."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from bpviz.data.table import Column, Progress, Table
+from bpviz.data.wording import counted
+from bpviz.data.writing import write_table
+from bpviz.files import atomic_write
+from bpviz.gui.dialogs.base import DATA_FILES, Dialog, ask_path, suggested_name
+from bpviz.gui.widgets.basics import card, label
+from bpviz.gui.widgets.tables import Cells
+from bpviz.workbench.background import Job
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.opening import read_rows
+
+
+def predict_file(parent: QWidget, bench: Workbench) -> None:
+    model, run, window = bench.view().model, bench.state.run, parent.window()
+    reading = run.asked.for_other_files(run.dataset.table.dialect.date_order)
+
+    def start(path: Path) -> None:
+        def work(report: Progress) -> tuple[Table, int, list[str]]:
+            table = read_rows(path, reading, report, model.encoder.columns)
+            notices = [*table.notices, *model.encoder.flags(table)]
+            return model.with_predictions(table), len(table.columns), notices
+
+        def done(found: tuple[Table, int, list[str]]) -> None:
+            PredictionsDialog(window, bench, path, *found).open()
+
+        bench.jobs.submit("predict", Job(work, done, title=f"Predicting {path.name}"), at_once=True)
+
+    ask_path(parent, "Choose a file of rows to predict", DATA_FILES, start)
+
+
+class PredictionsDialog(Dialog):
+    def __init__(
+        self,
+        window: QWidget,
+        bench: Workbench,
+        source: Path,
+        table: Table,
+        given: int,
+        notices: list[str],
+    ) -> None:
+        super().__init__(window, f"Predictions for {source.name}", (860, 520))
+        columns = (*table.columns[given:], *table.columns[:given])  # the answers first
+        self.rows = Cells("Predictions")
+        self.rows.fill(
+            [c.name for c in columns],
+            len(table),
+            lambda r, c: _cell(columns[c], r),
+            row_name=lambda r: str(r + 1),
+            left=lambda c: columns[c].kind != "number",
+        )
+
+        def write(path: Path) -> str:
+            with atomic_write(path) as file:
+                write_table(table, file)
+            return f"Wrote {counted(len(table), 'row')} to {path.name}."
+
+        def save(path: Path) -> None:
+            bench.attempt(bench.keeper.write, path, lambda: write(path), also_spare=source)
+
+        name = suggested_name(source.name, "-predicted.csv")
+        remarks = [label("\n".join(notices[:5]), "warning", True)] * bool(notices)
+        self.finish(
+            [(card(self.rows), 1), *remarks],
+            "Save…",
+            lambda: ask_path(window, "Save the predictions", "CSV (*.csv)", save, name),
+        )
+
+
+def _cell(column: Column, row: int) -> str:
+    rounded = column.kind == "number" and column.name.startswith(("p(", "predicted "))
+    return f"{column.values[row]:.7g}" if rounded else column.text(row)

@@ -1,0 +1,186 @@
+"""The File menu's commands."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QApplication, QWidget
+
+from bpviz.data.reading import read_text
+from bpviz.data.table import Column, Table
+from bpviz.data.writing import write_table
+from bpviz.errors import InputError
+from bpviz.export import is_importable
+from bpviz.files import atomic_write
+from bpviz.gui.dialogs.base import DATA_FILES, ask_path, suggested_name
+from bpviz.gui.dialogs.exporting import ExportDialog
+from bpviz.gui.dialogs.failure import show_message
+from bpviz.gui.dialogs.predicting import predict_file
+from bpviz.gui.dialogs.reading import ReadingDialog, can_preview
+from bpviz.gui.dialogs.typed_table import TypedTableDialog
+from bpviz.gui.preferences import recent_files, remember_file
+from bpviz.gui.workspace import Workspace
+from bpviz.model import Model
+from bpviz.project import is_project
+from bpviz.settings import Settings, make_settings
+from bpviz.training.presets import PRESETS
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.opening import EXAMPLE, mnist_test_file
+
+Offer = tuple[str, Callable[[], None]]
+
+
+class FileCommands:
+    def __init__(self, window: QWidget, bench: Workbench, workspace: Workspace) -> None:
+        self.window, self.bench, self.workspace = window, bench, workspace
+
+    def ask_open(self) -> None:
+        ask_path(self.window, "Open data, a project or an exported network", DATA_FILES, self.open)
+
+    def open(
+        self, data: str | Path | None, asked: Settings | None = None, network: Model | None = None
+    ) -> None:
+        asked, state = asked or make_settings(), self.bench.state
+        is_path = data is not None and not str(data).startswith(EXAMPLE)
+        is_data = is_path and not is_project(data) and not is_importable(data)
+
+        def opened() -> None:
+            if is_path:
+                remember_file(str(data))
+            if is_data:
+                state.say(state.status.text, action=("See what was understood", self._show_data))
+
+        def failed(error: Exception) -> None:
+            if not isinstance(error, InputError):
+                raise error
+            state.say(str(error), "error")
+            if is_data and can_preview(Path(str(data))):
+                ReadingDialog(self.window, self.bench, str(data), asked, retry, str(error)).open()
+            else:
+                show_message(
+                    self.window, "Could not open it", f"{error}\n\nYour work is as it was."
+                )
+
+        def retry(given: dict[str, Any]) -> None:
+            self.open(data, asked.changed(**given), network)
+
+        self.bench.keeper.open(
+            Path(str(data)).expanduser().absolute() if is_path else data,
+            asked,
+            failed,
+            opened,
+            network,
+        )
+
+    def open_preset(self, name: str) -> None:
+        preset, asked = PRESETS[name], make_settings(preset=name)
+        if preset.example:
+            self.open(None, asked)
+        else:
+            title = f"Choose {preset.needs}"
+            ask_path(
+                self.window,
+                title,
+                DATA_FILES,
+                lambda path: self.open(path, asked.changed(test=mnist_test_file(path))),
+            )
+
+    def ask_data_for_network(self) -> None:
+        model = self.bench.view().model
+        ask_path(
+            self.window,
+            "Data for this network",
+            DATA_FILES,
+            lambda path: self.open(path, network=model),
+        )
+
+    def paste(self) -> None:
+        self.bench.keeper.open(
+            read_text(QApplication.clipboard().text(), make_settings()), make_settings()
+        )
+
+    def type_table(self) -> None:
+        TypedTableDialog(
+            self.window, self.bench.state.project.source.table, self.bench.keeper.open
+        ).open()
+
+    def recent(self) -> list[Offer]:
+        return [(name, partial(self.open, name)) for name in recent_files()]
+
+    def recoverable(self) -> list[Offer]:
+        keeper = self.bench.keeper
+        return [
+            (
+                f"{left.title} ({time.strftime('%d %b, %H:%M', time.localtime(left.saved))})",
+                partial(keeper.recover, left),
+            )
+            for left in keeper.recoverable()
+        ]
+
+    def offer_recovery(self) -> None:
+        if offers := self.recoverable():
+            text, restore = offers[0]
+            self.bench.state.say(
+                f"Space trains this example. Your unsaved work is here too: {text}.",
+                action=("Restore it", restore),
+            )
+
+    def save(self) -> None:
+        self._save_to(self.bench.state.path) if self.bench.state.path else self.save_as()
+
+    def save_as(self) -> None:
+        self._ask_save("Save the project", "bpviz project (*.bpviz)", ".bpviz", self._save_to)
+
+    def export(self) -> None:
+        self.bench.transport.pause()
+        ExportDialog(self.window, self.bench).open()
+
+    def predict(self) -> None:
+        predict_file(self.window, self.bench)
+
+    def report(self) -> None:
+        from bpviz.report import write_report
+
+        self.bench.transport.pause()
+        project = self.bench.state.project.copy()
+        self._ask_write(
+            "Save a report",
+            "Web page (*.html)",
+            "-report.html",
+            lambda path: write_report(project, path),
+        )
+
+    def save_curves(self) -> None:
+        curves = self.bench.state.run.curves()
+        table = Table(
+            "curves", tuple(Column(name, "number", values) for name, values in curves.items())
+        )
+
+        def write(path: Path) -> None:
+            with atomic_write(path) as file:
+                write_table(table, file)
+
+        self._ask_write("Save the curves", "CSV (*.csv)", "-curves.csv", write)
+
+    def _show_data(self) -> None:
+        self.workspace.bring_forward("Data")
+
+    def _save_to(self, path: Path) -> None:
+        path = path if is_project(path) else path.with_name(f"{path.name}.bpviz")
+        self.bench.keeper.save(path)
+        remember_file(path)
+
+    def _ask_save(
+        self, title: str, kinds: str, ending: str, then: Callable[[Path], object]
+    ) -> None:
+        name = suggested_name(self.bench.state.project.source.table.name, ending)
+        ask_path(self.window, title, kinds, lambda path: self.bench.attempt(then, path), name)
+
+    def _ask_write(
+        self, title: str, kinds: str, ending: str, write: Callable[[Path], object]
+    ) -> None:
+        self._ask_save(
+            title, kinds, ending, lambda path: self.bench.keeper.write(path, lambda: write(path))
+        )

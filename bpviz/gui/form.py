@@ -1,0 +1,149 @@
+"""The settings beside the picture. Few are in view, and the rest are under More."""
+
+import math
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QFormLayout, QSlider, QWidget
+
+from bpviz import settings
+from bpviz.data.wording import counted
+from bpviz.gui import theme
+from bpviz.gui.theme import GAP
+from bpviz.gui.widgets.basics import STRETCH, Elided, button, column, holder, label, row, scrolling
+from bpviz.gui.widgets.setting_field import SettingField
+from bpviz.training.changes import asked_at
+from bpviz.training.optimizers import OPTIMIZERS
+from bpviz.training.run import Run
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.state import View
+
+_SECTIONS = ("data", "network", "training")
+_IN_VIEW = (
+    "target",
+    "task",
+    "hidden",
+    "activation",
+    "optimizer",
+    "learning_rate",
+    "momentum",
+    "batch_size",
+    "epochs",
+)
+_NOT_IN_THE_FORM = ("preset", "initial_weights")
+_RATES = [float(f"{digit}e{power}") for power in range(-5, 2) for digit in (1, 1.5, 2, 3, 5, 7)]
+
+
+def _resolved(run: Run, asked: settings.Settings) -> dict[str, Any]:
+    """What each setting comes to for this run."""
+    dataset, rows = run.dataset, max(len(run.dataset.table), 1)
+    image = dataset.encoder.image
+    return {
+        **dict(asked),
+        "target": dataset.encoder.targets,
+        "task": dataset.encoder.task,
+        "image": f"{image[0]}x{image[1]}" if image else "none",
+        **{split: round(len(dataset.rows[split]) / rows, 2) for split in ("validation", "test")},
+    }
+
+
+class SettingsForm(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench = bench
+        self._shown: object = None
+        self.fields: dict[str, SettingField] = {}
+        self._forms: dict[str, QFormLayout] = {}
+        self.file, self.shape, self.size_note = (
+            Elided(tone="title"),
+            Elided(tone="muted"),
+            Elided(tone="muted"),
+        )
+        self.rate = QSlider(
+            Qt.Orientation.Horizontal, maximum=len(_RATES) - 1, tracking=False, pageStep=3
+        )
+        self.rate.setAccessibleName("Learning rate slider")
+        self.rate.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.rate.wheelEvent = lambda event: event.ignore()  # type: ignore[method-assign]
+        self.rate.valueChanged.connect(lambda step: self._change("learning_rate", _RATES[step]))
+        self.rate.sliderMoved.connect(
+            lambda step: self.fields["learning_rate"].widget.setProperty(
+                "text", f"{_RATES[step]:g}"
+            )
+        )
+        self.more = button("More", self._toggle_more, "Show every setting", "flat")
+        self.more.setCheckable(True)
+        data, network, training = (self._section(group, _IN_VIEW) for group in _SECTIONS)
+        training.insertRow(2, "", self.rate)
+        self._body = column(
+            label("DATA", "heading"), self.file, self.shape, data,
+            label("NETWORK", "heading"), network, self.size_note,
+            label("TRAINING", "heading"), training, row(self.more, STRETCH), STRETCH,
+            margin=GAP, spacing=GAP - 2,
+        )  # fmt: skip
+        for index in 9, 7, 4:
+            self._body.insertSpacing(index, GAP)
+        self._extra: QWidget | None = None
+        self.setLayout(column(scrolling(holder(self._body))))
+        self.setMinimumWidth(220)
+
+    def _section(self, group: str, names: tuple[str, ...]) -> QFormLayout:
+        form = QFormLayout(horizontalSpacing=GAP // 2, verticalSpacing=GAP // 2)
+        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        options: dict[str, Any] = {"target": [], "optimizer": [(name, name) for name in OPTIMIZERS]}
+        for name in names:
+            if settings.place(name).group == group:
+                self.fields[name] = field = SettingField(name, self._change, options.get(name))
+                self._forms[name], title = form, label(settings.label(name))
+                title.setMinimumWidth(90 if name in _IN_VIEW else 114)
+                title.setToolTip(field.widget.toolTip())
+                form.addRow(title, field.widget)
+        return form
+
+    def _toggle_more(self) -> None:
+        if self._extra is None:
+            names = tuple(n for n in settings.NAMES if n not in _IN_VIEW + _NOT_IN_THE_FORM)
+            parts = [
+                part
+                for group in _SECTIONS
+                for part in (label(group.upper(), "heading"), self._section(group, names))
+            ]
+            self._extra = holder(column(*parts))
+            self._body.insertWidget(self._body.count() - 1, self._extra)
+        self._extra.setVisible(self.more.isChecked())
+        self._shown = None
+
+    def _change(self, name: str, value: Any) -> None:
+        self.bench.attempt(self.bench.editor.change, **{name: value})
+
+    def show_view(self, view: View) -> None:
+        run, now = (
+            view.run,
+            view.snapshot.settings if self.bench.state.rewound else view.latest.settings,
+        )
+        shown = (run, id(run.asked), id(now), view.revision, theme.look)
+        if shown == self._shown or self.bench.jobs.has("data"):
+            return
+        self._shown, dataset, architecture = shown, run.dataset, run.problem.architecture
+        self.more.setIcon(
+            theme.icon(
+                "chevron-down" if self.more.isChecked() else "chevron-right", theme.look.muted
+            )
+        )
+        self.file.say(dataset.table.name)
+        inputs = len(dataset.encoder.inputs)
+        self.shape.say(f"{counted(len(dataset.table), 'row')}, {counted(inputs, 'input')}")
+        self.size_note.say(f"{architecture}, {counted(architecture.weight_count, 'weight')}")
+        self.fields["target"].options = [(name, name) for name in dataset.table.names]
+        asked, resolved = asked_at(run.asked, run.settings, now), _resolved(run, now)
+        for name, field in self.fields.items():
+            self._forms[name].setRowVisible(field.widget, now.applies(name))
+            field.show(asked, resolved[name])
+        self._forms["learning_rate"].setRowVisible(self.rate, now.applies("learning_rate"))
+        with QSignalBlocker(self.rate):
+            self.rate.setValue(
+                min(
+                    range(len(_RATES)),
+                    key=lambda i: abs(math.log(_RATES[i] / (now.learning_rate or 1))),
+                )
+            )

@@ -1,0 +1,85 @@
+"""What every panel is."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal
+
+from PySide6.QtWidgets import QWidget
+
+from bpviz.data.table import Progress
+from bpviz.gui import theme
+from bpviz.workbench.background import Job
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.state import View
+
+Area = Literal["main", "side", "detail", "timeline"]
+
+
+class Panel(QWidget):
+    """It hears of changes only while it is in sight, and learns of others only through the bench."""
+
+    title: ClassVar[str]
+    area: ClassVar[Area] = "main"
+    wide: ClassVar[bool] = False  # it takes the room of the panels beside it
+
+    view: View
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench = bench
+        self.setAccessibleName(self.title)
+        self._built_for: object = None
+        self._keys: set[str] = set()
+
+    @property
+    def busy(self) -> bool:
+        """Whether it has yet to catch up with its view."""
+        return any(self.bench.jobs.has((self.title, key)) for key in self._keys)
+
+    def rebuild(self) -> None:
+        """The data, the network's shape or the theme is new. `refresh` follows."""
+
+    def refresh(self) -> None:
+        """`self.view` is new."""
+
+    def animate(self) -> None:
+        """Called every frame."""
+
+    def step(self, direction: int) -> bool:
+        """A panel with steps of its own takes the arrow keys and the clicker by returning True."""
+        return False
+
+    def show_view(self, view: View) -> None:
+        fresh = self._built_for != (view.run.problem, theme.look)
+        if fresh or view != self.view:
+            self.view = view
+            if fresh:
+                self._built_for = (view.run.problem, theme.look)
+                self._cancel_jobs()
+                self.rebuild()
+            self.refresh()
+        self.animate()
+
+    def redo(self) -> None:
+        """Rebuild and refresh, after one of the panel's own controls has changed."""
+        self._built_for = None
+        self.show_view(self.bench.view())
+
+    def compute(
+        self,
+        work: Callable[[Progress], Any],
+        done: Callable[[Any], None],
+        key: str = "",
+        failed: Callable[[Exception], None] | None = None,
+        at_once: bool = False,
+        needs_kernels: bool = True,
+        rest: float = 0.0,
+    ) -> None:
+        """Work in the background, once the kernels are ready. A rebuild drops the result.
+        During training it repeats no sooner than `rest` seconds."""
+        if self.view.ready or not needs_kernels:
+            self._keys.add(key)
+            self.bench.jobs.submit((self.title, key), Job(work, done, failed, rest=rest), at_once)
+
+    def _cancel_jobs(self) -> None:
+        for key in self._keys:
+            self.bench.jobs.cancel((self.title, key))

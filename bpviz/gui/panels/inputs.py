@@ -1,0 +1,123 @@
+"""Which inputs matter, and how the answer moves with each."""
+
+import numpy as np
+
+from bpviz.analysis.importance import Importance, Response, importance, response
+from bpviz.analysis.palette import series_colour
+from bpviz.gui.panels.base import Panel
+from bpviz.gui.theme import GAP
+from bpviz.gui.widgets.bars import Bars
+from bpviz.gui.widgets.basics import STRETCH, Choice, column, holder, label, number, row, scrolling
+from bpviz.gui.widgets.plot import Plot, span_of
+from bpviz.workbench.bench import Workbench
+
+_MOST_BARS, _MOST_CURVES = 40, 10
+
+
+class InputsPanel(Panel):
+    title = "Inputs"
+    wide = True
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.caption, self.bars = label("", "muted", wrap=True), Bars("Importance of each input")
+        self.bars.picked.connect(lambda index: self._choose(self._ranked[index].column))
+        self.input, self.plot = (
+            Choice("Input", lambda: self._choose(self.input.value), 14),
+            Plot("Response curve"),
+        )
+        left = column(
+            label("Importance", "title"),
+            self.caption,
+            (scrolling(holder(column(self.bars, STRETCH))), 1),
+            spacing=4,
+        )
+        right = column(
+            row(label("Response to", "title"), self.input, STRETCH),
+            label("The mean answer over training rows, as this one input varies.", "muted", True),
+            (self.plot, 1),
+            spacing=4,
+        )
+        self.setLayout(row((left, 2), (right, 3), margin=GAP, spacing=2 * GAP))
+
+    def rebuild(self) -> None:
+        encoder = self.view.run.dataset.encoder
+        loss = "Accuracy lost" if encoder.task == "classify" else "Rise in RMSE"
+        self.caption.setText(
+            f"{loss} when that column is shuffled, on held-out rows if there are any."
+        )
+        self.input.offer((source.name, index) for index, source in enumerate(encoder.inputs))
+        self._ranked: list[Importance] = []
+        self._chosen = False
+        self._asked: object = None
+        self.bars.show_bars([])
+
+    def refresh(self) -> None:
+        view = self.view
+        if self._asked != (asked := (view.snapshot, view.ready)):
+            self._asked = asked
+            self.compute(
+                lambda report: importance(view.model, view.run.dataset, progress=report),
+                self._rank,
+                at_once=not view.training,
+                rest=0.5,
+            )
+            self._respond()
+
+    def _rank(self, ranked: list[Importance]) -> None:
+        self._ranked = ranked[:_MOST_BARS]
+        self._choose(self.input.value if self._chosen else ranked[0].column)
+
+    def _choose(self, source: int) -> None:
+        self._chosen = True
+        self.input.setCurrentIndex(source)
+        columns, classify = [item.column for item in self._ranked], self.view.run.problem.classify
+        self.bars.show_bars(
+            [(item.name, item.loss) for item in self._ranked],
+            (lambda loss: f"{loss:.1%}") if classify else (lambda loss: number(loss, 3)),
+            marked=columns.index(source) if source in columns else None,
+        )
+        self._respond()
+
+    def _respond(self) -> None:
+        view, source = self.view, self.input.value
+        self.compute(
+            lambda _: response(view.model, view.run.dataset, source),
+            lambda found: self._draw(source, found),
+            "response",
+            rest=0.2,
+        )
+
+    def _draw(self, index: int, found: Response) -> None:
+        encoder = self.view.run.dataset.encoder
+        source, outputs = (
+            encoder.inputs[index],
+            np.nan_to_num(found.outputs[:, :_MOST_CURVES]).clip(-1e29, 1e29),
+        )
+        x = found.values / 365.2425 + 1970 if source.kind == "date" else found.values
+        several = encoder.task == "regress" and len(found.names) > 1
+        outputs = outputs - outputs.mean(axis=0) * several  # targets far apart would look flat
+        quantity = (
+            "probability"
+            if encoder.task == "classify"
+            else "change from the mean"
+            if several
+            else found.names[0]
+        )
+        self.plot.reset(source.name + " (year)" * (source.kind == "date"), quantity)
+        self.plot.show_range(
+            span_of(x, margin=0.15 if found.labels else 0.02),
+            (-0.03, 1.03) if encoder.task == "classify" else span_of(outputs),
+        )
+        self.plot.name_ticks(found.labels)
+        for at, values in enumerate(outputs.T):
+            colour = series_colour(at + (encoder.task == "regress"))
+            self.plot.dots(colour, size=10, x=x, y=values) if found.labels else self.plot.line(
+                colour, 2, x, values
+            )
+        self.plot.legend(
+            [
+                (name, series_colour(at + (encoder.task == "regress")), "―")
+                for at, name in enumerate(found.names[:_MOST_CURVES])
+            ]
+        )

@@ -1,0 +1,146 @@
+"""The runs of the project: what differs between them, and how each scored."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+
+from bpviz.analysis.score_text import percent
+from bpviz.analysis.scores import predictions, scores_of
+from bpviz.gui import theme
+from bpviz.gui.panels.base import Panel
+from bpviz.gui.theme import GAP
+from bpviz.gui.widgets.basics import STRETCH, button, column, number, row, tip
+from bpviz.gui.widgets.run_colours import run_colour
+from bpviz.model import Model
+from bpviz.settings import NAMES, as_text, label
+from bpviz.training.run import Run
+from bpviz.training.snapshot import Snapshot, epoch_text
+from bpviz.workbench.bench import Workbench
+
+NAME, SCORE, DIFFERENCE = range(3)
+
+
+def _score(run: Run, snapshot: Snapshot) -> str:
+    split = "validation" if run.problem.validation_rows else "train"
+    found = scores_of(predictions(Model.of(run, snapshot), run.dataset, split, 10_000), run.dataset)
+    return percent(found["accuracy"]) if run.problem.classify else number(found["rmse"])
+
+
+def _differences(run: Run, runs: list[Run]) -> str:
+    """The settings that the user gave differently in some run, then what was done by hand."""
+    varied = [n for n in NAMES if len({getattr(other.asked, n) for other in runs}) > 1]
+    values = {
+        n: getattr(run.settings, n)
+        for n in varied
+        if n != "initial_weights" and run.settings.applies(n)
+    }
+    parts = [f"{label(n).lower()} {'auto' if v is None else as_text(v)}" for n, v in values.items()]
+    parts += [
+        f"{c.text} at epoch {epoch_text(c.seen / run.problem.rows)}"
+        for c in run.history.changes[-2:]
+    ]
+    return "; ".join(parts)
+
+
+class RunsPanel(Panel):
+    title = "Runs"
+    area = "detail"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.list = QTreeWidget()
+        self.list.setAccessibleName("Runs; the ticked ones are drawn on the error plot")
+        self.list.setHeaderLabels(["Run", "Score", "Differs in"])
+        self.list.headerItem().setToolTip(
+            SCORE, "Accuracy or RMSE on the validation rows, or else on the training rows"
+        )
+        self.list.setRootIsDecorated(False)
+        self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.list.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
+        self.list.itemChanged.connect(self._edited)
+        self.list.itemClicked.connect(self._chosen)
+        self.list.itemActivated.connect(self._chosen)
+        self.list.itemDoubleClicked.connect(lambda item, _: self.list.editItem(item, NAME))
+        self.rename = button(
+            "Rename", lambda: self.list.editItem(self.list.currentItem(), NAME), kind="flat"
+        )
+        self.delete = button(
+            "Delete", lambda: bench.attempt(bench.editor.delete, bench.state.run), kind="flat"
+        )
+        self.setLayout(
+            column(
+                (self.list, 1),
+                row(STRETCH, self.rename, self.delete, spacing=2),
+                margin=GAP // 4,
+                spacing=0,
+            )
+        )
+        self._runs: list[Run] = []
+        self._scores: dict[Snapshot, str] = {}
+        self._listed: object = None
+        self._ticked = False  # a click on a tick box does not also choose that run
+
+    def refresh(self) -> None:
+        if self._listed != (key := (self.view.run, self.view.revision, theme.look)):
+            self._listed = key
+            self._list_runs()
+        cursors, known = {run: run.cursor for run in self._runs}, self._scores
+        ready = {
+            run: at for run, at in cursors.items() if self.bench.warmup.is_ready(run.problem.dtype)
+        }
+        self.compute(
+            lambda _: {at: known.get(at) or _score(run, at) for run, at in ready.items()},
+            lambda found: self._show_scores(cursors, found),
+            rest=0.3,
+        )
+
+    def _list_runs(self) -> None:
+        project = self.bench.state.project
+        with QSignalBlocker(self.list):
+            if self._runs != project.runs:
+                self._runs = project.runs
+                self.list.clear()
+                self.list.addTopLevelItems([QTreeWidgetItem() for _ in self._runs])
+            for run, item in self._items().items():
+                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                item.setText(NAME, run.name)
+                item.setCheckState(
+                    NAME, Qt.CheckState.Checked if run.visible else Qt.CheckState.Unchecked
+                )
+                item.setForeground(
+                    NAME,
+                    QColor(theme.look.text if run is project.current else run_colour(project, run)),
+                )
+                item.setText(DIFFERENCE, text := _differences(run, self._runs))
+                item.setToolTip(DIFFERENCE, tip(text))
+            self.list.setCurrentItem(self._items()[project.current])
+        self.delete.setEnabled(len(self._runs) > 1)
+
+    def _items(self) -> dict[Run, QTreeWidgetItem]:
+        return {
+            run: item
+            for index, run in enumerate(self._runs)
+            if (item := self.list.topLevelItem(index))
+        }
+
+    def _show_scores(self, cursors: dict[Run, Snapshot], found: dict[Snapshot, str]) -> None:
+        self._scores = found
+        with QSignalBlocker(self.list):
+            for run, item in self._items().items():
+                if run in cursors and cursors[run] in found:
+                    item.setText(SCORE, found[cursors[run]])
+
+    def _run_of(self, item: QTreeWidgetItem) -> Run:
+        return self._runs[self.list.indexOfTopLevelItem(item)]
+
+    def _edited(self, item: QTreeWidgetItem, _: int) -> None:
+        self._ticked = self._run_of(item).visible != (
+            item.checkState(NAME) == Qt.CheckState.Checked
+        )
+        self.bench.editor.rename(self._run_of(item), item.text(NAME))
+        self.bench.editor.show(self._run_of(item), item.checkState(NAME) == Qt.CheckState.Checked)
+
+    def _chosen(self, item: QTreeWidgetItem, _: int) -> None:
+        run, ticked, self._ticked = self._run_of(item), self._ticked, False
+        if not ticked and run is not self.bench.state.run and run in self.bench.state.project.runs:
+            self.bench.editor.choose(run)

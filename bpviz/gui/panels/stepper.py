@@ -1,0 +1,224 @@
+"""One update, a stage at a time: the picture beside the working."""
+
+import random
+
+from PySide6.QtWidgets import QSpinBox, QSplitter
+
+from bpviz.analysis.diagram import Neuron, Weight
+from bpviz.analysis.walkthrough.document import Digits, Page, Text
+from bpviz.analysis.walkthrough.explanation import Explanation, page_of, usual_decimals
+from bpviz.analysis.walkthrough.focus import Focus
+from bpviz.analysis.walkthrough.walk import Stage, Walk, walk_row
+from bpviz.data.table import Progress, Table
+from bpviz.errors import InputError
+from bpviz.files import write_bytes
+from bpviz.gui.dialogs.base import ask_path, suggested_name
+from bpviz.gui.dialogs.typed_row import TypedRowDialog
+from bpviz.gui.panels.base import Panel
+from bpviz.gui.picture import scenes
+from bpviz.gui.picture.view import NetworkView
+from bpviz.gui.picture.walk_scene import walk_scene
+from bpviz.gui.theme import GAP
+from bpviz.gui.widgets.basics import Elided, Segments, button, column, label, row, scrolling
+from bpviz.gui.widgets.paper import Paper, as_pdf
+from bpviz.gui.widgets.stage_strip import StageStrip
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.state import Selection
+
+_PITCH = 30
+
+
+class StepperPanel(Panel):
+    title = "Step by step"
+    wide = True
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.walk: Walk | None = None
+        self.stage = 0
+        self.typed: Table | None = None
+        self._asked: object = None
+        self._dataset: object = None
+        self.row, self.decimals = QSpinBox(), QSpinBox(minimum=2, maximum=12)
+        self.row.setAccessibleName("Row to walk through")
+        self.row.setKeyboardTracking(False)
+        self.row.valueChanged.connect(lambda value: self._use_row(value - 1))
+        self.decimals.setMaximumWidth(52)
+        self.decimals.setAccessibleName("Decimals")
+        self.decimals.valueChanged.connect(lambda _: self._show())
+        self.about, self.form = Elided(tone="muted"), Segments(("Numbers", "Matrices"), self._show)
+        self.picture, self.paper, self.strip = (
+            NetworkView(self._pick, unit_size=54),
+            Paper(),
+            StageStrip(),
+        )
+        self.picture.describe = lambda subject: scenes.describe(subject, self.view)
+        self.picture.room_changed.connect(self._show)
+        self.paper.picked.connect(lambda chosen: bench.select(chosen[0]))
+        self.strip.picked.connect(self.go_to)
+        self.back = button("Back", lambda: self.step(-1), "The stage before (Left)")
+        self.next = button("Next", lambda: self.step(1), "The next stage (Right)", "primary")
+        self.apply = button("Apply", lambda: bench.attempt(self._apply), "Make exactly this update")
+        self._scroll, body = (
+            scrolling(self.paper),
+            QSplitter(childrenCollapsible=False, handleWidth=2 * GAP),
+        )
+        body.addWidget(self.picture)
+        body.addWidget(self._scroll)
+        body.setSizes([1000, 1000])
+        controls = row(
+            label("Row"), self.row,
+            button("Random", self._random_row, "Take another training row", "flat"),
+            button("Type a row…", self._type_row, kind="flat"),
+            (self.about, 1), self.form, label("Decimals", "muted"), self.decimals,
+            button("Save…", self._save, "Save every stage as a printable worked solution", "flat"),
+        )  # fmt: skip
+        self.setLayout(
+            column(
+                controls,
+                (body, 1),
+                row((self.strip, 1), self.back, self.next, self.apply),
+                margin=GAP,
+                spacing=4,
+            )
+        )
+
+    def rebuild(self) -> None:
+        run = self.view.run
+        self.walk = self._asked = self.picture.scene = None
+        self.picture.classes = run.problem.classify
+        if self._dataset is not run.dataset:
+            self._dataset, self.typed, self.stage = run.dataset, None, 0
+            self.decimals.setValue(usual_decimals(run.problem.dtype))
+        self.paper.show_page(Page("", ()))
+
+    def refresh(self) -> None:
+        view, chosen = self.view, self.view.row if self.typed is None else self.typed
+        self.row.blockSignals(True)
+        self.row.setRange(1, len(view.run.dataset.table))
+        self.row.setValue(view.row + 1)
+        self.row.blockSignals(False)
+        if self._asked == (asked := (view.snapshot, chosen, view.ready)):
+            self._show()
+            return
+        self._asked = asked
+        self.apply.setEnabled(False)
+
+        def work(report: Progress) -> Walk:
+            return walk_row(view.run.problem, view.snapshot, chosen, lambda: bool(report(0)))
+
+        self.compute(work, self._take, failed=self._refuse, rest=0.2)
+
+    def animate(self) -> None:
+        self.picture.animate()
+
+    def step(self, direction: int) -> bool:
+        self.go_to(self.stage + direction)
+        return True
+
+    def go_to(self, stage: int) -> None:
+        if self.walk and 0 <= stage < len(self.walk.stages) and stage != self.stage:
+            self.stage = stage
+            self._scroll.verticalScrollBar().setValue(0)
+            self._show(travel=True)
+
+    def _take(self, walk: Walk) -> None:
+        self.walk, self.stage = walk, min(self.stage, len(walk.stages) - 1)
+        split = next(
+            (name for name, rows in self.view.run.dataset.rows.items() if self.view.row in rows), ""
+        )
+        what = (
+            "A typed row"
+            if self.typed is not None
+            else f"A {split.replace('train', 'training')} row"
+        )
+        self.about.say(what + f", with a batch of {walk.step.rows:,}" * (walk.step.rows > 1))
+        self._show()
+
+    def _refuse(self, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            raise error
+        self.walk = None
+        self.paper.show_page(Page("Choose another row", [Text(str(error))]))
+
+    def _show(self, travel: bool = False) -> None:
+        if not (walk := self.walk):
+            return
+        view = self.view
+        focus = Focus(walk, walk.stages[self.stage], view.selection, Digits(self.decimals.value()))
+        kind = focus.stage.kind
+        subject: Selection = view.selection
+        if kind != "inputs":
+            subject = (
+                focus.weight
+                if kind in ("gradients", "update")
+                else Neuron(focus.number, focus.unit)
+            )
+        diagram = scenes.diagram_for(self.picture, view, subject, _PITCH, refold=False)
+        lit = subject if kind == "gradients" else view.selection if kind == "inputs" else None
+        self.picture.show_scene(walk_scene(diagram, focus), lit, travel)
+        self.paper.show_page(page_of(focus, self.form.value == "Matrices"))
+        self.strip.show_stages(walk.stages, self.stage)
+        self.back.setEnabled(self.stage > 0)
+        self.next.setEnabled(self.stage < len(walk.stages) - 1)
+        self.apply.setEnabled(not view.training and walk.step.start is view.snapshot)
+
+    def _pick(self, subject: Selection) -> None:
+        """A weight leads to its chain rule, and a neuron to the like stage of its own layer."""
+        self.bench.select(subject)
+        self.view = self.bench.view()
+        if self.walk and subject:
+            kind = self.walk.stages[self.stage].kind
+            if isinstance(subject, Weight):
+                kind = kind if kind == "update" else "gradients"
+            elif kind in ("inputs", "pool") or (
+                kind in ("loss", "after")
+                and subject.layer < self.walk.number(len(self.walk.signals))
+            ):
+                kind = "activations"
+            stage = (
+                Stage(kind, self.walk.index(subject.layer)) if subject.layer else Stage("inputs")
+            )
+            self.go_to(self.walk.stages.index(stage))
+        self.refresh()
+
+    def _use_row(self, row: int) -> None:
+        self.typed, self.bench.state.row = None, row
+
+    def _random_row(self) -> None:
+        self._use_row(int(random.choice(self.view.run.dataset.rows["train"])))
+        self.refresh()
+
+    def _type_row(self) -> None:
+        dataset = self.view.run.dataset
+
+        def use(table: Table) -> None:
+            if dataset is self.view.run.dataset:
+                self.typed = table
+                self.refresh()
+
+        TypedRowDialog(self, dataset, self.view.row, use).open()
+
+    def _apply(self) -> None:
+        if self.walk:
+            self.bench.editor.apply(self.walk)
+            self.stage = 0
+
+    def _save(self) -> None:
+        if not (walk := self.walk):
+            return
+        about = Text(
+            f"{walk.title}, through a {walk.architecture} network. {self.view.model.origin}."
+        )
+        pages = [
+            Page("One update, worked through", [about]),
+            *Explanation(walk).pages(self.view.selection, self.decimals.value()),
+        ]
+        name, data = suggested_name(self.view.run.dataset.table.name, "-worked.pdf"), as_pdf(pages)
+        ask_path(
+            self,
+            "Save the worked solution",
+            "PDF (*.pdf)",
+            lambda path: self.bench.keeper.write(path, lambda: write_bytes(path, data)),
+            name,
+        )

@@ -1,0 +1,194 @@
+"""The scores at the cursor and what is going wrong; or the selected neuron or weight."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtWidgets import QLineEdit, QStackedWidget
+
+from bpviz.analysis.diagram import Weight, neuron_name, weight_name
+from bpviz.analysis.landscape import weight_paths
+from bpviz.analysis.palette import series_colour
+from bpviz.analysis.score_text import SPLIT_TITLES, percent
+from bpviz.analysis.scores import scores
+from bpviz.data.wording import counted
+from bpviz.gui import theme
+from bpviz.gui.panels.base import Panel
+from bpviz.gui.theme import GAP
+from bpviz.gui.widgets.bars import Bars
+from bpviz.gui.widgets.basics import (
+    STRETCH,
+    Elided,
+    button,
+    column,
+    holder,
+    label,
+    number,
+    row,
+    scrolling,
+)
+from bpviz.gui.widgets.plot import Plot, span_of
+from bpviz.training.optimizers import optimizer_of
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.importing import is_stand_in
+from bpviz.workbench.typed import parse_number
+
+_ROWS_WHILE_MOVING = 1000
+_MOST_PATHS = 6
+
+
+class SummaryPanel(Panel):
+    title = "Summary"
+    area = "detail"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.figures = {split: Elided(tone="figure") for split in SPLIT_TITLES}
+        self._tiles = {
+            split: holder(column(label(title, "muted"), self.figures[split], spacing=0))
+            for split, title in SPLIT_TITLES.items()
+        }
+        self.caption, self.method = Elided(tone="title"), Elided(tone="muted")
+        self.evidence, self.bars_title, self.bars = (
+            label("", "warning", True),
+            Elided(tone="heading"),
+            Bars("Evidence", 18),
+        )
+        tiles = row(*((tile, 1) for tile in self._tiles.values()))
+        overview = column(
+            self.caption,
+            tiles,
+            self.method,
+            self.evidence,
+            self.bars_title,
+            self.bars,
+            STRETCH,
+            margin=GAP,
+            spacing=2,
+        )
+        self.name, self.value, self.path = (
+            Elided(tone="title"),
+            QLineEdit(),
+            Plot("Path of the selected weight", low=True),
+        )
+        self.value.setAccessibleName("Value of the selected weight")
+        self.value.setMaximumWidth(104)
+        self.value.returnPressed.connect(lambda: self.bench.attempt(self._edit))
+        heading = row(
+            (self.name, 1),
+            self.value,
+            button("×", lambda: bench.select(None), "Clear the selection", "flat"),
+            spacing=2,
+        )
+        self.pages = QStackedWidget()
+        self.pages.addWidget(scrolling(holder(overview)))
+        self.pages.addWidget(holder(column(heading, (self.path, 1), margin=GAP // 2, spacing=0)))
+        self.setLayout(column(self.pages))
+
+    def rebuild(self) -> None:
+        for split, tile in self._tiles.items():
+            tile.setVisible(len(self.view.run.dataset.rows[split]) > 0)
+            self.figures[split].say("–")
+        self._paths_for: object = None
+
+    def refresh(self) -> None:
+        self.pages.setCurrentIndex(self.view.selection is not None)
+        self._show_selection() if self.view.selection else self._show_overview()
+
+    def _show_overview(self) -> None:
+        view, findings = self.view, self.bench.state.findings
+        memory, settings = view.snapshot.memory, view.snapshot.settings
+        state = [
+            f"{name} {number(memory[key], 3)}"
+            for key, name in optimizer_of(settings).shown.items()
+            if key in memory
+        ]
+        if settings.applies("schedule") and settings.schedule != "constant":
+            state.append(f"Rate now {number(view.snapshot.position['rate'], 3)}")
+        self.method.say("  ·  ".join([*state, counted(view.snapshot.updates, "update")]))
+        self.evidence.setText(findings[0].evidence if findings else "")
+        self.bars_title.say(findings[0].bars_title if findings else "")
+        self.bars.show_bars(findings[0].bars if findings else ())
+        if is_stand_in(self.bench.state.project.source):
+            self.caption.say("There is no data to score.")
+            return
+        most = _ROWS_WHILE_MOVING if view.training or self.bench.state.rewound else None
+        self.compute(
+            lambda _: scores(view.model, view.run.dataset, most), self._show_scores, rest=0.12
+        )
+
+    def _show_scores(self, found: dict[str, dict[str, Any]]) -> None:
+        dataset, first = self.view.run.dataset, found["train"]
+        for split, score in found.items():
+            value = score["distance"]["mean"] if "distance" in score else score.get("rmse")
+            self.figures[split].say(
+                percent(score["accuracy"]) if "accuracy" in score else number(value)
+            )
+        if "distance" in first:
+            measure = "Mean distance" + (
+                f", in {first['distance']['unit']}" if first["distance"]["unit"] else ""
+            )
+        else:
+            measure = (
+                "Accuracy"
+                if "accuracy" in first
+                else f"RMSE of {', '.join(dataset.encoder.targets)}"
+            )
+        sampled = first["rows"] < len(dataset.rows["train"])
+        self.caption.say(
+            measure + ", on a sample" * sampled + "; no rows are held out" * (len(found) == 1)
+        )
+
+    def _weights(self) -> list[Weight]:
+        """The selected weight; or a neuron's strongest weights, and first its bias."""
+        chosen, problem = self.view.selection, self.view.run.problem
+        assert chosen
+        if isinstance(chosen, Weight):
+            return [chosen]
+        layer = problem.layout.views(self.view.latest.weights)[max(chosen.layer - 1, 0)].W
+        sizes = np.abs(layer[chosen.unit] if chosen.layer else layer[:, chosen.unit])
+        others = sorted(np.argsort(-sizes)[:_MOST_PATHS].tolist())
+        if not chosen.layer:
+            return [Weight(1, to, chosen.unit) for to in others]
+        return [Weight(*chosen, source) for source in [None] * problem.architecture.bias + others]  # type: ignore[operator]
+
+    def _show_selection(self) -> None:
+        view, weights, chosen = self.view, self._weights(), self.view.selection
+        architecture, encoder = view.run.problem.architecture, view.run.dataset.encoder
+        assert chosen
+        self.value.setVisible(isinstance(chosen, Weight))
+        if isinstance(chosen, Weight):
+            self.name.say(weight_name(chosen, architecture, encoder))
+            if not self.value.hasFocus():
+                self.value.setText(f"{view.snapshot.weights[chosen.position(architecture)]:.9g}")
+                self.value.setCursorPosition(0)
+        else:
+            self.name.say(f"Weights of {neuron_name(chosen, architecture, encoder)}")
+        if self._paths_for != (key := (view.run, view.latest, chosen, view.ready)):
+            self._paths_for = key
+            self.compute(
+                lambda report: weight_paths(view.run, weights, report),
+                lambda found: self._draw(weights, *found),
+                "path",
+                rest=0.2,
+            )
+        elif hasattr(self, "_cursor"):
+            self._cursor.setValue(view.snapshot.epoch)
+
+    def _draw(self, weights: list[Weight], epochs: np.ndarray, paths: np.ndarray) -> None:
+        self.path.reset("epoch", "value")
+        self.path.show_range(
+            span_of(epochs, margin=0.01) if epochs[-1] else (-0.1, 1), span_of(paths)
+        )
+        for index, values in enumerate(paths):
+            finite = np.abs(values) < 1e30
+            self.path.line(series_colour(index + 1), 1.6, epochs[finite], values[finite])
+            self.path.dots(series_colour(index + 1), x=epochs[finite][-1:], y=values[finite][-1:])
+        self.path.legend(
+            [(str(weight), series_colour(index + 1), "―") for index, weight in enumerate(weights)]
+        )
+        self._cursor = self.path.marker(theme.look.text, at=self.view.snapshot.epoch)
+
+    def _edit(self) -> None:
+        self.value.clearFocus()
+        if isinstance(chosen := self.bench.state.selection, Weight):
+            self.bench.editor.set_weights({chosen: parse_number(self.value.text(), "A weight")})

@@ -1,0 +1,232 @@
+"""Comparing settings over several seeds."""
+
+import time
+
+import numpy as np
+from PySide6.QtWidgets import QLineEdit, QSpinBox
+
+from bpviz.analysis.palette import NEGATIVE, POSITIVE
+from bpviz.analysis.score_text import percent
+from bpviz.data.table import Progress
+from bpviz.errors import InputError
+from bpviz.gui import theme
+from bpviz.gui.panels.base import Panel
+from bpviz.gui.theme import GAP
+from bpviz.gui.widgets.basics import Elided, button, column, label, number, row, tip
+from bpviz.gui.widgets.plot import Plot, span_of
+from bpviz.gui.widgets.tables import Cells
+from bpviz.settings import as_text
+from bpviz.settings import label as setting_label
+from bpviz.sweeping import VARIABLE, Row, Sweep, good_network, parse_vary, vary_text
+from bpviz.workbench.background import Job
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.importing import NO_DATA, is_stand_in
+
+_KEY, _REFRESH_SECONDS = "sweep", 0.3
+
+
+class SweepPanel(Panel):
+    title = "Sweep"
+    wide = True
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.sweep: Sweep | None = None
+        self.listed: list[Row] = []
+        self._order: tuple[int, bool] | None = None
+        self._shown: tuple[object, float] = (None, 0.0)
+        self.vary = QLineEdit("hidden=4,8,16,8-8  activation=tanh,relu")
+        self.vary.setAccessibleName("Settings to vary")
+        self.vary.setToolTip(
+            tip(
+                f"Each setting with its values. 8-8 is two layers. These can vary: {', '.join(VARIABLE)}."
+            )
+        )
+        self.vary.returnPressed.connect(lambda: bench.attempt(self._start))
+        self.seeds, self.folds = (
+            QSpinBox(minimum=1, maximum=100, value=3),
+            QSpinBox(minimum=1, maximum=20, specialValueText="no"),
+        )
+        self.seeds.setAccessibleName("Seeds")
+        self.folds.setAccessibleName("Cross-validation folds")
+        self.start = button("Start", lambda: bench.attempt(self._start), kind="primary")
+        self.find = button(
+            "Find a good network",
+            lambda: bench.attempt(self._find),
+            "Try a ready-made spread of sizes, rates and penalties",
+        )
+        self.open = button(
+            "Open as a run",
+            lambda: bench.attempt(self._open),
+            "Train the selected settings, or the best, in the window",
+        )
+        self.about, self.table, self.plot = (
+            Elided(
+                "Each combination is trained on all cores, and ranked on validation rows.", "muted"
+            ),
+            Cells("Sweep results"),
+            Plot("Sweep results"),
+        )
+        self.table.horizontalHeader().sectionClicked.connect(self._sort)
+        self.table.doubleClicked.connect(lambda _: bench.attempt(self._open))
+        self.table.clicked.connect(lambda _: self._draw())
+        self.plot.pressed.connect(self._pick)
+        controls = row(
+            label("Vary"),
+            (self.vary, 1),
+            label("Seeds"),
+            self.seeds,
+            label("Folds"),
+            self.folds,
+            self.start,
+            self.find,
+        )
+        self.setLayout(
+            column(
+                controls,
+                (row((self.table, 2), (self.plot, 1)), 1),
+                row((self.about, 1), self.open),
+                margin=GAP,
+            )
+        )
+
+    def rebuild(self) -> None:
+        if self.sweep and self.sweep.source.table is not self.bench.state.project.source.table:
+            self.bench.jobs.cancel(_KEY)
+            self.sweep, self.listed = None, []
+            self.table.fill((), 0, str)
+            self.about.say("")
+        self._shown = (None, 0.0)
+        self._draw()
+
+    def animate(self) -> None:
+        running = self.bench.jobs.has(_KEY)
+        state, now = (self.sweep, self.sweep and self.sweep.done, running), time.monotonic()
+        if state != self._shown[0] and now > self._shown[1] + _REFRESH_SECONDS * running:
+            self._shown = (state, now)
+            self.start.setText("Stop" if running else "Start")
+            self.find.setEnabled(not running)
+            self._list()
+
+    def _find(self) -> None:
+        vary = good_network(self.view.run.dataset, self.view.run.asked)
+        self.vary.setText("  ".join(vary_text(name, values) for name, values in vary.items()))
+        self._start()
+
+    def _start(self) -> None:
+        bench = self.bench
+        if bench.jobs.has(_KEY):
+            bench.jobs.cancel(_KEY)
+            return
+        if is_stand_in(source := bench.state.project.source):
+            raise InputError(NO_DATA)
+        vary = parse_vary(*self.vary.text().replace(", ", ",").replace(";", " ").split())
+        asked, seeds, folds = bench.state.run.asked, self.seeds.value(), self.folds.value()
+
+        def work(report: Progress) -> None:
+            self.sweep = sweep = Sweep(source, asked, vary, seeds, folds if folds > 1 else None)
+            while not all(map(bench.warmup.is_ready, sweep.dtypes())):
+                report(0)
+                time.sleep(0.1)
+            sweep.run(progress=report)
+
+        self._order = None
+        self.vary.clearFocus()
+        bench.transport.pause()
+        bench.jobs.submit(
+            _KEY,
+            Job(
+                work,
+                lambda _: bench.state.say("The sweep is done. Open any row as a run.", "good"),
+                title="Sweeping",
+            ),
+        )
+
+    def _sort(self, section: int) -> None:
+        self._order = (section, self._order == (section, False))
+        self._list()
+
+    def _list(self) -> None:
+        self.open.setEnabled(bool(self.sweep and self.sweep.done))
+        if not (sweep := self.sweep):
+            return
+        self.listed = sweep.rows()
+
+        def values(line: Row) -> list:
+            return [line.mean, line.spread, *line.values.values(), line.weights, line.remark]
+
+        if self._order:
+            section, descending = self._order
+            self.listed.sort(key=lambda line: _sortable(values(line)[section]), reverse=descending)
+        score, lines = percent if sweep.measure == "accuracy" else number, self.listed
+
+        def text(at: int, place: int) -> str:
+            value = values(lines[at])[place]
+            return score(value) if place < 2 else "auto" if value is None else as_text(value)
+
+        headers = ["Mean", "± sd", *map(setting_label, sweep.vary), "Weights", ""]
+        self.table.fill(
+            headers,
+            len(lines),
+            text,
+            row_name=lambda at: str(at + 1),
+            left=lambda place: place == len(headers) - 1,
+        )
+        self.about.say(
+            f"{sweep.done:,} of {sweep.total:,} runs. Ranked by {sweep.title[0].lower()}{sweep.title[1:]}; test rows play no part."
+        )
+        self._draw()
+
+    def _draw(self) -> None:
+        sweep, plot = self.sweep, self.plot
+        plot.reset(
+            "row of the table",
+            sweep.title + " (%)" * (sweep.measure == "accuracy") if sweep else "",
+        )
+        plot.setVisible(bool(sweep))
+        scored = [
+            (at + 1, line.mean, line.spread or 0)
+            for at, line in enumerate(self.listed)
+            if line.mean is not None
+        ]
+        if not sweep or not scored:
+            return
+        x, mean, spread = np.array(scored).T * [
+            [1],
+            *[[100 if sweep.measure == "accuracy" else 1]] * 2,
+        ]
+        plot.show_range((0.3, len(self.listed) + 0.7), span_of(mean - spread, mean + spread))
+        plot.line(theme.look.muted, 1).setData(
+            np.repeat(x, 2),
+            np.column_stack([mean - spread, mean + spread]).ravel(),
+            connect="pairs",
+        )
+        plot.dots(POSITIVE, size=7, x=x, y=mean)
+        chosen = np.isin(x - 1, self.table.chosen_rows())
+        plot.dots(NEGATIVE, size=10, x=x[chosen], y=mean[chosen])
+        plot.legend([("mean", POSITIVE, "●"), ("± one sd", theme.look.muted, "―")])
+
+    def _pick(self, x: float, _: float) -> None:
+        if self.listed:
+            self.table.selectRow(min(max(round(x) - 1, 0), len(self.listed) - 1))
+            self._draw()
+
+    def _open(self) -> None:
+        if (sweep := self.sweep) and self.listed:
+            chosen = self.table.chosen_rows()
+            line = self.listed[chosen[0]] if chosen else sweep.best() or self.listed[0]
+            self.bench.editor.adopt(sweep.start(line), "open a row of the sweep", sweep.source)
+            self.bench.transport.train()
+
+
+def _sortable(value: object) -> tuple:
+    """Numbers by size, layers by their sizes, words by spelling, and blanks last."""
+    parts = value if isinstance(value, tuple) else (value,)
+    return tuple(
+        (2, 0)
+        if part is None
+        else (0, float(part))
+        if isinstance(part, int | float) or str(part).isdigit()
+        else (1, str(part))
+        for part in parts
+    )

@@ -1,0 +1,228 @@
+"""Try the network on values typed in, on a drawing, or on a whole file."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+
+from bpviz.analysis.palette import series_colour
+from bpviz.analysis.pictures import as_row, backward_query, framed, framing_of, read_picture
+from bpviz.analysis.walkthrough.walk import one_row
+from bpviz.data.table import Table
+from bpviz.errors import InputError
+from bpviz.gui import theme
+from bpviz.gui.dialogs.base import ask_path
+from bpviz.gui.dialogs.predicting import predict_file
+from bpviz.gui.panels.base import Panel
+from bpviz.gui.picture import scenes
+from bpviz.gui.picture.view import NetworkView
+from bpviz.gui.picture.walk_scene import show_activations
+from bpviz.gui.theme import GAP
+from bpviz.gui.widgets.bars import Bars
+from bpviz.gui.widgets.basics import (
+    STRETCH,
+    Elided,
+    button,
+    column,
+    holder,
+    label,
+    number,
+    row,
+    scrolling,
+)
+from bpviz.gui.widgets.heat import Tiles
+from bpviz.gui.widgets.pad import Pad
+from bpviz.gui.widgets.row_form import RowForm
+from bpviz.network.engine import Signals
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.state import View
+from bpviz.workbench.typed import texts_of
+
+_MOST_BARS, _PITCH = 10, 26
+
+
+def _answer(view: View, table: Table, with_dreams: bool) -> tuple:
+    model = view.model
+    x = model.encoder.encode(table, view.run.problem.dtype)
+    signals = [
+        Signals(s.z[0], s.a[0], s.a[0], s.a[0]) for s in model.engine.signals(model.weights, x)
+    ]
+    outputs = range(min(model.architecture.outputs, _MOST_BARS) * with_dreams)
+    return (
+        x[0],
+        signals,
+        model.encoder.flags(table),
+        np.array([backward_query(model, i) for i in outputs]),
+    )
+
+
+class TrialPanel(Panel):
+    title = "Try it"
+    wide = True
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.form: RowForm | None = None
+        self._drawing: np.ndarray | None = None
+        self._form_area, self.pad = scrolling(holder(column())), Pad()
+        self.pad.drawn.connect(lambda: self._use_picture(self.pad.grey()))
+        self._pad_area = holder(
+            column(
+                (self.pad, 1),
+                row(
+                    button("Clear", self._clear),
+                    button("Open a picture…", self._open_picture),
+                    spacing=4,
+                ),
+            )
+        )
+        self.picture = NetworkView(bench.select)
+        self.picture.describe = lambda subject: scenes.describe(subject, self.view)
+        self.heading, self.answer, self.bars = (
+            Elided(tone="muted"),
+            Elided(tone="figure"),
+            Bars("Outputs", 20),
+        )
+        self.remark = label("", "warning", wrap=True)
+        self.dreams = Tiles("The input that each output suggests", 56)
+        self._dream_area = holder(
+            column(
+                Elided("BACKWARD QUERY: what each output suggests", "heading"),
+                (self.dreams, 1),
+                spacing=2,
+            )
+        )
+        self._dream_area.setFixedHeight(theme.look.px(84))
+        self.random = button("Random row", self._random_row, "Start from a row of the data")
+        left = holder(
+            column(
+                (self._form_area, 1),
+                (self._pad_area, 1),
+                row(
+                    self.random,
+                    button("Predict a file…", lambda: predict_file(self, bench)),
+                    spacing=4,
+                ),
+                spacing=4,
+            )
+        )
+        right = scrolling(
+            holder(column(self.heading, self.answer, self.bars, self.remark, STRETCH, spacing=4))
+        )
+        self.setLayout(
+            row(
+                (left, 5),
+                (column((self.picture, 1), self._dream_area, spacing=0), 10),
+                (right, 4),
+                margin=GAP,
+                spacing=GAP,
+            )
+        )
+
+    def rebuild(self) -> None:
+        run = self.view.run
+        image = run.dataset.encoder.image
+        if not self.form or self.form.dataset is not run.dataset:
+            self.form, self._row = (
+                RowForm(run.dataset, self.view.row, False, self.refresh),
+                self.view.row,
+            )
+            self._form_area.setWidget(self.form)
+            self._drawing = None
+            self.pad.clear()
+        self._form_area.setVisible(not image)
+        self._pad_area.setVisible(bool(image))
+        self._dreaming = (
+            bool(image) and run.problem.classify and not run.problem.architecture.convolutional
+        )
+        self._dream_area.setVisible(self._dreaming)
+        self.picture.scene, self.picture.classes = None, run.problem.classify
+
+    def refresh(self) -> None:
+        view, dataset, dreaming = self.view, self.view.run.dataset, self._dreaming
+        assert self.form
+        if view.row != self._row:
+            self._row, self._drawing = view.row, None
+            self.form.load(texts_of(dataset, view.row))
+            self.pad.clear()
+        try:
+            table = self._table()
+        except InputError as error:
+            self.bench.jobs.cancel((self.title, ""))
+            self.remark.setText(str(error))
+            self.answer.say("–")
+            self.bars.show_bars([])
+        else:
+            self.compute(
+                lambda _: _answer(view, table, dreaming),
+                lambda found: self._show(*found),
+                rest=0.05,
+            )
+
+    def animate(self) -> None:
+        self.picture.animate()
+
+    def _table(self) -> Table:
+        dataset = self.view.run.dataset
+        assert self.form
+        if self._drawing is not None:
+            return as_row(self._drawing, self.view.model)
+        return one_row(dataset.table, self._row) if dataset.encoder.image else self.form.table()
+
+    def _show(
+        self, x: np.ndarray, signals: list[Signals], flags: list[str], dreams: np.ndarray
+    ) -> None:
+        view, model = self.view, self.view.model
+        encoder, outputs = model.encoder, signals[-1].a[None]
+        diagram = scenes.diagram_for(self.picture, view, view.selection, _PITCH, refold=False)
+        scene = scenes.scene_of(diagram, model.weights)
+        show_activations(scene, model.weights, x, signals, len(diagram.stacks))
+        self.picture.show_scene(scene, view.selection)
+        self.remark.setText("" if encoder.image else "\n".join(flags[:4]))
+        self.heading.say(f"Predicted {', '.join(encoder.targets)}")
+        with np.errstate(all="ignore"):
+            decoded = encoder.decode(outputs)[0]
+            shares = np.nan_to_num(model.probabilities(outputs)[0]) if encoder.classes else None
+        if shares is None:
+            self.answer.say(number(decoded[0], 6) if len(decoded) == 1 else "")
+            several = list(zip(encoder.targets, decoded, strict=True))[:_MOST_BARS] * (
+                len(decoded) > 1
+            )
+            self.bars.show_bars(
+                several, lambda value: number(value, 8), [theme.look.card] * len(several)
+            )
+        else:
+            top = np.sort(np.argsort(-shares)[:_MOST_BARS])
+            self.answer.say(encoder.classes[decoded])
+            self.bars.show_bars(
+                [(encoder.classes[i], shares[i]) for i in top],
+                "{:.1%}".format,
+                [series_colour(i) for i in top],
+                1,
+            )
+        if len(dreams):
+            self.dreams.show_tiles(theme.look.inked(dreams), encoder.output_names)
+
+    def _use_picture(self, grey: np.ndarray) -> None:
+        self._drawing = framed(grey, framing_of(self.view.run.dataset))
+        self.refresh()
+
+    def _clear(self) -> None:
+        self.pad.clear()
+        self._use_picture(self.pad.grey())
+
+    def _open_picture(self) -> None:
+        def use(path: Path) -> None:
+            self.pad.clear()
+            self._use_picture(read_picture(path))
+
+        ask_path(
+            self,
+            "Open a picture",
+            "Pictures (*.png *.jpg *.jpeg *.bmp *.gif *.tif *.tiff *.webp)",
+            lambda path: self.bench.attempt(use, path),
+        )
+
+    def _random_row(self) -> None:
+        self.bench.state.row, self._row = random.randrange(len(self.view.run.dataset.table)), -1
+        self.bench.state.revision += 1

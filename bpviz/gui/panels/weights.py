@@ -1,0 +1,193 @@
+"""Every weight: as heat maps, as pictures, or as numbers to edit."""
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QStackedWidget
+
+from bpviz.analysis.diagram import Neuron, Weight, neuron_name, source_name
+from bpviz.errors import InputError
+from bpviz.gui import theme
+from bpviz.gui.panels.base import Panel
+from bpviz.gui.theme import GAP
+from bpviz.gui.widgets.basics import STRETCH, Choice, Elided, Segments, column, holder, row
+from bpviz.gui.widgets.heat import Heat, HeatMaps, Tiles, scale_of
+from bpviz.gui.widgets.tables import Cells
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.quantities import QUANTITIES, per_weight
+from bpviz.workbench.typed import parse_matrix, parse_number
+
+HEAT, PICTURES, NUMBERS = "Heat maps", "Pictures", "Numbers"
+_MOST_TILES, _MOST_MAPS = 240, 8
+
+
+class WeightsPanel(Panel):
+    title = "Weights"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.form = Segments((PICTURES, HEAT, NUMBERS), self.redo)
+        self.quantity, self.layer = Choice("Quantity", self.redo, 11), Choice("Layer", self.redo, 7)
+        self.quantity.offer(zip(QUANTITIES, QUANTITIES, strict=True))
+        self.heat, self.tiles, self.table = (
+            HeatMaps("Weight heat maps"),
+            Tiles("Weights as pictures"),
+            Cells("Weights", whole_rows=False),
+        )
+        self.heat.picked.connect(
+            lambda layer, to, source: bench.select(self._weight(layer + 1, to, source))
+        )
+        self.tiles.picked.connect(lambda unit: bench.select(Neuron(1, unit)))
+        self.table.clicked.connect(
+            lambda at: bench.select(self._weight(self.layer.value, at.row(), at.column()))
+        )
+        self.table.paste = lambda text: bench.attempt(self._paste, text)
+        self.freeze_layer, self.freeze_biases = (
+            QCheckBox("Freeze this layer"),
+            QCheckBox("Freeze all biases"),
+        )
+        for box in self.freeze_layer, self.freeze_biases:
+            box.clicked.connect(self._freeze)
+        hint = Elided("Type in a cell, or paste a matrix. Ctrl+Z undoes.", "muted")
+        editor = column(
+            row(self.layer, self.freeze_layer, self.freeze_biases, (hint, 1)), (self.table, 1)
+        )
+        self._pages = {PICTURES: self.tiles, HEAT: self.heat, NUMBERS: holder(editor)}
+        self.pages = QStackedWidget()
+        for page in self._pages.values():
+            self.pages.addWidget(page)
+        self.setLayout(
+            column(row(self.form, STRETCH, self.quantity), (self.pages, 1), margin=GAP // 2)
+        )
+
+    def rebuild(self) -> None:
+        architecture = self.view.run.problem.architecture
+        pictures = architecture.image and architecture.layers[0].inputs
+        self.form.allow([PICTURES] * bool(pictures) + [HEAT, NUMBERS])
+        self.layer.offer((f"Layer {n}", n) for n in range(1, len(architecture.weighted) + 1))
+        self.pages.setCurrentWidget(self._pages[self.form.value])
+        self.freeze_biases.setVisible(architecture.bias)
+        self.heat.show_maps([])
+        self.table.fill((), 0, str)
+
+    def refresh(self) -> None:
+        view, quantity = self.view, self.quantity.value
+        frozen = view.snapshot.settings.freeze or ()
+        self.freeze_layer.setChecked(str(self.layer.value) in frozen)
+        self.freeze_biases.setChecked("biases" in frozen)
+        if quantity == "Weight" and not (view.training and view.run.problem.layout.size > 20_000):
+            self._show(view.snapshot.weights)
+        else:
+            self.compute(lambda _: per_weight(view, quantity), self._show)
+
+    def _weight(self, layer: int, to: int, source: int) -> Weight:
+        inputs = self.view.run.problem.architecture.weighted[layer - 1].inputs
+        return Weight(layer, to, source if source < inputs else None)
+
+    def _names(self, layer: int) -> tuple:
+        architecture, encoder = self.view.run.problem.architecture, self.view.run.dataset.encoder
+
+        def short(name: str, number: int) -> str:
+            inner = 0 < number < len(architecture.weighted)
+            return (
+                name.removesuffix(f" of layer {number}").replace("neuron ", "n") if inner else name
+            )
+
+        return (
+            lambda to: short(neuron_name(Neuron(layer, to), architecture, encoder), layer),
+            lambda at: short(
+                source_name(self._weight(layer, 0, at), architecture, encoder), layer - 1
+            ),
+        )
+
+    def _show(self, flat: np.ndarray) -> None:
+        problem, chosen = self.view.run.problem, self.view.selection
+        views = problem.layout.views(flat)
+
+        def matrix(layer: int) -> np.ndarray:
+            weights, biases = views[layer - 1]
+            return np.vstack([weights.T, biases]).T if problem.architecture.bias else weights
+
+        if self.form.value == PICTURES:
+            first = problem.architecture.layers[0]
+            shape = (first.size, first.size) if first.size else problem.architecture.image or ()
+            tiles = views[0].W[:_MOST_TILES].reshape(-1, *shape)
+            marked = chosen[1] if chosen and chosen.layer == 1 else None
+            self.tiles.show_tiles(theme.look.signed(tiles / scale_of(tiles)), marked=marked)
+        elif self.form.value == HEAT:
+            layers = range(1, min(len(views), _MOST_MAPS) + 1)
+            self.heat.show_maps(
+                [
+                    Heat(f"Layer {n}", matrix(n), *self._names(n), marked=self._marked(n))
+                    for n in layers
+                ]
+            )
+        elif self.table.state() != Cells.State.EditingState:
+            self._show_numbers(matrix(self.layer.value))
+
+    def _marked(self, layer: int) -> tuple[int | None, int | None] | None:
+        chosen, architecture = self.view.selection, self.view.run.problem.architecture
+        if isinstance(chosen, Weight) and chosen.layer == layer:
+            return chosen.to, architecture.weighted[
+                layer - 1
+            ].inputs if chosen.source is None else chosen.source
+        if isinstance(chosen, Neuron) and chosen.layer == layer:
+            return chosen.unit, None
+        if (
+            isinstance(chosen, Neuron)
+            and chosen.layer == layer - 1
+            and not architecture.convolutional
+        ):
+            return None, chosen.unit
+        return None
+
+    def _show_numbers(self, values: np.ndarray) -> None:
+        layer, scale = self.layer.value, scale_of(values)
+        to_name, from_name = self._names(layer)
+        figures = 9 if values.dtype == np.float64 else 6
+
+        def edit(to: int, source: int, text: str) -> None:
+            self.bench.editor.set_weights(
+                {self._weight(layer, to, source): parse_number(text, "A weight")}
+            )
+
+        self.table.fill(
+            [from_name(source) for source in range(values.shape[1])],
+            len(values),
+            lambda to, source: f"{values[to, source]:.{figures}g}",
+            row_name=to_name,
+            left=lambda _: False,
+            fill=lambda to, source: theme.shade(values[to, source] / scale * 0.4),
+            edit=(lambda *cell: self.bench.attempt(edit, *cell))
+            if self.quantity.value == "Weight"
+            else None,
+        )
+        for source in range(min(values.shape[1], 40)):
+            self.table.setColumnWidth(
+                source, max(self.table.columnWidth(source), theme.look.px(10 * figures + 20))
+            )
+
+    def _paste(self, text: str) -> None:
+        """At the current cell; a matrix of the layer's full height goes to the top left."""
+        cells, here, model = parse_matrix(text), self.table.currentIndex(), self.table.cells
+        whole = (
+            len(cells) == model.count
+            and len(cells[0]) >= len(model.headers) - 1
+            and len(cells) * len(cells[0]) > 1
+        )
+        top, left = (0, 0) if whole or not here.isValid() else (here.row(), here.column())
+        if top + len(cells) > model.count or left + len(cells[0]) > len(model.headers):
+            raise InputError(
+                f"A {len(cells)}×{len(cells[0])} matrix does not fit there. This layer has "
+                f"{model.count} rows, one for each neuron, and {len(model.headers)} columns."
+            )
+        values = {
+            self._weight(self.layer.value, top + r, left + c): value
+            for r, line in enumerate(cells)
+            for c, value in enumerate(line)
+        }
+        self.bench.editor.set_weights(values)
+
+    def _freeze(self) -> None:
+        boxes = {str(self.layer.value): self.freeze_layer, "biases": self.freeze_biases}
+        kept = [word for word in self.view.snapshot.settings.freeze or () if word not in boxes]
+        frozen = kept + [word for word, box in boxes.items() if box.isChecked()]
+        self.bench.attempt(self.bench.editor.change, freeze=sorted(frozen) or None)

@@ -1,0 +1,54 @@
+"""The picture at one stage of a walk."""
+
+import numpy as np
+
+from bpviz.analysis.diagram import Diagram
+from bpviz.analysis.walkthrough.focus import Focus
+from bpviz.gui.picture.scene import Scene
+from bpviz.gui.picture.scenes import picture_faces, scene_of
+from bpviz.gui.widgets.heat import scale_of
+from bpviz.network.engine import Signals
+
+_BACKWARDS = ("deltas", "gradients")
+
+
+def show_activations(
+    scene: Scene, weights: np.ndarray, x: np.ndarray, signals: list[Signals], upto: int
+) -> None:
+    """Put one row's values on the first `upto` stacks."""
+    faces, scene.filters = picture_faces(scene.diagram, weights, x, signals, dense_tiles=False)
+    scene.faces = {index: images for index, images in faces.items() if index < upto}
+    for index, stack in enumerate(scene.diagram.stacks[:upto]):
+        if not stack.is_picture:
+            scene.values[index] = (
+                ("a", signals[stack.index].a[stack.shown]) if index else ("x", x[stack.shown])
+            )
+
+
+def walk_scene(diagram: Diagram, focus: Focus) -> Scene:
+    kind, stacks = focus.stage.kind, diagram.stacks
+    walk = focus.walk.after if kind == "after" else focus.walk
+    here = next(index for index, stack in enumerate(stacks) if stack.index == focus.stage.index)
+    shown = {"gradients": (walk.gradient, "gradient"), "update": (walk.step.weights, "new weight")}
+    scene = scene_of(diagram, *shown.get(kind, (walk.weights, "weight")))
+    forwards = kind in ("inputs", "sums", "activations", "pool")
+    show_activations(
+        scene, walk.weights, walk.x, walk.signals, here + 1 if forwards else len(stacks)
+    )
+    for index, stack in enumerate(stacks):
+        if not stack.is_picture and kind in _BACKWARDS and index >= here:
+            scene.values[index] = ("δ", walk.signals[stack.index].delta[stack.shown])
+        elif not stack.is_picture and kind == "sums" and index == here:
+            scene.values[index] = ("z", walk.signals[stack.index].z[stack.shown])
+    if kind in ("inputs", "loss", "after"):
+        return scene
+    scene.focus = (here, focus.unit)
+    if kind == "deltas":
+        scene.crossing = None if focus.is_output else (here, -1)
+    else:
+        scene.crossing = (here - 1, {"sums": 1, "pool": 1, "gradients": -1}.get(kind, 0))
+    if kind == "gradients":  # layers differ too much to share a scale
+        scene.scale = scale_of(scene.edges[here - 1])
+    if scene.crossing and kind != "activations":
+        scene.edge_labels = scene.edges[scene.crossing[0]]
+    return scene

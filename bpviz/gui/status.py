@@ -1,0 +1,53 @@
+"""The line at the foot of the window: one message, one button, and progress."""
+
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from bpviz.gui import theme
+from bpviz.gui.widgets.basics import Elided, button, row, set_tone
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.state import Status, View
+
+_COMPILING = (
+    "Compiling the training code for this computer. This happens once, and takes a few seconds."
+)
+
+
+class StatusLine(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench, self.text = bench, Elided(lines=2)
+        self.button = button("", self._act, "What the status line offers (Ctrl+Return)", "primary")
+        self.progress = QProgressBar(textVisible=False, maximumWidth=160)
+        self.progress.setAccessibleName("Progress")
+        self.cancel = button("Cancel", self._cancel)
+        self.setLayout(row((self.text, 1), self.button, self.progress, self.cancel))
+        self._shown: object = None
+
+    def show_view(self, view: View) -> None:
+        job, status = self.bench.jobs.shown, self.bench.state.status
+        compiling = self.bench.warmup.compiling and not view.ready
+        if job:
+            status = Status(f"{job.title}…")
+            self.progress.setValue(int(100 * job.share))
+        elif compiling and status.tone == "info":
+            status = Status(_COMPILING)
+        if self._shown != (shown := (status, job, compiling, theme.look)):
+            self._shown = shown
+            self.setFixedHeight(theme.look.px(34))
+            self.text.say(status.text)
+            set_tone(self.text, status.tone)
+            self.button.setText(status.action[0].replace("&", "&&") if status.action else "")
+            self.button.setVisible(status.action is not None)
+            self.progress.setMaximum(100 if job and not job.vital else 0)
+            self.progress.setVisible(bool(job or compiling))
+            self.cancel.setVisible(bool(job and not job.vital))
+
+    def _act(self) -> None:
+        if action := self.bench.state.status.action:
+            self.bench.attempt(action[1])
+
+    def _cancel(self) -> None:
+        if job := self.bench.jobs.shown:
+            job.cancelled = True
+            self.bench.state.say(f"{job.title}: cancelled.")
+            self.bench.state.revision += 1

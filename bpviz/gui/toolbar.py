@@ -1,0 +1,127 @@
+"""The buttons that are always in reach, the speed, and where training stands."""
+
+import math
+import time
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QMenu, QPushButton, QSlider, QWidget
+
+from bpviz.gui import theme
+from bpviz.gui.actions import Actions
+from bpviz.gui.theme import GAP
+from bpviz.gui.widgets.basics import Elided, button, label, number, row
+from bpviz.training.snapshot import epoch_text
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.state import View
+
+_STEPS_IN_A_DECADE, _MAX = 3, 19
+_READABLE_SECONDS = 0.08  # figures that change faster than this are only a blur
+
+
+def _speed_at(step: int) -> float:
+    decade, within = divmod(step, _STEPS_IN_A_DECADE)
+    return math.inf if step == _MAX else (1, 2, 5)[within] * 10**decade
+
+
+class Toolbar(QWidget):
+    def __init__(self, bench: Workbench, actions: Actions) -> None:
+        super().__init__()
+        self.bench = bench
+        self._icons: dict[QPushButton, str] = {}
+
+        def tool(
+            text: str, icon: str, command: str | QMenu, hint: str, kind: str = ""
+        ) -> QPushButton:
+            if isinstance(command, QMenu):
+                made = button(text, None, hint, "opens_menu")
+                made.setMenu(command)
+            else:
+                keys = actions.named[command].shortcut().toString()
+                made = button(text, actions.named[command].trigger, f"{hint} ({keys})", kind)
+            self._icons[made] = icon
+            return made
+
+        self.open = tool(
+            "Open",
+            "folder-open-outline",
+            "Open…",
+            "Open a data file, a project or an exported network",
+        )
+        self.examples = tool(
+            "Examples", "lightbulb-outline", actions.examples, "Data and settings to start from"
+        )
+        self.reset = tool("Reset", "restore", "Reset", "Start again from the same first weights")
+        self.train = tool("Train", "play", "Train or pause", "Train or pause", "primary")
+        self.step = tool("Step", "debug-step-over", "Step", "Make one update")
+        self.epoch = tool("Epoch", "skip-next", "Step one epoch", "Train to the end of this epoch")
+        self.export = tool(
+            "Export", "tray-arrow-up", "Export the network…", "Write the network for use elsewhere"
+        )
+        self.auto = button(
+            "Auto",
+            lambda: bench.transport.set_speed(
+                None if self.auto.isChecked() else _speed_at(self.slider.value())
+            ),
+            "Pace the run to be watched in about ten seconds",
+            "flat",
+        )
+        self.auto.setCheckable(True)
+        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=_MAX, value=_MAX // 2, pageStep=3)
+        self.slider.setAccessibleName("Speed in updates a second")
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.slider.setFixedSize(110, 20)
+        self.slider.valueChanged.connect(lambda step: bench.transport.set_speed(_speed_at(step)))
+        self.speed, self.progress = label(tone="muted"), Elided(tone="title")
+        self.progress.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        layout = row(
+            self.open,
+            self.examples,
+            self.reset,
+            self.train,
+            self.step,
+            self.epoch,
+            label("Speed", "muted"),
+            self.auto,
+            self.slider,
+            self.speed,
+            (self.progress, 1),
+            self.export,
+            spacing=GAP - 2,
+        )
+        for index in 11, 6, 2:
+            layout.insertSpacing(index, 2 * GAP)
+        self.setLayout(layout)
+        self._styled: object = None
+        self._written: tuple[object, float] = (None, 0.0)
+
+    def show_view(self, view: View) -> None:
+        speed, now = self.bench.transport.speed, time.monotonic()
+        if self._styled != (style := (theme.look, view.training, speed)):
+            self._styled = style
+            self._restyle(view.training, speed)
+        shown = (view.snapshot, len(view.run.history.curve))
+        if shown != self._written[0] and now > self._written[1] + _READABLE_SECONDS * view.training:
+            self._written = (shown, now)
+            curve, moment = view.run.history.curve, view.snapshot
+            errors = curve["train_error"][: curve["seen"].searchsorted(moment.seen, "right")]
+            epoch = epoch_text(
+                moment.epoch // 1 if view.training and moment.epoch > 20 else moment.epoch
+            )
+            self.progress.say(
+                f"Epoch {epoch}  ·  Error {number(errors[-1] if len(errors) else None, 3)}"
+            )
+
+    def _restyle(self, training: bool, speed: float | None) -> None:
+        self._icons[self.train] = "pause" if training else "play"
+        self.train.setText("Pause" if training else "Train")
+        self.train.setMinimumWidth(theme.look.px(92))
+        for made, name in self._icons.items():
+            made.setIcon(theme.icon(name, theme.look.card if made is self.train else None))
+        self.auto.setChecked(speed is None)
+        self.speed.setFixedWidth(theme.look.px(76))
+        self.speed.setText(
+            "" if speed is None else "Max" if math.isinf(speed) else f"{speed:,.0f}/s"
+        )
+        if speed is not None:
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(next((s for s in range(_MAX) if _speed_at(s) >= speed), _MAX))

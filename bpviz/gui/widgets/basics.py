@@ -1,0 +1,232 @@
+"""Small widgets and layouts. Users' text is always shown as plain text."""
+
+import html
+import math
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QComboBox,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QWidget,
+)
+
+from bpviz.gui.theme import GAP
+
+STRETCH = None
+
+
+def number(value: float | None, figures: int = 4) -> str:
+    """Short enough for a label, without an exponent where plain digits do."""
+    if value is None or not math.isfinite(value):
+        return "–"
+    text = f"{value:,.0f}" if 10**figures <= abs(value) < 1e10 else f"{value:.{figures}g}"
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
+
+
+def tip(text: str) -> str:
+    """A tooltip that wraps, and in which nothing counts as HTML."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def as_image(pixels: np.ndarray) -> QImage:
+    """From RGB bytes as (height, width, 3)."""
+    height, width, _ = pixels.shape
+    return QImage(
+        pixels.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888
+    ).convertToFormat(QImage.Format.Format_RGB32)
+
+
+def label(text: str = "", tone: str = "", wrap: bool = False) -> QLabel:
+    made = QLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    made.setWordWrap(wrap)
+    made.setProperty("tone", tone)
+    return made
+
+
+def set_tone(widget: QWidget, tone: str) -> None:
+    if widget.property("tone") != tone:
+        widget.setProperty("tone", tone)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+
+
+class Elided(QLabel):
+    """Text that gives way, with its whole text as the tooltip. Changing it lays nothing out."""
+
+    def __init__(self, text: str = "", tone: str = "", lines: int = 1) -> None:
+        super().__init__()
+        self._lines = lines
+        self.setProperty("tone", tone)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.words = ""
+        self.say(text)
+
+    def say(self, text: str) -> None:
+        if text != self.words:
+            self.words = text
+            self.setToolTip(tip(text) if text else "")
+            self.setAccessibleName(text)
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(40, self.fontMetrics().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = self.width() * self._lines - 60 * (self._lines - 1)
+        shown = self.fontMetrics().elidedText(
+            one_line(self.words), Qt.TextElideMode.ElideRight, room
+        )
+        with QPainter(self) as painter:
+            wrap = Qt.TextFlag.TextWordWrap if self._lines > 1 else Qt.TextFlag.TextSingleLine
+            painter.drawText(self.rect(), self.alignment() | wrap, shown)
+
+
+def button(
+    text: str, act: Callable[[], object] | None = None, hint: str = "", kind: str = ""
+) -> QPushButton:
+    """`kind` is primary or flat. A click leaves the focus alone, so that Space still trains."""
+    made = QPushButton(text.replace("&", "&&"))
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setAutoDefault(False)
+    made.setAccessibleName(text or hint)
+    made.setToolTip(tip(hint) if hint else "")
+    if kind:
+        made.setProperty(kind, True)
+    if act:
+        made.clicked.connect(lambda: act())
+    return made
+
+
+class Choice(QComboBox):
+    """Holds values beside their texts. The wheel scrolls the page, and never changes it."""
+
+    def __init__(
+        self, name: str, changed: Callable[[], object] | None = None, chars: int = 6
+    ) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(chars)
+        self.setMaxVisibleItems(16)
+        self._values: list[Any] = []
+        self._texts: list[str] = []
+        if changed:
+            self.activated.connect(lambda _: changed())
+
+    def offer(self, options: Iterable[tuple[str, Any]], chosen: Any = ...) -> None:
+        """Keeps the present value if it is still on offer, unless another is `chosen`."""
+        pairs, wanted = list(options), self.value if chosen is ... else chosen
+        texts, self._values = [one_line(text) for text, _ in pairs], [value for _, value in pairs]
+        if texts != self._texts:
+            self._texts = texts
+            self.clear()
+            self.addItems(texts)
+        self.setCurrentIndex(self._values.index(wanted) if wanted in self._values else 0)
+
+    @property
+    def value(self) -> Any:
+        return self._values[self.currentIndex()] if self._values else None
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 3 * GAP, 500))
+        super().showPopup()
+
+    def wheelEvent(self, event: Any) -> None:
+        event.ignore()
+
+
+class Segments(QWidget):
+    """A few choices side by side."""
+
+    def __init__(self, options: Sequence[str], changed: Callable[[], object]) -> None:
+        super().__init__()
+        self.buttons = {text: button(text, kind="flat") for text in options}
+        self._group = QButtonGroup(self)
+        for each in self.buttons.values():
+            each.setCheckable(True)
+            self._group.addButton(each)
+        self.buttons[options[0]].setChecked(True)
+        self.setLayout(row(*self.buttons.values(), spacing=2))
+        self._group.buttonClicked.connect(lambda _: changed())
+
+    @property
+    def value(self) -> str:
+        return next(text for text, each in self.buttons.items() if each.isChecked())
+
+    def allow(self, options: Iterable[str]) -> None:
+        """Show only these, moving to the first if the present one is not among them."""
+        allowed = list(options)
+        for text, each in self.buttons.items():
+            each.setVisible(text in allowed)
+        if allowed and self.value not in allowed:
+            with QSignalBlocker(self._group):
+                self.buttons[allowed[0]].setChecked(True)
+
+
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
+
+def _box(
+    direction: QBoxLayout.Direction, items: Iterable[Item], margin: int, spacing: int
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(spacing)
+    for entry in items:
+        item, stretch = entry if isinstance(entry, tuple) else (entry, 0)
+        if item is STRETCH:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, stretch)
+        else:
+            box.addWidget(item, stretch)
+    return box
+
+
+def row(*items: Item, margin: int = 0, spacing: int = GAP) -> QBoxLayout:
+    """Items may be `(item, stretch)` or `STRETCH`."""
+    return _box(QBoxLayout.Direction.LeftToRight, items, margin, spacing)
+
+
+def column(*items: Item, margin: int = 0, spacing: int = GAP) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, margin, spacing)
+
+
+def holder(layout: QLayout) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def card(inside: QWidget) -> QFrame:
+    made = QFrame()
+    made.setObjectName("card")
+    made.setLayout(column(inside, margin=3))
+    return made
+
+
+def scrolling(inside: QWidget) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(inside)
+    return area

@@ -1,0 +1,287 @@
+"""Matrices as coloured cells, and pictures as a sheet of tiles."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from bpviz.gui import theme
+from bpviz.gui.widgets.basics import as_image, number, one_line, tip
+
+Align = Qt.AlignmentFlag
+_MOST_PIXELS = 240  # on a side; larger matrices are shown at every so many cells
+
+
+def write(
+    painter: QPainter, box: QRectF, text: str, colour: str, align: Align = Align.AlignHCenter
+) -> None:
+    """One line of plain text, cut to fit."""
+    painter.setPen(QColor(colour))
+    shown = painter.fontMetrics().elidedText(
+        one_line(text), Qt.TextElideMode.ElideRight, int(box.width()) + 1
+    )
+    painter.drawText(box, align | Align.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
+
+
+def scale_of(values: np.ndarray) -> float:
+    """A round size that nearly all the values are within."""
+    sizes = np.abs(values.ravel()[:: values.size // 4000 | 1].astype(float))
+    sizes = sizes[np.isfinite(sizes)]
+    top = (
+        float(np.partition(sizes, int(len(sizes) * 0.99))[int(len(sizes) * 0.99)])
+        if len(sizes)
+        else 0
+    )
+    top = top or float(sizes.max(initial=0)) or 1
+    unit = 10.0 ** math.floor(math.log10(top))
+    return next(unit * step for step in (1, 1.5, 2, 3, 5, 7, 10.001) if unit * step >= top)
+
+
+def signed_image(values: np.ndarray, scale: float) -> QImage:
+    down, across = (math.ceil(side / _MOST_PIXELS) for side in values.shape)
+    return as_image(theme.look.signed(values[::down, ::across] / scale))
+
+
+def paint_colour_key(painter: QPainter, box: QRectF, scale: float) -> None:
+    look, side = theme.look, box.width() * 0.3
+    painter.drawImage(
+        box.adjusted(side, box.height() * 0.3, -side, -box.height() * 0.3),
+        signed_image(np.linspace(-1, 1, 64)[None], 1),
+    )
+    write(
+        painter,
+        QRectF(box.left(), box.top(), side - 4, box.height()),
+        number(-scale, 2),
+        look.muted,
+        Align.AlignRight,
+    )
+    write(
+        painter,
+        QRectF(box.right() - side + 4, box.top(), side, box.height()),
+        number(scale, 2),
+        look.muted,
+        Align.AlignLeft,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Heat:
+    title: str
+    values: np.ndarray
+    row_name: Callable[[int], str]
+    column_name: Callable[[int], str]
+    footer: str = ""  # in place of the colour key
+    shades: np.ndarray | None = None  # from -1 to 1, if the colour is not that of the values
+    marked: tuple[int | None, int | None] | None = None
+
+
+class HeatMaps(QWidget):
+    """Side by side, with names and numbers where they fit."""
+
+    picked = Signal(int, int, int)  # map, row, column
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setMouseTracking(True)
+        self.maps: Sequence[Heat] = ()
+        self.boxes: list[QRectF] = []
+
+    def show_maps(self, maps: Sequence[Heat]) -> None:
+        self.maps = maps
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shares = [heat.values.shape[1] ** 0.4 + 1 for heat in self.maps]
+        edges = np.cumsum([0, *shares]) / (sum(shares) or 1) * self.width()
+        with QPainter(self) as painter:
+            self.boxes = [
+                self._paint_map(painter, heat, QRectF(left, 0, right - left, self.height()))
+                for heat, left, right in zip(self.maps, edges, edges[1:], strict=False)
+            ]
+
+    def _paint_map(self, painter: QPainter, heat: Heat, room: QRectF) -> QRectF:
+        look, (rows, columns), line = theme.look, heat.values.shape, theme.look.px(18)
+        painter.setFont(look.font(11))
+        metrics, placement = painter.fontMetrics(), painter.worldTransform()
+        tops = [heat.column_name(column) for column in range(columns)] if columns <= 64 else []
+        longest = max(map(metrics.horizontalAdvance, tops), default=0)
+        upright = longest > min(room.width() * 0.7 / columns, look.px(76))
+        head = line + (min(longest + 8, room.height() * 0.22) if upright else line)
+        height = min((room.height() - head - line - 4) / rows, look.px(44))
+        names = [heat.row_name(row) for row in range(rows)] if height >= look.px(11) else []
+        margin = min(
+            max(map(metrics.horizontalAdvance, names), default=0) + 10, room.width() * 0.33
+        )
+        width = min((room.width() - margin - 10) / columns, look.px(76))
+        left = room.left() + (room.width() - width * columns + margin - 10) / 2
+        box = QRectF(
+            left,
+            head + (room.height() - head - line - height * rows) / 2 * (len(self.maps) > 1),
+            width * columns,
+            height * rows,
+        )
+        scale = scale_of(heat.values)
+        shades = heat.values / scale if heat.shades is None else heat.shades
+        painter.drawImage(box, signed_image(shades, 1))
+        for row, name in enumerate(names):
+            write(
+                painter,
+                QRectF(left - margin, box.top() + row * height, margin - 6, height),
+                name,
+                look.muted,
+                Align.AlignRight,
+            )
+        for column, name in enumerate(tops if width >= look.px(11) else ()):
+            painter.translate(left + column * width, box.top())
+            if upright:
+                painter.rotate(-90)
+                write(
+                    painter, QRectF(4, 0, head - line - 6, width), name, look.muted, Align.AlignLeft
+                )
+            else:
+                write(painter, QRectF(0, -line, width, line), name, look.muted)
+            painter.setWorldTransform(placement)
+        counts = heat.values.dtype.kind == "i"
+        if width >= look.px(18 if counts else 40) and height >= look.px(12):
+            for (row, column), value in np.ndenumerate(heat.values):
+                text = (
+                    (str(value) if value else "")
+                    if counts
+                    else number(value, 3 if width > look.px(56) else 2)
+                )
+                strong = shades[row, column] > 0.75
+                write(
+                    painter,
+                    QRectF(left + column * width, box.top() + row * height, width, height),
+                    text,
+                    "#ffffff" if strong else look.text,
+                )
+        footer = QRectF(room.left(), box.bottom() + 3, room.width(), line)
+        if heat.footer:
+            write(painter, footer, heat.footer, look.muted)
+        else:
+            key = min(look.px(170), room.width())
+            paint_colour_key(
+                painter, QRectF(box.center().x() - key / 2, footer.top(), key, line), scale
+            )
+        painter.setFont(look.font(12, bold=True))
+        write(
+            painter,
+            QRectF(room.left(), box.top() - head, room.width(), line),
+            heat.title,
+            look.text,
+        )
+        painter.setPen(QColor(look.line))
+        painter.drawRect(box)
+        if heat.marked:
+            row, column = heat.marked
+            top, tall = (0, box.height()) if row is None else (row * height, height)
+            start, wide = (0, box.width()) if column is None else (column * width, width)
+            painter.setPen(QPen(QColor(look.text), 2))
+            painter.drawRect(QRectF(left + start, box.top() + top, wide, tall))
+        return box
+
+    def _cell_at(self, point: QPointF) -> tuple[int, int, int] | None:
+        for index, (box, heat) in enumerate(zip(self.boxes, self.maps, strict=False)):
+            if box.contains(point) and not box.isEmpty():
+                (rows, columns), inside = heat.values.shape, point - box.topLeft()
+                row = min(int(inside.y() / box.height() * rows), rows - 1)
+                return index, row, min(int(inside.x() / box.width() * columns), columns - 1)
+        return None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not (cell := self._cell_at(event.position())):
+            QToolTip.hideText()
+            return
+        heat = self.maps[cell[0]]
+        text = f"{heat.row_name(cell[1])}, {heat.column_name(cell[2])}: {number(heat.values[cell[1:]], 6)}"
+        QToolTip.showText(event.globalPosition().toPoint(), tip(text), self)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if cell := self._cell_at(event.position()):
+            self.picked.emit(*cell)
+
+
+class Tiles(QWidget):
+    """Pictures of one size in a grid that fills the widget, each with a caption if there is room."""
+
+    picked = Signal(int)
+
+    def __init__(self, name: str, largest: int = 110) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._largest, self._sheet, self._count = largest, QImage(), 0
+        self._captions: Sequence[str] = ()
+        self._marked: int | None = None
+        self._empty = ""
+        self.boxes: list[QRectF] = []
+
+    def show_tiles(
+        self,
+        pixels: np.ndarray,
+        captions: Sequence[str] = (),
+        marked: int | None = None,
+        empty: str = "",
+    ) -> None:
+        """RGB bytes as (tiles, height, width, 3)."""
+        self._count, self._captions, self._marked, self._empty = (
+            len(pixels),
+            captions,
+            marked,
+            empty,
+        )
+        self._sheet = as_image(pixels.reshape(-1, *pixels.shape[2:])) if len(pixels) else QImage()
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look, count = theme.look, self._count
+        with QPainter(self) as painter:
+            self.boxes = []
+            if not count:
+                write(painter, QRectF(self.rect()), self._empty, look.muted)
+                return
+            painter.setFont(look.font(11))
+            tall, wide, caption = (
+                self._sheet.height() / count,
+                self._sheet.width(),
+                look.px(16) * bool(self._captions),
+            )
+
+            def fit(across: int) -> float:
+                down = (self.height() / math.ceil(count / across) - caption - 4) * wide / tall
+                return min(self.width() / across - 4, down, look.px(self._largest))
+
+            across = max(range(count, 0, -1), key=fit)
+            side = max(fit(across), 2)
+            left = (self.width() - across * (side + 4)) / 2 + 2
+            for index in range(count):
+                row, column = divmod(index, across)
+                box = QRectF(
+                    left + column * (side + 4),
+                    2 + row * (side * tall / wide + caption + 4),
+                    side,
+                    side * tall / wide,
+                )
+                painter.drawImage(box, self._sheet, QRectF(0, index * tall, wide, tall))
+                painter.setPen(
+                    QPen(QColor(look.text), 2) if index == self._marked else QPen(QColor(look.line))
+                )
+                painter.drawRect(box)
+                if caption:
+                    write(
+                        painter,
+                        QRectF(box.left() - 2, box.bottom(), side + 4, caption),
+                        self._captions[index],
+                        look.muted,
+                    )
+                self.boxes.append(box)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for index, box in enumerate(self.boxes):
+            if box.contains(event.position()):
+                self.picked.emit(index)

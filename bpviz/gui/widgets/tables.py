@@ -1,0 +1,152 @@
+"""A table view over functions, so that a million rows cost no more than a screenful."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
+
+from bpviz.data.writing import kept_as_text
+from bpviz.gui import theme
+from bpviz.gui.widgets.basics import one_line, tip
+
+Role = Qt.ItemDataRole
+Cell = Callable[[int, int], Any]
+_ROOT = QModelIndex()
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, view: "Cells") -> None:
+        super().__init__(view)
+        self.headers: Sequence[str] = ()
+        self.count = 0
+        self.text: Cell = lambda row, column: ""
+        self.row_name: Callable[[int], str] | None = None
+        self.left: Callable[[int], bool] = lambda column: column == 0
+        self.ink: Cell | None = None
+        self.fill: Cell | None = None
+        self.edit: Callable[[int, int, str], object] | None = None
+
+    def rowCount(self, parent: Any = _ROOT) -> int:
+        return 0 if parent.isValid() else self.count
+
+    def columnCount(self, parent: Any = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.headers)
+
+    def data(self, index: Any, role: int = Role.DisplayRole) -> Any:
+        if role in (Role.DisplayRole, Role.EditRole):
+            return one_line(self.text(index.row(), index.column()))
+        if role == Role.TextAlignmentRole:
+            return None if self.left(index.column()) else _RIGHT
+        if role == Role.ToolTipRole:
+            text = self.text(index.row(), index.column())
+            return tip(text) if len(text) > 16 else None
+        paint = (
+            self.ink
+            if role == Role.ForegroundRole
+            else self.fill
+            if role == Role.BackgroundRole
+            else None
+        )
+        colour = paint and paint(index.row(), index.column())
+        return QColor(colour) if colour else None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        across = orientation == Qt.Orientation.Horizontal
+        if role == Role.TextAlignmentRole:
+            left = across and self.left(section)
+            return Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter if left else _RIGHT
+        if role != Role.DisplayRole or section >= (len(self.headers) if across else self.count):
+            return None
+        return one_line(
+            self.headers[section] if across else self.row_name(section) if self.row_name else ""
+        )[:40]
+
+    def flags(self, index: Any) -> Qt.ItemFlag:
+        usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return usual | Qt.ItemFlag.ItemIsEditable if self.edit else usual
+
+    def setData(self, index: Any, value: Any, role: int = Role.EditRole) -> bool:
+        if self.edit and value != self.data(index):
+            self.edit(index.row(), index.column(), value)
+        return True
+
+
+class Cells(QTableView):
+    def __init__(self, name: str, whole_rows: bool = True) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.cells = _Model(self)
+        self.paste: Callable[[str], object] | None = None
+        self.setModel(self.cells)
+        self.setWordWrap(False)
+        self.setMinimumWidth(120)
+        self.setTabKeyNavigation(not whole_rows)
+        self.setShowGrid(not whole_rows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setResizeContentsPrecision(30)
+        self.verticalHeader().setHighlightSections(False)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        if whole_rows:
+            self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+
+    def fill(
+        self, headers: Sequence[str], count: int, text: Any, share: bool = False, **parts: Any
+    ) -> None:
+        """`parts` are the model's row_name, left, ink, fill and edit. The same shape keeps the
+        selection and the scroll position. With `share`, the columns share the width."""
+        model = self.cells
+        same = list(headers) == list(model.headers) and count == model.count
+        if not same:
+            model.beginResetModel()
+        model.headers, model.count, model.text = headers, count, text
+        for name, part in parts.items():
+            setattr(model, name, part)
+        self.verticalHeader().setDefaultSectionSize(theme.look.px(24))
+        self.verticalHeader().setVisible(model.row_name is not None)
+        if same:
+            self.viewport().update()
+            self.verticalHeader().viewport().update()
+            return
+        model.endResetModel()
+        self.horizontalHeader().setDefaultSectionSize(theme.look.px(84))
+        if share:
+            self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+            for index in range(1, len(headers)):
+                self.setColumnWidth(index, theme.look.px(82))
+        elif len(headers) <= 40:
+            for index in range(len(headers)):
+                self.resizeColumnToContents(index)
+                self.setColumnWidth(
+                    index,
+                    min(max(self.columnWidth(index) + 2, theme.look.px(52)), theme.look.px(380)),
+                )
+
+    def fill_rows(
+        self, headers: Sequence[str], rows: Sequence[Sequence[str]], **parts: Any
+    ) -> None:
+        self.fill(headers, len(rows), lambda row, column: rows[row][column], **parts)
+
+    def chosen_rows(self) -> list[int]:
+        ranges = self.selectionModel().selection().toList()
+        return sorted({row for part in ranges for row in range(part.top(), part.bottom() + 1)})
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            ranges = self.selectionModel().selection().toList()
+            columns = sorted({c for part in ranges for c in range(part.left(), part.right() + 1)})
+            rows = self.chosen_rows()[: 500_000 // max(len(columns), 1)]
+            lines = (
+                "\t".join(kept_as_text(one_line(self.cells.text(r, c))) for c in columns)
+                for r in rows
+            )
+            QApplication.clipboard().setText("\n".join(lines))
+        elif event.matches(QKeySequence.StandardKey.Paste) and self.paste:
+            self.paste(QApplication.clipboard().text())
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,72 @@
+"""The main window: it lays out the parts, and its one timer brings them up to date."""
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PySide6.QtWidgets import QMainWindow
+
+from bpviz.gui import theme
+from bpviz.gui.actions import Actions
+from bpviz.gui.appearance import Appearance
+from bpviz.gui.file_commands import FileCommands
+from bpviz.gui.status import StatusLine
+from bpviz.gui.theme import GAP
+from bpviz.gui.toolbar import Toolbar
+from bpviz.gui.widgets.basics import column, holder
+from bpviz.gui.workspace import Workspace
+from bpviz.project import Project
+from bpviz.workbench.bench import Workbench
+
+_FRAME_MS = 16
+
+
+class Window(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, project: Project) -> None:
+        super().__init__()
+        self.appearance = Appearance(self)
+        self.bench = Workbench(project)
+        self.workspace = Workspace(self.bench)
+        self.files = FileCommands(self, self.bench, self.workspace)
+        self.commands = Actions(self, self.bench, self.workspace, self.files, self.appearance)
+        self.toolbar, self.status = Toolbar(self.bench, self.commands), StatusLine(self.bench)
+        body = column(self.toolbar, (self.workspace, 1), self.status, spacing=GAP - 2)
+        body.setContentsMargins(GAP, 2, GAP, GAP // 2)
+        self.setCentralWidget(holder(body))
+        self.setWindowIcon(QIcon(str(theme.ASSETS / "icon.svg")))
+        self.setAcceptDrops(True)
+        self.appearance.attach(self.workspace)
+        self.workspace.setFocus()
+        self.clock = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self.clock.timeout.connect(self.tick)
+        self.clock.start()
+        theme.application().focusChanged.connect(self.commands.share_keys)
+
+    def tick(self) -> None:
+        view, state = self.bench.tick(), self.bench.state
+        for part in self.toolbar, self.status, self.commands, self.workspace:
+            part.show_view(view)
+        title = f"{state.path.name if state.path else state.project.source.table.name} – bpviz"
+        if title != self.windowTitle():
+            self.setWindowTitle(title)
+
+    def shut_down(self) -> None:
+        """Stop the clock and every thread, and autosave. Safe to call twice."""
+        if self.clock.isActive():
+            self.clock.stop()
+            self.appearance.remember()
+            theme.application().focusChanged.disconnect(self.commands.share_keys)
+        self.bench.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.shut_down()
+        self.closed.emit()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.open(
+            next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile()
+        )

@@ -1,0 +1,99 @@
+"""The form and the panels, each in the area that it asks for."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
+
+from bpviz.gui import theme
+from bpviz.gui.form import SettingsForm
+from bpviz.gui.panels import PANELS, Panel
+from bpviz.gui.theme import GAP
+from bpviz.gui.widgets.basics import card, column, holder
+from bpviz.workbench.bench import Workbench
+from bpviz.workbench.state import View
+
+
+def _splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=GAP - 2)
+    for index, (part, stretch) in enumerate(parts):
+        splitter.addWidget(part)
+        splitter.setStretchFactor(index, stretch)
+    return splitter
+
+
+class Workspace(QWidget):
+    """A panel is built when it first comes to the front."""
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench, self.form = bench, SettingsForm(bench)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.tabs: dict[str, QTabWidget] = {kind.area: QTabWidget() for kind in PANELS}
+        self._kinds = {area: [kind for kind in PANELS if kind.area == area] for area in self.tabs}
+        self._panels: dict[str, Panel] = {}
+        for area, tabs in self.tabs.items():
+            tabs.setTabBarAutoHide(True)
+            tabs.setDocumentMode(len(self._kinds[area]) == 1)
+            tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            tabs.setStyleSheet("QTabWidget::pane { border: none; }" * (len(self._kinds[area]) == 1))
+            for kind in self._kinds[area]:
+                tabs.addTab(holder(column()), kind.title)
+        cards = {area: card(tabs) for area, tabs in self.tabs.items()}
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        self.sidebar = card(self.form)
+        self._side = _splitter(down, (cards["side"], 2), (cards["detail"], 1))
+        upper = _splitter(across, (cards["main"], 5), (self._side, 2))
+        right = _splitter(down, (upper, 4), (cards["timeline"], 1))
+        whole = _splitter(across, (self.sidebar, 0), (right, 1))
+        self.splitters = {"side": self._side, "upper": upper, "right": right, "whole": whole}
+        self.setLayout(column(whole))
+
+    def reset_layout(self) -> None:
+        width, height, form = (
+            self.window().width(),
+            self.window().height() - 100,
+            theme.look.px(250),
+        )
+        timeline, side = max(height // 5, 150), int((width - form) * 0.31)
+        sizes = {
+            "whole": [form, width - form - 22],
+            "right": [height - timeline, timeline],
+            "upper": [width - form - side - 28, side],
+            "side": [int((height - timeline) * 0.64), int((height - timeline) * 0.36)],
+        }
+        for name, splitter in self.splitters.items():
+            splitter.setSizes(sizes[name])
+
+    def front(self, area: str = "main") -> Panel:
+        tabs = self.tabs[area]
+        kind = self._kinds[area][tabs.currentIndex()]
+        if kind.title not in self._panels:
+            self._panels[kind.title] = panel = kind(self.bench)
+            tabs.currentWidget().layout().addWidget(panel)  # type: ignore[union-attr]
+            panel.show()
+        return self._panels[kind.title]
+
+    def bring_forward(self, title: str) -> Panel:
+        kind = next(kind for kind in PANELS if kind.title == title)
+        self.tabs[kind.area].setCurrentIndex(self._kinds[kind.area].index(kind))
+        if kind.area in ("side", "detail") and self.front().wide:
+            self.tabs["main"].setCurrentIndex(0)
+        self.show_view(self.bench.view())
+        return self._panels[title]
+
+    def in_sight(self) -> list[Panel]:
+        return [
+            self.front(area)
+            for area in self.tabs
+            if area in ("main", "timeline") or not self._side.isHidden()
+        ]
+
+    def show_view(self, view: View) -> None:
+        crowded = self.front().wide and self.width() < theme.look.px(1700)
+        if self._side.isHidden() != crowded:
+            self._side.setHidden(crowded)
+        if QApplication.focusWidget() is None and self.window().isActiveWindow():
+            self.setFocus()
+        self.form.show_view(view)
+        for panel in self.in_sight():
+            panel.show_view(view)

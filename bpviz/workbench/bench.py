@@ -1,0 +1,125 @@
+"""The workbench: the parts that make up the application, and the tick that drives them."""
+
+import time
+from collections.abc import Callable
+
+from bpviz.analysis.diagnosis import Finding, diagnose
+from bpviz.errors import BpvizError
+from bpviz.project import Project
+from bpviz.training.run import Run
+from bpviz.workbench.background import Background, Job
+from bpviz.workbench.editor import Editor
+from bpviz.workbench.keeper import Keeper
+from bpviz.workbench.state import Selection, State, View
+from bpviz.workbench.transport import Transport
+from bpviz.workbench.warmup import Warmup
+
+_DIAGNOSIS_SECONDS = 1.0
+
+
+class Workbench:
+    def __init__(self, project: Project) -> None:
+        self.state = State(project, row=int(project.current.dataset.rows["train"][0]))
+        self.jobs = Background()
+        self.warmup = Warmup()
+        self.transport = Transport(self.state, self.is_ready)
+        self.editor = Editor(self.state, self.transport, self.jobs)
+        self.keeper = Keeper(self.editor)
+        self._diagnosed: object = None
+        self._diagnosed_at = 0.0
+        self._closed = False
+        self.keeper.introduce()
+
+    def is_ready(self) -> bool:
+        return self.warmup.is_ready(self.state.run.problem.dtype)
+
+    def tick(self) -> View:
+        """Take in what other threads have finished, and say what to show."""
+        if not self._closed:
+            self.warmup.start(self.state.run.problem.dtype)
+            self.attempt(self._collect)
+        return self.view()
+
+    def attempt(self, action: Callable[..., object], *args: object, **named: object) -> bool:
+        """Do what the user asked, or say in the status line why not."""
+        try:
+            action(*args, **named)
+        except BpvizError as error:
+            self.state.say(str(error), "error")
+            self.state.revision += 1
+            return False
+        return True
+
+    def select(self, selection: Selection) -> None:
+        self.state.selection = selection
+
+    def view(self) -> View:
+        state, run = self.state, self.state.run
+        latest = run.latest
+        return View(
+            run, run.chosen or latest, latest, state.selection, state.row, self.transport.training,
+            self.is_ready(), state.revision,
+        )  # fmt: skip
+
+    def close(self) -> None:
+        """Stop and join every thread. Safe to call twice."""
+        if not self._closed:
+            self._closed = True
+            self.transport.pause()
+            self.warmup.close()
+            self.jobs.close()
+            self.keeper.close()
+
+    def _collect(self) -> None:
+        if error := self.warmup.error:
+            self.warmup.error = None
+            raise error
+        self.transport.tick()
+        self.jobs.sparing = self.transport.training
+        self.jobs.deliver()
+        self.keeper.tick()
+        if self.is_ready():
+            self._measure_start(self.state.run)
+            self._diagnose(self.state.run)
+
+    def _measure_start(self, run: Run) -> None:
+        """Give an untrained run the first point of its curve."""
+        if (
+            len(run.history.curve)
+            or run.latest.seen
+            or self.transport.training
+            or self.jobs.has("start")
+        ):
+            return
+        first, copy = run.latest, run.branch(run.latest, run.name)
+
+        def done(_: None) -> None:
+            if run.latest is first and not self.transport.training:
+                run.history, run.latest = copy.history, copy.latest
+
+        self.jobs.submit("start", Job(lambda _: copy.measure_start(), done))
+
+    def _diagnose(self, run: Run) -> None:
+        latest, now = run.latest, time.monotonic()
+        too_soon = self.transport.training and now < self._diagnosed_at + _DIAGNOSIS_SECONDS
+        if not latest.seen or too_soon or self._diagnosed == (run, latest):
+            return
+        self._diagnosed, self._diagnosed_at = (run, latest), now
+
+        def done(findings: list[Finding]) -> None:
+            if run is self.state.run:
+                self._report(run, findings)
+
+        self.jobs.submit("diagnosis", Job(lambda _: diagnose(run), done))
+
+    def _report(self, run: Run, findings: list[Finding]) -> None:
+        state, had = self.state, self.state.findings
+        state.findings = tuple(findings)
+        state.revision += bool(had or findings)
+        if findings and not state.rewound:
+            first, diverged = findings[0], run.latest.stopped == "diverged"
+            words = f"{run.outcome()} {first.sentence}" if run.latest.stopped else first.sentence
+            action = (first.action, lambda: self.editor.remedy(first))
+            state.say(words, "error" if diverged else "warning", action)
+        elif had and state.status.tone == "warning":
+            state.say("Training. Space pauses." if self.transport.training else run.outcome())

@@ -1,0 +1,209 @@
+"""Changes made by hand: to settings, to weights and to the list of runs.
+
+A change never overwrites training. It goes on from the cursor or starts again, as a new run if
+the current one has been trained.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from bpviz.analysis.diagnosis import Finding, apply_remedy
+from bpviz.analysis.diagram import Weight
+from bpviz.analysis.walkthrough.walk import Walk
+from bpviz.data.table import Progress
+from bpviz.errors import InputError
+from bpviz.project import Source
+from bpviz.settings import NAMES, Settings, label, place
+from bpviz.training import changes
+from bpviz.training.run import Run
+from bpviz.training.snapshot import epoch_text
+from bpviz.workbench.background import Background, Job
+from bpviz.workbench.restarting import needs_new_dataset, restarted, with_changes, with_new_dataset
+from bpviz.workbench.state import State
+from bpviz.workbench.transport import Transport
+from bpviz.workbench.undo import UndoStack
+
+# Raising one of these on a finished run lets that same run go on.
+_LIMITS = {"epochs", "patience", "stop", "goal", "rise", "history_mb", "threads"}
+_APPLIED = "one update by hand"
+
+
+class Editor:
+    def __init__(self, state: State, transport: Transport, jobs: Background) -> None:
+        self.state, self.transport, self.jobs = state, transport, jobs
+        self.history = UndoStack(state)
+        self._pending: dict[str, Any] = {}
+        self._pending_for: Run | None = None
+
+    def change(self, **given: Any) -> None:
+        """Change settings. Training settings take effect at the cursor; others restart."""
+        state, run = self.state, self.state.run
+        if self.jobs.has("data") and self._pending_for is run:  # build on what is being prepared
+            given = self._pending | given
+        asked = with_changes(run.asked, given)
+        wanted = given
+        given = {n: getattr(asked, n) for n in NAMES if getattr(asked, n) != getattr(run.asked, n)}
+        self.jobs.cancel("data")
+        if not given:
+            return
+        text = "change " + ", ".join(label(name).lower() for name in given if name in wanted)
+        live = run.latest.seen > 0 and all(place(name).group == "training" for name in given)
+        if live and self._can_go_on(asked, given):
+            self._change_in_mid_run(given, text)
+        elif needs_new_dataset(run.asked, asked):
+            self._pending, self._pending_for, source = wanted, run, state.project.source
+            self.start_in_background(
+                text, lambda report: with_new_dataset(run, source, asked, report)
+            )
+        else:
+            self.adopt(restarted(run, asked), text)
+
+    def start_in_background(
+        self, text: str, make: Callable[[Progress], tuple[Run, Source]]
+    ) -> None:
+        def failed(error: Exception) -> None:
+            self._pending = {}
+            raise error
+
+        job = Job(
+            make, lambda made: self.adopt(made[0], text, made[1]), failed, "Preparing the data"
+        )
+        self.jobs.submit("data", job, at_once=True)
+
+    def reset(self) -> None:
+        """Start again from the same first weights, for a fair comparison."""
+        run = self.state.run
+        if run.latest.seen:
+            self.adopt(restarted(run, run.asked), "reset")
+        self.transport.pause()
+
+    def adopt(self, run: Run, text: str, source: Source | None = None) -> None:
+        """Make a new run current. It takes the place of one that has not been trained."""
+        self.transport.pause()
+        project, old = self.state.project, self.state.run
+        spare = self._is_spare(old)
+        run.name = old.name if spare else project.fresh_name()
+        with self._undoable(text):
+            self.state.switch(lambda: project.add(run, source, old if spare else None))
+        start = (
+            f"goes on from epoch {epoch_text(run.latest.epoch)}" if run.latest.seen else "is ready"
+        )
+        afresh = ("Start from the beginning instead", self.reset) if run.latest.seen else None
+        self.state.say(
+            f"{run.name} {start}." + f" {old.name} is kept under Runs." * (not spare), action=afresh
+        )
+
+    def set_weights(self, values: Mapping[Weight, float]) -> None:
+        self.transport.pause()
+        run = self.state.run
+        weights = run.cursor.weights.copy()
+        for weight, value in values.items():
+            if not abs(value) < 1e30:
+                raise InputError(f"A weight must be a finite number, not {value}.")
+            weights[weight.position(run.problem.architecture)] = value
+        edited = self._at_cursor()
+        edited.edit(weights)
+        self.adopt(edited, f"edit {next(iter(values)) if len(values) == 1 else 'weights'}")
+
+    def apply(self, walk: Walk) -> None:
+        """Make exactly the update that a walk shows."""
+        run, step = self.state.run, walk.step
+        if self.transport.training or step.start is not run.cursor:
+            raise InputError("The network has moved on since that update was worked out.")
+        assert step.end is not None
+        assert step.points is not None
+        updated = self._at_cursor()
+        updated.record(step.points, step.end, _APPLIED)
+        in_place = run.cursor is run.latest and not run.latest.stopped
+        if in_place:
+            updated.stopwatch, project = run.stopwatch, self.state.project
+            with self._undoable("apply an update"):
+                self.state.switch(lambda: project.add(updated, None, run))
+        else:
+            self.adopt(updated, "apply an update")
+        self.state.say(f"Applied update {step.end.updates:,}.", "good")
+
+    def remedy(self, finding: Finding) -> None:
+        self.transport.pause()
+        self.adopt(apply_remedy(self.state.run, finding, ""), finding.action.lower())
+        self.transport.train()
+
+    def choose(self, run: Run) -> None:
+        self.transport.pause()
+        self.state.switch(lambda: setattr(self.state.project, "current", run))
+        self.show(run, True)
+        self.state.say(
+            f"{run.name}: {run.outcome()}" if run.latest.seen else f"{run.name} is ready."
+        )
+
+    def rename(self, run: Run, name: str) -> None:
+        run.name = name.strip() or run.name
+        self.state.revision += 1
+
+    def show(self, run: Run, visible: bool) -> None:
+        run.visible = visible
+        self.state.revision += 1
+
+    def delete(self, run: Run) -> None:
+        project = self.state.project
+        if len(project.runs) == 1:
+            raise InputError("The only run cannot be deleted. Reset starts another.")
+        with self._undoable(f"delete {run.name}"):
+            if run is project.current:
+                self.choose([other for other in project.runs if other is not run][-1])
+            self.state.switch(lambda: project.sources.pop(run))
+        self.state.say(f"Deleted {run.name}.", action=("Undo", self.undo))
+
+    def undo(self) -> None:
+        self._settle()
+        self.history.undo()
+
+    def redo(self) -> None:
+        self._settle()
+        self.history.redo()
+
+    def _settle(self) -> None:
+        self.jobs.cancel("data")
+        self.transport.pause()
+
+    @contextmanager
+    def _undoable(self, text: str) -> Iterator[None]:
+        before = self.history.now(text)
+        yield
+        self.history.push(before)
+
+    def _at_cursor(self) -> Run:
+        """A copy of the current run that ends at the cursor, and is free to go on."""
+        run = self.state.run
+        return run.branch(run.cursor.repositioned(stopped=0), run.name)
+
+    def _is_spare(self, run: Run) -> bool:
+        """Whether replacing a run loses no training."""
+        by_hand = any(change.text == _APPLIED for change in run.history.changes)
+        return not run.latest.seen or not (run.stopwatch.seconds or by_hand)
+
+    def _can_go_on(self, asked: Settings, given: dict[str, Any]) -> bool:
+        """A method that needs another loss has to start again."""
+        run = self.state.run
+        try:
+            changes.continued(asked, given, run.latest, run.dataset)
+        except InputError:
+            if "optimizer" not in given:
+                raise
+            return False
+        return True
+
+    def _change_in_mid_run(self, given: dict[str, Any], text: str) -> None:
+        state = self.state
+        with self.transport.held():
+            run = state.run
+            goes_on = given.keys() <= _LIMITS and run.latest.stopped != "diverged"
+            if state.rewound or (run.latest.stopped and not goes_on):
+                branch = self._at_cursor()
+                branch.change(**given)
+                self.adopt(branch, text)
+                return
+            with self._undoable(text):
+                state.switch(lambda: run.change(**given))
+            state.say(f"Changed from epoch {epoch_text(run.latest.epoch)} on.")

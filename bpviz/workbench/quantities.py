@@ -1,0 +1,24 @@
+"""The numbers that can be shown for each weight."""
+
+import numpy as np
+
+from bpviz.analysis.landscape import mean_gradient
+from bpviz.workbench.state import View
+
+QUANTITIES = ("Weight", "Gradient", "Recent change")
+_RECENT = 0.05  # of the training so far
+
+
+def per_weight(view: View, quantity: str) -> np.ndarray:
+    """Flat, like the weights. All but the weights themselves take time and need the kernels."""
+    now = view.snapshot
+    if quantity == "Gradient":
+        return mean_gradient(view.run.problem, now.weights)
+    if quantity == "Recent change":
+        earlier = view.run.at(min(now.seen * (1 - _RECENT), now.seen - 1), within=0.005)
+        earlier = (
+            earlier if earlier.seen < now.seen else view.run.history.before(now.seen - now.rows)
+        )
+        with np.errstate(all="ignore"):
+            return now.weights - earlier.weights
+    return now.weights

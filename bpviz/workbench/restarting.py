@@ -1,0 +1,81 @@
+"""Making the run that a change of settings calls for, redoing no more than it must."""
+
+from dataclasses import replace
+from typing import Any
+
+from bpviz.data.table import Progress
+from bpviz.errors import InputError
+from bpviz.project import Source
+from bpviz.settings import NAMES, Settings, place
+from bpviz.training.defaults import resolve
+from bpviz.training.presets import overridden
+from bpviz.training.run import Run
+from bpviz.workbench.importing import is_stand_in
+from bpviz.workbench.opening import EXAMPLE, read_rows, with_held_out_files
+
+_SHAPING = {"hidden", "bias", "init", "init_scale", "seed", "target", "ignore", "use", "task"}
+# These change what the first weights do, but not what they are.
+_KEEP_WEIGHTS = {"activation", "output_activation", "loss", "dtype"}
+
+
+def with_changes(asked: Settings, given: dict[str, Any]) -> Settings:
+    """The settings with `given` applied, less those that only made sense before."""
+    stale: dict[str, Any] = {}
+    if given.keys() & _SHAPING:
+        stale["initial_weights"] = None
+    if "hidden" in given:
+        stale["activation"] = asked.activation and asked.activation[:1]
+        stale["freeze"] = [word for word in asked.freeze or () if not word.isdigit()] or None
+    if "optimizer" in given:
+        stale |= dict.fromkeys(("learning_rate", "rule"))
+    if given.keys() & {"target", "task"}:
+        stale |= dict.fromkeys(("task", "output_activation", "loss", "target_coding"))
+    return overridden(asked, **(stale | given))
+
+
+def _changed(before: Settings, after: Settings, *groups: str) -> set[str]:
+    names = (name for name in NAMES if place(name).group in groups)
+    return {name for name in names if getattr(before, name) != getattr(after, name)}
+
+
+def needs_new_dataset(before: Settings, after: Settings) -> bool:
+    """The output activation decides the target coding, and `bayes` needs no validation rows."""
+    return (
+        bool(_changed(before, after, "reading", "data"))
+        or before.output_activation != after.output_activation
+        or (before.optimizer == "bayes") != (after.optimizer == "bayes")
+    )
+
+
+def restarted(run: Run, asked: Settings) -> Run:
+    """An untrained run on the same data. It has the same first weights, edits included, unless
+    the change is to their shape or to how they are drawn."""
+    before, after = run.settings, resolve(asked, run.dataset)
+    same = _changed(before, after, "network") <= _KEEP_WEIGHTS
+    return Run.start(run.dataset, asked, weights=run.history.snapshots[0].weights if same else None)
+
+
+def is_file(source: Source) -> bool:
+    return (
+        bool(source.location)
+        and not source.location.startswith(EXAMPLE)
+        and not is_stand_in(source)
+    )
+
+
+def with_new_dataset(
+    run: Run, source: Source, asked: Settings, progress: Progress
+) -> tuple[Run, Source]:
+    if _changed(run.asked, asked, "reading"):
+        if not is_file(source):
+            raise InputError("How cells are read can be changed only for data from a file.")
+        source = replace(source, table=read_rows(source.location, asked, progress))
+    source = with_held_out_files(source, asked, progress, run.asked)
+    return coded_ahead(Run.start(source.dataset(asked), asked)), source
+
+
+def coded_ahead(run: Run) -> Run:
+    """Encode the rows now, on a background thread, and not when the user presses Train."""
+    run.problem.coded("train")
+    run.problem.coded("validation")
+    return run

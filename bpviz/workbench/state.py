@@ -1,0 +1,84 @@
+"""What the window shows. Only the thread that calls `Workbench.tick` changes it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from bpviz.analysis.diagnosis import Finding
+from bpviz.analysis.diagram import Neuron, Weight
+from bpviz.model import Model
+from bpviz.project import Project
+from bpviz.training.run import Run
+from bpviz.training.snapshot import Snapshot
+
+Selection = Neuron | Weight | None
+Tone = Literal["info", "good", "warning", "error"]
+
+# More curves than this cannot be told apart, so a new run hides the oldest.
+_MOST_VISIBLE_RUNS = 5
+
+
+@dataclass(frozen=True)
+class Status:
+    """The one line at the foot of the window, with a button if something can be done about it."""
+
+    text: str = ""
+    tone: Tone = "info"
+    action: tuple[str, Callable[[], None]] | None = None
+
+
+@dataclass(frozen=True)
+class View:
+    """One frame's worth of state. Panels redraw when it differs from the last."""
+
+    run: Run
+    snapshot: Snapshot  # at the cursor
+    latest: Snapshot
+    selection: Selection
+    row: int  # of the table: the one to explain, or to show going through the network
+    training: bool
+    ready: bool  # the kernels are compiled
+    revision: int
+
+    @property
+    def model(self) -> Model:
+        return Model.of(self.run, self.snapshot)
+
+
+@dataclass(eq=False)
+class State:
+    project: Project
+    path: Path | None = None  # where the project was last saved
+    selection: Selection = None
+    row: int = 0
+    status: Status = field(default_factory=Status)
+    findings: tuple[Finding, ...] = ()
+    rewound: bool = False  # the user, and not the end of training, moved the cursor
+    revision: int = 0  # counts changes that no other field of a View shows
+
+    @property
+    def run(self) -> Run:
+        return self.project.current
+
+    def say(
+        self, text: str, tone: Tone = "info", action: tuple[str, Callable[[], None]] | None = None
+    ) -> None:
+        self.status = Status(text, tone, action)
+
+    def switch(self, change: Callable[[], object]) -> None:
+        """Do something that may make another run current, and drop what no longer applies."""
+        before, count = self.run, len(self.project.runs)
+        change()
+        if len(self.project.runs) > count:
+            for older in [run for run in self.project.runs if run.visible][:-_MOST_VISIBLE_RUNS]:
+                older.visible = older is self.run
+        self.revision += 1
+        if self.run is before:
+            return
+        before.release()
+        self.findings, self.rewound = (), False
+        if self.run.problem.architecture != before.problem.architecture:
+            self.selection = None
+        if self.run.dataset is not before.dataset:
+            self.row = int(self.run.dataset.rows["train"][0])

@@ -1,0 +1,54 @@
+"""Getting the kernels ready without freezing the window."""
+
+import subprocess
+import threading
+from contextlib import suppress
+
+from bpviz.kernels import cache
+from bpviz.network.engine import kernels
+
+_ready: set[str] = set()
+
+
+class Warmup:
+    def __init__(self) -> None:
+        self.compiling = False
+        self.error: Exception | None = None
+        self._closing = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def is_ready(self, dtype: str) -> bool:
+        return dtype in _ready
+
+    def start(self, first: str) -> None:
+        if self._thread is None:
+            order = sorted({"float32", "float64"} - _ready, key=lambda dtype: dtype != first)
+            self._thread = threading.Thread(target=self._warm, args=(order,), name="bpviz-warmup")
+            self._thread.start()
+
+    def close(self) -> None:
+        self._closing.set()
+        if self._thread:
+            self._thread.join()
+
+    def _warm(self, order: list[str]) -> None:
+        try:
+            for dtype in order:
+                if not cache.is_warm(dtype):
+                    self._compile(dtype)
+                if self._closing.is_set():
+                    return
+                kernels().warm(dtype)
+                _ready.add(dtype)
+        except Exception as error:
+            self.error = error
+
+    def _compile(self, dtype: str) -> None:
+        self.compiling = True
+        with cache.start_compiling(dtype) as child:
+            while child.poll() is None:
+                if self._closing.is_set():
+                    child.kill()
+                with suppress(subprocess.TimeoutExpired):
+                    child.wait(0.05)
+        self.compiling = False
