@@ -11,7 +11,7 @@ from bpviz.kernels.plan import aligned
 from bpviz.network.architecture import build_architecture
 from bpviz.network.engine import Engine, kernels
 from bpviz.network.initialisers import initial_weights
-from bpviz.settings import make_settings
+from bpviz.settings import Settings, make_settings
 
 
 class Network:
@@ -32,23 +32,30 @@ class Network:
         seed: int = 0,
     ) -> None:
         """Without an `output_activation`, the output is a sigmoid."""
-        if len(sizes) < 2:
+        if np.ndim(sizes) != 1 or len(sizes) < 2 or np.asarray(sizes).dtype.kind not in "iu":
             raise InputError("Give the size of each layer from inputs to outputs, as in [2, 3, 1].")
-        self._settings = settings = make_settings(
-            hidden=sizes[1:-1], activation=activation, output_activation=output_activation or "sigmoid",
-            bias=bias, rule=rule, loss=loss, freeze=freeze, init=init, seed=seed, dtype="float64",
-            optimizer="sgd", learning_rate=learning_rate, batch_size=1,
+        settings = make_settings(
+            hidden=sizes[1:-1], activation=activation, bias=bias, rule=rule, loss=loss,
+            output_activation=output_activation or "sigmoid", freeze=freeze, init=init, seed=seed,
+            dtype="float64", optimizer="sgd", learning_rate=learning_rate, batch_size=1,
+            scaling="none",
         )  # fmt: skip
+        self._build(int(sizes[0]), int(sizes[-1]), settings)
+        self.learning_rate = learning_rate
+
+    def _build(self, input_count: int, output_count: int, settings: Settings) -> None:
         architecture = build_architecture(
-            sizes[0], sizes[-1], settings.hidden or (), settings.activation or (),
-            settings.output_activation or "", bias,
+            input_count, output_count, settings.hidden or (), settings.activation or (),
+            settings.output_activation or "", settings.bias,
         )  # fmt: skip
-        self._engine = engine = Engine(architecture, "float64", loss, rule, settings.freeze or ())
+        engine = Engine(
+            architecture, "float64", settings.loss or "", settings.rule, settings.freeze or ()
+        )
+        self._engine, self._settings = engine, settings
         self._flat = initial_weights(engine.layout, settings)
         views = engine.layout.views(self._flat)
         self.weights, self.biases = tuple(v.W for v in views), tuple(v.b for v in views)
-        self.learning_rate = learning_rate
-        inputs, targets = aligned((1, sizes[0]), float), aligned((1, sizes[-1]), float)
+        inputs, targets = aligned((1, input_count), float), aligned((1, output_count), float)
         self._input, self._target = inputs[0], targets[0]
         self._no_outputs = aligned((0, 0), float)
         self._arguments = (
@@ -60,13 +67,15 @@ class Network:
     def train(self, inputs: Any, targets: Any) -> float:
         """Make one update on one row, and return the loss before it."""
         self._take(inputs, targets)
-        return self._measure(*self._arguments, -float(self.learning_rate), False, self._no_outputs)[
-            0
-        ]
+        scale = -float(self.learning_rate)
+        return self._measure(*self._arguments, scale, False, self._no_outputs)[0]
 
     def query(self, inputs: Any) -> np.ndarray:
         """The outputs for one row, or for each of several."""
-        rows = np.asarray(inputs, float)
+        try:
+            rows = np.asarray(inputs, float)
+        except (TypeError, ValueError):
+            raise InputError(f"This network takes rows of {len(self._input)} numbers.") from None
         outputs = self._engine.outputs(self._flat, np.atleast_2d(rows))
         return outputs if rows.ndim > 1 else outputs[0]
 
@@ -89,6 +98,14 @@ class Network:
                 f"This network takes a list of {len(self._input)} numbers, and "
                 f"{len(self._target)} for the target."
             ) from None
+
+    # A plain copy would cut `weights` and `biases` loose from the array that trains.
+    def __getstate__(self) -> tuple[Any, ...]:
+        return len(self._input), len(self._target), self._settings, self._flat, self.learning_rate
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        self._build(*state[:3])
+        self._flat[:], self.learning_rate = state[3:]
 
     def __repr__(self) -> str:
         return f"Network({self._engine.architecture}, learning_rate={self.learning_rate})"

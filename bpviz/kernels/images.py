@@ -68,7 +68,7 @@ def _patch_stride(layer: Record) -> int:
 @kernel
 def _cut_patches(below: Record, layer: Record, picture: Pointer, patches: Pointer) -> None:
     """One row for each position of the filter. Each copy overwrites the overrun of the last."""
-    size, channels, pixel, stride = layer.size, below.units, below.width, _patch_stride(layer)
+    size, channels, pixel, stride = layer.side, below.units, below.width, _patch_stride(layer)
     line = below.columns * pixel
     for y in range(layer.positions // layer.columns):
         for x in range(layer.columns):
@@ -89,7 +89,7 @@ def _cut_patches(below: Record, layer: Record, picture: Pointer, patches: Pointe
 def _unconvolve(
     below: Record, layer: Record, weights: Pointer, work: Pointer, delta: Pointer, error: Pointer
 ) -> None:
-    size, stride = layer.size, _patch_stride(layer)
+    size, stride = layer.side, _patch_stride(layer)
     patches = at(work, layer.scratch)
     transposed, zeros = at(patches, layer.positions * stride), at(work, plan.ZEROS)
     transpose(transposed, stride, at(weights, layer.weights), layer.inputs, layer.width, zeros)
@@ -104,7 +104,7 @@ def _unconvolve(
 
 @inlined
 def _pool(below: Record, layer: Record, picture: Pointer, pooled: Pointer) -> None:
-    size, width, line = layer.size, layer.width, below.columns * layer.width
+    size, width, line = layer.side, layer.width, below.columns * layer.width
     for y in range(layer.positions // layer.columns):
         for x in range(layer.columns):
             for i in range(0, width, lanes(picture)):
@@ -123,7 +123,7 @@ def _pool(below: Record, layer: Record, picture: Pointer, pooled: Pointer) -> No
 def _unpool(
     below: Record, layer: Record, picture: Pointer, pooled: Pointer, delta: Pointer, error: Pointer
 ) -> None:
-    size, width, line = layer.size, layer.width, below.columns * layer.width
+    size, width, line = layer.side, layer.width, below.columns * layer.width
     for y in range(layer.positions // layer.columns):
         for x in range(layer.columns):
             for i in range(0, width, lanes(picture)):

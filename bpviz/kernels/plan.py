@@ -43,7 +43,7 @@ def _record(integers: str = "", reals: str = "") -> np.dtype:
 LAYER = _record(
     "kind activation "
     "inputs units width "  # values that feed a unit; units or channels; `units` padded
-    "size columns positions "  # a filter's side; the width and area of the output picture
+    "side columns positions "  # of a filter or a pool; the width and area of the output picture
     "stride "  # the length of one row's values: positions x width
     "weights train_weights train_biases "  # (inputs + 1) x width, [from][to], biases last
     "z a error delta scratch"  # offsets into the work buffer; error is dL/da, delta is dL/dz

@@ -55,8 +55,8 @@ class Engine:
                 f"Cross-entropy needs a softmax or sigmoid output, not {output}. "
                 "Choose one of those, or the squared loss."
             )
-        if rule == "rashid" and architecture.convolutional:
-            raise InputError("Rashid's rule is defined for dense layers only.")
+        if rule == "rashid" and (architecture.convolutional or loss == "cross_entropy"):
+            raise InputError("Rashid's rule is defined for dense layers and a squared loss only.")
         self.architecture, self.layout, self.dtype = architecture, layout_of(architecture), dtype
         self.layers = self.layout.frozen(freeze)
         self.recipes = np.zeros(1, plan.RECIPE)
@@ -115,6 +115,7 @@ class Engine:
             for record, shape, signals in zip(self.layers[1:], shapes, result, strict=True):
                 for name in names if len(gradient) else names[:2]:
                     values = work[record[name] :][: len(picks) * record.stride]
+                    values = values.reshape(len(picks), -1)[:, : record.positions * record.width]
                     values = values.reshape(len(picks), *shape[:-1], -1)[..., : record.units]
                     getattr(signals, name)[start : start + block] = values
         return result

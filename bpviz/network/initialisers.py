@@ -7,6 +7,8 @@ from bpviz.network.architecture import Layer
 from bpviz.network.layout import Layout
 from bpviz.settings import Settings
 
+_STANDARD_REACH = 3**0.5  # evenly spread values with sd 1 lie within this
+
 
 def initial_weights(layout: Layout, settings: Settings) -> np.ndarray:
     """Drawn in float64, so that both precisions start from the same network."""
@@ -16,14 +18,16 @@ def initial_weights(layout: Layout, settings: Settings) -> np.ndarray:
     flat = aligned(layout.size, settings.dtype)
     layers = layout.architecture.weighted
     for layer, view in zip(layers, layout.views(flat), strict=True):
-        weights, biases = _draw(layer, settings, random, layer is layers[-1])
+        standardised = layer is layers[0] and settings.scaling in (None, "standard")
+        reach = _STANDARD_REACH if standardised else 1.0
+        weights, biases = _draw(layer, settings, random, layer is layers[-1], reach)
         view.W[...] = weights
         view.b[...] = biases if layout.architecture.bias else 0
     return flat
 
 
 def _draw(
-    layer: Layer, settings: Settings, random: np.random.Generator, is_output: bool
+    layer: Layer, settings: Settings, random: np.random.Generator, is_output: bool, reach: float
 ) -> tuple[np.ndarray, np.ndarray | float]:
     shape, scale = (layer.units, layer.inputs), settings.init_scale
     if layer.kind == "conv" and settings.filter_scale:
@@ -41,10 +45,17 @@ def _draw(
         case "he" if not is_output:
             return random.normal(0, (2 / layer.inputs) ** 0.5, shape), 0
         case "nguyen_widrow" if not is_output:
-            # Spreads the units' steep parts evenly over inputs in -1…1.
-            length = 0.7 * layer.units ** (1 / layer.inputs) * (1 + (layer.activation == "sigmoid"))
-            weights = random.uniform(-1, 1, shape)
-            weights *= length / np.linalg.norm(weights, axis=1, keepdims=True)
-            return weights, np.linspace(-length, length, layer.units + 2)[1:-1]
+            return _nguyen_widrow(layer, random, reach)
     bound = (6 / (layer.inputs + layer.units * max(layer.size, 1) ** 2)) ** 0.5
     return random.uniform(-bound, bound, shape), 0
+
+
+def _nguyen_widrow(
+    layer: Layer, random: np.random.Generator, reach: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Spread the units' steep parts evenly over inputs from -reach to reach."""
+    length = 0.7 * layer.units ** (1 / layer.inputs) * (1 + (layer.activation == "sigmoid"))
+    weights = random.uniform(-1, 1, (layer.units, layer.inputs))
+    weights *= length / reach / np.linalg.norm(weights, axis=1, keepdims=True)
+    # Without the sign, two units of opposite slope could land on the same spot.
+    return weights, np.linspace(-length, length, layer.units + 2)[1:-1] * np.sign(weights[:, 0])

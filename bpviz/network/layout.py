@@ -30,7 +30,7 @@ class Layout:
         rows = [_input_record(architecture)]
         self.size = 0
         for layer in architecture.layers:
-            rows.append(_record(layer, self.size, architecture.bias))
+            rows.append(_record(layer, rows[-1], self.size, architecture.bias))
             self.size += (layer.inputs + 1) * padded(layer.units) if layer.inputs else 0
         row_values = rows[0]["stride"] + 4 * sum(row["stride"] for row in rows[1:])
         least = 1 if architecture.convolutional or row_values > 2**18 else 64
@@ -119,17 +119,19 @@ def _input_record(architecture: Architecture) -> dict[str, int]:
     return record | {"units": count, "width": padded(count), "columns": 1, "positions": 1}
 
 
-def _record(layer: Layer, start: int, bias: bool) -> dict[str, int]:
+def _record(layer: Layer, below: dict[str, int], start: int, bias: bool) -> dict[str, int]:
+    # Pooling keeps the spacing of the pixels below it, and those of the input have no padding.
+    width = below["width"] if "pool" in layer.kind else padded(layer.units)
     return {
         "kind": plan.KINDS.index(layer.kind),
         "activation": plan.ACTIVATIONS.index(layer.activation),
         "inputs": layer.inputs,
         "units": layer.units,
-        "width": padded(layer.units),
-        "size": layer.size,
+        "width": width,
+        "side": layer.size,
         "columns": layer.shape[1],
         "positions": layer.positions,
-        "stride": layer.positions * padded(layer.units),
+        "stride": padded(layer.positions * width),
         "weights": start,
         "train_weights": layer.inputs > 0,
         "train_biases": layer.inputs > 0 and bias,

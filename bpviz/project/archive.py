@@ -7,7 +7,7 @@ from pathlib import Path
 from bpviz.errors import InputError
 from bpviz.files import StrPath, atomic_write
 from bpviz.project.contents import Project
-from bpviz.project.members import Members, require
+from bpviz.project.members import Members, Reader, require
 from bpviz.project.packing import pack
 from bpviz.project.unpacking import unpack
 
@@ -15,6 +15,7 @@ SUFFIX = ".bpviz"
 MAX_UNPACKED_BYTES = 3_000_000_000
 # Pixels and sparse tables shrink up to a hundredfold. A large member that shrank more is padding.
 _MOST_SHRINKAGE, _ALWAYS_ALLOWED_BYTES = 300, 100_000_000
+_REREAD_BYTES = 10_000_000
 
 
 def is_project(path: object) -> bool:
@@ -39,23 +40,7 @@ def load_project(path: StrPath) -> Project:
     file = Path(path).expanduser()
     try:
         with zipfile.ZipFile(file) as archive:
-            unpacked = sum(member.file_size for member in archive.infolist())
-            allowed = max(_MOST_SHRINKAGE * file.stat().st_size, _ALWAYS_ALLOWED_BYTES)
-            if unpacked > min(allowed, MAX_UNPACKED_BYTES):
-                raise InputError(
-                    f"{file.name} would unpack to {unpacked / 1e6:,.0f} MB, which is too large "
-                    "for a project of its size. It is damaged, or was not saved by bpviz."
-                )
-
-            def read(name: str, limit: int) -> bytes:
-                require(name in archive.NameToInfo, f"{name} is missing")
-                member = archive.getinfo(name)
-                plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-                require(plain and member.file_size <= limit, f"{name} is too large")
-                with archive.open(member) as stream:
-                    return stream.read(member.file_size)
-
-            return unpack(read, file.name)
+            return unpack(_reader(archive, file), file.name)
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):
@@ -64,3 +49,27 @@ def load_project(path: StrPath) -> Project:
         ) from None
     except OSError as error:
         raise InputError(f"Could not open {path}: {error.strerror or error}.") from None
+
+
+def _reader(archive: zipfile.ZipFile, file: Path) -> Reader:
+    unpacked = sum(member.file_size for member in archive.infolist())
+    plausible = max(_MOST_SHRINKAGE * file.stat().st_size, _ALWAYS_ALLOWED_BYTES)
+    if unpacked > min(plausible, MAX_UNPACKED_BYTES):
+        raise InputError(
+            f"{file.name} would unpack to {unpacked / 1e6:,.0f} MB, which is too large "
+            "for a project of its size. It is damaged, or was not saved by bpviz."
+        )
+    # A manifest that names one member over and over must not multiply it in memory.
+    left = 2 * unpacked + _REREAD_BYTES
+
+    def read(name: str, limit: int) -> bytes:
+        nonlocal left
+        require(name in archive.NameToInfo, f"{name} is missing")
+        member = archive.getinfo(name)
+        plain = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        require(plain and member.file_size <= min(limit, left), f"{name} is too large")
+        left -= member.file_size
+        with archive.open(member) as stream:
+            return stream.read(member.file_size)
+
+    return read

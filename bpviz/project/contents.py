@@ -49,7 +49,8 @@ class Project:
 
     def add(self, run: Run, source: Source | None = None, instead_of: Run | None = None) -> None:
         """Make `run` the current one. All runs share one budget for their histories."""
-        entry = (run, source or self.source)
+        shared = (kept for old, kept in self.sources.items() if old.dataset is run.dataset)
+        entry = (run, source or next(shared, self.source))
         entries = [
             entry if old is instead_of else (old, kept) for old, kept in self.sources.items()
         ]

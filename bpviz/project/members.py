@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import tokenize
 from collections.abc import Callable
 from typing import Any
 
@@ -50,7 +51,10 @@ def read_array(read: Reader, name: str, shape: tuple[int, ...], kinds: str = "fi
     data = read(name, 8 * math.prod(shape) + _HEADER_BYTES)
     file = io.BytesIO(data)
     require(np.lib.format.read_magic(file) == (1, 0), f"{name} is not an array")
-    found, transposed, dtype = np.lib.format.read_array_header_1_0(file)
+    try:
+        found, transposed, dtype = np.lib.format.read_array_header_1_0(file)
+    except (SyntaxError, tokenize.TokenError):
+        raise Damaged(f"{name} is not an array") from None
     require(
         found == shape and dtype.kind in kinds and not transposed, f"{name} has the wrong shape"
     )

@@ -78,6 +78,8 @@ class _Unpacker:
         dataset = self.dataset(entry["dataset"], source)
         settings = [resolve(make_settings(**each), dataset) for each in entry["settings"]]
         problem = Problem(dataset, settings[0])
+        for each in settings:
+            problem.engine(each.rule, each.freeze)  # refuses what cannot be trained
         snapshots = [self.snapshot(each, problem, settings) for each in entry["snapshots"]]
         moments = [snapshot.seen for snapshot in snapshots]
         require(moments == sorted(set(moments)) and moments[0] == 0, "its history is out of order")
@@ -86,18 +88,22 @@ class _Unpacker:
         history.changes = [Change(int(seen), str(text)) for seen, text in entry["changes"]]
         history.restore_curve(self.curve(entry["curve"]))
         run = Run(problem, make_settings(**entry["asked"]), history, str(entry["name"]))
-        run.chosen = entry["cursor"] and self.snapshot(entry["cursor"], problem, settings)
+        if entry["cursor"] is not None:
+            run.chosen = self.snapshot(entry["cursor"], problem, settings)
         run.visible, run.stopwatch.seconds = bool(entry["visible"]), float(entry["seconds"])
         return run, source
 
     def curve(self, entry: Any) -> np.ndarray:
+        if (key := (entry["array"], entry["points"])) in self.known:
+            return self.known[key]
         require(0 <= entry["points"] <= _MAX_CURVE_POINTS, "its curve is too long")
         names = plan.POINT.names or ()
         rows = read_array(self.read, entry["array"], (len(names), entry["points"]))
         curve = np.zeros(entry["points"], plan.POINT)
         for name, values in zip(names, rows, strict=True):
             curve[name] = values
-        return curve
+        require(np.all(np.diff(curve["seen"], prepend=0) >= 0), "its curve is out of order")
+        return self.known.setdefault(key, curve)
 
     def snapshot(self, entry: Any, problem: Problem, known: list[Settings]) -> Snapshot:
         settings, layout = known[entry["settings"]], problem.layout
@@ -112,8 +118,10 @@ class _Unpacker:
             positions[name] = float(entry["position"][name])
         at = positions[0]
         sound = 0 <= at.offset < problem.rows and 0 <= at.epoch < 2**62 // problem.rows
+        sound = sound and 0 <= at.best_epoch <= at.epoch + 1 and 0 <= at.counted <= problem.rows
         require(sound and 0 <= at.stopped < len(plan.STOPS), "a position is impossible")
         memory = {name: float(value) for name, value in entry["memory"].items()}
+        require(memory.get("mu", 1) > 0, "its damping is impossible")  # 0 would never be raised
         weights, moments = self.known[key]
         return Snapshot(weights, moments, memory, positions, settings, problem.rows)
 

@@ -1,5 +1,6 @@
 """Changing the settings of a run that is under way."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -29,19 +30,24 @@ def describe(before: Settings, after: Settings) -> str:
 
 
 def continued(
-    asked: Settings, given: Iterable[str], current: Settings, dataset: Dataset
+    asked: Settings, given: Iterable[str], latest: Snapshot, dataset: Dataset
 ) -> Settings:
     """Resolve settings for a network that exists already, so that only what was asked changes."""
+    current = latest.settings
     for name in given:
         if place(name).group != "training" and getattr(asked, name) != getattr(current, name):
             raise InputError(f"{label(name)} cannot change in mid-run. Start a new run instead.")
-    same_method = asked.optimizer in (None, current.optimizer)
+    same_method = optimizer_of(asked) is optimizer_of(current)
     kept = {
         name: value
         for name, value in current.given().items()
         if place(name).group != "training" or (same_method and name not in given)
     }
-    return resolve(asked.changed(**kept), dataset)
+    settings = resolve(asked.changed(**kept), dataset)
+    if same_method or asked.epochs is not None:
+        return settings
+    # Another method's automatic allowance counts from here, or it might be used up already.
+    return settings.changed(epochs=math.ceil(latest.epoch) + (settings.epochs or 0))
 
 
 def asked_at(asked: Settings, latest: Settings, then: Settings) -> Settings:

@@ -4,13 +4,21 @@ import math
 from typing import Any
 
 from bpviz.data.dataset import Dataset
+from bpviz.data.splits import TINY
 from bpviz.errors import InputError
+from bpviz.kernels import plan
 from bpviz.settings import Settings
-from bpviz.training.optimizers import optimizer_of
+from bpviz.training.optimizers import DEFAULT_OPTIMIZER, optimizer_of
 from bpviz.training.problem import architecture_for
+from bpviz.training.recipe import batch_rows
 
 # JᵀJ and its factor take 16 bytes x weights², and a step takes time in proportion to weights³.
 MAX_LEAST_SQUARES_WEIGHTS = 4000
+_QUICK_LEAST_SQUARES_WEIGHTS = 800
+_FEW_ROWS, _MANY_ROWS, _FEW_INPUTS = 500, 5000, 8
+_PATIENT_UPDATES = 3000
+_ROUNDING = 1e-9
+_UNBOUNDED = ("linear", "relu", "leaky_relu")
 
 
 def resolve(asked: Settings, dataset: Dataset) -> Settings:
@@ -28,45 +36,102 @@ def _filled(settings: Settings, automatic: dict[str, Any]) -> Settings:
 
 
 def _network(asked: Settings, dataset: Dataset) -> dict[str, Any]:
-    encoder, optimizer = dataset.encoder, optimizer_of(asked)
-    activation = asked.activation or (("tanh",) if optimizer.step else ("relu",))
-    output = asked.output_activation
-    if output is None and encoder.task == "regress":
-        output = "linear"
-    elif output is None and encoder.low < 0:
-        output = "tanh"
-    elif output is None:
-        separate = encoder.single or encoder.low > 0 or asked.rule == "rashid"
-        output = "sigmoid" if separate else "softmax"
+    encoder, optimizer, rows = dataset.encoder, optimizer_of(asked), len(dataset.rows["train"])
+    output = asked.output_activation or _output_activation(asked, dataset)
     probable = encoder.task == "classify" and output in ("softmax", "sigmoid")
     exact = not optimizer.least_squares and asked.rule == "exact"
+    # Smooth units fit a quantity from few rows better, and full-batch methods rely on smoothness.
+    smooth = optimizer.step or rows < (TINY if encoder.task == "classify" else _MANY_ROWS)
+    curve = smooth and len(encoder.features) == 1 and asked.activation is None
     return {
-        "hidden": (16,) if optimizer.step else (128,) if encoder.image else (32, 32),
-        "activation": activation,
+        "hidden": _hidden(asked, dataset),
+        "activation": ("tanh",) if smooth else ("relu",),
         "output_activation": output,
         "loss": "cross_entropy" if probable and exact else "squared",
-        "init": "glorot",
+        "init": "nguyen_widrow" if curve else "glorot",
         "dtype": "float64" if optimizer.step else "float32",
     }
 
 
+def _output_activation(asked: Settings, dataset: Dataset) -> str:
+    encoder = dataset.encoder
+    if encoder.task == "regress":
+        return "linear"
+    if encoder.low < 0:
+        return "tanh"
+    return "sigmoid" if encoder.single or encoder.low > 0 or asked.rule == "rashid" else "softmax"
+
+
+def _hidden(asked: Settings, dataset: Dataset) -> tuple[int, ...]:
+    """As small as fits well, so that the picture of a small problem can be read."""
+    encoder, rows = dataset.encoder, len(dataset.rows["train"])
+    inputs, outputs = len(encoder.features), len(encoder.output_names)
+    if encoder.image:
+        width, depth = (64 if rows < _MANY_ROWS else 128), 1
+    elif rows < TINY:
+        width, depth = (8 if inputs <= _FEW_INPUTS else 16), 1
+    elif rows < _FEW_ROWS and inputs <= _FEW_INPUTS:
+        width, depth = 16, 2
+    else:
+        width, depth = (32 if rows < _MANY_ROWS else 64), 2
+    width = max(width, min(outputs, 256))
+    if optimizer_of(asked).least_squares:
+        width, depth = min(max(_QUICK_LEAST_SQUARES_WEIGHTS // (inputs + outputs), 4), width, 16), 1
+    named = len(asked.activation or ())
+    return (width,) * (named if named > 1 else depth)
+
+
 def _training(settings: Settings, dataset: Dataset) -> dict[str, Any]:
     optimizer, rows = optimizer_of(settings), len(dataset.rows["train"])
-    batch = 16 if rows < 500 else 32 if rows < 10_000 else 128
-    updates_in_epoch = math.ceil(rows / batch)
+    batch = min(16 if rows < _FEW_ROWS else 32 if rows < 2 * _MANY_ROWS else 128, rows)
+    if settings.batch_size is not None:
+        batch = batch_rows(settings, rows)
     validated = len(dataset.rows["validation"]) > 0
-    patience = min(max(2000 // updates_in_epoch, 5), 100)
+    if optimizer.step:
+        epochs, patience = optimizer.epochs, 12 if optimizer.least_squares else 100
+    else:
+        patience = min(max(_PATIENT_UPDATES // math.ceil(rows / batch), 6), 150)
+        epochs = patience * (20 if validated or rows < TINY else 5)
+    # Whoever names a method gets it as the textbook has it, with no decay and no schedule.
+    free_hand = settings.optimizer is None
+    annealed = free_hand and rows >= _MANY_ROWS and settings.learning_rate is None
+    schedule = settings.schedule or ("plateau" if annealed else "constant")
     return {
-        "optimizer": "adam",
-        "learning_rate": optimizer.learning_rate,
-        "batch_size": min(batch, rows),
-        "epochs": optimizer.epochs if optimizer.step else min(20 * patience, 2000),
-        "weight_decay": 0,
+        "optimizer": DEFAULT_OPTIMIZER,
+        "learning_rate": _learning_rate(settings, dataset, batch),
+        "batch_size": batch,
+        "epochs": epochs,
+        "weight_decay": _weight_decay(settings, rows) if free_hand else 0,
         "stop": "goal" if settings.goal is not None else "patience" if validated else "never",
-        "patience": (12 if optimizer.least_squares else 100) if optimizer.step else patience,
-        "schedule": "constant",
-        "schedule_every": max(patience // 3, 1) if settings.schedule == "plateau" else 10,
+        "patience": patience,
+        "schedule": schedule,
+        "schedule_every": max(patience // 3, 1) if schedule == "plateau" else 10,
     }
+
+
+def _learning_rate(settings: Settings, dataset: Dataset, batch: int) -> float | None:
+    optimizer, inputs = optimizer_of(settings), len(dataset.encoder.features)
+    rate, rows = optimizer.learning_rate, len(dataset.rows["train"])
+    if rate is None or optimizer.step:
+        return rate
+    rate *= (batch / min(rows, 16)) ** 0.5 if batch < 16 else 1  # a small batch is noisy
+    if optimizer.code == plan.ADAM:
+        rate *= 1 / 3 if inputs > 100 else 3 if rows < TINY else 1
+    elif settings.output_activation in _UNBOUNDED:
+        # The error's curvature grows with the number of inputs, and too long a step diverges.
+        rate *= min(0.5, 10 / inputs)
+    return _rounded(rate)
+
+
+def _weight_decay(settings: Settings, rows: int) -> float:
+    """A fixed prior on the weights, which counts for less as rows are added."""
+    if rows < TINY or settings.goal is not None:
+        return 0
+    return _rounded((1 if settings.loss == "cross_entropy" else 0.05) / rows)
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.1g}")
 
 
 def _check(settings: Settings, dataset: Dataset) -> None:
@@ -76,12 +141,8 @@ def _check(settings: Settings, dataset: Dataset) -> None:
         architecture.outputs == 1 or dataset.encoder.task == "regress"
     ):
         raise InputError("A softmax output needs classes, with one output for each.")
-    if (
-        settings.loss == "cross_entropy"
-        and dataset.encoder.task == "classify"
-        and dataset.encoder.low < 0
-    ):
-        raise InputError("Cross-entropy needs targets from 0 to 1. Choose another target coding.")
+    if settings.loss == "cross_entropy" and settings.output_activation in ("softmax", "sigmoid"):
+        _check_probabilities(settings, dataset)
     if settings.rule == "rashid" and (optimizer.step or settings.loss == "cross_entropy"):
         raise InputError("Rashid's rule needs a squared loss, and sgd, momentum or adam.")
     if settings.stop == "goal" and settings.goal is None:
@@ -93,4 +154,20 @@ def _check(settings: Settings, dataset: Dataset) -> None:
             f"{name} handles up to {MAX_LEAST_SQUARES_WEIGHTS:,} weights. This {architecture} "
             f"network has {count:,}, which would need {16 * count**2 / 1e9:,.1f} GB. "
             "Use adam, cg or rprop, or a smaller network."
+        )
+
+
+def _check_probabilities(settings: Settings, dataset: Dataset) -> None:
+    encoder = dataset.encoder
+    low, high = encoder.low, encoder.high
+    if encoder.task == "regress":
+        targets = dataset.targets("train")
+        low, high = targets.min(), targets.max()
+    if low < -_ROUNDING or high > 1 + _ROUNDING:
+        raise InputError("Cross-entropy needs targets from 0 to 1. Choose another target coding.")
+    total = high + low * (len(encoder.classes) - 1)
+    if settings.output_activation == "softmax" and abs(total - 1) > _ROUNDING:
+        raise InputError(
+            "Cross-entropy on a softmax needs targets that add up to 1. "
+            "Choose the one_hot coding, or a sigmoid output."
         )

@@ -27,7 +27,8 @@ class Objective:
         for view in problem.layout.views(is_weight):
             view.W[...] = 1
         self.decay = (settings.weight_decay or 0) * is_weight[self.free]
-        self.residuals = problem.rows * problem.architecture.outputs
+        # A class is one observation, however many outputs spell it.
+        self.observations = problem.rows * (1 if problem.classify else problem.architecture.outputs)
         self.interrupted: Callable[[], bool] = lambda: False
         self._data = problem.coded("train")
         self._flat = aligned_copy(weights, problem.dtype)

@@ -5,6 +5,7 @@ from typing import Any
 
 from bpviz.errors import InputError
 from bpviz.settings import Settings, make_settings
+from bpviz.training.optimizers import optimizer_of
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,16 @@ class Preset:
     needs: str = ""
 
 
+_STEP_SETTINGS = [
+    "learning_rate", "momentum", "momentum_start", "momentum_switch", "schedule", "schedule_every",
+    "schedule_factor",
+]  # fmt: skip
+# These carry over between per-batch methods, for which an epoch is the same amount of work.
+_PACE_SETTINGS = ["batch_size", "epochs", "patience", "rule"]
+
 _ALL_ROWS = {"validation": 0, "test": 0}
 _PLAYGROUND = {"activation": "tanh", "optimizer": "adam", "learning_rate": 0.01, "batch_size": 16}
-_BOARD = {
+BOARD = {
     **_ALL_ROWS, "task": "regress", "scaling": "none", "target_coding": "none", "hidden": 2,
     "activation": "sigmoid", "output_activation": "sigmoid", "loss": "squared", "optimizer": "sgd",
     "batch_size": 1, "shuffle": False, "dtype": "float64", "epochs": 10_000, "stop": "never",
@@ -63,7 +71,10 @@ PRESETS: dict[str, Preset] = {
     "sine": Preset(
         "Noisy sine", "Curves",
         "Each hidden neuron adds one bend. The error levels off at the size of the noise.",
-        {**_PLAYGROUND, "hidden": 8, "init": "nguyen_widrow", "epochs": 1000, "patience": 200},
+        {
+            **_PLAYGROUND, "hidden": 8, "init": "nguyen_widrow", "epochs": 1000, "patience": 200,
+            "weight_decay": 0.0005,
+        },
         "sine",
     ),
     "curve": Preset(
@@ -103,7 +114,7 @@ PRESETS: dict[str, Preset] = {
         "Open Step by step to follow the blog post: the error starts at 0.298371109, and w5 goes "
         "from 0.4 to 0.35891648. The biases are frozen, as they are there.",
         {
-            **_BOARD, "learning_rate": 0.5, "freeze": "biases",
+            **BOARD, "learning_rate": 0.5, "freeze": "biases",
             "initial_weights": (0.15, 0.2, 0.25, 0.3, 0.35, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.6),
         },
         "mazur",
@@ -113,7 +124,7 @@ PRESETS: dict[str, Preset] = {
         "Open Step by step to follow chapter 11. The book's loss has no ½, which doubles the "
         "deltas; it calls them sensitivities, s.",
         {
-            **_BOARD, "learning_rate": 0.1, "output_activation": "linear", "loss": "sum_squared",
+            **BOARD, "learning_rate": 0.1, "output_activation": "linear", "loss": "sum_squared",
             "initial_weights": (-0.27, -0.41, -0.48, -0.13, 0.09, -0.17, 0.48), "epochs": 30,
         },
         "hagan",
@@ -123,7 +134,7 @@ PRESETS: dict[str, Preset] = {
         "Open Step by step to follow the book's tables. It prints Err, which is the delta with "
         "its sign turned.",
         {
-            **_BOARD, "learning_rate": 0.9, "epochs": 1000,
+            **BOARD, "learning_rate": 0.9, "epochs": 1000,
             "initial_weights": (0.2, 0.4, -0.5, -0.3, 0.1, 0.2, -0.4, 0.2, -0.3, -0.2, 0.1),
         },
         "han_kamber",
@@ -181,7 +192,20 @@ def with_preset(asked: Settings) -> Settings:
     """`asked`, laid over the settings of the preset that it names."""
     if not asked.preset:
         return asked
-    given, settings = asked.given(), dict(preset_named(asked.preset).settings)
-    if given.keys() & {"hidden", "bias", "init"}:
-        settings.pop("initial_weights", None)
-    return make_settings(**{**settings, **given})
+    preset = make_settings(**preset_named(asked.preset).settings, preset=asked.preset)
+    return overridden(preset, **asked.given())
+
+
+def overridden(asked: Settings, **given: Any) -> Settings:
+    """`asked` with changes, and without the preset's values that only suited what was changed."""
+    changed = asked.changed(**given)
+    if asked.preset not in PRESETS:
+        return changed
+    unsuited = []
+    if (old := optimizer_of(asked)) is not (new := optimizer_of(changed)):
+        unsuited += _STEP_SETTINGS + (_PACE_SETTINGS if old.step or new.step else [])
+    if any(getattr(asked, name) != getattr(changed, name) for name in ("hidden", "bias", "init")):
+        unsuited.append("initial_weights")
+    preset = make_settings(**PRESETS[asked.preset].settings)
+    inherited = [n for n in unsuited if n not in given and getattr(asked, n) == getattr(preset, n)]
+    return changed.changed(**dict.fromkeys(inherited))

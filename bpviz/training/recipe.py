@@ -12,6 +12,7 @@ from bpviz.training.optimizers import optimizer_of
 # Below this many products in a thread's share of a batch, meeting costs more than sharing saves.
 _PRODUCTS_WORTH_A_THREAD = 500_000
 _ROWS_WORTH_A_THREAD = 8
+_LARGEST = 2**62  # fits the kernel's integers, and no run gets that far
 
 
 def batch_rows(settings: Settings, rows: int) -> int:
@@ -31,7 +32,7 @@ def recipe_for(
         "momentum_switch", "weight_decay", "schedule_factor", "schedule_every", "patience", "rise",
         "check_every", "goal",
     ):  # fmt: skip
-        recipe[name] = getattr(settings, name) or 0
+        recipe[name] = min(getattr(settings, name) or 0, _LARGEST)
     recipe.schedule = plan.SCHEDULES.index(settings.schedule or "constant")
     recipe.stop = plan.STOPS.index(settings.stop or "never")
     recipe.rise_over_best = settings.rise_over == "best"

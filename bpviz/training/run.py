@@ -15,6 +15,7 @@ from bpviz.training import changes
 from bpviz.training.defaults import resolve
 from bpviz.training.history import History
 from bpviz.training.optimizers import optimizer_of
+from bpviz.training.presets import overridden
 from bpviz.training.problem import Problem
 from bpviz.training.recipe import batch_rows, first_position
 from bpviz.training.snapshot import Snapshot, epoch_text
@@ -169,8 +170,8 @@ class Run:
 
     def change(self, **given: Any) -> None:
         """Go on from the latest moment with other training settings."""
-        asked = self.asked.changed(**given)
-        settings = changes.continued(asked, given, self.settings, self.dataset)
+        asked = overridden(self.asked, **given)
+        settings = changes.continued(asked, given, self.latest, self.dataset)
         self.problem.engine(settings.rule, settings.freeze)
         text = changes.describe(self.settings, settings)
         self.asked = asked

@@ -14,12 +14,13 @@ _PRODUCTS_PER_SECOND = 5e10
 class Stopwatch:
     def __init__(self, seconds: float = 0.0) -> None:
         self.seconds = seconds
+        self.started = 0.0  # when it last ran
 
     def __enter__(self) -> None:
-        self._started = time.perf_counter()
+        self.started = time.perf_counter()
 
     def __exit__(self, *_: object) -> None:
-        self.seconds += time.perf_counter() - self._started
+        self.seconds += time.perf_counter() - self.started
 
 
 def seconds_per_row(problem: Problem, settings: Settings) -> float:

@@ -115,7 +115,7 @@ class Trainer:
         )
         try:
             with np.errstate(all="ignore"):  # overflow shows as divergence
-                after = self.optimizer.step(objective, before, self.settings)
+                after = self.optimizer.step(objective, before, self.settings) if len(free) else None
                 measured = objective.measure((after or before).w, with_gradient=True)
         except Cancelled:
             return self._curve[:0]

@@ -19,7 +19,8 @@ OPTIMIZERS: dict[str, Optimizer] = {
     "lm": LEVENBERG_MARQUARDT,
     "bayes": BAYES,
 }
+DEFAULT_OPTIMIZER = "adam"
 
 
 def optimizer_of(settings: Settings) -> Optimizer:
-    return OPTIMIZERS[settings.optimizer or "adam"]
+    return OPTIMIZERS[settings.optimizer or DEFAULT_OPTIMIZER]

@@ -10,7 +10,7 @@ from bpviz.training.objective import Objective
 from bpviz.training.optimizers.base import Optimizer, State
 from bpviz.training.optimizers.levenberg_marquardt import FIRST_MU, cholesky, damped_step
 
-FIRST_PENALTY = 0.01
+FIRST_PENALTY = 0.001
 # While the fit is poor its error looks like noise, and a penalty to match would flatten the net.
 FASTEST_RISE = 1.5
 
@@ -27,7 +27,7 @@ def step(objective: Objective, state: State, settings: Settings) -> State | None
     if (factor := cholesky(equations[0], penalty)) is not None:
         inverse = dtrtri(factor.T)[0]  # the trace of a matrix's inverse is the sum of its squares
         effective = max(len(w) - penalty * float(np.sum(inverse * inverse)), 1.0)
-        noise = objective.squares(w) / max(objective.residuals - effective, 1.0)
+        noise = objective.squares(w) / max(objective.observations - effective, 1.0)
         penalty = max(min(noise * effective / float(w @ w), FASTEST_RISE * penalty), 1e-12)
     return State(w, state.vectors, {"mu": mu, "penalty": penalty, "effective": effective})
 
