@@ -1,0 +1,1 @@
+"""The contenders of the training benchmark. Each is imported only in a process of its own."""

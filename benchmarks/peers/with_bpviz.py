@@ -1,0 +1,34 @@
+"""bpviz through `bpviz.train`, error curve and history included."""
+
+import time
+
+import numpy as np
+
+import bpviz
+from peers.workloads import FILTER_SIDE, FILTERS, MOMENTUM, POOL, SIDE, Job, Result, timed
+
+
+def measure(job: Job) -> Result:
+    spec, first = job.spec, np.concatenate([part.ravel() for pair in job.layers for part in pair])
+    hidden = f"conv{FILTERS}x{FILTER_SIDE},meanpool{POOL}" if spec.convolution else spec.sizes[1:-1]
+    settings = {
+        "task": "classify", "validation": 0, "test": 0, "scaling": "none", "sentinels": "keep",
+        "use": f"1-{spec.sizes[0]}", "image": f"{SIDE}x{SIDE}" if spec.pictures else "none",
+        "target_coding": "one_hot", "hidden": hidden, "activation": spec.activation,
+        "output_activation": "softmax" if spec.softmax else "sigmoid", "dtype": "float32",
+        "loss": "cross_entropy" if spec.softmax else "squared", "optimizer": spec.optimizer,
+        "learning_rate": spec.rate, "momentum": MOMENTUM, "batch_size": spec.batch,
+        "weight_decay": 0, "schedule": "constant", "stop": "never", "shuffle": False,
+        "threads": job.threads, "epochs": spec.epochs,
+    }  # fmt: skip
+    start_up = timed(lambda: bpviz.train(preset="xor", epochs=1, dtype="float32"))
+    # The other contenders' first weights give the error; typing them in is no part of the timing.
+    same = bpviz.train((job.x, job.labels), initial_weights=first.tolist(), **settings)
+    training, calls = [same.seconds], []
+    for _ in range(2):
+        started = time.perf_counter()
+        training.append(bpviz.train((job.x, job.labels), **settings).seconds)
+        calls.append(time.perf_counter() - started)
+    rows, model = spec.rows * spec.epochs, same.model
+    error = job.error(model.engine.outputs(model.weights, job.x))
+    return Result(rows / min(training), start_up, error, rows / min(calls))

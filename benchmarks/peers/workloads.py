@@ -1,0 +1,124 @@
+"""The jobs that every contender trains: the same rows, first weights, loss and update rule."""
+
+import gzip
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
+SIDE, FILTERS, FILTER_SIDE, POOL = 28, 20, 9, 2
+MOMENTUM = 0.9
+
+
+@dataclass(frozen=True)
+class Workload:
+    sizes: tuple[int, ...]
+    activation: str
+    batch: int
+    optimizer: str
+    rate: float
+    rows: int  # a whole number of batches
+    epochs: int
+    softmax: bool = True  # with cross-entropy; otherwise sigmoid outputs and half the squared error
+    convolution: bool = False  # the first hidden size is then that of the pooled picture
+    tuned: bool = True
+
+    @property
+    def pictures(self) -> bool:
+        return self.sizes[0] == SIDE * SIDE
+
+    def __str__(self) -> str:
+        shape = "ufldl convolution" if self.convolution else "-".join(map(str, self.sizes))
+        return f"{shape} {self.activation}, batch {self.batch}, {self.optimizer}"
+
+
+WORKLOADS = {
+    "tiny": Workload((4, 8, 3), "sigmoid", 1, "sgd", 0.1, 5000, 20, softmax=False),
+    "small": Workload((2, 8, 8, 2), "tanh", 10, "sgd", 0.03, 5000, 40),
+    "medium": Workload((12, 64, 64, 3), "relu", 32, "adam", 0.001, 16_000, 10),
+    "rashid": Workload((784, 200, 10), "sigmoid", 1, "sgd", 0.1, 6000, 2, softmax=False),
+    "wide": Workload((784, 128, 10), "relu", 64, "adam", 0.001, 19_200, 5),
+    "ufldl": Workload((784, 2000, 10), "sigmoid", 256, "momentum", 0.01, 5120, 3, convolution=True),
+    "deep": Workload((30, 20, 20, 20, 20, 5), "tanh", 8, "momentum", 0.003, 8000, 12, tuned=False),
+    "odd": Workload((100, 300, 50, 7), "relu", 100, "sgd", 0.05, 10_000, 10, tuned=False),
+    "large": Workload((200, 512, 512, 20), "relu", 512, "adam", 0.001, 10_240, 4, tuned=False),
+}
+
+
+class Job(NamedTuple):
+    """A workload with its data. Weights are W[to][from], filters (filter, row x column)."""
+
+    spec: Workload
+    x: np.ndarray
+    labels: np.ndarray
+    layers: list[tuple[np.ndarray, np.ndarray]]
+    threads: int
+
+    @property
+    def targets(self) -> np.ndarray:
+        return np.eye(self.spec.sizes[-1], dtype=np.float32)[self.labels]
+
+    def error(self, outputs: np.ndarray) -> float:
+        """The mean loss of a contender's outputs, worked out the same way for all."""
+        if self.spec.softmax:
+            return float(-np.log(outputs[np.arange(len(outputs)), self.labels] + 1e-30).mean())
+        return float(((outputs - self.targets) ** 2).sum(axis=1).mean() / 2)
+
+
+class Result(NamedTuple):
+    rate: float  # rows a second
+    start_up: float  # seconds of compiling, or of loading compiled code
+    error: float  # NaN if the contender was too slow to finish
+    call_rate: float = 0.0  # bpviz only: with reading, scaling and set-up counted
+
+
+def job_for(spec: Workload, threads: int) -> Job:
+    random = np.random.default_rng(0)
+    x, labels = _fashion(spec.rows) if spec.pictures else _generated(spec, random)
+    shapes = list(zip(spec.sizes[1:], spec.sizes, strict=False))
+    if spec.convolution:
+        shapes[0] = (FILTERS, FILTER_SIDE**2)
+    layers = [
+        (random.normal(0, n**-0.5, (m, n)).astype(np.float32), np.zeros(m, np.float32))
+        for m, n in shapes
+    ]
+    return Job(spec, x.astype(np.float32), labels, layers, threads)
+
+
+def _fashion(rows: int) -> tuple[np.ndarray, np.ndarray]:
+    def read(name: str, header: int, count: int) -> np.ndarray:
+        with gzip.open(FASHION / name) as file:
+            return np.frombuffer(file.read(header + count), np.uint8, offset=header)
+
+    pixels = read("train-images-idx3-ubyte.gz", 16, rows * SIDE * SIDE).reshape(rows, -1)
+    return pixels / 255, read("train-labels-idx1-ubyte.gz", 8, rows).astype(int)
+
+
+def _generated(spec: Workload, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Classes given by a random network, with noise so that the error has a floor."""
+    inputs, classes = spec.sizes[0], spec.sizes[-1]
+    x = random.normal(size=(spec.rows, inputs))
+    scores = np.tanh(x @ random.normal(0, 2 * inputs**-0.5, (inputs, 16)))
+    scores = scores @ random.normal(size=(16, classes))
+    return x, (scores + random.gumbel(size=scores.shape)).argmax(axis=1)
+
+
+def timed(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
+def by_epochs(
+    job: Job, epoch: Callable[[], object], outputs: Callable[[], np.ndarray], start_up: float = 0
+) -> Result:
+    """A peer's rate in its fastest epoch. One that is slow is stopped early."""
+    seconds: list[float] = []
+    while len(seconds) < job.spec.epochs and sum(seconds) < 2.5:
+        seconds.append(timed(epoch))
+    error = job.error(outputs()) if len(seconds) == job.spec.epochs else np.nan
+    return Result(job.spec.rows / min(seconds), start_up, error)

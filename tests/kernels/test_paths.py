@@ -1,0 +1,74 @@
+"""The shortcuts, and the uncompiled source, against the general compiled path."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from bpviz.training.trainer import Trainer
+from tests.training.samples import classes, quantities, start, weights
+
+EXACT = {"dtype": "float64", "validation": 0, "test": 0}
+
+
+def sparse_rows():
+    x, y = quantities(40, 200)
+    return np.where(abs(x) > 1, x, 0), y
+
+
+@pytest.mark.parametrize("batch", [1, 7])
+@pytest.mark.parametrize("more", [{}, {"rule": "rashid"}, {"freeze": "2"}, {"bias": False}])
+def test_stepping_the_weights_directly_equals_the_general_update(batch, more):
+    settings = {"optimizer": "sgd", "hidden": "70,40", "learning_rate": 0.003, "scaling": "none"}
+    run = start(sparse_rows(), batch_size=batch, weight_decay=0, **settings, **EXACT, **more)
+    direct, general = (Trainer(run.problem, run.latest) for _ in range(2))
+    assert direct.recipes["direct"]
+    general.recipes["direct"] = False
+    curves = [trainer.advance(80)["train_error"] for trainer in (direct, general)]
+    assert_allclose(direct.weights, general.weights, atol=1e-12)
+    assert_allclose(*curves)
+    assert abs(direct.weights - run.latest.weights).max() > 1e-3
+
+
+def test_rows_taken_singly_past_their_zeros_equal_the_tiled_product():
+    run = start(sparse_rows(), hidden="70,40", activation="relu", scaling="none", **EXACT)
+    engine, data, flat = run.problem.engine(), run.problem.coded("train"), run.latest.weights
+    singly = [engine.measure(flat, *data, np.array([row]), True).gradient for row in range(40)]
+    assert_allclose(sum(singly), engine.measure(flat, *data, None, True).gradient, atol=1e-11)
+
+
+def test_each_epoch_takes_every_row_once_in_a_fair_order():
+    run = start(quantities(5), batch_size="all", **EXACT)
+    trainer, places = Trainer(run.problem, run.latest), np.zeros((5, 5))
+    for epoch in range(3000):
+        trainer.positions["epoch"] = epoch
+        order = trainer.upcoming()
+        assert sorted(order) == [0, 1, 2, 3, 4]
+        places[range(5), order] += 1
+    assert_allclose(places, 600, atol=90)
+
+
+def short_runs():
+    pictures = {"image": "5x5", "hidden": "conv2x2,maxpool2,conv3x1,meanpool2", "batch_size": 5}
+    runs = [
+        start(classes(40), hidden="17,3", epochs=2, dtype="float64"),
+        start(classes(12, 25), optimizer="momentum", epochs=1, **pictures, **EXACT),
+        start(quantities(6, 70), optimizer="sgd", hidden=33, batch_size=1, epochs=1, **EXACT),
+        start(quantities(8), optimizer="lm", hidden=2, epochs=2, **EXACT),
+    ]
+    return np.concatenate([weights(run.train()) for run in runs])
+
+
+def test_the_source_runs_as_plain_numpy(tmp_path):
+    script = f"import sys, {__name__} as t; t.short_runs().tofile(sys.argv[1])"
+    subprocess.run(
+        [sys.executable, "-c", script, tmp_path / "weights"],
+        env={**os.environ, "NUMBA_DISABLE_JIT": "1"},
+        cwd=Path(__file__).parents[2],
+        check=True,
+    )
+    assert_allclose(np.fromfile(tmp_path / "weights"), short_runs(), atol=1e-8)
