@@ -3,7 +3,7 @@
 Run: python benchmarks/training.py [--workloads tiny,wide] [--contenders bpviz-1,jax-2].
 Each contender runs in a process of its own, held to the number of cores in its name, and trains
 from the same weights on the same rows in the same order, in float32. A peer's rate is that of its
-fastest epoch; bpviz's is that of its fastest whole run of three.
+fastest epoch; bpviz's is that of its fastest whole run of two.
 """
 
 import argparse
@@ -31,7 +31,7 @@ def contend(contender: str, workloads: list[str]) -> dict[str, Result]:
     if hasattr(os, "sched_setaffinity"):  # JAX has no other way to limit its threads
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
     measure = importlib.import_module(f"peers.with_{library}").measure
-    # A single row gives these two nothing to share out, and they are slow to measure.
+    # A few rows give these two nothing to share out, and they are slow to measure.
     idle = threads > 1 and library in ("torch", "sklearn")
     specs = {name: WORKLOADS[name] for name in workloads if not idle or WORKLOADS[name].batch > 10}
     found = {name: measure(job_for(spec, threads)) for name, spec in specs.items()}
@@ -76,7 +76,7 @@ def print_rates(results: Results, workloads: list[str]) -> None:
 def print_details(results: Results, workloads: list[str]) -> None:
     ours = {name: found for name, found in results.items() if name.startswith("bpviz")}
     for title, chosen, cell in (
-        ("Error after the same epochs", results, lambda r: f"{r.error:.4f}".replace("nan", "slow")),
+        ("Error after the same epochs", results, lambda r: f"{r.error:.4f}"),
         ("Seconds to compile or load, not counted", results, lambda r: f"{r.start_up:.2f}"),
         ("Rows a second, whole call", ours, lambda r: short(r.call_rate)),
     ):
@@ -110,6 +110,7 @@ def main() -> None:
                 print("\nThe main workloads:" if tuned else "\nShapes that bpviz is not tuned to:")
                 print_rates(results, group)
         print_details(results, workloads)
+        print("\nWith sigmoid outputs scikit-learn lowers the cross-entropy, so its error differs.")
     if SMALL_JOBS in chosen["workloads"]:
         print_small_jobs()
 

@@ -1,11 +1,22 @@
 """bpviz through `bpviz.train`, error curve and history included."""
 
+import math
 import time
 
 import numpy as np
 
 import bpviz
-from peers.workloads import FILTER_SIDE, FILTERS, MOMENTUM, POOL, SIDE, Job, Result, timed
+from peers.workloads import (
+    FILTER_SIDE,
+    FILTERS,
+    MOMENTUM,
+    POOL,
+    SIDE,
+    TIMING_SECONDS,
+    Job,
+    Result,
+    timed,
+)
 
 
 def measure(job: Job) -> Result:
@@ -19,16 +30,17 @@ def measure(job: Job) -> Result:
         "loss": "cross_entropy" if spec.softmax else "squared", "optimizer": spec.optimizer,
         "learning_rate": spec.rate, "momentum": MOMENTUM, "batch_size": spec.batch,
         "weight_decay": 0, "schedule": "constant", "stop": "never", "shuffle": False,
-        "threads": job.threads, "epochs": spec.epochs,
+        "threads": job.threads,
     }  # fmt: skip
     start_up = timed(lambda: bpviz.train(preset="xor", epochs=1, dtype="float32"))
-    # The other contenders' first weights give the error; typing them in is no part of the timing.
-    same = bpviz.train((job.x, job.labels), initial_weights=first.tolist(), **settings)
-    training, calls = [same.seconds], []
+    data = job.x, job.labels
+    same = bpviz.train(data, initial_weights=first.tolist(), epochs=spec.epochs, **settings)
+    error = job.error(same.model.engine.outputs(same.model.weights, job.x))
+    epochs = math.ceil(spec.epochs * max(TIMING_SECONDS / same.seconds, 1))
+    training, calls = [], []
     for _ in range(2):
         started = time.perf_counter()
-        training.append(bpviz.train((job.x, job.labels), **settings).seconds)
+        training.append(bpviz.train(data, epochs=epochs, **settings).seconds)
         calls.append(time.perf_counter() - started)
-    rows, model = spec.rows * spec.epochs, same.model
-    error = job.error(model.engine.outputs(model.weights, job.x))
+    rows = spec.rows * epochs
     return Result(rows / min(training), start_up, error, rows / min(calls))

@@ -9,24 +9,28 @@ import numpy as np
 from peers.workloads import FILTER_SIDE, MOMENTUM, POOL, SIDE, Job, Result, Workload, by_epochs
 
 FUNCTIONS = {"sigmoid": jax.nn.sigmoid, "tanh": jnp.tanh, "relu": jax.nn.relu}
+PLACES = SIDE - FILTER_SIDE + 1
+
+
+def patches(rows: jax.Array) -> jax.Array:
+    """One row for each place of the filter: on a CPU, XLA's own convolution is half as fast."""
+    pictures, offsets = rows.reshape(-1, SIDE, SIDE), range(FILTER_SIDE)
+    strips = jnp.stack([pictures[:, :, i : i + PLACES] for i in offsets], -1)
+    squares = jnp.concatenate([strips[:, i : i + PLACES] for i in offsets], -1)
+    return squares.reshape(-1, FILTER_SIDE**2)
+
+
+def pooled(maps: jax.Array) -> jax.Array:
+    windows = maps.reshape(-1, PLACES // POOL, POOL, PLACES // POOL, POOL, maps.shape[-1])
+    return windows.mean(axis=(2, 4)).transpose(0, 3, 1, 2).reshape(len(windows), -1)
 
 
 def sums(spec: Workload, layers: list, a: jax.Array) -> jax.Array:
-    """The output layer's z. Weights are [from][to], which XLA multiplies faster."""
+    """The output layer's z. Weights are [from][to]."""
     function = FUNCTIONS[spec.activation]
     for index, (w, b) in enumerate(layers[:-1]):
-        if spec.convolution and index == 0:
-            pictures, filters = (
-                a.reshape(-1, SIDE, SIDE, 1),
-                w.reshape(FILTER_SIDE, FILTER_SIDE, 1, -1),
-            )
-            order = ("NHWC", "HWIO", "NHWC")
-            z = jax.lax.conv_general_dilated(pictures, filters, (1, 1), "VALID", None, None, order)
-            cells = z.shape[1] // POOL
-            a = function(z + b).reshape(len(z), cells, POOL, cells, POOL, -1).mean(axis=(2, 4))
-            a = a.transpose(0, 3, 1, 2).reshape(len(z), -1)
-        else:
-            a = function(a @ w + b)
+        filters = spec.convolution and index == 0
+        a = pooled(function(patches(a) @ w + b)) if filters else function(a @ w + b)
     return a @ layers[-1][0] + layers[-1][1]
 
 
@@ -59,9 +63,12 @@ def measure(job: Job) -> Result:
     layers = [(jnp.array(w.T), jnp.array(b)) for w, b in job.layers]
     state = (layers, *(jax.tree.map(jnp.zeros_like, layers) for _ in range(2)), jnp.float32(0))
     batches = tuple(jnp.array(v.reshape(-1, spec.batch, v.shape[1])) for v in (job.x, job.targets))
+
+    def scan(state: tuple, batches: tuple) -> tuple:
+        return jax.lax.scan(update, state, batches, unroll=spec.convolution)[0]
+
     started = time.perf_counter()
-    scan = jax.jit(lambda state, batches: jax.lax.scan(update, state, batches)[0], donate_argnums=0)
-    compiled = scan.lower(state, batches).compile()
+    compiled = jax.jit(scan, donate_argnums=0).lower(state, batches).compile()
     start_up = time.perf_counter() - started
 
     def epoch() -> None:

@@ -12,6 +12,7 @@ import numpy as np
 FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
 SIDE, FILTERS, FILTER_SIDE, POOL = 28, 20, 9, 2
 MOMENTUM = 0.9
+TIMING_SECONDS = 0.5  # a quick contender trains on for this long, for a steady figure
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Workload:
     optimizer: str
     rate: float
     rows: int  # a whole number of batches
-    epochs: int
+    epochs: int  # after which the errors are compared
     softmax: bool = True  # with cross-entropy; otherwise sigmoid outputs and half the squared error
     convolution: bool = False  # the first hidden size is then that of the pooled picture
     tuned: bool = True
@@ -37,13 +38,13 @@ class Workload:
 
 
 WORKLOADS = {
-    "tiny": Workload((4, 8, 3), "sigmoid", 1, "sgd", 0.1, 5000, 20, softmax=False),
-    "small": Workload((2, 8, 8, 2), "tanh", 10, "sgd", 0.03, 5000, 40),
-    "medium": Workload((12, 64, 64, 3), "relu", 32, "adam", 0.001, 16_000, 10),
-    "rashid": Workload((784, 200, 10), "sigmoid", 1, "sgd", 0.1, 6000, 2, softmax=False),
-    "wide": Workload((784, 128, 10), "relu", 64, "adam", 0.001, 19_200, 5),
-    "ufldl": Workload((784, 2000, 10), "sigmoid", 256, "momentum", 0.01, 5120, 3, convolution=True),
-    "deep": Workload((30, 20, 20, 20, 20, 5), "tanh", 8, "momentum", 0.003, 8000, 12, tuned=False),
+    "tiny": Workload((4, 8, 3), "sigmoid", 1, "sgd", 0.1, 5000, 4, softmax=False),
+    "small": Workload((2, 8, 8, 2), "tanh", 10, "sgd", 0.03, 5000, 10),
+    "medium": Workload((12, 64, 64, 3), "relu", 32, "adam", 0.001, 16_000, 5),
+    "rashid": Workload((784, 200, 10), "sigmoid", 1, "sgd", 0.1, 4000, 2, softmax=False),
+    "wide": Workload((784, 128, 10), "relu", 64, "adam", 0.001, 19_200, 4),
+    "ufldl": Workload((784, 2000, 10), "sigmoid", 256, "momentum", 0.01, 2560, 4, convolution=True),
+    "deep": Workload((30, 20, 20, 20, 20, 5), "tanh", 8, "momentum", 0.003, 8000, 5, tuned=False),
     "odd": Workload((100, 300, 50, 7), "relu", 100, "sgd", 0.05, 10_000, 10, tuned=False),
     "large": Workload((200, 512, 512, 20), "relu", 512, "adam", 0.001, 10_240, 4, tuned=False),
 }
@@ -72,7 +73,7 @@ class Job(NamedTuple):
 class Result(NamedTuple):
     rate: float  # rows a second
     start_up: float  # seconds of compiling, or of loading compiled code
-    error: float  # NaN if the contender was too slow to finish
+    error: float
     call_rate: float = 0.0  # bpviz only: with reading, scaling and set-up counted
 
 
@@ -116,9 +117,9 @@ def timed(action: Callable[[], object]) -> float:
 def by_epochs(
     job: Job, epoch: Callable[[], object], outputs: Callable[[], np.ndarray], start_up: float = 0
 ) -> Result:
-    """A peer's rate in its fastest epoch. One that is slow is stopped early."""
-    seconds: list[float] = []
-    while len(seconds) < job.spec.epochs and sum(seconds) < 2.5:
+    """A peer's error after the workload's epochs, and its rate in its fastest epoch."""
+    seconds = [timed(epoch) for _ in range(job.spec.epochs)]
+    error = job.error(outputs())
+    while sum(seconds) < TIMING_SECONDS:
         seconds.append(timed(epoch))
-    error = job.error(outputs()) if len(seconds) == job.spec.epochs else np.nan
     return Result(job.spec.rows / min(seconds), start_up, error)

@@ -87,6 +87,7 @@ class _Unpacker:
         history.snapshots = snapshots
         history.changes = [Change(int(seen), str(text)) for seen, text in entry["changes"]]
         history.restore_curve(self.curve(entry["curve"]))
+        require(len(history.curve) or not moments[-1], "its curve is missing")
         run = Run(problem, make_settings(**entry["asked"]), history, str(entry["name"]))
         if entry["cursor"] is not None:
             run.chosen = self.snapshot(entry["cursor"], problem, settings)

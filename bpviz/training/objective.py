@@ -80,7 +80,8 @@ class Objective:
     def _summed(self, compute: Callable[[np.ndarray], tuple], piece: int) -> list:
         """Add up `compute` over pieces of the rows, in an order that threads do not change."""
         rows, piece = self.problem.rows, max(piece, 1)
-        starts, sums = range(0, rows, piece), []
+        starts = range(0, rows, piece)
+        sums: list = []
         for first in range(0, len(starts), self.threads):
             if self.interrupted():
                 raise Cancelled

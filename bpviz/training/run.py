@@ -231,15 +231,21 @@ class Run:
         return self.history.point_rows * 2 ** max(math.ceil(math.log2(points)), 0)
 
     def _resting_place(self) -> Snapshot:
-        if self.problem.validation_rows:
-            return self.at(self.best_seen)
         if self.latest.stopped != "diverged":
-            return self.latest
+            return self.at(self.best_seen) if self.problem.validation_rows else self.latest
+        # After an edit any epoch counts as the best so far, even one on the way to diverging.
+        sound = self.latest.position["best_error"] <= self.history.curve["validation_error"][0]
+        return self.at(self.best_seen) if sound else self._last_good()
+
+    def _last_good(self) -> Snapshot:
+        """The last moment that was better than the start."""
         engine, data = self.problem.engine(), self.problem.coded("train")
         picks = self.problem.sample("train", _FIRST_POINT_ROWS)
-        limit = plan.BLOW_UP * (1 + self.latest.position["first_error"]) * len(picks)
-        for seen in self.history.curve["seen"][-2::-1]:
-            if engine.measure((snapshot := self.at(seen)).weights, *data, picks).loss <= limit:
+        curve, first = self.history.curve, self.latest.position["first_error"]
+        # The curve lags behind the weights, so each likely moment is measured afresh.
+        for seen in curve["seen"][curve["train_error"] < first][::-1]:
+            snapshot = self.at(seen)
+            if engine.measure(snapshot.weights, *data, picks).loss < first * len(picks):
                 return snapshot
         return self.history.snapshots[0]
 

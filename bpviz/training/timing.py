@@ -28,7 +28,7 @@ def seconds_per_row(problem: Problem, settings: Settings) -> float:
     optimizer, architecture = optimizer_of(settings), problem.architecture
     weights = architecture.weight_count
     row = 3 * architecture.products + 1000 * len(architecture.layers)
-    update = weights * (3 + 6 * optimizer.vectors)
+    update: float = weights * (3 + 6 * optimizer.vectors)
     if optimizer.step:
         row, update = 3 * row, 5e6 + 1000 * weights
     if optimizer.least_squares:

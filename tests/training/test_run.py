@@ -102,6 +102,19 @@ def test_divergence_stops_and_keeps_good_weights(rows, rate, validation):
     assert error_at(run, run.cursor, "train") <= 1.5 * error_at(run, run.at(0), "train")
 
 
+@pytest.mark.parametrize("validation", [0, 0.2])
+@pytest.mark.parametrize("edited", [False, True])
+@pytest.mark.parametrize("rate", [1.4, 1e6])
+def test_a_late_divergence_keeps_what_was_learnt(rate, edited, validation):
+    run = start(optimizer="sgd", activation="linear", validation=validation, stop="never")
+    run.advance(30 * run.problem.rows + 1)
+    if edited:
+        run.edit(run.latest.weights * 1.01)
+    run.change(learning_rate=rate)
+    assert run.train().latest.stopped == "diverged"
+    assert error_at(run, run.cursor, "train") < error_at(run, run.at(0), "train")
+
+
 def test_a_change_applies_from_its_moment_and_the_past_replays_without_it():
     changed, unchanged = (start(epochs=20, stop="never", learning_rate=0.01) for _ in range(2))
     rows = changed.problem.rows
