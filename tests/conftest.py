@@ -16,3 +16,9 @@ def shared():
     if not folder.is_dir():
         pytest.skip("../shared is absent")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    """Keep autosaves and preferences out of the developer's own."""
+    monkeypatch.setenv("BPVIZ_HOME", str(tmp_path / "bpviz-home"))

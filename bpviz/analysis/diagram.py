@@ -125,6 +125,7 @@ def make_diagram(
         if layer.inputs:
             number += 1
             labels = encoder.output_names if index == len(architecture.layers) - 1 else ()
+            labels = tuple(f"{encoder.targets[0]} = " * encoder.single + name for name in labels)
             shown = strongest(number, layer.units)
             stacks.append(Stack(layer, index, number, _title(layer, bool(labels)), shown, labels))
         elif layer.kind != "flatten":
@@ -138,6 +139,17 @@ def _title(layer: Layer, is_output: bool) -> str:
     if layer.kind != "dense":
         return f"{layer.kind.removesuffix('pool')} pool {layer.size}×{layer.size}"
     return f"{layer.units} {'output' if is_output else 'neuron'}{'s' * (layer.units > 1)}"
+
+
+def exists(thing: Neuron | Weight, architecture: Architecture) -> bool:
+    layers = architecture.weighted
+    if thing.layer == 0 or thing.layer > len(layers):
+        return thing.layer == 0 and thing[1] < architecture.inputs
+    layer = layers[thing.layer - 1]
+    if isinstance(thing, Neuron):
+        return thing.unit < layer.units
+    has_source = architecture.bias if thing.source is None else thing.source < layer.inputs
+    return thing.to < layer.units and has_source
 
 
 def neuron_name(neuron: Neuron, architecture: Architecture, encoder: Encoder) -> str:

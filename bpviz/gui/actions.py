@@ -141,17 +141,22 @@ class Actions(QObject):
 
     def _train(self) -> list[Entry]:
         transport, editor, state = self.bench.transport, self.bench.editor, self.bench.state
+
+        def step(direction: int, otherwise: Callable[[], None]) -> None:
+            if not self.workspace.front().step(direction):
+                otherwise()
+
         return [
             Command("Train or pause", transport.toggle, "Space; F5"),
             Command(
                 "Step",
-                lambda: self.workspace.front().step(1) or transport.step_update(),
+                partial(step, 1, transport.step_update),
                 "Right; PgDown",
             ),
             Command("Step one epoch", transport.step_epoch, "Shift+Right"),
             Command(
                 "Step back",
-                lambda: self.workspace.front().step(-1) or transport.step_back(),
+                partial(step, -1, transport.step_back),
                 "Left; PgUp",
             ),
             Command("Replay", transport.toggle_replay, "Ctrl+P"),

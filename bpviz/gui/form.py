@@ -3,14 +3,24 @@
 import math
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QFormLayout, QSlider, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from bpviz import settings
 from bpviz.data.wording import counted
 from bpviz.gui import theme
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import STRETCH, Elided, button, column, holder, label, row, scrolling
+from bpviz.gui.widgets.basics import (
+    STRETCH,
+    Elided,
+    Slider,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    scrolling,
+)
 from bpviz.gui.widgets.setting_field import SettingField
 from bpviz.training.changes import asked_at
 from bpviz.training.optimizers import OPTIMIZERS
@@ -59,12 +69,8 @@ class SettingsForm(QWidget):
             Elided(tone="muted"),
             Elided(tone="muted"),
         )
-        self.rate = QSlider(
-            Qt.Orientation.Horizontal, maximum=len(_RATES) - 1, tracking=False, pageStep=3
-        )
-        self.rate.setAccessibleName("Learning rate slider")
-        self.rate.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.rate.wheelEvent = lambda event: event.ignore()  # type: ignore[method-assign]
+        self.rate = Slider("Learning rate slider", len(_RATES) - 1)
+        self.rate.setTracking(False)
         self.rate.valueChanged.connect(lambda step: self._change("learning_rate", _RATES[step]))
         self.rate.sliderMoved.connect(
             lambda step: self.fields["learning_rate"].widget.setProperty(

@@ -103,10 +103,15 @@ QLineEdit, QComboBox, QSpinBox, QPlainTextEdit { background: $field; border: 1px
 QLineEdit:focus, QComboBox:focus, QSpinBox:focus { border-color: $accent; }
 QComboBox { combobox-popup: 0; }
 QComboBox::drop-down { border: none; width: 18px; }
-QComboBox::down-arrow { image: url("$arrow"); width: 10px; height: 10px; }
+QComboBox::down-arrow { image: url("$assets/arrow.svg"); width: 10px; height: 10px; }
 QComboBox QAbstractItemView { background: $card; border: 1px solid $line; outline: none;
     selection-background-color: $tint; selection-color: $text; }
 QSpinBox::up-button, QSpinBox::down-button { width: 0; border: none; }
+QCheckBox::indicator, QTreeView::indicator { width: 12px; height: 12px; background: $field;
+    border: 1px solid $muted; border-radius: 3px; }
+QCheckBox::indicator:checked, QTreeView::indicator:checked { background: $accent;
+    border-color: $accent; image: url("$assets/tick.svg"); }
+QTreeView::item { padding: 2px 0; }
 QTabWidget::pane { border: none; border-top: 1px solid $line; }
 QTabBar::tab { background: transparent; color: $muted; padding: 7px 10px;
     border-bottom: 2px solid transparent; }
@@ -190,7 +195,7 @@ def apply_theme(name: str, zoom: float = 1.0) -> None:
             palette.setColor(each, QColor(colour))
     app.setPalette(palette)
     app.setFont(look.font())
-    sizes = {"small": look.px(11), "large": look.px(18), "arrow": (ASSETS / "arrow.svg").as_posix()}
+    sizes = {"small": look.px(11), "large": look.px(18), "assets": ASSETS.as_posix()}
     app.setStyleSheet(
         f"* {{ font-size: {look.px(13)}px; }}" * (zoom != 1)
         + _STYLE.substitute(vars(look), **sizes)

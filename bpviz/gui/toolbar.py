@@ -4,12 +4,12 @@ import math
 import time
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QMenu, QPushButton, QSlider, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from bpviz.gui import theme
 from bpviz.gui.actions import Actions
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import Elided, button, label, number, row
+from bpviz.gui.widgets.basics import Elided, Slider, button, label, number, row
 from bpviz.training.snapshot import epoch_text
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
@@ -66,10 +66,9 @@ class Toolbar(QWidget):
             "flat",
         )
         self.auto.setCheckable(True)
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=_MAX, value=_MAX // 2, pageStep=3)
-        self.slider.setAccessibleName("Speed in updates a second")
-        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.slider.setFixedSize(110, 20)
+        self.slider = Slider("Speed in updates a second", _MAX)
+        self.slider.setValue(_MAX // 2)
+        self.slider.setFixedWidth(110)
         self.slider.valueChanged.connect(lambda step: bench.transport.set_speed(_speed_at(step)))
         self.speed, self.progress = label(tone="muted"), Elided(tone="title")
         self.progress.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -117,6 +116,8 @@ class Toolbar(QWidget):
         self.train.setMinimumWidth(theme.look.px(92))
         for made, name in self._icons.items():
             made.setIcon(theme.icon(name, theme.look.card if made is self.train else None))
+        for made in self.open, self.examples, self.export:  # large text needs their room
+            made.setText(made.accessibleName() * (theme.look.zoom == 1))
         self.auto.setChecked(speed is None)
         self.speed.setFixedWidth(theme.look.px(76))
         self.speed.setText(

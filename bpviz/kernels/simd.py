@@ -151,7 +151,7 @@ _define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")
 
 
-@primitive(lambda test, positive, other: np.where(test > 0, positive, other).astype(test.dtype))
+@primitive(lambda test, positive, other: np.asarray(np.where(test > 0, positive, other), test.dtype))
 def where_positive(typing: Any, test: Any, positive: Any, other: Any) -> Any:
     def emit(kind: LanesType, builder: Any, test: Any, positive: Any, other: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", test, kind.constant(0)), positive, other)

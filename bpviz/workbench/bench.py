@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 
 from bpviz.analysis.diagnosis import Finding, diagnose
+from bpviz.analysis.diagram import exists
 from bpviz.errors import BpvizError
 from bpviz.project import Project
 from bpviz.training.run import Run
@@ -51,7 +52,9 @@ class Workbench:
         return True
 
     def select(self, selection: Selection) -> None:
-        self.state.selection = selection
+        """A click on a picture of the previous network may name something that is gone."""
+        architecture = self.state.run.problem.architecture
+        self.state.selection = selection if selection and exists(selection, architecture) else None
 
     def view(self) -> View:
         state, run = self.state, self.state.run

@@ -83,7 +83,7 @@ class Keeper:
         def done(project: Project) -> None:
             self.replace(project, None)
             self._saved = self._autosaved = ()
-            self._start_autosave(then=lambda: discard(leftover.path))
+            self.autosave(then=lambda: discard(leftover.path))
 
         self.jobs.submit(
             "data", Job(lambda _: leftover.load(), done, title="Restoring"), at_once=True
@@ -151,12 +151,12 @@ class Keeper:
     def tick(self) -> None:
         due = time.monotonic() > self._autosaved_at + _AUTOSAVE_SECONDS
         if due and not self.jobs.has("autosave") and self._fingerprint() != self._autosaved:
-            self._start_autosave()
+            self.autosave()
 
     def close(self) -> None:
         self._retire_autosave()
 
-    def _start_autosave(self, then: Callable[[], None] = lambda: None) -> None:
+    def autosave(self, then: Callable[[], None] = lambda: None) -> None:
         write = self._autosave_writer()
 
         def failed(error: Exception) -> None:

@@ -21,8 +21,8 @@ def update(focus: Focus) -> Page:
         shares, g = _shares(focus, position)
         working, step = _working(focus, position, g)
         step = step or f"+ {n.factor(after - before)}"
-        blocks += [*shares, *working]
-        blocks.append(Formula(f"{focus.weight_symbol()} ← {n(before)} {step} = «{n(after)}»"))
+        result = Formula(f"{focus.weight_symbol()} ← {n(before)} {step} = «{n(after)}»")
+        blocks += [result, *shares, *working]
     change = walk.step.weights - walk.weights
     blocks += focus.weight_grid(
         {"before": walk.weights, "Δw": change, "after": walk.step.weights}, change

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +21,8 @@ from bpviz.training.trainer import Interrupt, Trainer, never
 NUDGE = 1e-6
 
 
-class Stage(NamedTuple):
+@dataclass(frozen=True)
+class Stage:
     kind: str  # inputs, sums, activations, pool, loss, deltas, gradients, update or after
     index: int = -1  # in `architecture.layers`
 
@@ -147,7 +147,7 @@ def walk_row(
         table, title = row, "A typed row"
     elif 0 <= row < len(dataset.table):
         table, title = one_row(dataset.table, row), f"Row {row + 1} of {dataset.table.name}"
-        member = next(iter(np.flatnonzero(dataset.rows["train"] == row)), None)
+        member = next(iter(np.flatnonzero(dataset.rows["train"] == row).tolist()), None)
     else:
         raise InputError(f"There is no row {row + 1}: they run from 1 to {len(dataset.table):,}.")
     encoder = dataset.encoder

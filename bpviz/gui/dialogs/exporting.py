@@ -1,12 +1,12 @@
 """Choosing an export format, knowing what it is for and how to call the result."""
 
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from bpviz.export import FORMATS, export_model
 from bpviz.gui import theme
 from bpviz.gui.dialogs.base import Dialog, ask_path, suggested_name
-from bpviz.gui.widgets.basics import card, column, label, row
+from bpviz.gui.widgets.basics import card, column, label, row, word_list
 from bpviz.workbench.bench import Workbench
 
 
@@ -14,10 +14,9 @@ class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, bench: Workbench) -> None:
         super().__init__(parent, "Export the network", (820, 440))
         self.bench, self.model, self._owner = bench, bench.view().model, parent
-        self.formats = QListWidget(spacing=3)
-        self.formats.setAccessibleName("Format")
-        self.formats.addItems([f"{each.title}  ({suffix})" for suffix, each in FORMATS.items()])
-        self.formats.setFixedWidth(theme.look.px(200))
+        self.formats = word_list(
+            "Format", [f"{each.title}  ({end})" for end, each in FORMATS.items()]
+        )
         self.purpose, self.usage = (
             label(wrap=True),
             QPlainTextEdit(readOnly=True, tabChangesFocus=True),

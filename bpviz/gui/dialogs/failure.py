@@ -24,10 +24,11 @@ class FailureDialog(Dialog):
         super().__init__(parent, "Something went wrong", (680, 420))
         self.details = QPlainTextEdit(details, readOnly=True)
         self.details.setAccessibleName("Details")
+        self.copy = button("Copy the details", lambda: QApplication.clipboard().setText(details))
         words = "bpviz met a fault of its own. Training is paused, and your work is still here and autosaved. These details will help to mend it."
         self.finish(
             [label(words, wrap=True), (self.details, 1)],
-            extra=[button("Copy the details", lambda: QApplication.clipboard().setText(details))],
+            extra=[self.copy],
         )
 
 

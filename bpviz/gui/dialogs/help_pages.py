@@ -5,13 +5,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices, QImage
-from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QTextBrowser, QWidget
 
 import bpviz
 from bpviz.data.examples import EXAMPLES
-from bpviz.gui import theme
 from bpviz.gui.dialogs.base import Dialog
-from bpviz.gui.widgets.basics import STRETCH, card, label, row
+from bpviz.gui.widgets.basics import STRETCH, card, label, row, word_list
 from bpviz.gui.widgets.tables import Cells
 
 _FIRST_PAGE = "tutorial.md"
@@ -40,14 +39,8 @@ class _Browser(QTextBrowser):
 class ManualDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "bpviz manual", (1000, 680))
-        self._pages, self.contents, self.text = (
-            manual_pages(),
-            QListWidget(spacing=3),
-            _Browser(openLinks=False),
-        )
-        self.contents.setAccessibleName("Pages")
-        self.contents.addItems(list(self._pages.values()))
-        self.contents.setFixedWidth(theme.look.px(210))
+        self._pages, self.text = manual_pages(), _Browser(openLinks=False)
+        self.contents = word_list("Pages", list(self._pages.values()))
         self.text.document().setDocumentMargin(16)
         self.contents.currentRowChanged.connect(
             lambda at: self.text.setSource(QUrl.fromLocalFile(list(self._pages)[at]))

@@ -36,8 +36,9 @@ class TypedTableDialog(Dialog):
             self.targets.setValue(sum(name.startswith("t") for name in present.names))
             self.inputs.setValue(len(present.columns) - self.targets.value())
         self.as_given = QCheckBox(
-            "As on the board: no scaling, sigmoids, squared error, one row at a time", checked=True
+            "As on the board: no scaling, sigmoids, squared error, one row at a time"
         )
+        self.as_given.setChecked(True)
         self.table = Cells("Rows", whole_rows=False)
         self.table.paste = self._paste
         for box, name in (self.inputs, "Inputs"), (self.targets, "Targets"):

@@ -83,6 +83,9 @@ class CurvesPanel(Panel):
         self._best, self._cursor = plot.dots(look.good, size=9), plot.marker(look.text)
         self._best.setZValue(3)
         self._best_at: Any = None
+        self._hint = plot.note(
+            "The error appears here as the network trains. Drag along it to rewind."
+        )
 
     def refresh(self) -> None:
         view, run = self.view, self.view.run
@@ -97,9 +100,10 @@ class CurvesPanel(Panel):
         points = {split: self._points(run, split) for split in self._lines}
         for split, (x, y) in points.items():
             self._lines[split].setData(x, y, skipFiniteCheck=True)
-        self._fit([*points.values(), *self._old])
         self._cursor.setVisible(not view.training and view.latest.seen > 0)
         self._cursor.setValue(view.snapshot.epoch)
+        self._hint.setVisible(not view.latest.seen and not others)
+        self._fit([*points.values(), *self._old])
         if "validation" in points:
             self._mark_best()
         for each in self.replay, self.best:
@@ -142,6 +146,8 @@ class CurvesPanel(Panel):
             heights = -0.03 * _round_up(high or 1), _round_up(high or 1) * 1.03
         end = _round_up(end) if end else min(self.view.run.settings.epochs or 1, 10)
         self.plot.show_range((-0.006 * end, 1.006 * end), heights)
+        if self._hint.isVisible():
+            self._hint.setPos(end / 2, sum(heights) / 2)
 
     def _scrub(self, epoch: float, _: float) -> None:
         latest = self.bench.state.run.latest

@@ -74,12 +74,15 @@ class FitPanel(Panel):
     def _offer(self, sources: list[int]) -> None:
         encoder = self.view.run.dataset.encoder
         if encoder.task == "classify":
+            mostly_numbers = len(encoder.inputs) <= min(12, 2 * len(sources))
             modes = [MAP] * (len(sources) > 1) + [CURVE] * (len(sources) == 1)
-            modes.insert(len(modes) if len(encoder.inputs) <= 12 else 0, CONFUSION)
+            modes.insert(len(modes) if mostly_numbers else 0, CONFUSION)
         else:
             modes = [CURVE] * bool(sources)
             modes.insert(len(modes) if len(encoder.inputs) == 1 else 0, AGAINST)
-        self.mode.offer(zip(modes, modes, strict=True), modes[0])
+        sliced = {MAP: len(encoder.inputs) > 2, CURVE: len(encoder.inputs) > 1}
+        texts = [mode + ", other inputs typical" * sliced.get(mode, False) for mode in modes]
+        self.mode.offer(zip(texts, modes, strict=True), modes[0])
         self.target.offer(((name, index) for index, name in enumerate(encoder.targets)), 0)
         names = [(encoder.inputs[source].name, source) for source in sorted(sources)]
         first = sources[:2] if MAP not in modes else sorted(sources[:2])
@@ -121,14 +124,13 @@ class FitPanel(Panel):
             self.up.setCurrentIndex((self.up.currentIndex() + 1) % self.up.count())
         dataset, sources = self.view.run.dataset, (self.across.value, self.up.value)
         grid, classes = self._grid(sources, _MAP_STEPS), dataset.encoder.classes
-        self.plot.reset(*map(self._name, sources), grid=False)
+        self.plot.reset(self._name(sources[0]), self._name(sources[1]), grid=False)
         self.plot.show_range(*(span_of(axis, margin=0) for axis in grid.axes))
         self._class_dots(*(self._sample.raw(dataset, source) for source in sources))
         image, paper = self.plot.picture(), np.array(theme.rgb(theme.look.card), np.float32)
         inks = 0.42 * (
             np.array([theme.rgb(series_colour(i)) for i in range(len(classes))], np.float32) - paper
         )
-        others = ", others typical" * (len(dataset.encoder.inputs) > 2)
 
         def draw(shares: np.ndarray) -> None:
             # Colour fades where the network is unsure, which draws the boundary.
@@ -145,7 +147,7 @@ class FitPanel(Panel):
                     np.abs(axis - at).argmin() for axis, at in zip(grid.axes, (x, y), strict=True)
                 )
                 here = shares.reshape(*grid.shape, -1)[up, across]
-                return f"{number(x, 3)}, {number(y, 3)}: {classes[here.argmax()]} {here.max():.0%}{others}"
+                return f"{number(x, 3)}, {number(y, 3)}: {classes[here.argmax()]} {here.max():.0%}"
 
             self.plot.describe = describe
 
@@ -168,7 +170,7 @@ class FitPanel(Panel):
             self.plot.reset(self._name(source), encoder.targets[self.target.value])
             self._scatter(x, y, POSITIVE)
             self._legend(
-                ("network" + ", others typical" * (len(encoder.inputs) > 1), NEGATIVE, "―"),
+                ("network", NEGATIVE, "―"),
                 ("training", POSITIVE, "●"),
             )
             self.plot.show_range(span_of(axis, margin=0), span_of(y, margin=0.15))

@@ -54,6 +54,8 @@ class LandscapePanel(Panel):
         self._selection: object = None
         self._for_gradients: object = None
         self._for_surface: object = None
+        for axis in self.axes:
+            axis.offer(())
         self.gradients.reset("epoch", "root mean square", log=True)
         self.surface.reset("", "")
         self._cursor = self.gradients.marker(theme.look.text)
@@ -133,7 +135,7 @@ class LandscapePanel(Panel):
         bands = (
             np.floor((heights.max() - heights) / (np.ptp(heights) or 1) * (_BANDS - 0.01)) / _BANDS
         )
-        plot.reset(*map(str, pair), grid=False)
+        plot.reset(str(pair[0]), str(pair[1]), grid=False)
         x, y = (np.linspace(axis[0], axis[-1], len(heights)) for axis in (surface.x, surface.y))
         plot.picture().cover(look.signed(bands * 0.9), x, y)
         plot.show_range(span_of(x, margin=0), span_of(y, margin=0))

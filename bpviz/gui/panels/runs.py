@@ -60,10 +60,8 @@ class RunsPanel(Panel):
         self.list.itemChanged.connect(self._edited)
         self.list.itemClicked.connect(self._chosen)
         self.list.itemActivated.connect(self._chosen)
-        self.list.itemDoubleClicked.connect(lambda item, _: self.list.editItem(item, NAME))
-        self.rename = button(
-            "Rename", lambda: self.list.editItem(self.list.currentItem(), NAME), kind="flat"
-        )
+        self.list.itemDoubleClicked.connect(lambda *_: self._rename())
+        self.rename = button("Rename", self._rename, kind="flat")
         self.delete = button(
             "Delete", lambda: bench.attempt(bench.editor.delete, bench.state.run), kind="flat"
         )
@@ -129,6 +127,12 @@ class RunsPanel(Panel):
             for run, item in self._items().items():
                 if run in cursors and cursors[run] in found:
                     item.setText(SCORE, found[cursors[run]])
+
+    def _rename(self) -> None:
+        if (
+            item := self.list.currentItem()
+        ) and self.list.state() != QTreeWidget.State.EditingState:
+            self.list.editItem(item, NAME)
 
     def _run_of(self, item: QTreeWidgetItem) -> Run:
         return self._runs[self.list.indexOfTopLevelItem(item)]

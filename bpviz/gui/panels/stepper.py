@@ -66,12 +66,14 @@ class StepperPanel(Panel):
         body.addWidget(self.picture)
         body.addWidget(self._scroll)
         body.setSizes([1000, 1000])
+        self.type_row = button("Type a row…", self._type_row, kind="flat")
+        self.save = button("Save…", self._save, "Save every stage as a printable PDF", "flat")
         controls = row(
             label("Row"), self.row,
             button("Random", self._random_row, "Take another training row", "flat"),
-            button("Type a row…", self._type_row, kind="flat"),
+            self.type_row,
             (self.about, 1), self.form, label("Decimals", "muted"), self.decimals,
-            button("Save…", self._save, "Save every stage as a printable worked solution", "flat"),
+            self.save,
         )  # fmt: skip
         self.setLayout(
             column(
@@ -105,7 +107,11 @@ class StepperPanel(Panel):
         self.apply.setEnabled(False)
 
         def work(report: Progress) -> Walk:
-            return walk_row(view.run.problem, view.snapshot, chosen, lambda: bool(report(0)))
+            def interrupted() -> bool:
+                report(0)  # raises once the job is cancelled
+                return False
+
+            return walk_row(view.run.problem, view.snapshot, chosen, interrupted)
 
         self.compute(work, self._take, failed=self._refuse, rest=0.2)
 
@@ -166,8 +172,8 @@ class StepperPanel(Panel):
     def _pick(self, subject: Selection) -> None:
         """A weight leads to its chain rule, and a neuron to the like stage of its own layer."""
         self.bench.select(subject)
-        self.view = self.bench.view()
-        if self.walk and subject:
+        self.show_view(self.bench.view())
+        if self.walk and (subject := self.view.selection):
             kind = self.walk.stages[self.stage].kind
             if isinstance(subject, Weight):
                 kind = kind if kind == "update" else "gradients"
@@ -180,7 +186,6 @@ class StepperPanel(Panel):
                 Stage(kind, self.walk.index(subject.layer)) if subject.layer else Stage("inputs")
             )
             self.go_to(self.walk.stages.index(stage))
-        self.refresh()
 
     def _use_row(self, row: int) -> None:
         self.typed, self.bench.state.row = None, row

@@ -57,10 +57,10 @@ class SummaryPanel(Panel):
         overview = column(
             self.caption,
             tiles,
-            self.method,
             self.evidence,
             self.bars_title,
             self.bars,
+            self.method,
             STRETCH,
             margin=GAP,
             spacing=2,
@@ -106,6 +106,8 @@ class SummaryPanel(Panel):
             state.append(f"Rate now {number(view.snapshot.position['rate'], 3)}")
         self.method.say("  ·  ".join([*state, counted(view.snapshot.updates, "update")]))
         self.evidence.setText(findings[0].evidence if findings else "")
+        self.evidence.setVisible(bool(findings))
+        self.bars_title.setVisible(bool(findings and findings[0].bars))
         self.bars_title.say(findings[0].bars_title if findings else "")
         self.bars.show_bars(findings[0].bars if findings else ())
         if is_stand_in(self.bench.state.project.source):
@@ -149,7 +151,7 @@ class SummaryPanel(Panel):
         others = sorted(np.argsort(-sizes)[:_MOST_PATHS].tolist())
         if not chosen.layer:
             return [Weight(1, to, chosen.unit) for to in others]
-        return [Weight(*chosen, source) for source in [None] * problem.architecture.bias + others]  # type: ignore[operator]
+        return [Weight(*chosen, source) for source in [None] * problem.architecture.bias + others]
 
     def _show_selection(self) -> None:
         view, weights, chosen = self.view, self._weights(), self.view.selection

@@ -45,12 +45,13 @@ class SweepPanel(Panel):
         self.vary.returnPressed.connect(lambda: bench.attempt(self._start))
         self.seeds, self.folds = (
             QSpinBox(minimum=1, maximum=100, value=3),
-            QSpinBox(minimum=1, maximum=20, specialValueText="no"),
+            QSpinBox(minimum=1, maximum=20),
         )
+        self.folds.setSpecialValueText("no")
         self.seeds.setAccessibleName("Seeds")
         self.folds.setAccessibleName("Cross-validation folds")
         self.start = button("Start", lambda: bench.attempt(self._start), kind="primary")
-        self.find = button(
+        self.ready_made = button(
             "Find a good network",
             lambda: bench.attempt(self._find),
             "Try a ready-made spread of sizes, rates and penalties",
@@ -79,7 +80,7 @@ class SweepPanel(Panel):
             label("Folds"),
             self.folds,
             self.start,
-            self.find,
+            self.ready_made,
         )
         self.setLayout(
             column(
@@ -105,7 +106,7 @@ class SweepPanel(Panel):
         if state != self._shown[0] and now > self._shown[1] + _REFRESH_SECONDS * running:
             self._shown = (state, now)
             self.start.setText("Stop" if running else "Start")
-            self.find.setEnabled(not running)
+            self.ready_made.setEnabled(not running)
             self._list()
 
     def _find(self) -> None:

@@ -66,12 +66,13 @@ class TrialPanel(Panel):
         self._drawing: np.ndarray | None = None
         self._form_area, self.pad = scrolling(holder(column())), Pad()
         self.pad.drawn.connect(lambda: self._use_picture(self.pad.grey()))
+        self.open_picture = button("Open a picture…", self._open_picture)
         self._pad_area = holder(
             column(
                 (self.pad, 1),
                 row(
                     button("Clear", self._clear),
-                    button("Open a picture…", self._open_picture),
+                    self.open_picture,
                     spacing=4,
                 ),
             )

@@ -1,5 +1,7 @@
 """Every weight: as heat maps, as pictures, or as numbers to edit."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
@@ -82,7 +84,7 @@ class WeightsPanel(Panel):
         inputs = self.view.run.problem.architecture.weighted[layer - 1].inputs
         return Weight(layer, to, source if source < inputs else None)
 
-    def _names(self, layer: int) -> tuple:
+    def _names(self, layer: int) -> tuple[Callable[[int], str], Callable[[int], str]]:
         architecture, encoder = self.view.run.problem.architecture, self.view.run.dataset.encoder
 
         def short(name: str, number: int) -> str:

@@ -21,9 +21,9 @@ MOST_THICK, MOST_DRAWN, _MOST_PULSES = 110, 700, 70
 _COLOURS = (NEGATIVE, POSITIVE)
 
 
-def stroke(share: float, count: int) -> float:
+def stroke(share: float, crowd: float) -> float:
     """The width of an edge at that share of the scale, thinner in a crowd."""
-    return theme.look.zoom * (0.8 + share * (5.0 if count <= 40 else 3.6 if count <= 150 else 2.2))
+    return theme.look.zoom * (0.8 + share * (5.0 if crowd <= 50 else 3.8 if crowd <= 150 else 2.0))
 
 
 def lit_edges(geometry: Geometry, subject: Neuron | Weight | None) -> list[np.ndarray] | None:
@@ -88,7 +88,9 @@ def paint_edges(
             if colour == 2
             else theme.faded(_COLOURS[colour], opacity)
         )
-        pen = QPen(ink, stroke(strength, len(size)) if state == 3 else 0, c=Qt.PenCapStyle.FlatCap)
+        pen = QPen(
+            ink, stroke(strength, geometry.crowd) if state == 3 else 0, c=Qt.PenCapStyle.FlatCap
+        )
         _draw(painter, QLineF, lines[drawn & (keys == key)], pen)
     return max(len(size) - MOST_DRAWN, 0)
 
@@ -118,7 +120,7 @@ def paint_edge_labels(painter: QPainter, geometry: Geometry, scene: Scene) -> No
     if geometry.placed[gap].stack.is_picture:
         return
     chosen = np.ones(scene.edge_labels.shape, bool)
-    along = np.full(chosen.shape, 0.27 if chosen.shape[0] > 1 else 0.45)
+    along = np.full(chosen.shape, 0.27 if len(chosen) > 1 else 0.45)
     if chosen.size > 6 and scene.focus:
         outwards = scene.focus[0] == gap
         slot = geometry.placed[scene.focus[0]].slot(scene.focus[1])

@@ -80,6 +80,11 @@ class Geometry:
             for a, b in zip(self.placed, self.placed[1:], strict=False)
         ]
 
+    @property
+    def crowd(self) -> float:
+        """Edges in the fullest gap, for a gap of the usual width."""
+        return max(gap.size / 4 for gap in self.lines) * theme.look.px(200) / max(self.spacing, 1)
+
     def stack_of(self, layer: int) -> int:
         return next(
             index for index, placed in enumerate(self.placed) if placed.stack.number == layer

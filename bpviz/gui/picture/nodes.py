@@ -87,6 +87,7 @@ def _paint_value(
 ) -> None:
     look, box = theme.look, placed.box(slot)
     painter.setFont(look.font(11))
+    value = value if letter == "δ" or abs(value) > 0.001 else 0  # only deltas matter when tiny
     fitting = (number(value, figures) for figures in (3, 2))
     text = next(
         (t for t in fitting if painter.fontMetrics().horizontalAdvance(t) < placed.size - 3), ""
@@ -151,6 +152,8 @@ def paint_headings(
             stack.title
             if painter.fontMetrics().horizontalAdvance(stack.title) < room
             else str(stack.layer.units)
+            if stack.number is not None
+            else "pool"
         )
         write(painter, QRectF(placed.x - room / 2, top + 2, room, side), title, look.text)
         painter.setFont(look.font(11))
@@ -194,8 +197,8 @@ def paint_headings(
     return buttons
 
 
-def paint_key(painter: QPainter, area: QRectF, scene: Scene, note: str) -> None:
-    look, count = theme.look, sum(gap.size for gap in scene.edges)
+def paint_key(painter: QPainter, area: QRectF, scene: Scene, crowd: float, note: str) -> None:
+    look = theme.look
     height, x = look.px(FOOTER), area.left() + 8
     painter.fillRect(
         QRectF(area.left(), area.bottom() - height + 2, area.width(), height), QColor(look.card)
@@ -212,7 +215,7 @@ def paint_key(painter: QPainter, area: QRectF, scene: Scene, note: str) -> None:
     words(f"{scene.quantity}  {number(-scene.scale, 2)}")
     for share in -1, -0.5, -0.1, 0.1, 0.5, 1:
         ink = theme.faded(POSITIVE if share > 0 else NEGATIVE, 0.3 + 0.6 * abs(share))
-        painter.setPen(QPen(ink, stroke(abs(share), count), c=Qt.PenCapStyle.FlatCap))
+        painter.setPen(QPen(ink, stroke(abs(share), crowd), c=Qt.PenCapStyle.FlatCap))
         painter.drawLine(QPointF(x, y), QPointF(x + look.px(12), y))
         x += look.px(12)
     x += 8

@@ -124,7 +124,7 @@ class NetworkView(QWidget):
         )
         notes += [f"{left_out:,} weak edges hidden"] * bool(left_out)
         notes += ["grey: a bundle of weights"] * scene.diagram.stacks[0].is_picture
-        nodes.paint_key(painter, QRectF(self.rect()), scene, "  ·  ".join(notes))
+        nodes.paint_key(painter, QRectF(self.rect()), scene, places.crowd, "  ·  ".join(notes))
 
     def _paint_motion(self, painter: QPainter, scene: Scene, places: Geometry) -> None:
         now = time.monotonic()

@@ -15,9 +15,11 @@ from PySide6.QtWidgets import (
     QFrame,
     QLabel,
     QLayout,
+    QListWidget,
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QSlider,
     QWidget,
 )
 
@@ -111,6 +113,30 @@ def button(
         made.setProperty(kind, True)
     if act:
         made.clicked.connect(lambda: act())
+    return made
+
+
+class Slider(QSlider):
+    """Like a `Choice`, it takes neither the wheel nor the focus from the mouse."""
+
+    def __init__(self, name: str, steps: int) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setRange(0, steps)
+        self.setPageStep(3)
+        self.setMinimumHeight(20)
+
+    def wheelEvent(self, event: Any) -> None:
+        event.ignore()
+
+
+def word_list(name: str, words: Sequence[str]) -> QListWidget:
+    made = QListWidget()
+    made.setAccessibleName(name)
+    made.setSpacing(3)
+    made.addItems(words)
+    made.setFixedWidth(made.sizeHintForColumn(0) + 4 * GAP)
     return made
 
 

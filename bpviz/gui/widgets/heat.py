@@ -179,9 +179,9 @@ class HeatMaps(QWidget):
         painter.setPen(QColor(look.line))
         painter.drawRect(box)
         if heat.marked:
-            row, column = heat.marked
-            top, tall = (0, box.height()) if row is None else (row * height, height)
-            start, wide = (0, box.width()) if column is None else (column * width, width)
+            down, across = heat.marked
+            top, tall = (0, box.height()) if down is None else (down * height, height)
+            start, wide = (0, box.width()) if across is None else (across * width, width)
             painter.setPen(QPen(QColor(look.text), 2))
             painter.drawRect(QRectF(left + start, box.top() + top, wide, tall))
         return box

@@ -242,6 +242,11 @@ class Plot(QWidget):
     def bars(self, colour: str, **geometry: Any) -> Any:
         return self.add(pg.BarGraphItem(brush=colour, pen=pg.mkPen(theme.look.card), **geometry))
 
+    def note(self, text: str) -> Any:
+        item = pg.TextItem(text, theme.look.muted, anchor=(0.5, 0.5), fill=theme.look.card)
+        item.setFont(theme.look.font(12))
+        return self.add(item, 4)
+
     def picture(self) -> Any:
         return self.add(_SmoothImage(axisOrder="row-major"), -1)
 
