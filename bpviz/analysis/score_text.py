@@ -1,0 +1,45 @@
+"""Scores as people read them."""
+
+from typing import Any
+
+SPLIT_TITLES = {"train": "Training", "validation": "Validation", "test": "Test"}
+_UNDEFINED = "–"
+_ERRORS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
+_DISTANCES = {"mean": "Mean", "median": "Median", "p95": "95th percentile"}
+_MOST_TARGETS = 12
+
+
+def number(value: float | None) -> str:
+    if value is None:
+        return _UNDEFINED
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.4g}"
+
+
+def percent(share: float | None) -> str:
+    """Never rounded up to a perfect score."""
+    if share is None:
+        return _UNDEFINED
+    return f"{min(share, 0.999) if share < 1 else share:.1%}"
+
+
+def score_table(scores: dict[str, dict[str, Any]]) -> list[list[str]]:
+    """A heading row, then a row for each measure with a cell for each split."""
+    columns = [_cells(score) for score in scores.values()]
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    return [["", *(SPLIT_TITLES[split] for split in scores)], *rows]
+
+
+def _cells(score: dict[str, Any]) -> dict[str, str]:
+    cells = {"Rows": f"{score['rows']:,}"}
+    if "accuracy" in score:
+        return cells | {
+            k.capitalize(): percent(score[k]) for k in ("accuracy", "precision", "recall")
+        }
+    cells |= {title: number(score[key]) for key, title in _ERRORS.items()}
+    if 1 < len(score["targets"]) <= _MOST_TARGETS:
+        for name, own in score["targets"].items():
+            cells |= {f"{title} of {name}": number(own[key]) for key, title in _ERRORS.items()}
+    if distance := score.get("distance"):
+        unit = f", in {distance['unit']}" if distance["unit"] else ""
+        cells |= {f"{t} distance{unit}": number(distance[key]) for key, t in _DISTANCES.items()}
+    return cells

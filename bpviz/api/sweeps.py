@@ -1,0 +1,101 @@
+"""Comparing settings from Python."""
+
+from collections.abc import Mapping
+from concurrent.futures import Executor
+from typing import TYPE_CHECKING, Any
+
+from bpviz.api.runs import TrainedRun
+from bpviz.errors import InputError
+from bpviz.project import Project, is_project, load_project
+from bpviz.settings import as_text, make_settings, place
+from bpviz.sweeping import Row, Sweep
+from bpviz.workbench.opening import read_source
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class SweepResult:
+    """What `sweep` returns. Rows are counted from 0, best first, as in `table`."""
+
+    def __init__(self, sweep: Sweep) -> None:
+        self.sweep = sweep
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """The varied settings, with the `mean` and `spread` of `measure` over seeds and folds."""
+        import pandas as pd
+
+        records = []
+        for row in self.sweep.rows():
+            facts = row.to_json()
+            values = {n: as_text(v) if isinstance(v, tuple) else v for n, v in row.values.items()}
+            facts["epochs_run"] = facts.pop("epochs")  # `epochs` may be a varied setting
+            del facts["settings"]
+            records.append(values | facts)
+        return pd.DataFrame(records).astype({"mean": float, "spread": float})
+
+    @property
+    def measure(self) -> str:
+        return self.sweep.title
+
+    @property
+    def notices(self) -> list[str]:
+        return list(self.sweep.notices)
+
+    @property
+    def complete(self) -> bool:
+        """False if the sweep was interrupted."""
+        return self.sweep.done == self.sweep.total
+
+    @property
+    def best(self) -> dict[str, Any]:
+        """The best values of the varied settings, as keywords for `train`."""
+        return dict(self._row(0).values)
+
+    def run(self, row: int = 0) -> TrainedRun:
+        """Train a row of `table` again, with the first seed."""
+        return TrainedRun(Project.of(self.sweep.start(self._row(row)).train(), self.sweep.source))
+
+    def _row(self, position: int) -> Row:
+        rows = self.sweep.rows()
+        if not 0 <= position < len(rows):
+            raise InputError(f"There is no row {position}: they run from 0 to {len(rows) - 1}.")
+        if position == 0 and not rows[0].runs:
+            raise InputError(f"No run of this sweep gave a score. {rows[0].remark}".strip())
+        return rows[position]
+
+    def __repr__(self) -> str:
+        return f"{self.measure}, best first:\n{self.table}"
+
+
+def sweep(
+    data: Any = None,
+    vary: Mapping[str, Any] | None = None,
+    seeds: int = 5,
+    folds: int | None = None,
+    executor: Executor | None = None,
+    **settings: Any,
+) -> SweepResult:
+    """Train every combination of the values in `vary`, and rank them on validation rows.
+
+    Without `vary`, look for a good network. Ctrl+C returns the runs that have finished.
+    """
+    planned = plan_sweep(data, vary, seeds, folds, settings)
+    try:
+        planned.run(executor)
+    except KeyboardInterrupt:
+        planned.notices.append(f"Stopped after {planned.done:,} of {planned.total:,} runs.")
+    return SweepResult(planned)
+
+
+def plan_sweep(
+    data: Any, vary: Mapping[str, Any] | None, seeds: int, folds: int | None, given: dict[str, Any]
+) -> Sweep:
+    """A project lends its data and its settings."""
+    if not is_project(data):
+        return Sweep(*read_source(data, make_settings(**given)), vary, seeds, folds)
+    if any(place(name).group == "reading" for name in make_settings(**given).given()):
+        raise InputError("A project's data is read already. Sweep the data file to read it anew.")
+    project = load_project(data)
+    return Sweep(project.source, project.current.asked.changed(**given), vary, seeds, folds)

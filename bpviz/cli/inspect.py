@@ -1,0 +1,48 @@
+from typing import Any
+
+import click
+
+from bpviz.analysis.score_text import number
+from bpviz.cli.console import note, say, say_json, say_table
+from bpviz.cli.options import given, json_option, settings_options
+from bpviz.settings import make_settings
+
+
+@settings_options()
+@click.command("inspect")
+@click.argument("data", required=False)
+@json_option
+def command(data: str | None, as_json: bool, **flags: Any) -> None:
+    """Show how a file is read: its shape, columns, roles and notices."""
+    from bpviz.data.roles import understand
+    from bpviz.data.summary import summarise
+    from bpviz.data.wording import counted
+    from bpviz.project import is_project, load_project
+    from bpviz.workbench.opening import read_source
+
+    if data and is_project(data):
+        project = load_project(data)
+        table, roles = project.source.table, project.current.dataset.roles
+    else:
+        source, asked = read_source(data, make_settings(**given(flags)))
+        table, roles = source.table, understand(source.table, asked)
+    summary = summarise(table, roles)
+    note(*summary["notices"])
+    if as_json:
+        say_json(summary)
+        return
+    shape = f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
+    say(f"{table.name}: {shape}, {'a' if table.header else 'no'} header. Task: {roles.task}.\n")
+    rows = [_row(at, column) for at, column in enumerate(summary["columns"], 1)]
+    say_table([["", "Column", "Kind", "Role", "Missing", "Mean", "Remark"], *rows], (1, 2, 3, 6))
+
+
+def _row(position: int, column: dict[str, Any]) -> list[str]:
+    sentinels = f"{column['sentinels']:,} sentinels" if column.get("sentinels") else ""
+    return [
+        str(position),
+        *(column[key] for key in ("name", "kind", "role")),
+        f"{column['missing']:,}",
+        number(column.get("mean")),
+        "; ".join(filter(None, [column.get("reason"), sentinels])),
+    ]

@@ -1,0 +1,63 @@
+import math
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bpviz.cli.console import compile_kernels, note, say_json
+from bpviz.cli.options import given, json_option, settings_options
+from bpviz.cli.paths import check_output, data_files
+from bpviz.errors import InputError
+from bpviz.files import atomic_write
+
+if TYPE_CHECKING:
+    from bpviz.data.table import Column
+
+_NOT_TEXT = (".bpviz", ".npz", ".json", ".onnx", ".xlsx", ".xls", ".ods", ".gz", ".zip")
+
+
+@settings_options("reading")
+@click.command("predict")
+@click.argument("run")
+@click.argument("data")
+@click.option("-o", "--output", metavar="OUT.csv", help="Write here, not to standard output.")
+@json_option
+def command(run: str, data: str, output: str | None, as_json: bool, **flags: Any) -> None:
+    """Add a network's predictions to the rows of a file.
+
+    RUN is a .bpviz project, or an .npz or .json export. The result is written in DATA's dialect.
+    """
+    from bpviz.api.runs import load
+    from bpviz.data.wording import counted
+    from bpviz.data.writing import write_table
+    from bpviz.workbench.opening import read_rows
+
+    loaded = load(run)
+    if output:
+        check_output(output, [run, data, *data_files(loaded, run, output)])
+        if Path(output).suffix.lower() in _NOT_TEXT:
+            raise InputError(f"Predictions are delimited text, so {output} should end in .csv.")
+    model, reading = loaded.model, loaded.reading_settings().changed(**given(flags))
+    table = read_rows(data, reading, like=model.encoder.columns)
+    notices = [*table.notices, *model.encoder.flags(table)]
+    note(*notices)
+    compile_kernels(model.weights.dtype)
+    result = model.with_predictions(table)
+    if output:
+        with atomic_write(output) as file:
+            write_table(result, file)
+        note(f"Wrote {counted(len(result), 'row')} to {output}.")
+        if as_json:
+            say_json({"output": output, "rows": len(result), "notices": notices})
+    elif as_json:
+        rows = zip(*map(_cells, result.columns), strict=True)
+        say_json([dict(zip(result.names, row, strict=True)) for row in rows])
+    else:
+        write_table(result, sys.stdout.buffer)
+
+
+def _cells(column: "Column") -> list[Any]:
+    if column.kind == "number":
+        return [value if math.isfinite(value) else None for value in column.values.tolist()]
+    return [column.text(row) or None for row in range(len(column.values))]

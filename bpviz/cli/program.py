@@ -1,0 +1,76 @@
+"""The commands, and the exit status of each way in which one can end."""
+
+import difflib
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from bpviz import __version__
+from bpviz.cli import explain, export, inspect, predict, report, sweep, train, window
+from bpviz.cli.console import BAD_INPUT, DONE, FAILED, INTERRUPTED, note
+from bpviz.errors import BpvizError, InputError, WriteError
+
+_OWN_OPTIONS = ("-h", "--help", "--version")
+
+
+@click.group(
+    commands=[m.command for m in (window, inspect, train, predict, export, explain, sweep, report)],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    subcommand_metavar="[FILE | COMMAND] [ARGS]...",
+)
+@click.version_option(__version__, prog_name="bpviz")
+def program() -> None:
+    """Watch a back-propagation network learn from your own data, and see every number.
+
+    Without a command, opens the window. Try `bpviz example:spirals` or `bpviz train example:iris`.
+    """
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        status = _invoke(arguments)
+        sys.stdout.flush()
+        return status
+    except BrokenPipeError:
+        _drop_output()
+        return DONE
+    except KeyboardInterrupt:
+        note("Stopped.")
+        return INTERRUPTED
+    except click.ClickException as error:
+        error.show()
+        return BAD_INPUT
+    except BpvizError as error:
+        note(f"Error: {error}")
+        return FAILED if isinstance(error, WriteError) else BAD_INPUT
+    except MemoryError:
+        note("Error: There is not enough memory. Use fewer rows or a smaller network.")
+        return FAILED
+    except OSError as error:
+        note(f"Error: Could not use {error.filename or 'the output'}: {error.strerror or error}.")
+        _drop_output()
+        return FAILED
+
+
+def _invoke(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in (*program.commands, *_OWN_OPTIONS):
+        _refuse_misspelt_command(arguments[0] if arguments else "")
+        arguments = ["open", *arguments]
+    try:
+        with program.make_context("bpviz", list(arguments)) as context:
+            return program.invoke(context) or DONE
+    except click.exceptions.Exit as done:
+        return done.exit_code
+
+
+def _refuse_misspelt_command(word: str) -> None:
+    if word.isalpha() and not Path(word).exists():
+        near = difflib.get_close_matches(word, program.commands, 1) or ["--help"]
+        raise InputError(f"There is no command or file '{word}'. Try 'bpviz {near[0]}'.")
+
+
+def _drop_output() -> None:
+    """Python would otherwise try to flush it again at exit, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,85 @@
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bpviz.analysis.flags import as_flags
+from bpviz.analysis.score_text import number, percent
+from bpviz.cli import console
+from bpviz.cli.console import note, say
+from bpviz.cli.options import given, json_option, settings_options
+from bpviz.cli.paths import check_output
+from bpviz.errors import InputError
+from bpviz.settings import as_text, label
+
+if TYPE_CHECKING:
+    from bpviz.sweeping import Sweep
+
+
+@settings_options()
+@click.command("sweep")
+@click.argument("data", required=False)
+@click.option(
+    "--vary", multiple=True, metavar="NAME=A,B",
+    help="A setting and its values, as hidden=4,8,8-8. Without any, look for a good network.",
+)  # fmt: skip
+@click.option("--seeds", type=int, default=5, show_default=True, help="Runs of each combination.")
+@click.option("--folds", type=int, help="Cross-validate over this many folds.")
+@click.option("-o", "--output", metavar="RUN.bpviz", help="Train the best again and save it.")
+@json_option
+def command(
+    data: str | None,
+    vary: tuple[str, ...],
+    seeds: int,
+    folds: int | None,
+    output: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> int:
+    """Compare settings over several seeds, ranked on validation rows.
+
+    Ctrl+C stops the sweep and shows the runs that have finished.
+    """
+    from bpviz.api.sweeps import SweepResult, plan_sweep
+    from bpviz.sweeping import parse_vary
+
+    if output:
+        check_output(output, [data], (".bpviz",))
+    sweep = plan_sweep(data, parse_vary(*vary) or None, seeds, folds, given(flags))
+    note(*sweep.notices)
+    for dtype in sweep.dtypes():
+        console.compile_kernels(dtype)
+    with console.gentle_interrupt() as interrupted, console.progress_bar("Sweeping") as show:
+        sweep.run(None, lambda share: show(share, f"{sweep.done} of {sweep.total}"), interrupted)
+    rows, best = sweep.rows(), sweep.best()
+    if sweep.done == sweep.total and not best and not any(row.diverged for row in rows):
+        raise InputError(rows[0].problem)
+    if output and best and sweep.done == sweep.total:
+        SweepResult(sweep).run().save(output)
+        note(f"Saved the best as {output}.")
+    if as_json:
+        facts = {"measure": sweep.measure, "split": sweep.split, "notices": sweep.notices}
+        records = [row.to_json() for row in rows]
+        console.say_json(facts | {"best": best and best.to_json()["settings"], "rows": records})
+    else:
+        _show(sweep)
+    if sweep.done < sweep.total:
+        note(f"Stopped after {sweep.done:,} of {sweep.total:,} runs.")
+        return console.INTERRUPTED
+    if not best:
+        note("Error: Every run diverged. Try lower learning rates.")
+    return console.DONE if best else console.FAILED
+
+
+def _show(sweep: "Sweep") -> None:
+    form = percent if sweep.measure == "accuracy" else number
+    lines = [[*map(label, sweep.vary), sweep.title, "Spread", "Runs", "Epochs", "Remark"]]
+    lines += [
+        [
+            *("auto" if value is None else as_text(value) for value in row.values.values()),
+            *(form(row.mean), form(row.spread), str(row.runs), number(row.epochs), row.remark),
+        ]
+        for row in sweep.rows()
+    ]
+    console.say_table(lines, [*range(len(sweep.vary)), len(lines[0]) - 1])
+    if best := sweep.best():
+        say(f"\nBest: {as_flags(best.values) or 'the automatic settings'}")

@@ -1,0 +1,124 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from bpviz.analysis.score_text import number, score_table
+from bpviz.cli import console
+from bpviz.cli.console import note, say
+from bpviz.cli.options import given, json_option, settings_options
+from bpviz.cli.paths import check_output, unused_name
+from bpviz.errors import InputError
+from bpviz.settings import make_settings
+
+if TYPE_CHECKING:
+    from bpviz.api.runs import TrainedRun
+    from bpviz.project import Project
+    from bpviz.training.run import Run
+
+
+@settings_options()
+@click.command("train")
+@click.argument("data", required=False)
+@click.option("-o", "--output", metavar="RUN.bpviz", help="Save the project.")
+@click.option("--start-from", metavar="MODEL", help="Go on from an .npz or .json export.")
+@click.option("--report", metavar="OUT.html", help="Write a report as well.")
+@json_option
+def command(
+    data: str | None,
+    output: str | None,
+    start_from: str | None,
+    report: str | None,
+    as_json: bool,
+    **flags: Any,
+) -> int:
+    """Train a network, print its scores and save the project.
+
+    DATA is a file or example:NAME. Given a .bpviz project, training goes on from where it stopped,
+    for --epochs more, and is saved back unless -o is given. Ctrl+C stops and saves the run so far.
+    """
+    from bpviz.api.runs import TrainedRun
+    from bpviz.project import is_project
+
+    settings, resuming = given(flags), is_project(data)
+    inputs = [None if resuming else data, start_from, flags["validation"], flags["test"]]
+    if output:
+        check_output(output, inputs, (".bpviz",))
+    if report:
+        check_output(report, inputs, (".html", ".htm"))
+    project = _resumed(data, start_from, settings) if resuming else _new(data, start_from, settings)
+    if data and resuming and not output:
+        check_output(output := data)
+    trained = TrainedRun(project)
+    note(*trained.notices)
+    finished = _train(project.current)
+    if not finished and not output:
+        output = unused_name(Path(project.source.location.removeprefix("example:")).stem, ".bpviz")
+    if output:
+        trained.save(output)
+        note(f"Saved {output}." + ("" if finished else " Give it to `bpviz train` to go on."))
+    if report:
+        trained.report(report)
+        note(f"Wrote {report}.")
+    _show(trained, as_json)
+    return console.FAILED if trained.diverged else console.DONE if finished else console.INTERRUPTED
+
+
+def _new(data: str | None, start_from: str | None, settings: dict[str, Any]) -> "Project":
+    from bpviz.api.runs import load
+    from bpviz.workbench.opening import new_project
+
+    asked = make_settings(**settings)
+    return new_project(data, asked, network=load(start_from).model if start_from else None)
+
+
+def _resumed(path: Any, start_from: str | None, settings: dict[str, Any]) -> "Project":
+    from bpviz.project import load_project
+    from bpviz.workbench.resuming import prepare_to_resume
+
+    if start_from:
+        raise InputError("A project has its own weights. Give --start-from a data file instead.")
+    project = load_project(path)
+    console.compile_kernels(project.current.problem.dtype)
+    prepare_to_resume(project, **settings)
+    return project
+
+
+def _train(run: "Run") -> bool:
+    """Whether the run came to its own end."""
+    console.compile_kernels(run.problem.dtype)
+    with console.gentle_interrupt() as interrupted, console.progress_bar("Training") as show:
+
+        def progress(run: "Run") -> None:
+            epoch, error = run.latest.epoch, run.history.curve["train_error"][-1]
+            show(epoch / (run.settings.epochs or 1), f"epoch {epoch:,.0f}, error {number(error)}")
+
+        run.train(interrupted, progress)
+    return bool(run.latest.stopped)
+
+
+def _show(trained: "TrainedRun", as_json: bool) -> None:
+    from bpviz.analysis.verdict import verdict
+    from bpviz.training.optimizers import optimizer_of
+
+    run = trained.project.current
+    judged, findings = verdict(trained.model, run.dataset), trained.findings
+    if trained.diverged:
+        note(f"Error: {trained.stopped}")
+    if as_json:
+        facts = "epochs", "updates", "seconds", "stopped", "notices", "scores", "state"
+        result = {name: getattr(trained, name) for name in facts}
+        console.say_json(result | {"verdict": judged, "findings": findings})
+        return
+    method = optimizer_of(run.settings)
+    say(
+        f"Network {run.problem.architecture}, {method.title}: "
+        f"{trained.updates:,} updates in {trained.seconds:.2f} s.\n{trained.stopped}"
+    )
+    for key, title in method.shown.items():
+        if key in trained.state:
+            say(f"{title}: {number(trained.state[key])}")
+    say()
+    console.say_table(score_table(trained.scores))
+    for sentence in judged, *findings:
+        say(f"\n{sentence}")

@@ -1,0 +1,53 @@
+"""One run of a sweep. Its arguments and its result can be sent between processes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpviz.analysis.scores import predictions
+from bpviz.data.dataset import Dataset
+from bpviz.errors import InputError
+from bpviz.model import Model
+from bpviz.settings import Settings
+from bpviz.training.run import Run
+from bpviz.training.trainer import Interrupt, never
+
+# Enough to find the best weights again. The history's size never changes a result.
+_HISTORY_MB = 8
+
+
+@dataclass(frozen=True)
+class Outcome:
+    score: float | None = None  # accuracy or RMSE; None if the run diverged or was refused
+    squared_error: float = 0.0  # of the probabilities, to order equal accuracies
+    epochs: float = 0.0
+    seconds: float = 0.0
+    weights: int = 0
+    problem: str = ""  # why it was refused
+
+
+def train_member(
+    dataset: Dataset, asked: Settings, split: str, interrupted: Interrupt = never
+) -> Outcome | None:
+    """None if it was interrupted."""
+    try:
+        run = Run.start(dataset, asked.changed(history_mb=_HISTORY_MB)).train(interrupted)
+    except InputError as error:
+        return Outcome(problem=str(error))
+    except MemoryError:
+        return Outcome(problem="There is not enough memory for this network.")
+    if not run.latest.stopped:
+        return None
+    found = predictions(Model.of(run), dataset, split)
+    with np.errstate(all="ignore"):
+        if found.probabilities is None:
+            squared = np.mean((found.predicted - found.actual) ** 2)
+            score = np.sqrt(squared)
+        else:
+            wanted = found.actual[:, None] == np.arange(found.probabilities.shape[1])
+            squared = np.mean((found.probabilities - wanted) ** 2)
+            score = np.mean(found.predicted == found.actual)
+    if run.latest.stopped == "diverged" or not np.isfinite(squared):
+        return Outcome()
+    weights = run.problem.architecture.weight_count
+    return Outcome(float(score), float(squared), run.latest.epoch, run.stopwatch.seconds, weights)

@@ -1,0 +1,189 @@
+"""A grid of settings, trained on one fixed split."""
+
+import itertools
+import math
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from bpviz.data import dataset as datasets
+from bpviz.data.dataset import Dataset
+from bpviz.data.splits import DEFAULT_SHARE, TINY
+from bpviz.data.table import Progress
+from bpviz.errors import InputError
+from bpviz.project import Source
+from bpviz.settings import Settings, place
+from bpviz.sweeping.member import Outcome, train_member
+from bpviz.sweeping.results import Row
+from bpviz.sweeping.vary import checked, good_network
+from bpviz.training.defaults import resolve
+from bpviz.training.problem import coded
+from bpviz.training.run import Run
+from bpviz.training.trainer import Interrupt, never
+
+MAX_RUNS = 100_000
+_MOST_IN_FLIGHT, _BYTES_IN_FLIGHT = 512, 1e9
+
+Job = tuple[int, int, int]  # combination, fold, seed
+
+
+class Sweep:
+    """The seeds change the first weights and the order of rows, but never the split: a row that
+    is a test row in one run must not help to rank another. Without `vary`, it finds a good network.
+    """
+
+    def __init__(
+        self,
+        source: Source,
+        asked: Settings,
+        vary: Mapping[str, Any] | None = None,
+        seeds: int = 5,
+        folds: int | None = None,
+    ) -> None:
+        if not isinstance(seeds, int) or seeds < 1:
+            raise InputError("A sweep needs a whole number of seeds, 1 or more.")
+        if folds is not None and (not isinstance(folds, int) or folds < 2):
+            raise InputError("Cross-validation needs a whole number of folds, 2 or more.")
+        self.source, self.asked, self.seeds = source, asked, seeds
+        self.dataset, remarks = source.dataset(asked), []
+        rows = self.dataset.rows
+        if not (folds or len(rows["validation"])) and len(rows["train"]) >= TINY:
+            self.asked = asked.changed(validation=DEFAULT_SHARE)
+            self.dataset = source.dataset(self.asked)
+            remarks.append(f"{DEFAULT_SHARE:.0%} of the rows are held out to rank the settings.")
+        self.split = "validation" if folds or len(self.dataset.rows["validation"]) else "train"
+        if self.split == "train":
+            remarks.append("The ranking is on training rows. Use folds for a fairer one.")
+        self.notices = [*self.dataset.notices, *remarks]
+        self.measure = "accuracy" if self.dataset.encoder.task == "classify" else "rmse"
+        self.vary = good_network(self.dataset, asked) if vary is None else checked(vary)
+        self.total = math.prod(map(len, self.vary.values())) * seeds * (folds or 1)
+        if self.total > MAX_RUNS:
+            raise InputError(
+                f"This sweep has {self.total:,} runs, and the limit is {MAX_RUNS:,}. "
+                "Try fewer values, seeds or folds."
+            )
+        self._folds = datasets.folds(self.dataset, folds, asked) if folds else [self.dataset.rows]
+        grid = itertools.product(*self.vary.values())
+        self._grid = [dict(zip(self.vary, values, strict=True)) for values in grid]
+        self._outcomes: dict[Job, Outcome] = {}
+
+    @property
+    def done(self) -> int:
+        return len(self._outcomes)
+
+    @property
+    def title(self) -> str:
+        """What the rows' scores are."""
+        rows = "Training" if self.split == "train" else "Validation"
+        return f"{rows} {'RMSE' if self.measure == 'rmse' else self.measure}"
+
+    def rows(self) -> list[Row]:
+        """Every combination, best first. Any thread may ask while the sweep runs."""
+        outcomes: list[list[Outcome]] = [[] for _ in self._grid]
+        for job, outcome in self._outcomes.copy().items():
+            outcomes[job[0]].append(outcome)
+        rows = map(Row, itertools.count(), self._grid, outcomes)
+        return sorted(rows, key=lambda row: row.rank(self.measure == "accuracy"))
+
+    def best(self) -> Row | None:
+        return first if (first := self.rows()[0]).runs else None
+
+    def settings_for(self, row: Row) -> Settings:
+        return self._settings(row.values)
+
+    def start(self, row: Row, name: str = "Run 1") -> Run:
+        """An untrained run of that row with the first seed, on the sweep's own split."""
+        asked = self.settings_for(row)
+        return Run.start(self._dataset_for(asked, self.dataset.rows), asked, name)
+
+    def dtypes(self) -> set[str]:
+        """The precisions that the runs need compiled."""
+        deciding = [name for name in ("optimizer", "dtype") if name in self.vary]
+        found = set()
+        for values in {tuple(map(v.get, deciding)): v for v in self._grid}.values():
+            with suppress(InputError):
+                found.add(str(resolve(self._settings(values), self.dataset).dtype))
+        return found
+
+    def run(
+        self,
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+        interrupted: Interrupt = never,
+    ) -> "Sweep":
+        """Train the runs that are not done yet. Finished ones are kept however this ends."""
+        if executor is None:
+            with ThreadPoolExecutor(_cores(), "bpviz-sweep") as pool:
+                return self.run(pool, progress, interrupted)
+        local, ended = isinstance(executor, ThreadPoolExecutor), threading.Event()
+        stop = ended.is_set if local else never  # an event cannot be sent to another process
+        jobs, most = self._jobs(local), 2 * _cores() if local else self._most_in_flight()
+        waiting: dict[Future[Outcome | None], Job] = {}
+        try:
+            while not interrupted():
+                for job, dataset, asked in itertools.islice(jobs, most - len(waiting)):
+                    waiting[executor.submit(train_member, dataset, asked, self.split, stop)] = job
+                finished, unfinished = wait(waiting, 0.05, FIRST_COMPLETED)
+                for future in finished:
+                    job = waiting.pop(future)
+                    if outcome := future.result():
+                        self._outcomes[job] = outcome
+                if progress:
+                    progress(self.done / self.total)
+                if not finished and not unfinished:
+                    break
+        finally:
+            ended.set()
+            for future in waiting:
+                future.cancel()
+        return self
+
+    def _settings(self, values: dict[str, Any]) -> Settings:
+        reshaped = values.keys() & {"hidden", "bias", "init"}
+        return self.asked.changed(**{**({"initial_weights": None} if reshaped else {}), **values})
+
+    def _jobs(self, local: bool) -> Iterator[tuple[Job, Dataset, Settings]]:
+        """Runs that share their coded rows come together, so few datasets are alive at once."""
+        of_data = [name for name in self.vary if place(name).group == "data"]
+        groups: dict[tuple[Any, ...], list[int]] = {}
+        for number, values in enumerate(self._grid):
+            groups.setdefault(tuple(values[name] for name in of_data), []).append(number)
+        for numbers, (fold, rows) in itertools.product(groups.values(), enumerate(self._folds)):
+            dataset = None
+            for seed, number in itertools.product(range(self.seeds), numbers):
+                if (job := (number, fold, seed)) in self._outcomes:
+                    continue
+                asked = self._settings(self._grid[number])
+                try:
+                    dataset = dataset or self._dataset_for(asked, rows)
+                    dtype = resolve(asked, dataset).dtype
+                except InputError as error:
+                    self._outcomes[job] = Outcome(problem=str(error))
+                    continue
+                if local:  # or else every thread would code the same rows at once
+                    coded(dataset, "train", dtype)
+                yield job, dataset, asked.changed(seed=(asked.seed + seed) % 2**31)
+
+    def _dataset_for(self, asked: Settings, rows: dict[str, np.ndarray]) -> Dataset:
+        dataset = self.dataset
+        if any(place(name).group == "data" for name in self.vary):
+            dataset = self.source.dataset(asked)
+            same_targets = dataset.roles.targets == self.dataset.roles.targets
+            if not same_targets or not np.array_equal(dataset.rows["predict"], rows["predict"]):
+                raise InputError("These settings change the targets, so scores would not compare.")
+        return dataset if dataset.rows is rows else dataset.with_rows(rows, asked)
+
+    def _most_in_flight(self) -> int:
+        """Each job that is sent away carries its own copy of the table."""
+        size = sum(column.values.nbytes for column in self.dataset.table.columns)
+        return int(np.clip(_BYTES_IN_FLIGHT / size, 4, _MOST_IN_FLIGHT))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
