@@ -6,7 +6,15 @@ from pathlib import Path
 
 from bpviz.data.wording import listed
 from bpviz.errors import InputError, WriteError
-from bpviz.export import csv_file, json_file, npz_file
+from bpviz.export import (
+    c_source,
+    csv_file,
+    json_file,
+    npz_file,
+    onnx_model,
+    python_module,
+    workbook,
+)
 from bpviz.export.format import Format
 from bpviz.export.importing import opened
 from bpviz.export.steps import Steps
@@ -19,6 +27,10 @@ FORMATS: dict[str, Format] = {
     ".npz": npz_file.FORMAT,
     ".json": json_file.FORMAT,
     ".csv": csv_file.FORMAT,
+    ".onnx": onnx_model.FORMAT,
+    ".c": c_source.FORMAT,
+    ".py": python_module.FORMAT,
+    ".xlsx": workbook.FORMAT,
 }
 _READERS = {".npz": npz_file.read, ".json": json_file.read}
 

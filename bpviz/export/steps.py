@@ -13,6 +13,9 @@ from bpviz.network.architecture import Layer
 # single: one output is the second class's share.  shares: an output for each class, normalised.
 Ending = Literal["units", "softmax", "single", "shares"]
 
+# What counts as an empty cell among numbers and dates, in any letter case.
+MISSING_WORDS = ("", "?", "-", "na", "n/a", "nan", "nat", "<na>", "null", "none")
+
 
 @dataclass(frozen=True, eq=False)
 class Stage:
@@ -55,8 +58,8 @@ class Steps:
             bias=architecture.bias,
             ending=_ending(model),
             answers=encoder.classes or encoder.targets,
-            scale=encoder.target_scale,
-            offset=encoder.target_offset,
+            scale=tuple(map(float, encoder.target_scale)),
+            offset=tuple(map(float, encoder.target_offset)),
             low=float(encoder.low),
             span=float(encoder.high - encoder.low),
         )

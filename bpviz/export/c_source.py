@@ -1,0 +1,203 @@
+"""`.c` and `.h`: C99 with constant weights and no heap."""
+
+from pathlib import Path
+
+import numpy as np
+
+from bpviz.data.encoder import FLOOR
+from bpviz.data.features import Feature
+from bpviz.export import c_header, c_text
+from bpviz.export.c_text import comment, number, string
+from bpviz.export.examples import Examples
+from bpviz.export.format import Format
+from bpviz.export.source_text import filled, number_lines
+from bpviz.export.steps import Stage, Steps
+from bpviz.kernels.plan import LEAK
+
+_LONGEST_STRING = 4095  # that C99 promises
+
+# {f} is the suffix of the float versions. Softmax is applied with the ending.
+_ACTIVATIONS = {
+    "linear": "z",
+    "sigmoid": "1 / (1 + exp{f}(-z))",
+    "tanh": "tanh{f}(z)",
+    "relu": "z > 0 ? z : 0",
+    "leaky_relu": f"z > 0 ? z : {LEAK}{{f}} * z",
+    "softsign": "z / (1 + fabs{f}(z))",
+}
+_OPS = {
+    "value": "value",
+    "is": "value == {}",
+    "missing": "isnan(value) != 0",
+    "sin": "sin(6.283185307179586 * value / {})",
+    "cos": "cos(6.283185307179586 * value / {})",
+}
+_BEST = """\
+    int best = 0;
+    for (int i = 1; i < {count}; i++)
+        if ({a}[i] > {a}[best])
+            best = i;
+    double total = 0;
+    for (int i = 0; i < {count}; i++) {{
+"""
+_NORMALISE = """
+        total += output[i];
+    }}
+    for (int i = 0; i < {count}; i++)
+        output[i] /= total;
+    return best;"""
+_ENDINGS = {
+    "softmax": _BEST + "        output[i] = exp((double)({a}[i] - {a}[best]));" + _NORMALISE,
+    "shares": _BEST
+    + f"""\
+        /* Shares under the least stay above zero, and in order. */
+        const double least = {FLOOR!r}, share = ((double){{a}}[i] - {{low}}) / {{span}};
+        output[i] = share < least ? least * least / (2 * least - share) : share;"""
+    + _NORMALISE,
+    "single": """\
+    const double share = ((double){a}[0] - {low}) / {span};
+    output[1] = share < 0 ? 0 : share > 1 ? 1 : share;
+    output[0] = 1 - output[1];
+    return output[1] > output[0];""",
+}
+
+
+def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
+    header, prefix = path.with_suffix(".h"), c_text.identifier(path.stem)
+    c_header.check_place(header)
+    return {
+        path: _source(steps, prefix, header.name).encode(),
+        header: c_header.text(steps, prefix).encode(),
+    }
+
+
+def _source(steps: Steps, prefix: str, header: str) -> str:
+    suffix = "f" if steps.dtype == np.float32 else ""
+    used = {name: _ACTIVATIONS[name].format(f=suffix) for name in map(_activation, steps.stages)}
+    labels = [
+        f"    {{{index}, {code}, {string(label)}}},"
+        for index, source in enumerate(steps.sources)
+        for code, label in enumerate(source.labels)
+    ]
+    return filled(
+        "source.c.txt",
+        header=header,
+        prefix=prefix,
+        PREFIX=prefix.upper(),
+        real="float" if suffix else "double",
+        names="\n".join(f"    {string(name)}," for name in steps.answers),
+        weights="\n".join(_arrays(stage, steps.bias, suffix) for stage in steps.stages),
+        features="\n".join(_preparation(steps)),
+        activations="".join(
+            f"static real apply_{name}(real z) {{ return {body}; }}\n"
+            for name, body in used.items()
+        ),
+        signature=c_header.signature(steps, prefix),
+        buffers=", ".join(f"a{n}[{width}]" for n, width in enumerate(_widths(steps))),
+        layers="\n".join(_call(stage, steps.bias) for stage in steps.stages),
+        ending=_ending(steps),
+        lookup=filled("lookup.c.txt", prefix=prefix, labels="\n".join(labels)) if labels else "",
+        checks="\n".join(_checks(steps)),
+    )
+
+
+def _widths(steps: Steps) -> list[int]:
+    return [len(steps.features), *(stage.layer.units for stage in steps.stages)]
+
+
+def _activation(stage: Stage) -> str:
+    return stage.layer.activation.replace("softmax", "linear")
+
+
+def _arrays(stage: Stage, bias: bool, suffix: str) -> str:
+    n, (units, inputs) = stage.number, stage.W.shape
+    rows = "\n".join(number_lines(row, "    ", suffix) for row in stage.W)
+    text = (
+        f"/* Layer {n}: W[to][from], {units} rows of {inputs}. */\n"
+        f"static STORED real weights{n}[{stage.W.size}] = {{\n{rows}\n}};\n"
+    )
+    biases = number_lines(stage.b, "    ", suffix)
+    return text + f"static STORED real biases{n}[{units}] = {{\n{biases}\n}};\n" * bias
+
+
+def _preparation(steps: Steps) -> list[str]:
+    lines, current = [], -1
+    for index, feature in enumerate(steps.features):
+        if feature.source != current:
+            current, source = feature.source, steps.sources[feature.source]
+            lines.append(f"\n    value = input[{current}]; /* {comment(source.name)} */")
+            instead = "NAN" if source.replacement is None else number(source.replacement)
+            lines += [f"    if (value == {number(c)}) value = {instead};" for c in source.sentinels]
+        lines.append(f"    x[{index}] = {_scaled(feature)};")
+    return lines
+
+
+def _scaled(feature: Feature) -> str:
+    constants = ", ".join(map(number, (feature.fill, feature.offset, feature.scale)))
+    return f"scaled({_OPS[feature.op].format(feature.argument)}, {constants})"
+
+
+def _call(stage: Stage, bias: bool) -> str:
+    n, layer = stage.number, stage.layer
+    biases = f"biases{n}" if bias else "0"
+    return (
+        f"    dense(a{n - 1}, {layer.inputs}, weights{n}, {biases}, "
+        f"apply_{_activation(stage)}, a{n}, {layer.units});"
+    )
+
+
+def _ending(steps: Steps) -> str:
+    a = f"a{len(steps.stages)}"
+    if steps.classifies:
+        return _ENDINGS[steps.ending].format(
+            a=a, count=len(steps.answers), low=steps.low, span=steps.span
+        )
+    last = steps.stages[-1]
+    lines = []
+    if last.layer.activation == "softmax":
+        softmax = _ENDINGS["softmax"].format(a=a, count=len(steps.answers))
+        lines, a = [softmax.removesuffix("\n    return best;")], "output"
+    pairs = enumerate(zip(steps.scale, steps.offset, strict=True))
+    lines += [
+        f"    output[{i}] = (double){a}[{i}] * {scale} + {offset};" for i, (scale, offset) in pairs
+    ]
+    return "\n".join(lines)
+
+
+def _checks(steps: Steps) -> list[str]:
+    examples = Examples.of(steps)
+    inputs = np.column_stack([column.values for column in examples.table.columns])
+    return [
+        "    {" + ",\n     ".join("{" + ", ".join(map(number, part)) + "}" for part in row) + "},"
+        for row in zip(inputs, examples.answers, examples.allowed, strict=True)
+    ]
+
+
+def _obstacle(steps: Steps) -> str | None:
+    for text in [*steps.answers, *(label for source in steps.sources for label in source.labels)]:
+        if len(text.encode()) > _LONGEST_STRING:
+            return (
+                f"C strings hold up to {_LONGEST_STRING:,} bytes, and {text[:20]!r}… is longer; "
+                "shorten it, or export .py or .onnx."
+            )
+    return None
+
+
+def _needs(steps: Steps) -> str:
+    flash = steps.model.architecture.weight_count * steps.dtype.itemsize + 24 * len(steps.features)
+    ram = sum(_widths(steps)) * steps.dtype.itemsize + 8 * (len(steps.sources) + len(steps.answers))
+    return (
+        f"; it needs about {flash:,} bytes of flash for weights and scaling, besides code, "
+        f"and {ram:,} bytes of RAM for its values"
+    )
+
+
+FORMAT = Format(
+    title="C source",
+    purpose="A .c and a .h file for microcontrollers and Arduino: C99, constant weights, no heap.",
+    files=_files,
+    calling=c_header.calling,
+    most_weights=2_000_000,
+    obstacle=_obstacle,
+    remark=_needs,
+)

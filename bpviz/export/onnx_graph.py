@@ -1,0 +1,172 @@
+"""A model's steps as an ONNX graph."""
+
+import json
+import math
+from typing import Any
+
+import numpy as np
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+
+from bpviz.data.encoder import FLOOR
+from bpviz.export.steps import Stage, Steps
+from bpviz.kernels.plan import LEAK
+
+IR_VERSION, OPSET, ML_OPSET = 8, 17, 2
+
+_OPERATORS = {"sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu", "softmax": "Softmax"}
+_POOLS = {"meanpool": "AveragePool", "maxpool": "MaxPool"}
+
+
+class Graph:
+    """Values are known by name. Any other operand becomes a constant."""
+
+    def __init__(self) -> None:
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+
+    def constant(self, value: Any, name: str = "") -> str:
+        name = name or f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.asarray(value), name))
+        return name
+
+    def add(self, operator: str, *operands: Any, result: str = "", **attributes: Any) -> str:
+        inputs = [one if isinstance(one, str) else self.constant(one) for one in operands]
+        result = result or f"{operator.lower()}{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [result], **attributes))
+        return result
+
+    def cast(self, value: str, dtype: Any) -> str:
+        return self.add("Cast", value, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
+
+
+def build(steps: Steps, text_inputs: dict[int, str]) -> ModelProto:
+    graph, describe = Graph(), helper.make_tensor_value_info
+    numeric = [index for index in range(len(steps.sources)) if index not in text_inputs]
+    inputs = [describe("input", TensorProto.DOUBLE, ["rows", len(numeric)])] * bool(numeric)
+    inputs += [describe(name, TensorProto.STRING, ["rows"]) for name in text_inputs.values()]
+    x = _features(graph, steps, _raw(graph, steps, numeric, text_inputs))
+    first = "probabilities" if steps.classifies else "values"
+    graph.add("Identity", _ending(graph, steps, _network(graph, steps, x)), result=first)
+    outputs = [describe(first, TensorProto.DOUBLE, ["rows", len(steps.answers)])]
+    if steps.classifies:
+        best = graph.add("ArgMax", first, axis=1, keepdims=0)
+        graph.add("Gather", np.array(steps.answers, object), best, result="class")
+        outputs.append(describe("class", TensorProto.STRING, ["rows"]))
+    opsets = [helper.make_opsetid("", OPSET)]
+    opsets += [helper.make_opsetid("ai.onnx.ml", ML_OPSET)] * bool(text_inputs)
+    model = helper.make_model(
+        helper.make_graph(graph.nodes, "network", inputs, outputs, graph.constants),
+        ir_version=IR_VERSION,
+        opset_imports=opsets,
+        producer_name="bpviz",
+    )
+    names = {
+        "input_names": [steps.sources[index].name for index in numeric],
+        "dates": [source.name for source in steps.sources if source.kind == "date"],
+        "categories": {steps.sources[i].name: steps.sources[i].labels for i in text_inputs},
+        "targets": steps.model.encoder.targets,
+        "classes": steps.model.encoder.classes,
+        "origin": steps.model.origin,
+    }
+    helper.set_model_props(model, {k: json.dumps(v, ensure_ascii=False) for k, v in names.items()})
+    return model
+
+
+def _raw(graph: Graph, steps: Steps, numeric: list[int], text_inputs: dict[int, str]) -> str:
+    """Each feature's raw cell: a number without sentinels, or a category's position."""
+    parts = [_without_sentinels(graph, steps, numeric)] if numeric else []
+    for index, name in text_inputs.items():
+        labels = steps.sources[index].labels or ("",)
+        position = graph.add(
+            "LabelEncoder",
+            name,
+            domain="ai.onnx.ml",
+            keys_strings=labels,
+            values_int64s=range(len(labels)),
+            default_int64=-1,
+        )
+        parts.append(graph.add("Unsqueeze", graph.cast(position, np.float64), [1]))
+    raw = graph.add("Concat", *parts, axis=1) if len(parts) > 1 else parts[0]
+    columns = np.argsort([*numeric, *text_inputs])[[f.source for f in steps.features]]
+    unmoved = np.array_equal(columns, np.arange(len(steps.sources)))
+    return raw if unmoved else graph.add("Gather", raw, columns.astype(np.int64), axis=1)
+
+
+def _without_sentinels(graph: Graph, steps: Steps, numeric: list[int]) -> str:
+    sources, raw = [steps.sources[index] for index in numeric], "input"
+    instead = np.array([source.replacement for source in sources], float)
+    for turn in range(max(len(source.sentinels) for source in sources)):
+        codes = [s.sentinels[turn] if turn < len(s.sentinels) else math.nan for s in sources]
+        raw = graph.add("Where", graph.add("Equal", raw, np.array(codes, float)), instead, raw)
+    return raw
+
+
+def _features(graph: Graph, steps: Steps, raw: str) -> str:
+    """Every operation is applied to all columns, and kept where it belongs."""
+    ops = np.array([feature.op for feature in steps.features])
+    argument, fill, offset, scale = np.array(
+        [(f.argument, f.fill, f.offset, f.scale) for f in steps.features], float
+    ).T
+    value, waves = raw, np.isin(ops, ("sin", "cos"))
+    if waves.any():
+        # Runtimes long lacked a float64 cosine, so it is a shifted sine.
+        angle = graph.add("Mul", raw, 2 * np.pi / np.where(waves, argument, 1))
+        wave = graph.add("Sin", graph.add("Add", angle, (ops == "cos") * np.pi / 2))
+        value = graph.add("Where", waves, wave, value)
+    for op, test in {"is": ("Equal", raw, argument), "missing": ("IsNaN", raw)}.items():
+        if op in ops:
+            value = graph.add("Where", ops == op, graph.cast(graph.add(*test), np.float64), value)
+    value = graph.add("Where", graph.add("IsNaN", value), graph.constant(fill, "fill"), value)
+    value = graph.add("Sub", value, graph.constant(offset, "offset"))
+    return graph.add("Mul", value, graph.constant(scale, "scale"))
+
+
+def _network(graph: Graph, steps: Steps, x: str) -> str:
+    architecture, stages = steps.model.architecture, iter(steps.stages)
+    # ONNX Runtime convolves and pools in float32 only.
+    x = graph.cast(x, np.float32 if architecture.convolutional else steps.dtype)
+    if architecture.convolutional and architecture.image:
+        x = graph.add("Reshape", x, [-1, 1, *architecture.image])
+    for layer in architecture.layers:
+        window = [layer.size] * 2
+        if layer.kind == "flatten":
+            x = graph.cast(graph.add("Flatten", x), steps.dtype)
+        elif layer.kind in _POOLS:
+            x = graph.add(_POOLS[layer.kind], x, kernel_shape=window, strides=window)
+        else:
+            x = _weighted(graph, next(stages), x)
+    return graph.cast(x, np.float64)
+
+
+def _weighted(graph: Graph, stage: Stage, x: str) -> str:
+    layer, weights, biases = stage.layer, stage.W, stage.b
+    if layer.kind == "conv":
+        filters = weights.reshape(layer.units, layer.size, layer.size, -1).transpose(0, 3, 1, 2)
+        weights, biases = filters.astype(np.float32), biases.astype(np.float32)
+    named = graph.constant(weights, f"W{stage.number}"), graph.constant(biases, f"b{stage.number}")
+    z = (
+        graph.add("Conv", x, *named)
+        if layer.kind == "conv"
+        else graph.add("Gemm", x, *named, transB=1)
+    )
+    real = weights.dtype.type
+    # The operators for these two take float32 only.
+    if layer.activation == "leaky_relu":
+        return graph.add("Max", z, graph.add("Mul", z, real(LEAK)))
+    if layer.activation == "softsign":
+        return graph.add("Div", z, graph.add("Add", graph.add("Abs", z), real(1)))
+    return z if layer.activation == "linear" else graph.add(_OPERATORS[layer.activation], z)
+
+
+def _ending(graph: Graph, steps: Steps, outputs: str) -> str:
+    if steps.ending == "units":
+        return graph.add("Add", graph.add("Mul", outputs, steps.scale), steps.offset)
+    if steps.ending == "softmax":
+        return outputs
+    share = graph.add("Div", graph.add("Sub", outputs, steps.low), steps.span)
+    if steps.ending == "single":
+        share = graph.add("Clip", share, 0.0, 1.0)
+        return graph.add("Concat", graph.add("Sub", 1.0, share), share, axis=1)
+    lifted = graph.add("Div", FLOOR**2, graph.add("Sub", 2 * FLOOR, graph.add("Min", share, FLOOR)))
+    share = graph.add("Where", graph.add("Less", share, FLOOR), lifted, share)
+    return graph.add("Div", share, graph.add("ReduceSum", share, [1]))

@@ -1,0 +1,47 @@
+"""`.onnx`: the table entry. The graph is built in `onnx_graph`, which is slow to import."""
+
+from pathlib import Path
+
+from bpviz.export.format import Format
+from bpviz.export.source_text import shortened, typical_cell
+from bpviz.export.steps import Steps
+
+
+def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
+    from bpviz.export.onnx_graph import build
+
+    return {path: build(steps, _text_inputs(steps)).SerializeToString()}
+
+
+def _text_inputs(steps: Steps) -> dict[int, str]:
+    """The graph's name for each category column. The prefix keeps it apart from other names."""
+    return {i: f"category:{s.name}" for i, s in enumerate(steps.sources) if s.kind == "category"}
+
+
+def _calling(steps: Steps, path: Path) -> str:
+    numeric = [source for source in steps.sources if source.kind != "category"]
+    cells = [str(s.typical // 1 if s.kind == "date" else typical_cell(s)) for s in numeric]
+    feeds = [f'"input": numpy.array([[{shortened(cells)}]])'] * bool(numeric)
+    feeds += [
+        f"{name!r}: [{typical_cell(steps.sources[index]) or ''!r}]"
+        for index, name in _text_inputs(steps).items()
+    ]
+    names = [repr(s.name) + " in days since 1970" * (s.kind == "date") for s in numeric]
+    results = "probabilities, classes" if steps.classifies else "[values]"
+    return (
+        "import numpy, onnxruntime\n"
+        f"session = onnxruntime.InferenceSession({path.name!r})\n"
+        + f"# input: {shortened(names)}\n"
+        * bool(numeric)
+        + f"{results} = session.run(None, {{{shortened(feeds)}}})\n"
+        f"# a column for each of {shortened(list(map(repr, steps.answers)))}"
+    )
+
+
+FORMAT = Format(
+    title="ONNX",
+    purpose="A standard model file for ONNX Runtime in Python, C#, Java or JavaScript.",
+    files=_files,
+    calling=_calling,
+    convolution=True,
+)

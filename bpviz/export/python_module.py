@@ -1,0 +1,112 @@
+"""`.py`: one module that needs only NumPy."""
+
+import keyword
+import sys
+from pathlib import Path
+from pprint import pformat
+from typing import Any
+
+from bpviz.data.encoder import FLOOR
+from bpviz.export.format import Format
+from bpviz.export.source_text import filled, number_lines, shortened, typical_cell
+from bpviz.export.steps import MISSING_WORDS, Stage, Steps
+from bpviz.kernels.plan import LEAK
+
+_UNITS = """\
+    values = forward(features(rows)) * {steps.scale!r} + {steps.offset!r}
+    return values[:, 0] if len(TARGETS) == 1 else values"""
+_CLASSES = '''\
+    return np.array(CLASSES{kind})[probabilities(rows).argmax(axis=1)]
+
+
+def probabilities(rows):
+    """A column for each of CLASSES."""
+'''
+_SHARE = "    share = (forward(features(rows)) - {steps.low!r}) / {steps.span!r}\n"
+_ENDINGS = {
+    "units": _UNITS,
+    "softmax": _CLASSES + "    return forward(features(rows))",
+    "single": _CLASSES + _SHARE + "    return np.hstack([1 - share, share]).clip(0, 1)",
+    "shares": _CLASSES
+    + _SHARE
+    + f"""\
+    floor = {FLOOR!r}  # smaller shares stay above zero, and in order
+    share = np.where(share < floor, floor**2 / (2 * floor - np.minimum(share, floor)), share)
+    return share / share.sum(axis=1, keepdims=True)""",
+}
+
+
+def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
+    sources = steps.sources
+    numeric = steps.model.encoder.numeric_classes
+    text = filled(
+        "module.py.txt",
+        origin=repr(steps.model.origin),
+        inputs=_literal([source.name for source in sources]),
+        answers_name="CLASSES" if steps.classifies else "TARGETS",
+        answers=_literal(_numbers(steps.answers) if numeric else list(steps.answers)),
+        categories=_literal({s.name: list(s.labels) for s in sources if s.kind == "category"}),
+        dates=_literal([source.name for source in sources if source.kind == "date"]),
+        sentinels=_literal(
+            {
+                s.name: (list(map(float, s.sentinels)), s.replacement and float(s.replacement))
+                for s in sources
+                if s.sentinels
+            }
+        ),
+        missing=repr(MISSING_WORDS),
+        ending=_ENDINGS[steps.ending].format(steps=steps, kind="" if numeric else ", object"),
+        dtype=steps.dtype.name,
+        leak=LEAK,
+        features="\n".join(
+            f"    ({f.source}, {f.op!r}, {f.argument}, {f.fill}, {f.offset}, {f.scale}),"
+            f"  # {f.name!r}"
+            for f in steps.features
+        ),
+        weights="\n".join(map(_arrays, steps.stages)),
+        layers=", ".join(
+            f"(W{s.number}, b{s.number}, {s.layer.activation!r})" for s in steps.stages
+        ),
+    )
+    return {path: text.encode()}
+
+
+def _literal(value: Any) -> str:
+    return pformat(value, indent=4, width=88, compact=True, sort_dicts=False)
+
+
+def _numbers(classes: tuple[str, ...]) -> list[float]:
+    return [int(value) if value % 1 == 0 else value for value in map(float, classes)]
+
+
+def _arrays(stage: Stage) -> str:
+    rows = "\n".join(f"    [{number_lines(row, '     ').lstrip()[:-1]}]," for row in stage.W)
+    end = f"\n], np.{stage.W.dtype.name})\n"
+    return (
+        f"W{stage.number} = np.array([\n{rows}{end}"
+        f"b{stage.number} = np.array([\n{number_lines(stage.b, '    ')}{end}"
+    )
+
+
+def _calling(steps: Steps, path: Path) -> str:
+    stem = path.stem
+    taken = keyword.iskeyword(stem) or stem in sys.stdlib_module_names
+    if stem.isidentifier() and not taken:
+        opening = f"from {stem} import predict"
+    else:
+        opening = f'import runpy\npredict = runpy.run_path({path.name!r})["predict"]'
+    return (
+        f"{opening}\n"
+        f"# {shortened([repr(source.name) for source in steps.sources])}\n"
+        f"predict([[{shortened([repr(typical_cell(source)) for source in steps.sources])}]])\n"
+        f"# gives {'one of ' * steps.classifies}{shortened(list(map(repr, steps.answers)))}"
+    )
+
+
+FORMAT = Format(
+    title="Python module",
+    purpose="One readable file with predict(rows), which needs only NumPy.",
+    files=_files,
+    calling=_calling,
+    most_weights=1_000_000,
+)

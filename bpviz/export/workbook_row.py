@@ -1,0 +1,174 @@
+"""The formulas that take one row of the Predict sheet from raw cells to answers.
+
+All the working stands in that row, so filling down needs nothing else. In a formula, `@` stands
+for the row's number; no text of the user's is ever part of one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from xlsxwriter.utility import xl_col_to_name as letter
+
+from bpviz.data.encoder import FLOOR
+from bpviz.data.features import Source
+from bpviz.export.examples import Examples
+from bpviz.export.steps import MISSING_WORDS, Stage, Steps
+from bpviz.kernels.plan import LEAK
+
+EPOCH_SERIAL = 25569  # 1970-01-01, as spreadsheets count days
+
+_MISSING = "{" + ",".join(f'"{word}"' for word in MISSING_WORDS) + "}"
+_OPS = {
+    "value": 'IF({raw}="",{fill},{raw})',
+    "is": "IF({raw}={argument},1,0)",
+    "missing": 'IF({raw}="",1,0)',
+    "sin": 'IF({raw}="",{fill},SIN(2*PI()*{raw}/{argument}))',
+    "cos": 'IF({raw}="",{fill},COS(2*PI()*{raw}/{argument}))',
+}
+# EXP is an error above 709, and below -745 in some programs.
+_ACTIVATIONS = {
+    "linear": "{z}",
+    "sigmoid": "1/(1+EXP(MAX(-700,MIN(700,-{z}))))",
+    "tanh": "TANH({z})",
+    "relu": "MAX({z},0)",
+    "leaky_relu": f"MAX({{z}},{LEAK}*{{z}})",
+    "softsign": "{z}/(1+ABS({z}))",
+    "softmax": "EXP({z}-MAX({all}))/SUMPRODUCT(EXP({all}-MAX({all})))",
+}
+
+
+@dataclass(frozen=True)
+class Computed:
+    """A column of formulas. `shown` is what viewers that do not calculate show in the examples."""
+
+    title: str
+    formula: str
+    shown: Sequence[Any] | np.ndarray
+
+
+@dataclass(frozen=True)
+class Span:
+    """Neighbouring cells of the row."""
+
+    start: int
+    count: int
+
+    def __getitem__(self, index: int) -> str:
+        return f"${letter(self.start + index)}@"
+
+    def __str__(self) -> str:
+        return f"{self[0]}:{self[self.count - 1]}"
+
+
+class Row:
+    """After the inputs come the `results`, an empty column, and the `working`."""
+
+    def __init__(self, steps: Steps, examples: Examples) -> None:
+        self.steps, self.examples = steps, examples
+        self.inputs = Span(0, len(steps.sources))
+        self.answers = Span(self.inputs.count + steps.classifies, len(steps.answers))
+        self.working_start = self.answers.start + self.answers.count + 1
+        self.working: list[Computed] = []
+        model = steps.model
+        x = model.encoder.encode(examples.table)
+        signals = model.engine.signals(model.weights, x.astype(steps.dtype))
+        below = self._features(self._read(), x)
+        for stage, names, signal in zip(steps.stages, steps.unit_names[1:], signals, strict=True):
+            below = self._layer(stage, names, below, signal.z, signal.a)
+        self.results = self._results(below, signals[-1].a)
+
+    def _add(self, titles: Sequence[str], formulas: Sequence[str], shown: Any) -> Span:
+        span = Span(self.working_start + len(self.working), len(formulas))
+        self.working += map(Computed, titles, formulas, shown)
+        return span
+
+    def _read(self) -> Span:
+        formulas, shown, first_label = [], [], 2
+        for index, source in enumerate(self.steps.sources):
+            values = source.read(self.examples.table.columns[index])
+            if source.kind == "category":
+                formulas.append(_position(self.inputs[index], first_label, len(source.labels)))
+                first_label += len(source.labels)
+                shown.append(values + 1)
+            else:
+                formulas.append(_number(self.inputs[index], source))
+                shown.append(["" if np.isnan(value) else value for value in values])
+        return self._add([f"read {s.name}" for s in self.steps.sources], formulas, shown)
+
+    def _features(self, raw: Span, x: np.ndarray) -> Span:
+        formulas = []
+        for line, feature in enumerate(self.steps.features, 2):
+            fill, offset, scale = (f"Scaling!${column}${line}" for column in "BCD")
+            argument = feature.argument + (feature.op == "is")
+            value = _OPS[feature.op].format(raw=raw[feature.source], fill=fill, argument=argument)
+            formulas.append(f"({value}-{offset})*{scale}")
+        return self._add([f"scaled {f.name}" for f in self.steps.features], formulas, x.T)
+
+    def _layer(
+        self, stage: Stage, names: list[str], below: Span, z: np.ndarray, a: np.ndarray
+    ) -> Span:
+        sheet, last = f"'Layer {stage.number}'!", letter(below.count + 1)
+        formulas = [
+            f"SUMPRODUCT({below},{sheet}$C${line}:${last}${line})+{sheet}$B${line}"
+            for line in range(2, len(names) + 2)
+        ]
+        sums = self._add([f"sum {name}" for name in names], formulas, z.T)
+        activation = stage.layer.activation
+        formulas = [_ACTIVATIONS[activation].format(z=sums[i], all=sums) for i in range(sums.count)]
+        return self._add([f"{activation} {name}" for name in names], formulas, a.T)
+
+    def _results(self, outputs: Span, values: np.ndarray) -> list[Computed]:
+        steps, answers = self.steps, self.examples.answers
+        if not steps.classifies:
+            return [
+                Computed(
+                    f"predicted {name}",
+                    f"{outputs[i]}*Outputs!$C${i + 2}+Outputs!$B${i + 2}",
+                    answers[:, i],
+                )
+                for i, name in enumerate(steps.answers)
+            ]
+        names = f"Outputs!$A$2:$A${len(steps.answers) + 1}"
+        best = Computed(
+            f"predicted {steps.model.encoder.targets[0]}",
+            f"INDEX({names},MATCH(MAX({self.answers}),{self.answers},0))",
+            [steps.answers[index] for index in answers.argmax(axis=1)],
+        )
+        titles = [f"p({name})" for name in steps.answers]
+        return [best, *map(Computed, titles, self._probabilities(outputs, values), answers.T)]
+
+    def _probabilities(self, outputs: Span, values: np.ndarray) -> list[str]:
+        steps, each = self.steps, range(outputs.count)
+        if steps.ending == "softmax":
+            return [outputs[i] for i in each]
+        shares = [f"({outputs[i]}-({steps.low}))/{steps.span}" for i in each]
+        if steps.ending == "single":
+            return [f"1-{self.answers[1]}", f"MAX(0,MIN(1,{shares[0]}))"]
+        floor, share = f"{FLOOR:G}", (values.astype(float) - steps.low) / steps.span
+        lifted = self._add(
+            [f"share {name}" for name in steps.answers],
+            [f"IF({s}<{floor},{floor}^2/(2*{floor}-{s}),{s})" for s in shares],
+            (self.examples.answers * np.maximum(share, FLOOR).sum(axis=1, keepdims=True)).T,
+        )
+        return [f"{lifted[i]}/SUM({lifted})" for i in each]
+
+
+def _number(cell: str, source: Source) -> str:
+    """Empty text where the cell is missing. Any other text is an error, never a silent gap."""
+    value = f"{cell}-{EPOCH_SERIAL}" if source.kind == "date" else f"{cell}+0"
+    if source.sentinels:
+        tests = ",".join(f"{value}={code:.17G}" for code in source.sentinels)
+        instead = '""' if source.replacement is None else f"{source.replacement:.17G}"
+        value = f"IF(OR({tests}),{instead},{value})"
+    return f'IF(OR(LOWER(TRIM({cell}))={_MISSING}),"",{value})'
+
+
+def _position(cell: str, first: int, count: int) -> str:
+    """From 1, or 0 if unknown. Lookups are avoided because they read * and ? as wildcards."""
+    if not count:
+        return "0"
+    labels, codes = (f"Categories!${c}${first}:${c}${first + count - 1}" for c in "BC")
+    exact, loose = f"EXACT({labels},{cell})", f"EXACT(LOWER(TRIM({labels})),LOWER(TRIM({cell})))"
+    return f"IF(SUMPRODUCT(1*{loose})=1,SUMPRODUCT({loose}*{codes}),SUMPRODUCT({exact}*{codes}))"

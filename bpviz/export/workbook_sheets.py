@@ -1,0 +1,184 @@
+"""The sheets of an exported workbook."""
+
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from xlsxwriter import Workbook
+from xlsxwriter.utility import xl_col_to_name as letter
+from xlsxwriter.worksheet import Worksheet
+
+from bpviz.data.table import Column
+from bpviz.export.examples import Examples
+from bpviz.export.steps import Steps
+from bpviz.export.workbook_row import EPOCH_SERIAL, Computed, Row
+
+_GUIDE = (
+    "On the Predict sheet, type or paste raw values in the yellow columns and read the green ones.",
+    "For more rows, select a whole row and fill it down. The grey columns show the working.",
+    "An empty cell, or a category that the network never saw, counts as missing.",
+    "The example rows are made up. Below, their results are compared with what bpviz answered.",
+)
+_HEADING = {"bold": True, "text_wrap": True, "valign": "top", "bottom": 1}
+_STYLES: dict[str, dict[str, Any]] = {
+    "input": {"bg_color": "#FFF9E5"},
+    "date": {"bg_color": "#FFF9E5", "num_format": "yyyy-mm-dd hh:mm"},
+    "result": {"bg_color": "#EAF6EA"},
+    "share": {"bg_color": "#EAF6EA", "num_format": "0.0000"},
+    "working": {"font_color": "#666666"},
+    "title": {"bold": True},
+    "input heading": _HEADING | {"bg_color": "#FFE699"},
+    "result heading": _HEADING | {"bg_color": "#B7DFB9"},
+    "heading": _HEADING | {"bg_color": "#E7E6E6"},
+}
+
+
+class _Sheet(Worksheet):
+    def _prepare_formula(self, formula: str, expand_future_functions: bool = False) -> str:
+        """Skips a search for newer functions, which are not used and take most of the time."""
+        return formula
+
+
+def build(steps: Steps) -> bytes:
+    file, examples = io.BytesIO(), Examples.of(steps)
+    with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as workbook:
+        book, row = _Book(workbook), Row(steps, examples)
+        _predict_sheet(book, row)
+        _check_sheet(book, row)
+        _constant_sheets(book, steps)
+    return file.getvalue()
+
+
+class _Book:
+    def __init__(self, workbook: Workbook) -> None:
+        self.workbook = workbook
+        self.styles = {name: workbook.add_format(style) for name, style in _STYLES.items()}
+
+    def sheet(self, name: str, columns: int) -> Worksheet:
+        sheet = self.workbook.add_worksheet(name, _Sheet)
+        sheet.set_column(0, columns - 1, 16)
+        return sheet
+
+    def put(
+        self, sheet: Worksheet, row: int, left: int, cells: Iterable[Any], style: str = ""
+    ) -> None:
+        """Text is written as text, whatever it looks like."""
+        look = self.styles.get(style)
+        for column, value in enumerate(cells, left):
+            if value is None:
+                sheet.write_blank(row, column, None, look)
+            elif not isinstance(value, str):
+                sheet.write_number(row, column, value, look)
+            elif value.startswith("<r>"):  # XlsxWriter would take it for its own markup
+                pieces = value[:1], self.workbook.formats[0], value[1:], *[look] * bool(look)
+                sheet.write_rich_string(row, column, *pieces)
+            else:
+                sheet.write_string(row, column, value, look)
+
+    def computed(self, sheet: Worksheet, top: int, left: int, column: Computed, style: str) -> None:
+        for row, shown in enumerate(column.shown, top):
+            # A formula's stored result is not escaped as other text is.
+            value = (
+                re.sub(r"[\0-\x08\x0b-\x1f\ufffe\uffff]", " ", shown)
+                if isinstance(shown, str)
+                else float(shown)
+            )
+            formula = column.formula.replace("@", str(row + 1))
+            sheet.write_formula(row, left, formula, self.styles.get(style), value)
+
+    def table(self, name: str, titles: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+        sheet = self.sheet(name, len(titles))
+        sheet.set_column(0, 0, 26)
+        sheet.freeze_panes(1, 1)
+        self.put(sheet, 0, 0, titles, "heading")
+        for line, cells in enumerate(rows, 1):
+            self.put(sheet, line, 0, cells[:1], "title")
+            self.put(sheet, line, 1, cells[1:])
+
+
+def _label(text: str) -> str | float:
+    """A plain number is stored as one, so that it matches a typed one in any locale."""
+    return float(text) if re.fullmatch(r"(0|-?[1-9]\d{0,6})(\.\d{0,3}[1-9])?", text, re.A) else text
+
+
+def _cells(column: Column) -> list[str | float | None]:
+    if column.kind == "category":
+        return [_label(column.labels[code]) if code >= 0 else None for code in column.values]
+    values = column.values + EPOCH_SERIAL * (column.kind == "date")
+    return [None if np.isnan(value) else value for value in values.tolist()]
+
+
+def _examples(book: _Book, sheet: Worksheet, top: int, left: int, examples: Examples) -> None:
+    for index, column in enumerate(examples.table.columns, left):
+        book.put(sheet, top, index, [column.name], "input heading")
+        for line, cell in enumerate(_cells(column), top + 1):
+            book.put(sheet, line, index, [cell], "date" if column.kind == "date" else "input")
+
+
+def _predict_sheet(book: _Book, row: Row) -> None:
+    sheet = book.sheet("Predict", row.working_start + len(row.working))
+    sheet.freeze_panes(1, 0)
+    _examples(book, sheet, 0, 0, row.examples)
+    for index, column in enumerate(row.results, row.inputs.count):
+        share = row.steps.classifies and index >= row.answers.start
+        book.put(sheet, 0, index, [column.title], "result heading")
+        book.computed(sheet, 1, index, column, "share" if share else "result")
+    for index, column in enumerate(row.working, row.working_start):
+        book.put(sheet, 0, index, [column.title], "heading")
+        book.computed(sheet, 1, index, column, "working")
+
+
+def _check_sheet(book: _Book, row: Row) -> None:
+    """Keeps a copy of each example, so that a row that was typed over is not called wrong."""
+    examples, model, count = row.examples, row.steps.model, row.answers.count
+    left, top = 2 + 2 * count, len(_GUIDE) + 2
+    sheet = book.sheet("Check", left + row.inputs.count)
+    book.put(sheet, 0, 0, [f"A {model.architecture} network from bpviz. {model.origin}"], "title")
+    for line, sentence in enumerate(_GUIDE, 1):
+        book.put(sheet, line, 0, [sentence])
+    titles = [f"{kind} {name}" for kind in ("bpviz:", "tolerance:") for name in row.steps.answers]
+    book.put(sheet, top, 0, ["row of Predict", "check", *titles], "heading")
+    _examples(book, sheet, top, left, examples)
+
+    def own(start: int, width: int) -> str:
+        return f"{letter(start)}@:{letter(start + width - 1)}@"
+
+    for index, (answers, allowed) in enumerate(
+        zip(examples.answers, examples.allowed, strict=True)
+    ):
+        line = top + 1 + index
+        typed, found = (
+            f"Predict!{s}".replace("@", str(index + 2)) for s in (row.inputs, row.answers)
+        )
+        changed = f"IFERROR(SUMPRODUCT(1-EXACT({typed},{own(left, row.inputs.count)})),1)>0"
+        wrong = f"IFERROR(SUMPRODUCT(1*(ABS({found}-{own(2, count)})>{own(2 + count, count)})),1)>0"
+        formula = f'IF({changed},"row was changed",IF({wrong},"DIFFERS","OK"))'
+        book.put(sheet, line, 0, [index + 2])
+        book.computed(sheet, line, 1, Computed("check", formula, ["not calculated"]), "result")
+        book.put(sheet, line, 2, [*answers, *allowed])
+
+
+def _constant_sheets(book: _Book, steps: Steps) -> None:
+    scaling = [(f.name, f.fill, f.offset, f.scale) for f in steps.features]
+    book.table("Scaling", ["network input", "if missing", "subtract", "then multiply by"], scaling)
+    labels = [
+        (s.name, _label(text), n) for s in steps.sources for n, text in enumerate(s.labels, 1)
+    ]
+    if labels:
+        book.table("Categories", ["column", "category", "number"], labels)
+    names = steps.unit_names
+    for stage in steps.stages:
+        rows = zip(names[stage.number], stage.b.tolist(), stage.W.tolist(), strict=True)
+        book.table(
+            f"Layer {stage.number}",
+            [f"to \\ from ({stage.layer.activation})", "bias", *names[stage.number - 1]],
+            ((name, bias, *weights) for name, bias, weights in rows),
+        )
+    if steps.classifies:
+        numeric = steps.model.encoder.numeric_classes
+        book.table("Outputs", ["class"], [[_label(n) if numeric else n] for n in steps.answers])
+    else:
+        rows = zip(steps.answers, steps.offset, steps.scale, strict=True)
+        book.table("Outputs", ["target", "offset", "scale"], rows)
