@@ -55,6 +55,9 @@ def activate(layer: Record, work: Pointer, rows: int) -> None:
     z, a, activation = at(work, layer.z), at(work, layer.a), layer.activation
     if activation == plan.SOFTMAX:
         _softmax(layer, work, rows)
+    elif activation == plan.RELU:  # so quick that choosing it within the loop would show
+        for i in range(0, rows * layer.stride, lanes(work)):
+            store(a, i, function(plan.RELU, load(z, i)))
     else:
         for i in range(0, rows * layer.stride, lanes(work)):
             store(a, i, function(activation, load(z, i)))

@@ -7,13 +7,15 @@ import numba
 import numpy as np
 
 from bpviz.kernels import cache, plan
+from bpviz.kernels.batches import Batch, help_with_batches, train_on_batch
 from bpviz.kernels.jit import Record, entry_point, inlined, kernel
+from bpviz.kernels.narrow import is_narrow
 from bpviz.kernels.passes import Net, Rows, backward, forward, run_rows
-from bpviz.kernels.processor import FLUSHING_MODE, meet, swap_float_mode
+from bpviz.kernels.processor import FLUSHING_MODE, swap_float_mode
 from bpviz.kernels.shuffling import order_rows
 from bpviz.kernels.simd import at
 from bpviz.kernels.stopping import has_diverged, judge
-from bpviz.kernels.updates import schedule_update, scheduled_rate, update
+from bpviz.kernels.updates import schedule_update, scheduled_rate
 
 Array = np.ndarray
 
@@ -70,47 +72,27 @@ def train(
     recipes: Array, positions: Array, layers: Array, spans: Array, weights: Array, moments: Array,
     gradients: Array, works: Array, inputs: Array, targets: Array, order: Array, held_inputs: Array,
     held_targets: Array, held_order: Array, curve: Array, team: Array, tallies: Array, until: int,
-    part: int,
+    helper: bool,
 ) -> int:  # fmt: skip
     """Train until `until` rows have been seen, a rule stops it or `curve` is full, and return
-    the number of points written. Each of the recipe's threads calls this with its `part`; the
-    first also keeps the books."""
-    recipe, position, parts = recipes[0], positions[0], recipes[0].parts
-    net = Net(layers, at(weights, 0), at(works, part * works.shape[1]))
-    gradient = at(gradients, part * len(weights))
+    the number of points written. A `helper` only takes parts of batches, until it is dismissed."""
+    recipe, position = recipes[0], positions[0]
+    net, data = (
+        Net(layers, at(weights, 0), at(works, 0)),
+        Rows(at(inputs, 0), at(targets, 0), at(order, 0)),
+    )
+    batch = Batch(
+        spans, at(moments, 0), gradients, works, tallies, at(team, 0), is_narrow(recipe, net)
+    )
     mode, points = swap_float_mode(FLUSHING_MODE), 0
-    while True:
-        count = 0
-        if part == 0 and points < len(curve):
-            count = _begin_batch(recipe, position, order, until)
-        if parts > 1:
-            if part == 0:
-                team[plan.BATCH_ROWS] = count
-            count = team[plan.BATCH_ROWS] if meet(at(team, 0), parts) else 0
+    if helper:
+        help_with_batches(recipe, position, net, data, batch, False)
+    while not helper and points < len(curve):
+        count = _begin_batch(recipe, position, order, until)
         if count == 0:
             break
         if recipe.optimizer != plan.FULL_BATCH:
-            start, stop = (0, count) if parts == 1 else _share(count, part, parts)
-            data = Rows(at(inputs, 0), at(targets, 0), at(order, position.offset + start))
-            out = net.weights if recipe.direct else gradient
-            scale = (-position.rate if recipe.direct else 1.0) / count
-            for i in range(len(weights) if start == stop else 0):  # more threads than rows
-                gradient[i] = 0
-            loss, hits = run_rows(recipe, net, data, stop - start, out, scale, not recipe.direct)
-            if parts > 1:
-                tallies[part, 0], tallies[part, 1] = loss, hits
-                meet(at(team, 0), parts)
-            if not recipe.direct:
-                state, merged = at(moments, 0), at(gradients, 0)
-                update(recipe, position, spans, net.weights, state, merged, len(weights), part)
-            if parts > 1:
-                meet(at(team, 0), parts)
-            if part > 0:
-                continue
-            for other in range(1, parts):
-                loss, hits = loss + tallies[other, 0], hits + int(tallies[other, 1])
-            position.loss_sum += loss
-            position.hits += hits
+            train_on_batch(recipe, position, net, data, batch, count)
         position.counted += count
         position.offset += count
         if _point_is_due(recipe, position.offset, count):
@@ -132,11 +114,6 @@ def _begin_batch(recipe: Record, position: Record, order: Array, until: int) -> 
         if order[recipe.rows] != position.epoch:
             order_rows(recipe, position.epoch, order)
     return min(recipe.batch, recipe.rows - position.offset)
-
-
-@inlined
-def _share(count: int, part: int, parts: int) -> tuple[int, int]:
-    return count * part // parts, count * (part + 1) // parts
 
 
 @inlined
@@ -181,7 +158,7 @@ def warm(dtype: str) -> None:
         measure: (*net, *rows, flat, numba.float64, numba.boolean, table),
         jacobian: (*net, table, picks, flat, picks, table),
         train: (recipes, positions, layers, spans, flat, table, table, table, *rows, *rows, curve,
-                picks, numba.float64[:, ::1], whole, whole),
+                picks, numba.float64[:, ::1], whole, numba.boolean),
     }  # fmt: skip
     for function, signature in signatures.items():
         function.compile(signature)  # type: ignore[attr-defined]

@@ -1,29 +1,35 @@
-"""Convolution, pooling and flattening. A picture is stored as (row, column, channel)."""
+"""Convolution, pooling and flattening. A picture is stored as (row, column, channel).
+
+Patches are never copied out. A layer's two tables give the offset of each patch's corner in the
+picture below, and of each term within a patch.
+"""
+
+from typing import Any
 
 from bpviz.kernels import plan
 from bpviz.kernels.dense import add_gradient, pass_back, weighted_sums
 from bpviz.kernels.jit import Pointer, Record, inlined, kernel
-from bpviz.kernels.matrices import copy, transpose
-from bpviz.kernels.simd import at, lanes, load, maximum, store, where_positive
+from bpviz.kernels.simd import as_table, at, first, lanes, load, maximum, store, where_positive
+
+
+@inlined
+def _patches(layer: Record, work: Pointer, picture: Pointer) -> Any:
+    corners = as_table(at(work, layer.tables))
+    return picture, corners, at(corners, layer.positions)
 
 
 @kernel
 def image_forward(below: Record, layer: Record, weights: Pointer, work: Pointer, rows: int) -> None:
     for row in range(rows):
-        picture = at(work, below.a + row * below.stride)
+        picture, corners, terms = _patches(layer, work, at(work, below.a + row * below.stride))
         z = at(work, layer.z + row * layer.stride)
         if layer.kind == plan.CONV:
-            patches = at(work, layer.scratch)
-            _cut_patches(below, layer, picture, patches)
-            weighted_sums(layer, weights, patches, _patch_stride(layer), z, layer.positions)
+            weighted_sums(layer, weights, (picture, corners, terms), z, layer.positions)
         elif layer.kind == plan.FLATTEN:
-            for position in range(below.positions):
-                for channel in range(below.units):
-                    z[channel * below.positions + position] = picture[
-                        position * below.width + channel
-                    ]
+            for unit in range(layer.units):
+                z[unit] = picture[terms[unit]]
         else:
-            _pool(below, layer, picture, z)
+            _pool(layer, (picture, corners, terms), z)
 
 
 @kernel
@@ -31,115 +37,76 @@ def image_backward(
     below: Record, layer: Record, weights: Pointer, work: Pointer, rows: int
 ) -> None:
     """Write the error of the layer below."""
-    for i in range(0, rows * below.stride, lanes(work)):
-        store(work, below.error + i, 0)
     for row in range(rows):
-        error = at(work, below.error + row * below.stride)
+        error, corners, terms = _patches(layer, work, at(work, below.error + row * below.stride))
         delta = at(work, layer.delta + row * layer.stride)
         if layer.kind == plan.CONV:
-            _unconvolve(below, layer, weights, work, delta, error)
+            _unconvolve(below, layer, weights, work, delta, (error, corners, terms))
         elif layer.kind == plan.FLATTEN:
-            for position in range(below.positions):
-                for channel in range(below.units):
-                    error[position * below.width + channel] = delta[
-                        channel * below.positions + position
-                    ]
-        else:
+            for unit in range(layer.units):
+                error[terms[unit]] = delta[unit]
+        else:  # what no window covers keeps the zero that the buffer starts with
             picture = at(work, below.a + row * below.stride)
-            _unpool(below, layer, picture, at(work, layer.a + row * layer.stride), delta, error)
+            pooled = at(work, layer.a + row * layer.stride)
+            _unpool(layer, picture, pooled, delta, (error, corners, terms))
 
 
 @kernel
 def add_filter_gradient(
     below: Record, layer: Record, work: Pointer, rows: int, out: Pointer, scale: float, fresh: bool
 ) -> None:
-    patches, stride = at(work, layer.scratch), _patch_stride(layer)
     for row in range(rows):
-        _cut_patches(below, layer, at(work, below.a + row * below.stride), patches)
-        delta, first = at(work, layer.delta + row * layer.stride), fresh and row == 0
-        add_gradient(layer, work, patches, stride, delta, layer.positions, out, scale, first)
+        patches = _patches(layer, work, at(work, below.a + row * below.stride))
+        delta = at(work, layer.delta + row * layer.stride)
+        add_gradient(layer, work, patches, delta, layer.positions, out, scale, fresh and row == 0)
 
 
 @inlined
-def _patch_stride(layer: Record) -> int:
-    return (layer.inputs + plan.PAD - 1) // plan.PAD * plan.PAD
-
-
-@kernel
-def _cut_patches(below: Record, layer: Record, picture: Pointer, patches: Pointer) -> None:
-    """One row for each position of the filter. Each copy overwrites the overrun of the last."""
-    size, channels, pixel, stride = layer.side, below.units, below.width, _patch_stride(layer)
-    line = below.columns * pixel
-    for y in range(layer.positions // layer.columns):
-        for x in range(layer.columns):
-            patch, corner = (
-                at(patches, (y * layer.columns + x) * stride),
-                at(picture, y * line + x * pixel),
-            )
-            if pixel == channels:
-                for dy in range(size):
-                    copy(at(patch, dy * size * pixel), at(corner, dy * line), size * pixel)
-            else:
-                for cell in range(size * size):
-                    source = at(corner, cell // size * line + cell % size * pixel)
-                    copy(at(patch, cell * channels), source, channels)
-
-
-@kernel
 def _unconvolve(
-    below: Record, layer: Record, weights: Pointer, work: Pointer, delta: Pointer, error: Pointer
+    below: Record, layer: Record, weights: Pointer, work: Pointer, delta: Pointer, patches: Any
 ) -> None:
-    size, stride = layer.side, _patch_stride(layer)
-    patches = at(work, layer.scratch)
-    transposed, zeros = at(patches, layer.positions * stride), at(work, plan.ZEROS)
-    transpose(transposed, stride, at(weights, layer.weights), layer.inputs, layer.width, zeros)
-    pass_back(layer, work, transposed, delta, patches, stride, layer.positions)
+    error, corners, terms = patches
+    stride = (layer.inputs + plan.PAD - 1) & -plan.PAD
+    errors = at(work, layer.scratch + layer.width * stride)
+    pass_back(layer, weights, work, delta, errors, layer.positions)
+    for i in range(0, below.stride, lanes(work)):
+        store(error, i, 0)
     for position in range(layer.positions):
-        corner = position // layer.columns * below.columns + position % layer.columns
-        for cell in range(size * size):
-            pixel = at(error, (corner + cell // size * below.columns + cell % size) * below.width)
-            for channel in range(below.units):
-                pixel[channel] += patches[position * stride + cell * below.units + channel]
+        for term in range(0, layer.inputs, below.units):
+            pixel, part = (
+                at(error, corners[position] + terms[term]),
+                at(errors, position * stride + term),
+            )
+            for i in range(0, below.units, lanes(work)):
+                store(pixel, i, load(pixel, i) + first(load(part, i), below.units - i, 0))
 
 
 @inlined
-def _pool(below: Record, layer: Record, picture: Pointer, pooled: Pointer) -> None:
-    size, width, line = layer.side, layer.width, below.columns * layer.width
-    for y in range(layer.positions // layer.columns):
-        for x in range(layer.columns):
-            for i in range(0, width, lanes(picture)):
-                window = at(picture, (y * line + x * width) * size + i)
-                top = load(window, 0)
-                sums = top - top
-                for dy in range(size):
-                    for dx in range(size):
-                        value = load(window, dy * line + dx * width)
-                        top, sums = maximum(top, value), sums + value
-                result = top if layer.kind == plan.MAXPOOL else sums * (1 / (size * size))
-                store(pooled, (y * layer.columns + x) * width + i, result)
+def _pool(layer: Record, windows: Any, pooled: Pointer) -> None:
+    picture, corners, cells = windows
+    count, width, is_max = layer.side * layer.side, layer.width, layer.kind == plan.MAXPOOL
+    share = 1.0 if is_max else 1 / count
+    for position in range(layer.positions):
+        for i in range(0, width, lanes(picture)):
+            window = at(picture, corners[position] + i)
+            result = load(window, 0)
+            for cell in range(1, count):
+                value = load(window, cells[cell])
+                result = maximum(result, value) if is_max else result + value
+            store(pooled, position * width + i, result * share)
 
 
 @inlined
-def _unpool(
-    below: Record, layer: Record, picture: Pointer, pooled: Pointer, delta: Pointer, error: Pointer
-) -> None:
-    size, width, line = layer.side, layer.width, below.columns * layer.width
-    for y in range(layer.positions // layer.columns):
-        for x in range(layer.columns):
-            for i in range(0, width, lanes(picture)):
-                here, corner = (
-                    (y * layer.columns + x) * width + i,
-                    (y * line + x * width) * size + i,
-                )
-                owed = load(delta, here)
-                for dy in range(size):
-                    for dx in range(size):
-                        cell = corner + dy * line + dx * width
-                        if layer.kind == plan.MAXPOOL:  # all to the first of the largest
-                            share = where_positive(
-                                load(pooled, here) - load(picture, cell), 0, owed
-                            )
-                            owed = owed - share
-                        else:
-                            share = owed * (1 / (size * size))
-                        store(error, cell, share)
+def _unpool(layer: Record, picture: Pointer, pooled: Pointer, delta: Pointer, windows: Any) -> None:
+    error, corners, cells = windows
+    count, width, is_max = layer.side * layer.side, layer.width, layer.kind == plan.MAXPOOL
+    for position in range(layer.positions):
+        for i in range(0, width, lanes(picture)):
+            owed, top = load(delta, position * width + i), load(pooled, position * width + i)
+            share = owed * (1 / count)
+            for cell in range(count):
+                place = corners[position] + cells[cell] + i
+                if is_max:  # all to the first of the largest
+                    share = where_positive(top - load(picture, place), 0, owed)
+                    owed = owed - share
+                store(error, place, share)

@@ -3,7 +3,7 @@
 import math
 
 from bpviz.kernels import plan
-from bpviz.kernels.jit import Pointer, Record, inlined, kernel
+from bpviz.kernels.jit import Pointer, Record, inlined
 from bpviz.kernels.simd import at, first, lanes, load, store, total
 
 
@@ -12,7 +12,7 @@ def score(
     recipe: Record, layer: Record, work: Pointer, targets: Pointer, picks: Pointer, rows: int
 ) -> tuple[float, int]:
     """Write the output error for target rows `picks`. Return the summed loss and the hits."""
-    loss, hits = 0.0, 0
+    loss, product, hits = 0.0, 1.0, 0
     units, width = layer.units, layer.width
     factor = 2.0 if recipe.loss == plan.SUM_SQUARED else 1.0
     squares = load(work, plan.ZEROS)
@@ -30,22 +30,23 @@ def score(
                 winner = unit if z[unit] > top else winner
                 top = max(top, z[unit])
             hits += (t[winner] > recipe.threshold) == (units > 1 or a[0] > recipe.threshold)
-        if recipe.loss == plan.CROSS_ENTROPY:
-            loss += _cross_entropy(layer, z, a, t, winner)
-    if recipe.loss != plan.CROSS_ENTROPY:
-        loss = 0.5 * factor * total(squares)
-    return loss, hits
+        # Cross-entropy comes from z and the largest probability, so that a confident mistake does
+        # not become log(0). Probabilities are multiplied up, which spares most calls of log.
+        if recipe.loss == plan.CROSS_ENTROPY and layer.activation == plan.SOFTMAX:
+            for unit in range(units):
+                loss += t[unit] * (z[winner] - z[unit])
+            loss, product = _multiplied(loss, product, a[winner])
+        elif recipe.loss == plan.CROSS_ENTROPY:
+            for unit in range(units):
+                loss += max(z[unit], 0) - t[unit] * z[unit]
+                loss, product = _multiplied(loss, product, max(a[unit], 1 - a[unit]))
+    if recipe.loss == plan.CROSS_ENTROPY:
+        return loss - math.log(product), hits
+    return 0.5 * factor * total(squares), hits
 
 
-@kernel
-def _cross_entropy(layer: Record, z: Pointer, a: Pointer, t: Pointer, winner: int) -> float:
-    # From z and the largest probability, so that a confident mistake does not become log(0).
-    loss = 0.0
-    if layer.activation == plan.SOFTMAX:
-        log_sum = z[winner] - math.log(a[winner])
-        for unit in range(layer.units):
-            loss += t[unit] * (log_sum - z[unit])
-    else:
-        for unit in range(layer.units):
-            loss += max(z[unit], 0) - t[unit] * z[unit] - math.log(max(a[unit], 1 - a[unit]))
-    return loss
+@inlined
+def _multiplied(loss: float, product: float, probability: float) -> tuple[float, float]:
+    if product < 1e-30:
+        return loss - math.log(product), 1.0 * probability
+    return loss, product * probability

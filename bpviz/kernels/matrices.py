@@ -7,12 +7,12 @@ in the same pass. Its bits depend on no library's thread count.
 from typing import Any
 
 from bpviz.kernels.jit import Pointer, inlined, kernel
-from bpviz.kernels.simd import VECTOR_BITS, at, lanes, load, store
-from bpviz.kernels.tiles import product_tile, transpose_tile
+from bpviz.kernels.simd import LIST_LENGTH, VECTOR_BITS, at, lanes, load, new_list, store
+from bpviz.kernels.tiles import offset, product_tile, transpose_tile
 
 _REGISTERS = 16 if VECTOR_BITS == 256 else 32
-# A single row or column is multiplied term by term from this size on, passing over its zeros.
-_SPARSE_SIZE = 2048
+# A single row or column is multiplied term by term where both sides are this long, passing over its zeros.
+_SPARSE_SIZE = 65
 
 
 def _strip(tall: int, vectors: int) -> Any:
@@ -44,13 +44,16 @@ def multiply(job: Any, rows: int) -> None:
     depth, width).
 
     `out` is rows x width and `b` is depth x width. Rows of `start` lie `start_row` apart, so 0
-    repeats one row. `a` is rows x depth with any strides, so it may be a transposed matrix.
+    repeats one row. `a` is rows x depth, and `a_row` and `a_step` are strides or tables of
+    offsets, so it may be a transposed matrix or the patches of a picture.
     """
-    depth, width = job[8], job[9]
-    if width == lanes(job[0]) and rows < 16:
+    start_row, depth, width = job[2], job[8], job[9]
+    if width == lanes(job[0]) and rows < 16 and depth < 64:
         _multiply_small(job, rows)
-    elif min(rows, depth) == 1 and rows * depth * width >= _SPARSE_SIZE:
-        _multiply_sparse(job, rows)
+    elif rows == 1 and min(depth, width) >= _SPARSE_SIZE:
+        _multiply_row(job)
+    elif depth == 1 and start_row and min(rows, width) >= _SPARSE_SIZE:
+        _add_outer(job, rows)
     else:
         _multiply_tiled(job, rows)
 
@@ -83,17 +86,53 @@ def _multiply_tiled(job: Any, rows: int) -> None:
         _single_strip(job, rows, column)
 
 
+@inlined
+def _nonzero(a: Pointer, spacing: Any, start: int, stop: int, found: Pointer) -> int:
+    """List the items that are not zero, without a branch to mispredict."""
+    count = 0
+    for item in range(start, min(stop, start + LIST_LENGTH)):
+        found[count] = item
+        count += a[offset(spacing, item)] != 0
+    return count
+
+
 @kernel
-def _multiply_sparse(job: Any, rows: int) -> None:
-    out, start, start_row, scale, a, a_row, a_step, b, depth, width = job
-    for row in range(rows):
-        result = at(out, row * width)
-        if start_row == 0:  # otherwise `start` is `out` itself
-            copy(result, start, width)
-        for term in range(depth):
-            factor = a[row * a_row + term * a_step]
-            if factor != 0:
-                add_scaled(result, at(b, term * width), scale * factor, width)
+def _multiply_row(job: Any) -> None:
+    """`a` is one row. Its terms go four at a time, which spares loads and stores of `out`."""
+    out, start, _, scale, a, a_row, a_step, b, depth, width = job
+    terms, a = new_list(), at(a, offset(a_row, 0))
+    copy(out, start, width)
+    for first in range(0, depth, LIST_LENGTH):
+        count = _nonzero(a, a_step, first, depth, terms)
+        for at_term in range(0, count - 3, 4):
+            p, q, r, s = terms[at_term], terms[at_term + 1], terms[at_term + 2], terms[at_term + 3]
+            ap, aq = a[offset(a_step, p)], a[offset(a_step, q)]
+            ar, a_s = a[offset(a_step, r)], a[offset(a_step, s)]
+            for i in range(0, width, lanes(out)):
+                one = ap * load(b, p * width + i) + aq * load(b, q * width + i)
+                other = ar * load(b, r * width + i) + a_s * load(b, s * width + i)
+                store(out, i, load(out, i) + scale * (one + other))
+        for at_term in range(count - count % 4, count):
+            p = terms[at_term]
+            add_scaled(out, at(b, p * width), scale * a[offset(a_step, p)], width)
+
+
+@kernel
+def _add_outer(job: Any, rows: int) -> None:
+    """`a` is one column, and `start` is `out` itself."""
+    out, _, _, scale, a, a_row, a_step, b, _, width = job
+    changing, a = new_list(), at(a, offset(a_step, 0))
+    for first in range(0, rows, LIST_LENGTH):
+        count = _nonzero(a, a_row, first, rows, changing)
+        for at_row in range(0, count - 1, 2):
+            p, q = changing[at_row], changing[at_row + 1]
+            ap, aq = scale * a[offset(a_row, p)], scale * a[offset(a_row, q)]
+            for i in range(0, width, lanes(out)):
+                store(out, p * width + i, load(out, p * width + i) + ap * load(b, i))
+                store(out, q * width + i, load(out, q * width + i) + aq * load(b, i))
+        if count % 2:
+            p = changing[count - 1]
+            add_scaled(at(out, p * width), b, scale * a[offset(a_row, p)], width)
 
 
 @inlined

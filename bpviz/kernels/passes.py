@@ -9,7 +9,7 @@ from bpviz.kernels.dense import add_gradient, pass_back, weighted_sums
 from bpviz.kernels.images import add_filter_gradient, image_backward, image_forward
 from bpviz.kernels.jit import Pointer, Record, inlined, kernel
 from bpviz.kernels.losses import score
-from bpviz.kernels.matrices import copy, transpose
+from bpviz.kernels.matrices import copy
 from bpviz.kernels.simd import at
 
 # The layer records, and pointers to the flat weights and to a work buffer that the caller owns.
@@ -27,7 +27,9 @@ def forward(net: Any, inputs: Pointer, picks: Pointer, rows: int) -> None:
     for index in range(1, len(layers)):
         below, layer = layers[index - 1], layers[index]
         if layer.kind == plan.DENSE:
-            weighted_sums(layer, weights, at(work, below.a), below.stride, at(work, layer.z), rows)
+            weighted_sums(
+                layer, weights, (at(work, below.a), below.stride, 1), at(work, layer.z), rows
+            )
         else:
             image_forward(below, layer, weights, work, rows)
         if layer.kind <= plan.CONV:
@@ -49,17 +51,10 @@ def backward(recipe: Record, net: Any, rows: int, out: Pointer, scale: float, fr
         # The error goes down before this layer's weights change.
         if layer.kind == plan.DENSE:
             if index > 1:
-                transposed, w = at(work, layer.scratch), at(weights, layer.weights)
-                transpose(
-                    transposed, below.stride, w, layer.inputs, layer.width, at(work, plan.ZEROS)
-                )
                 source = at(work, layer.error) if recipe.rashid else delta
-                pass_back(
-                    layer, work, transposed, source, at(work, below.error), below.stride, rows
-                )
-            add_gradient(
-                layer, work, at(work, below.a), below.stride, delta, rows, out, scale, fresh
-            )
+                pass_back(layer, weights, work, source, at(work, below.error), rows)
+            inputs = (at(work, below.a), below.stride, 1)
+            add_gradient(layer, work, inputs, delta, rows, out, scale, fresh)
         else:
             if index > 1:
                 image_backward(below, layer, weights, work, rows)

@@ -46,7 +46,7 @@ LAYER = _record(
     "side columns positions "  # of a filter or a pool; the width and area of the output picture
     "stride "  # the length of one row's values: positions x width
     "weights train_weights train_biases "  # (inputs + 1) x width, [from][to], biases last
-    "z a error delta scratch"  # offsets into the work buffer; error is dL/da, delta is dL/dz
+    "z a error delta scratch tables"  # in the work buffer; error is dL/da, delta is dL/dz
 )
 
 # A stretch of the weights that training may change, and the share of weight decay it takes.
@@ -73,7 +73,7 @@ POSITION = _record(
 POINT = _record("seen", "train_error validation_error train_accuracy validation_accuracy rate")
 
 # Slots of the integer array that threads share, a cache line apart.
-ARRIVED, ROUND, ABANDONED, BATCH_ROWS, TEAM_SLOTS = 0, 8, 16, 24, 32
+OFFERED, TAKEN, DONE, DISMISSED, BATCH_ROWS, TEAM_SLOTS = range(0, 48, 8)
 
 
 def padded(count: int) -> int:

@@ -1,4 +1,4 @@
-"""What the training loop asks of the processor itself: a barrier, and no denormal numbers."""
+"""What the training loop asks of the processor itself: sharing out work, and no denormals."""
 
 import platform
 import sys
@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 
 from bpviz.kernels import plan
-from bpviz.kernels.jit import Pointer, kernel, primitive
+from bpviz.kernels.jit import Pointer, inlined, kernel, primitive
 from bpviz.kernels.simd import I32, at
 
 _LOCK = threading.Lock()
@@ -21,18 +21,21 @@ _SPINS = 2000
 FLUSHING_MODE = 0x9FC0
 
 
-def _locked_add(counter: np.ndarray, amount: int) -> int:
+def _locked_swap(counter: np.ndarray, old: int, new: int) -> bool:
     with _LOCK:
-        counter[0] += amount
-        return int(counter[0]) - amount
+        if found := counter[0] == old:
+            counter[0] = new
+        return found
 
 
-@primitive(_locked_add)
-def _fetch_add(typing: Any, counter: Any, amount: Any) -> Any:
+@primitive(_locked_swap)
+def _swap(typing: Any, counter: Any, old: Any, new: Any) -> Any:
+    """Change a counter only if it still holds `old`."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.atomic_rmw("add", *args, "seq_cst")
+        return builder.extract_value(builder.cmpxchg(*args, "seq_cst", "seq_cst"), 1)
 
-    return types.int64(counter, types.int64), emit
+    return types.boolean(counter, types.int64, types.int64), emit
 
 
 @primitive(lambda counter: counter[0])
@@ -70,19 +73,33 @@ def swap_float_mode(typing: Any, mode: Any) -> Any:
     return types.int32(types.int32), emit
 
 
+@inlined
+def add(team: Pointer, slot: int, amount: int) -> None:
+    counter = at(team, slot)
+    seen = _read(counter)
+    while not _swap(counter, seen, seen + amount):
+        seen = _read(counter)
+
+
 @kernel
-def meet(team: Pointer, parts: int) -> bool:
-    """Wait for the other threads, spinning because a batch is over before a sleeper wakes.
-    False if the job was abandoned."""
-    turn = _read(at(team, plan.ROUND))
-    if _fetch_add(at(team, plan.ARRIVED), 1) == parts - 1:
-        _fetch_add(at(team, plan.ARRIVED), -parts)
-        _fetch_add(at(team, plan.ROUND), 1)
+def next_ticket(team: Pointer, leading: bool) -> int:
+    """The number of a task that is now this thread's to do. It is -1 for the leader once all are
+    done, and for a helper once it is dismissed.
+
+    Whoever is free takes a task, so a helper with no core of its own holds nobody up. Waiting
+    spins, because a batch is over before a sleeping thread wakes.
+    """
     spins = 0
-    while _read(at(team, plan.ROUND)) == turn:
+    while True:
+        offered, ticket = _read(at(team, plan.OFFERED)), _read(at(team, plan.TAKEN))
+        if ticket < offered and _swap(at(team, plan.TAKEN), ticket, ticket + 1):
+            return ticket
+        if (
+            _read(at(team, plan.DONE)) == offered
+            if leading
+            else _read(at(team, plan.DISMISSED)) > 0
+        ):
+            return -1
         spins += 1
         if spins > _SPINS:
-            if _read(at(team, plan.ABANDONED)):
-                return False
             _give_way()
-    return True

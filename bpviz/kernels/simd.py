@@ -21,6 +21,7 @@ from bpviz.kernels.plan import PAD
 _FEATURES = binding.get_host_cpu_features()
 VECTOR_BITS = 512 if _FEATURES.get("avx512f") else 256 if _FEATURES.get("avx") else 128
 I32 = ir.IntType(32)
+LIST_LENGTH = 1024
 
 
 class LanesType(types.Type):
@@ -74,7 +75,7 @@ def _endless(values: np.ndarray, offset: int) -> np.ndarray:
     flat = values.reshape(-1)
     if isinstance(flat.base, np.ndarray) and flat.base.ndim == 1:  # reach the padding behind it
         offset += (flat.ctypes.data - flat.base.ctypes.data) // flat.itemsize
-        flat = flat.base
+        flat = flat.base.view(flat.dtype)
     return flat[offset:]
 
 
@@ -88,6 +89,26 @@ def at(typing: Any, values: Any, offset: Any) -> Any:
         return builder.gep(start, [args[1]])
 
     return types.CPointer(values.dtype)(values, types.intp), emit
+
+
+@primitive(lambda pointer: pointer.view(np.int32))
+def as_table(typing: Any, pointer: Any) -> Any:
+    """The same memory as 32-bit offsets."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(args[0], I32.as_pointer())
+
+    return types.CPointer(types.int32)(pointer), emit
+
+
+@primitive(lambda: np.empty(LIST_LENGTH, np.int32))
+def new_list(typing: Any) -> Any:
+    """Room on the stack for LIST_LENGTH numbers."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.alloca_once(builder, I32, LIST_LENGTH)
+
+    return types.CPointer(types.int32)(), emit
 
 
 @primitive(lambda pointer: PAD)
@@ -151,7 +172,9 @@ _define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")
 
 
-@primitive(lambda test, positive, other: np.asarray(np.where(test > 0, positive, other), test.dtype))
+@primitive(
+    lambda test, positive, other: np.asarray(np.where(test > 0, positive, other), test.dtype)
+)
 def where_positive(typing: Any, test: Any, positive: Any, other: Any) -> Any:
     def emit(kind: LanesType, builder: Any, test: Any, positive: Any, other: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", test, kind.constant(0)), positive, other)
@@ -213,6 +236,9 @@ def largest(typing: Any, value: Any) -> Any:
 def _emit_exp(kind: LanesType, builder: Any, x: Any) -> Any:
     # e^x = 2^n · e^r with |r| <= ln(2)/2, where a short Taylor series is exact to the last bit.
     bound, fraction_bits, terms = (80, 23, 8) if kind.dtype.bitwidth == 32 else (700, 52, 14)
+    ln2_parts = (
+        [math.log(2)] if kind.dtype.bitwidth == 32 else [355 / 512, -2.121944400546905827e-4]
+    )
     number = kind.constant
 
     def multiply_add(*values: Any) -> Any:
@@ -223,8 +249,9 @@ def _emit_exp(kind: LanesType, builder: Any, x: Any) -> Any:
     rounder = number(1.5 * 2**fraction_bits)  # adding this leaves n in the low bits
     shifted = multiply_add(x, number(1 / math.log(2)), rounder)
     n = builder.fsub(shifted, rounder)
-    r = multiply_add(n, number(-355 / 512), x)  # ln 2 in two parts, the first exact
-    r = multiply_add(n, number(2.121944400546905827679e-4), r)
+    r = x
+    for part in ln2_parts:
+        r = multiply_add(n, number(-part), r)
     series = [number(1 / math.factorial(power)) for power in range(terms)]
     while len(series) > 1:  # Estrin's scheme, for a short chain of dependent operations
         pairs = [multiply_add(b, r, a) for a, b in zip(series[::2], series[1::2], strict=False)]

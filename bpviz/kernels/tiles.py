@@ -12,8 +12,20 @@ from bpviz.kernels.plan import PAD
 from bpviz.kernels.simd import LanesType, shuffle
 
 
-def _matrix(pointer: np.ndarray, shape: tuple[int, int], row: int, step: int = 1) -> np.ndarray:
-    return as_strided(pointer, shape, (row * pointer.itemsize, step * pointer.itemsize))
+def _matrix(pointer: np.ndarray, shape: tuple[int, int], row: int) -> np.ndarray:
+    return as_strided(pointer, shape, (row * pointer.itemsize, pointer.itemsize))
+
+
+@primitive(lambda spacing, number: spacing[number] if np.ndim(spacing) else spacing * number)
+def offset(typing: Any, spacing: Any, number: Any) -> Any:
+    """Where item `number` lies, given an even stride or a table of offsets."""
+    return types.intp(spacing, types.intp), lambda _, builder, __, args: _offset(builder, *args)
+
+
+def _offset(builder: Any, spacing: Any, number: Any) -> Any:
+    if spacing.type.is_pointer:
+        return builder.sext(builder.load(builder.gep(spacing, [number])), number.type)
+    return builder.mul(spacing, number)
 
 
 def product_tile(rows: int, vectors: int) -> Any:
@@ -22,7 +34,9 @@ def product_tile(rows: int, vectors: int) -> Any:
     def meaning(job: Any, row: int, column: int) -> None:
         out, start, start_row, scale, a, a_row, a_step, b, depth, width = job
         shape = (rows, vectors * PAD)
-        left = _matrix(a[row * a_row :], (rows, depth), a_row, a_step)
+        left = a[
+            np.add.outer(offset(a_row, row + np.arange(rows)), offset(a_step, np.arange(depth)))
+        ]
         product = left @ _matrix(b[column:], (depth, shape[1]), width)
         base = _matrix(start[row * start_row + column :], shape, start_row)
         _matrix(out[row * width + column :], shape, width)[...] = base + scale * product
@@ -39,15 +53,16 @@ def product_tile(rows: int, vectors: int) -> Any:
             across = [builder.add(args[2], index(v * kind.count)) for v in range(vectors)]
 
             def line(pointer: Any, number: Any, stride: Any) -> Any:
-                return builder.gep(pointer, [builder.mul(number, stride)])
+                return builder.gep(pointer, [_offset(builder, stride, number)])
 
             sums = [
                 [cgutils.alloca_once_value(builder, kind.constant(0)) for _ in across] for _ in down
             ]
+            lines = [line(a, r, a_row) for r in down]
             with cgutils.for_range(builder, depth) as loop:
                 right = [kind.load(builder, line(b, loop.index, width), c) for c in across]
-                for r, slots in zip(down, sums, strict=True):
-                    left = builder.load(line(line(a, r, a_row), loop.index, a_step))
+                for values, slots in zip(lines, sums, strict=True):
+                    left = builder.load(line(values, loop.index, a_step))
                     left = kind.spread(builder, left)
                     for factor, slot in zip(right, slots, strict=True):
                         added = kind.call(builder, "fmuladd", left, factor, builder.load(slot))

@@ -71,6 +71,8 @@ class Engine:
         """Work buffers, one for each thread."""
         buffers = aligned((count, self.layout.work_size), self.dtype)
         buffers[:, plan.ONE] = 1
+        for start, table in self.layout.tables.items():
+            buffers[:, start:].view(np.int32)[:, : len(table)] = table
         return buffers
 
     def ready(self, values: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Where each layer lies in the flat array of weights, and in a work buffer."""
 
 import functools
+import itertools
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -34,11 +35,18 @@ class Layout:
             self.size += (layer.inputs + 1) * padded(layer.units) if layer.inputs else 0
         row_values = rows[0]["stride"] + 4 * sum(row["stride"] for row in rows[1:])
         least = 1 if architecture.convolutional or row_values > 2**18 else 64
-        self.block = min(max(_BLOCK_VALUES // row_values, least), 256)
+        # Each block reads all the weights, so where they outgrow the cache, blocks are large.
+        values = _BLOCK_VALUES if self.size <= _BLOCK_VALUES else 8 * _BLOCK_VALUES
+        self.block = min(max(values // row_values, least), 256)
         self.work_size = _place_buffers(rows, self.block)
         self.records = np.array(
             [tuple(row.get(name, 0) for name in plan.LAYER.names or ()) for row in rows], plan.LAYER
         )
+        self.tables = {
+            row["tables"]: _tables(below, row)
+            for below, row in itertools.pairwise(rows)
+            if row["kind"] != plan.DENSE
+        }
         self._blocks = [row for row in rows[1:] if row["inputs"]]
 
     def views(self, flat: np.ndarray) -> list[Weights]:
@@ -138,6 +146,18 @@ def _record(layer: Layer, below: dict[str, int], start: int, bias: bool) -> dict
     }
 
 
+def _tables(below: dict[str, int], row: dict[str, int]) -> np.ndarray:
+    """Offsets in the picture below: of each patch's corner, then of each term within a patch."""
+    pixels = np.arange(below["positions"]).reshape(-1, below["columns"]) * below["width"]
+    channels, side = np.arange(below["units"]), row["side"]
+    if row["kind"] == plan.FLATTEN:
+        return np.append(0, np.add.outer(channels, pixels)).astype(np.int32)
+    step = 1 if row["kind"] == plan.CONV else side
+    corners = pixels[::step, ::step][: row["positions"] // row["columns"], : row["columns"]]
+    terms = np.add.outer(pixels[:side, :side], channels if row["kind"] == plan.CONV else 0)
+    return np.append(corners, terms).astype(np.int32)
+
+
 def _place_buffers(rows: list[dict[str, int]], block: int) -> int:
     """Give each layer its offsets in the work buffer, and return the buffer's size."""
     end = plan.ZEROS + max(max(row["width"], padded(row["inputs"])) for row in rows)
@@ -154,5 +174,7 @@ def _place_buffers(rows: list[dict[str, int]], block: int) -> int:
         weighted = row["inputs"] > 0
         row["a"], row["delta"] = (take(size), take(size)) if weighted else (row["z"], row["error"])
         patches = row["positions"] * padded(row["inputs"]) * (row["kind"] == plan.CONV)
-        row["scratch"] = take(patches + row["width"] * padded(row["inputs"]) * (index > 0))
+        row["scratch"] = take((patches + row["width"] * padded(row["inputs"])) * (index > 0))
+        if row["kind"] != plan.DENSE:
+            row["tables"] = take(padded(len(_tables(rows[index], row))))
     return end

@@ -15,20 +15,21 @@ _limits: list[Any] = []
 
 
 def in_parallel(
-    work: Callable[[Item], Result], items: Sequence[Item], abandon: Callable[[], None] | None = None
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    dismiss: Callable[[], None] = lambda: None,
 ) -> list[Result]:
-    """Each item on a thread of its own, the first on this one. If that one fails, `abandon`
-    must release any that wait for it."""
+    """Each item on a thread of its own, the first on this one. Once that one ends, however it
+    does, `dismiss` must release any that wait for it."""
     if len(items) == 1:
         return [work(items[0])]
     with ThreadPoolExecutor(len(items) - 1, "bpviz-batch") as pool:
         try:
             others = [pool.submit(work, item) for item in items[1:]]
-            return [work(items[0]), *(other.result() for other in others)]
-        except BaseException:
-            if abandon:
-                abandon()
-            raise
+            first = work(items[0])
+        finally:
+            dismiss()
+        return [first, *(other.result() for other in others)]
 
 
 @functools.cache

@@ -100,9 +100,9 @@ class Trainer:
             tallies, until,
         )  # fmt: skip
         counts = in_parallel(
-            lambda part: kernels().train(*arguments, part),
+            lambda part: kernels().train(*arguments, part > 0),
             range(parts),
-            abandon=lambda: team.put(plan.ABANDONED, 1),
+            dismiss=lambda: team.put(plan.DISMISSED, 1),
         )
         return self._curve[: counts[0]].copy()
 

@@ -34,6 +34,24 @@ def test_stepping_the_weights_directly_equals_the_general_update(batch, more):
     assert abs(direct.weights - run.latest.weights).max() > 1e-3
 
 
+@pytest.mark.parametrize("hidden", ["none", "2", "2,1,2"])
+@pytest.mark.parametrize("activation", ["sigmoid", "relu", "softsign"])
+@pytest.mark.parametrize("loss", ["cross_entropy", "sum_squared"])
+def test_the_fused_update_of_a_narrow_net_equals_the_general_one(hidden, activation, loss):
+    x, y = quantities(30, 21)
+    settings = {"hidden": hidden, "activation": activation, "loss": loss, "weight_decay": 0}
+    data = (x, np.reshape(y, (30, -1))[:, 0] > 0)
+    run = start(
+        data, optimizer="sgd", batch_size=1, output_activation="sigmoid", **settings, **EXACT
+    )
+    fused, general = (Trainer(run.problem, run.latest) for _ in range(2))
+    general.recipes["direct"] = False
+    curves = [trainer.advance(90) for trainer in (fused, general)]
+    assert_allclose(fused.weights, general.weights, atol=1e-12)
+    for name in "train_error", "train_accuracy":
+        assert_allclose(curves[0][name], curves[1][name])
+
+
 def test_rows_taken_singly_past_their_zeros_equal_the_tiled_product():
     run = start(sparse_rows(), hidden="70,40", activation="relu", scaling="none", **EXACT)
     engine, data, flat = run.problem.engine(), run.problem.coded("train"), run.latest.weights
