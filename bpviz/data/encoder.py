@@ -1,0 +1,186 @@
+"""Raw rows to network inputs, and network outputs to class names or real units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from bpviz.data import stored
+from bpviz.data.features import Feature, Source, feature_matrix, positions, without_codes
+from bpviz.data.flags import flag_rows, unfamiliar
+from bpviz.data.matching import Matched, conform, match_columns
+from bpviz.data.table import Column, Kind, Table
+from bpviz.errors import InputError
+
+__all__ = ["FLOOR", "Encoder", "Feature", "Source", "Task"]
+
+Task = Literal["classify", "regress"]
+
+# A class's share s under FLOOR becomes FLOOR² / (2·FLOOR - s): above zero, and in the same order.
+FLOOR = 1e-12
+
+
+@dataclass(frozen=True, kw_only=True)
+class Encoder:
+    """A plain description, fitted on training rows, that every export translates.
+
+    `low` and `high` are the outputs that mean "not this class" and "this class". With `single`,
+    one output stands for the second of two classes. Quantities are output × scale + offset.
+    """
+
+    __pydantic_config__ = stored.FINITE
+
+    inputs: tuple[Source, ...]
+    features: tuple[Feature, ...]
+    task: Task
+    targets: tuple[str, ...]
+    columns: dict[str, Kind]
+    header: bool = True
+    image: tuple[int, int] | None = None
+    classes: tuple[str, ...] = ()
+    numeric_classes: bool = False
+    single: bool = False
+    low: float = 0.0
+    high: float = 1.0
+    target_offset: tuple[float, ...] = ()
+    target_scale: tuple[float, ...] = ()
+    target_sentinels: tuple[tuple[float, ...], ...] = ()
+    target_replacement: float | None = None
+
+    @classmethod
+    def identity(cls, inputs: int, outputs: int) -> "Encoder":
+        """For a bare network: x1, x2, … go in and y1, y2, … come out, unchanged."""
+        names = [f"x{number + 1}" for number in range(inputs)]
+        targets = tuple(f"y{number + 1}" for number in range(outputs))
+        return cls(
+            inputs=tuple(Source(name, "number") for name in names),
+            features=tuple(Feature(name, index) for index, name in enumerate(names)),
+            task="regress",
+            targets=targets,
+            columns=dict.fromkeys([*names, *targets], "number"),
+            header=False,
+            target_offset=(0.0,) * outputs,
+            target_scale=(1.0,) * outputs,
+            target_sentinels=((),) * outputs,
+        )
+
+    @property
+    def output_names(self) -> tuple[str, ...]:
+        if self.task == "regress":
+            return self.targets
+        return self.classes[1:] if self.single else self.classes
+
+    def match(self, table: Table, needed: Sequence[str]) -> Matched:
+        """The table's columns under their names in the training file, `needed` among them."""
+        inputs = [source.name for source in self.inputs]
+        return match_columns(
+            table, list(self.columns), self.header, inputs, self.targets, needed, self._likeness
+        )
+
+    def align(self, table: Table) -> list[Column]:
+        """The table's column for each of `inputs`, with that input's name, kind and spellings."""
+        found = self.match(table, [source.name for source in self.inputs])
+        return [conform(found[s.name], s.name, s.kind, s.labels, table) for s in self.inputs]
+
+    def encode(
+        self, table: Table, dtype: DTypeLike = np.float64, rows: np.ndarray | None = None
+    ) -> np.ndarray:
+        """The network's inputs, (rows, features). Scaling is in float64 whatever the `dtype`."""
+        return feature_matrix(self.inputs, self.features, self.align(table), rows, dtype)
+
+    def actual(self, table: Table, rows: np.ndarray | None = None) -> np.ndarray:
+        """Class indices (-1 if blank or unknown), or real values (rows, targets; NaN if blank)."""
+        found = self.match(table, self.targets)
+        chosen = slice(None) if rows is None else rows
+        if self.task == "classify":
+            name = self.targets[0]
+            column = conform(found[name], name, "category", self.classes, table)
+            return positions(column.labels, self.classes)[column.values[chosen]]
+        values = [conform(found[name], name, "number", (), table).values for name in self.targets]
+        return np.column_stack(
+            [
+                without_codes(column[chosen], codes, self.target_replacement)
+                for column, codes in zip(values, self.target_sentinels, strict=True)
+            ]
+        )
+
+    def encode_targets(
+        self, table: Table, dtype: DTypeLike = np.float64, rows: np.ndarray | None = None
+    ) -> np.ndarray:
+        """What the network should answer, (rows, outputs); NaN where the table does not say."""
+        actual = self.actual(table, rows)
+        if self.task == "regress":
+            return ((actual - self.target_offset) / self.target_scale).astype(dtype, copy=False)
+        codes = np.full((len(self.classes) + 1, len(self.classes)), self.low, dtype)
+        np.fill_diagonal(codes, self.high)
+        codes[-1] = np.nan
+        return np.ascontiguousarray(codes[:, int(self.single) :][actual])
+
+    def flags(self, table: Table) -> list[str]:
+        """A sentence for each column with unseen categories or values far out of range."""
+        return flag_rows(self.inputs, self.align(table))
+
+    def decode(self, outputs: np.ndarray) -> np.ndarray:
+        """Class indices, or real units as (rows, targets) in float64."""
+        if self.task == "regress":
+            return np.asarray(outputs, np.float64) * self.target_scale + self.target_offset
+        scores = self.probabilities(outputs) if self.single else np.asarray(outputs)
+        return scores.argmax(axis=-1).astype(np.int32)
+
+    def probabilities(self, outputs: np.ndarray, softmax: bool = False) -> np.ndarray:
+        """(rows, classes), summing to 1. `softmax` says that the outputs already do."""
+        if self.task != "classify":
+            raise InputError("This network predicts quantities, so it has no class probabilities.")
+        outputs = np.asarray(outputs, np.float64)
+        if softmax:
+            return outputs
+        share = (outputs - self.low) / (self.high - self.low)
+        if self.single:
+            share = share.clip(0, 1)
+            return np.concatenate([1 - share, share], axis=-1)
+        share = np.where(share < FLOOR, FLOOR**2 / (2 * FLOOR - np.minimum(share, FLOOR)), share)
+        return share / share.sum(axis=-1, keepdims=True)
+
+    def to_json(self) -> dict[str, Any]:
+        return stored.dump(self)
+
+    @classmethod
+    def from_json(cls, data: Any) -> "Encoder":
+        encoder = stored.load(cls, data, "encoder")
+        for part, sound in encoder._checks().items():
+            if not sound:
+                raise stored.damaged("encoder", f"its {part} do not fit the rest")
+        return encoder
+
+    def _checks(self) -> dict[str, bool]:
+        names = [*(source.name for source in self.inputs), *self.targets]
+        per_target = (self.target_offset, self.target_scale, self.target_sentinels)
+        height, width = self.image or (1, len(self.features))
+        if self.task == "classify":
+            outputs = len(self.targets) == 1 and self.low < self.high and len(self.classes) >= 2
+            outputs = outputs and (len(self.classes) == 2 or not self.single)
+        else:
+            outputs = all(len(part) == len(self.targets) > 0 for part in per_target)
+            outputs = outputs and all(self.target_scale)
+        return {
+            "columns": len(set(names)) == len(names) and set(names) <= set(self.columns),
+            "features": bool(self.features)
+            and all(
+                0 <= feature.source < len(self.inputs)
+                and feature.suits(self.inputs[feature.source])
+                for feature in self.features
+            ),
+            "pixels": height > 0 and height * width == len(self.features),
+            "outputs": outputs,
+        }
+
+    def _likeness(self, found: Matched) -> float:
+        """The number of inputs whose cells look like the training rows, in shares of a column."""
+        total = 0.0
+        for source in self.inputs:
+            column = found[source.name]
+            if column.kind == source.kind:
+                total += 1 - float(unfamiliar(source, column).mean())
+        return total

@@ -1,0 +1,99 @@
+"""Fitting an encoder: the inputs' scaling, and the targets' coding."""
+
+from typing import Any
+
+import numpy as np
+
+from bpviz.data.encoder import Encoder
+from bpviz.data.roles import Roles, target_columns
+from bpviz.data.scaling import Spread, fit_inputs
+from bpviz.data.table import Column, Table
+from bpviz.errors import InputError
+from bpviz.settings import Settings
+
+MAX_ENCODED_CELLS = 1_000_000_000
+
+_CLASS_CODES = {
+    "one_hot": (0.0, 1.0),
+    "single": (0.0, 1.0),
+    "soft": (0.01, 0.99),
+    "symmetric": (-1.0, 1.0),
+}
+_QUANTITY_CODINGS = ("standard", "unit", "none")
+# Short of the bounds, which these activations reach only with endless weights.
+_REACH = {"sigmoid": (0.1, 0.9), "relu": (0.1, 0.9), "tanh": (-0.8, 0.8), "softsign": (-0.8, 0.8)}
+
+
+def fit_encoder(table: Table, roles: Roles, rows: np.ndarray, settings: Settings) -> Encoder:
+    """Every number comes from `rows`. Only the list of classes is the whole table's."""
+    replacement = roles.replacement
+    inputs, features = fit_inputs(table, roles, rows, settings.scaling, replacement)
+    if not features:
+        raise InputError("Every input is empty in the training rows; choose other inputs.")
+    if len(table) * len(features) > MAX_ENCODED_CELLS:
+        raise InputError(
+            f"{len(table):,} rows of {len(features):,} network inputs are more than the limit of "
+            f"{MAX_ENCODED_CELLS:,} values; ignore the columns that have most categories."
+        )
+    targets = target_columns(table, roles)
+    if roles.task == "classify":
+        coding = _class_coding(targets[0], settings)
+        coding["numeric_classes"] = table.columns[roles.targets[0]].kind == "number"
+    else:
+        coding = _quantity_coding(targets, rows, settings)
+    return Encoder(
+        inputs=inputs,
+        features=features,
+        task=roles.task,
+        targets=tuple(column.name for column in targets),
+        columns={column.name: column.kind for column in table.columns},
+        header=table.header,
+        image=roles.image,
+        target_sentinels=tuple(roles.sentinels.get(position, ()) for position in roles.targets),
+        target_replacement=replacement if roles.task == "regress" else None,
+        **coding,
+    )
+
+
+def _class_coding(target: Column, settings: Settings) -> dict[str, Any]:
+    classes = target.labels
+    if settings.output_activation in ("tanh", "softsign"):
+        default = "symmetric"
+    else:
+        one_output = settings.output_activation == "sigmoid" and len(classes) == 2
+        default = "single" if one_output else "one_hot"
+    coding = settings.target_coding or default
+    if coding not in _CLASS_CODES:
+        raise InputError(
+            f"Target coding '{coding}' is for quantities, but '{target.name}' is taken as classes; "
+            f"choose one of {', '.join(_CLASS_CODES)}, or set the task to regress."
+        )
+    if coding == "single" and len(classes) != 2:
+        raise InputError(
+            f"Target coding 'single' needs two classes, but '{target.name}' has {len(classes)}; "
+            "choose one_hot."
+        )
+    low, high = _CLASS_CODES[coding]
+    return {"classes": classes, "single": coding == "single", "low": low, "high": high}
+
+
+def _quantity_coding(targets: list[Column], rows: np.ndarray, settings: Settings) -> dict[str, Any]:
+    coding = settings.target_coding
+    if coding not in (None, *_QUANTITY_CODINGS):
+        raise InputError(
+            f"Target coding '{coding}' is for classes, but '{targets[0].name}' is taken as a "
+            f"quantity; choose one of {', '.join(_QUANTITY_CODINGS)}, or set the task to classify."
+        )
+    reach = {None: _REACH.get(settings.output_activation or ""), "unit": (0.0, 1.0)}.get(coding)
+
+    def fit(column: Column) -> tuple[float, float]:
+        if coding == "none" or (coding is None and len(column.values) == 1):
+            return 0.0, 1.0
+        spread = Spread.of(column.values[rows])
+        if not reach:
+            return spread.mean, spread.sd or 1.0
+        scale = (spread.high - spread.low) / (reach[1] - reach[0]) or 1.0
+        return spread.low - reach[0] * scale, scale
+
+    offsets, scales = zip(*map(fit, targets), strict=True)
+    return {"target_offset": offsets, "target_scale": scales}

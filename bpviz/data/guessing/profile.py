@@ -1,0 +1,99 @@
+"""Facts about one column, each worked out when first asked for."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from bpviz.data.features import without_codes
+from bpviz.data.table import Column, Table
+
+_SAMPLE_ROWS = 4000
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\dA-Za-z_]+")
+
+
+@dataclass(eq=False)
+class Profile:
+    """`extent` is exact; the other figures describe one sample of rows, shared by all columns."""
+
+    column: Column
+    position: int
+    named: bool
+    rows: np.ndarray | slice
+
+    def without(self, codes: tuple[float, ...]) -> "Profile":
+        values = without_codes(self.column.values, codes)
+        return replace(self, column=replace(self.column, values=values))
+
+    @property
+    def number(self) -> bool:
+        return self.column.kind == "number"
+
+    @property
+    def labelled(self) -> bool:
+        return self.column.kind in ("category", "text")
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        """`SepalLength_cm` gives sepal, length, cm. A made-up name has no words."""
+        name = self.column.name
+        if not self.named or name == f"column {self.position + 1}":
+            return ()
+        return tuple(word.lower() for word in _WORD.findall(name))
+
+    @cached_property
+    def key(self) -> str:
+        return "".join(self.words)
+
+    @cached_property
+    def family(self) -> str | None:
+        """What `WAP001` and `WAP002` have in common; None for a name without a number."""
+        stem = [word for word in self.words if not word.isdecimal()]
+        return "".join(stem) if len(stem) < len(self.words) else None
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The lowest and highest value or code; NaN if every cell is missing."""
+        values = self.column.values
+        if self.labelled and not (values := values[values >= 0]).size:
+            return np.nan, np.nan
+        return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """Values or codes as floats, NaN where missing."""
+        values = self.column.values[self.rows]
+        return np.where(values < 0, np.nan, values) if self.labelled else values.astype(float)
+
+    @cached_property
+    def ordered(self) -> np.ndarray:
+        """The sample's filled cells, rising."""
+        values = np.sort(self.sample)
+        return values[: values.searchsorted(np.nan)]
+
+    @cached_property
+    def distinct(self) -> int:
+        values = self.ordered
+        return int(np.count_nonzero(values[1:] != values[:-1])) + bool(values.size)
+
+    @cached_property
+    def whole(self) -> bool:
+        ends = self.number and all(end.is_integer() for end in self.extent)
+        return ends and bool((self.ordered == np.rint(self.ordered)).all())
+
+    @property
+    def unique_share(self) -> float:
+        return self.distinct / max(len(self.ordered), 1)
+
+
+def profiles_of(table: Table) -> list[Profile]:
+    rows: np.ndarray | slice = slice(None)
+    if len(table) > _SAMPLE_ROWS:
+        # At random, since a fixed stride could fall in step with a pattern in the file.
+        rows = np.sort(np.random.default_rng(0).choice(len(table), _SAMPLE_ROWS, replace=False))
+    return [Profile(column, at, table.header, rows) for at, column in enumerate(table.columns)]
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())

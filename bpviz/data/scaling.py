@@ -1,0 +1,201 @@
+"""Fitting the inputs' side of an encoder to the training rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from bpviz.data.features import Feature, Source, without_codes
+from bpviz.data.roles import Roles
+from bpviz.data.table import Column, Table
+
+_RANGES = {"unit": (0.0, 1.0), "symmetric": (-1.0, 1.0), "soft": (0.01, 1.0)}
+# Gaps become an input of their own from this share of the rows, or this many of them.
+_OFTEN_SHARE, _OFTEN_COUNT = 0.05, 50
+# In a column that is nearly constant, the size that its other values are scaled to.
+_RARE_SIZE = 3.0
+_YEAR, _WEEK, _DAY = 365.2425, 7.0, 1.0
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The filled cells of a number column."""
+
+    count: int = 0
+    low: float = 0.0
+    high: float = 0.0
+    mean: float = 0.0
+    sd: float = 0.0
+
+    @classmethod
+    def of(cls, filled: np.ndarray) -> "Spread":
+        if not filled.size:
+            return cls()
+        low, high = float(filled.min()), float(filled.max())
+        if high - low <= 1e-14 * abs(high):
+            return cls(filled.size, low, low, low)
+        # Working in shares of the range keeps squares of very large or small values finite.
+        share = (filled - low) / (high - low)
+        centre = float(share.sum()) / filled.size
+        share -= centre
+        sd = (float(np.square(share, out=share).sum()) / filled.size) ** 0.5
+        return cls(filled.size, low, high, low + centre * (high - low), sd * (high - low))
+
+    @classmethod
+    def pooled(cls, parts: list["Spread"]) -> "Spread":
+        parts = [part for part in parts if part.count]
+        if not (count := sum(part.count for part in parts)):
+            return cls()
+        mean = sum(part.count * part.mean for part in parts) / count
+        squares = sum(part.count * (part.sd**2 + (part.mean - mean) ** 2) for part in parts)
+        low, high = min(part.low for part in parts), max(part.high for part in parts)
+        return cls(count, low, high, mean, (squares / count) ** 0.5)
+
+    def scaled(self, scaling: str) -> tuple[float, float]:
+        """Offset and scale. What never varied in training taught nothing, so it is silenced."""
+        if scaling == "none":
+            return 0.0, 1.0
+        if self.high == self.low:
+            return self.low, 0.0
+        if scaling == "standard":
+            return self.mean, 1 / self.sd
+        bottom, top = _RANGES[scaling]
+        scale = (top - bottom) / (self.high - self.low)
+        return self.low - bottom / scale, scale
+
+
+def fit_inputs(
+    table: Table, roles: Roles, rows: np.ndarray, scaling: str | None, replacement: float | None
+) -> tuple[tuple[Source, ...], tuple[Feature, ...]]:
+    def filled(position: int) -> np.ndarray:
+        codes = roles.sentinels.get(position, ())
+        values = without_codes(table.columns[position].values[rows], codes, replacement)
+        gaps = np.isnan(values)
+        return values[~gaps] if gaps.any() else values
+
+    scaling = scaling or ("none" if len(table) == 1 else "unit" if roles.image else "standard")
+    spreads = {
+        position: Spread.of(filled(position))
+        for position in roles.inputs
+        if table.columns[position].kind in ("number", "date")
+    }
+    if roles.image:
+        shared = _pixels(spreads, scaling)
+    else:
+        shared = _signals(spreads, len(rows)) if scaling == "standard" else {}
+
+    sources, features = [], []
+    for index, position in enumerate(roles.inputs):
+        column = table.columns[position]
+        if position not in spreads:
+            source = _category(column, rows)
+            features += [
+                _indicator(Feature(f"{column.name} = {label}", index, "is", code), scaling)
+                for code, label in enumerate(source.labels)
+            ]
+        else:
+            own, codes = spreads[position], roles.sentinels.get(position, ())
+            span, common = shared.get(position, (own, None))
+            source = Source(
+                column.name,
+                "date" if column.kind == "date" else "number",
+                sentinels=codes,
+                replacement=replacement if codes else None,
+                low=span.low,
+                high=span.high,
+                typical=own.mean if own.count else span.low,
+            )
+            if common:
+                features.append(Feature(column.name, index, "value", 0, *common))
+            else:
+                features += _number_features(source, index, filled(position), own, rows, scaling)
+        sources.append(source)
+    return tuple(sources), tuple(features)
+
+
+# For columns on one scale: their joint spread, and their fill, offset and scale.
+Shared = dict[int, tuple[Spread, tuple[float, float, float] | None]]
+
+
+def _pixels(spreads: dict[int, Spread], scaling: str) -> Shared:
+    joint = Spread.pooled(list(spreads.values()))
+    joint = replace(joint, low=min(joint.low, 0.0))
+    return dict.fromkeys(spreads, (joint, (joint.low, *joint.scaled(scaling))))
+
+
+def _signals(spreads: dict[int, Spread], rows: int) -> Shared:
+    """Signal strengths in dBm that are often unheard: silence is 0, and louder is larger.
+
+    On its own scale a transmitter that was heard twice would swamp the rest.
+    """
+    members = {p: s for p, s in spreads.items() if s.low >= -200 and s.high <= 0 and s.low <= -20}
+    if len(members) < 4:
+        return {}
+    joint = Spread.pooled(list(members.values()))
+    unheard = 1 - joint.count / (rows * len(members))
+    at_floor = sum(spread.low == joint.low for spread in members.values()) / len(members)
+    if joint.high == joint.low or (unheard < 0.2 and at_floor < 0.8):
+        return {}
+    silence = joint.low - (0.05 * (joint.high - joint.low) if unheard else 0)
+    scale = 2 / (joint.high - silence)
+    return dict.fromkeys(members, (joint, (silence, silence, scale)))
+
+
+def _category(column: Column, rows: np.ndarray) -> Source:
+    counts = np.bincount(column.values[rows] + 1, minlength=len(column.labels) + 1)[1:]
+    seen = sorted(np.flatnonzero(counts), key=lambda code: column.labels[code])
+    labels = tuple(column.labels[code] for code in seen)
+    typical = float(counts[seen].argmax()) if seen else 0.0
+    return Source(column.name, "category", labels, high=max(len(seen) - 1.0, 0.0), typical=typical)
+
+
+def _indicator(feature: Feature, scaling: str) -> Feature:
+    """Indicators are not standardised, which would blow a rare one up."""
+    if scaling not in _RANGES:
+        return feature
+    offset, scale = Spread(high=1.0).scaled(scaling)
+    return replace(feature, offset=offset, scale=scale)
+
+
+def _number_features(
+    source: Source, index: int, filled: np.ndarray, spread: Spread, rows: np.ndarray, scaling: str
+) -> list[Feature]:
+    gaps = len(rows) - spread.count
+    steady = _steadied(spread, filled, gaps) if scaling == "standard" else spread
+    features = [Feature(source.name, index, "value", 0, spread.mean, *steady.scaled(scaling))]
+    if source.kind == "date":
+        offset, scale = Spread(low=-1.0, high=1.0, sd=1.0).scaled(scaling)
+        for cycle, period in _cycles(filled, spread).items():
+            name = f"{source.name} {cycle}"
+            features.append(Feature(f"{name} sin", index, "sin", period, 0.0, offset, scale))
+            features.append(Feature(f"{name} cos", index, "cos", period, 0.0, offset, scale))
+    if spread.count and gaps >= min(max(_OFTEN_SHARE * len(rows), 2), _OFTEN_COUNT):
+        features.append(_indicator(Feature(f"{source.name} missing", index, "missing"), scaling))
+    return features
+
+
+def _steadied(spread: Spread, filled: np.ndarray, gaps: int) -> Spread:
+    """Widen an sd that rests on a few cells, so that the next such cell is not huge."""
+    if spread.count < min(10, gaps):
+        return replace(spread, sd=max(spread.sd, spread.high - spread.low, abs(spread.mean) / 4))
+    if max(spread.high - spread.mean, spread.mean - spread.low) <= _RARE_SIZE * spread.sd:
+        return spread
+    glimpse = np.sort(filled[:: max(1, len(filled) // 100)])
+    usual = glimpse[len(glimpse) // 2]
+    if np.count_nonzero(filled == usual) < 0.8 * spread.count:
+        return spread
+    rare = float(np.abs(filled[filled != usual] - usual).mean())
+    return replace(spread, sd=max(spread.sd, rare / _RARE_SIZE))
+
+
+def _cycles(days: np.ndarray, spread: Spread) -> dict[str, float]:
+    """The cycles that the dates cover, and are close enough together to show."""
+    span = spread.high - spread.low
+    if not span:
+        return {}
+    step = np.median(np.diff(np.unique(days)))
+    shown = {
+        ("season", _YEAR): span >= _YEAR / 2 and step < _YEAR / 2,
+        ("weekday", _WEEK): span >= 2 * _WEEK and step < _WEEK,
+        ("hour", _DAY): span >= _DAY and np.ptp(days % 1) > 1 / 24,
+    }
+    return dict(cycle for cycle, useful in shown.items() if useful)
