@@ -46,7 +46,7 @@ def text(steps: Steps, prefix: str) -> str:
     if any(source.labels for source in steps.sources):
         declarations.append(
             "/* The value to pass for a category, spelt exactly; -1 (missing) if unknown. */\n"
-            f"int {prefix}_category(int input, const char *text);"
+            f"double {prefix}_category(int input, const char *text);"
         )
     return filled(
         "header.h.txt",

@@ -170,5 +170,8 @@ def _position(cell: str, first: int, count: int) -> str:
     if not count:
         return "0"
     labels, codes = (f"Categories!${c}${first}:${c}${first + count - 1}" for c in "BC")
-    exact, loose = f"EXACT({labels},{cell})", f"EXACT(LOWER(TRIM({labels})),LOWER(TRIM({cell})))"
+    exact, loose = (
+        f'EXACT({labels}&"",{cell}&"")',
+        f"EXACT(LOWER(TRIM({labels})),LOWER(TRIM({cell})))",
+    )
     return f"IF(SUMPRODUCT(1*{loose})=1,SUMPRODUCT({loose}*{codes}),SUMPRODUCT({exact}*{codes}))"

@@ -152,7 +152,7 @@ def _check_sheet(book: _Book, row: Row) -> None:
         typed, found = (
             f"Predict!{s}".replace("@", str(index + 2)) for s in (row.inputs, row.answers)
         )
-        changed = f"IFERROR(SUMPRODUCT(1-EXACT({typed},{own(left, row.inputs.count)})),1)>0"
+        changed = f'IFERROR(SUMPRODUCT(1-EXACT({typed}&"",{own(left, row.inputs.count)}&"")),1)>0'
         wrong = f"IFERROR(SUMPRODUCT(1*(ABS({found}-{own(2, count)})>{own(2 + count, count)})),1)>0"
         formula = f'IF({changed},"row was changed",IF({wrong},"DIFFERS","OK"))'
         book.put(sheet, line, 0, [index + 2])

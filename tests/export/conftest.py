@@ -1,0 +1,214 @@
+"""Models of every kind, each with raw rows and the app's answers to them."""
+
+import functools
+import shutil
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+
+from bpviz.data.encoder import Encoder
+from bpviz.data.features import Feature, Source
+from bpviz.data.table import Column, Table
+from bpviz.model import Model
+from bpviz.network.architecture import build_architecture
+from bpviz.network.layout import layout_of
+
+HOSTILE = (
+    "say \"hi\" 'there'",
+    "two\nlines\\",
+    "*/ int x; /*",
+    "what??/",
+    "=1+1",
+    "<b>bold</b> &amp;",
+    "温度 ℃",
+    "<r><t>x</t></r>",
+    '"""$prefix {0} %s @',
+    "bell\a _x0041_",
+    "*",
+)
+ROWS = 24
+
+
+@dataclass
+class Case:
+    model: Model
+    table: Table
+
+    @property
+    def answers(self):
+        outputs = self.model.outputs(self.table)
+        if self.model.encoder.classes:
+            return self.model.probabilities(outputs)
+        return self.model.encoder.decode(outputs)
+
+    @property
+    def classes(self):
+        encoder = self.model.encoder
+        if not encoder.classes:
+            return None
+        return [encoder.classes[i] for i in encoder.decode(self.model.outputs(self.table))]
+
+    @property
+    def rows(self):
+        """Labels or None for categories; floats for the rest, with dates as days."""
+        columns = [
+            [c.text(r) or None for r in range(ROWS)] if c.kind == "category" else c.values.tolist()
+            for c in self.table.columns
+        ]
+        return [list(row) for row in zip(*columns, strict=True)]
+
+    def check(self, answers, classes):
+        model = self.model
+        rounding = model.weights.dtype == np.float32 or model.architecture.convolutional
+        unit = np.abs(model.encoder.target_scale or 1)
+        assert np.shape(answers) == self.answers.shape
+        assert (np.ptp(self.answers, axis=0) / unit).max() > 0.01, "the rows tell nothing apart"
+        assert (np.abs(answers - self.answers) / unit).max() < (1e-4 if rounding else 1e-8)
+        assert classes == self.classes
+
+
+def numbers(*names):
+    return [Source(name, "number", low=-2, high=9, typical=3.5) for name in names]
+
+
+def features_of(sources):
+    for index, source in enumerate(sources):
+        name, middle = source.name, source.typical
+        if source.kind == "category":
+            for code, label in enumerate(source.labels):
+                yield Feature(f"{name} = {label}", index, "is", code, 0.0, 0.5, 2.0)
+            continue
+        span = source.high - source.low
+        yield Feature(name, index, "value", 0, middle + span / 7, middle, 3 / span)
+        if source.kind == "date":
+            for period in 365.2425, 1.0:
+                yield Feature(f"{name} {period} sin", index, "sin", period, 0.0, -1.0, 0.5)
+                yield Feature(f"{name} {period} cos", index, "cos", period, 0.0, -1.0, 0.5)
+        if source.sentinels:
+            yield Feature(f"{name} missing", index, "missing")
+
+
+def column_of(source, random):
+    if source.kind == "category":
+        labels = (*source.labels, "never seen")
+        codes = random.permutation(np.arange(ROWS) % (len(labels) + 1) - 1)
+        return Column(source.name, "category", codes.astype(np.int32), labels)
+    values = random.uniform(source.low, source.high, ROWS)
+    values = np.round(values * 8) / 8 if source.kind == "date" else values
+    odd = [np.nan, np.nan, *source.sentinels]
+    values[random.choice(ROWS, len(odd), replace=False)] = odd
+    return Column(source.name, source.kind, values)
+
+
+def make_case(
+    sources, hidden, activations, dtype="float64", bias=True, origin="Run 1, epoch 7", **outputs
+):
+    random = np.random.default_rng(5)
+    outputs.setdefault("targets", ("kind",))
+    encoder = Encoder(
+        inputs=tuple(sources),
+        features=tuple(features_of(sources)),
+        task="classify" if "classes" in outputs else "regress",
+        columns={s.name: s.kind for s in sources} | dict.fromkeys(outputs["targets"], "number"),
+        **outputs,
+    )
+    sizes = len(encoder.features), len(encoder.output_names)
+    architecture = build_architecture(
+        *sizes, hidden, activations[:-1], activations[-1], bias, encoder.image
+    )
+    values = random.normal(0, 0.5, architecture.weight_count)
+    model = Model(encoder, architecture, layout_of(architecture).expand(values, dtype), origin)
+    return Case(model, Table("rows", tuple(column_of(source, random) for source in sources)))
+
+
+def quantities(*names, offset=40.0, scale=7.0):
+    return {
+        "targets": names,
+        "target_offset": tuple(offset - 90 * n for n in range(len(names))),
+        "target_scale": tuple(scale * (n + 1) for n in range(len(names))),
+        "target_sentinels": ((),) * len(names),
+    }
+
+
+PLAIN, ABC = numbers("a", "b", "c"), ("x", "y", "z")
+COLOUR = Source("colour", "category", ("Red", "blue", "red", "1.5", "007"), high=4)
+MIXED = [
+    COLOUR,
+    replace(PLAIN[0], sentinels=(-200.0, 9999.0)),
+    Source("when", "date", low=19000, high=20000, typical=19500.3),
+    Source("empty", "category"),
+    replace(PLAIN[1], sentinels=(100.0,), replacement=-1.5),
+]
+MAP = [Source("north", "number", low=4864745.1, high=4864745.9, typical=4864745.5), PLAIN[0]]
+PIXELS = numbers(*(f"p{n}" for n in range(12 * 15)))
+EVERY_ACTIVATION = ["relu", "leaky_relu", "softsign", "linear", "tanh", "sigmoid", "linear"]
+
+# name: sources, hidden layers, activations, and the rest of make_case's arguments
+DENSE = {
+    "softmax": (PLAIN, ["5"], ["tanh", "softmax"], {"classes": ABC, "dtype": "float32"}),
+    "binary": (PLAIN, ["3"], ["relu", "sigmoid"], {"classes": ("no", "yes"), "single": True}),
+    "clipped": (
+        *(PLAIN, [], ["linear"]),
+        {"classes": ("0", "1"), "numeric_classes": True, "single": True, "low": -1.0},
+    ),
+    "soft": (PLAIN, ["4"], ["sigmoid"] * 2, {"classes": ABC, "low": 0.01, "high": 0.99}),
+    "negative_shares": (PLAIN, [], ["linear"], {"classes": ABC, "bias": False}),
+    "activations": (PLAIN, ["9"] * 6, EVERY_ACTIVATION, quantities("u", "v")),
+    "activations32": (PLAIN, ["9"] * 6, EVERY_ACTIVATION, quantities("u") | {"dtype": "float32"}),
+    "mixed": (MIXED, ["6"], ["tanh", "linear"], quantities("u", "v", "w") | {"bias": False}),
+    "only_categories": ([COLOUR], [], ["softmax"], quantities("u", "v")),
+    "one_input": (PLAIN[:1], ["1"], ["softsign", "leaky_relu"], quantities("u", scale=1e20)),
+    "map": (MAP, ["4"], ["tanh", "linear"], quantities("e", offset=7e6) | {"dtype": "float32"}),
+    "hostile": (
+        [*numbers(*HOSTILE[1:], "input"), Source(HOSTILE[0], "category", HOSTILE)],
+        *(["4"], ["tanh", "softmax"]),
+        {"classes": HOSTILE, "targets": ("=cmd|' */",), "origin": " ".join(HOSTILE)},
+    ),
+    "hostile_targets": (PLAIN, [], ["linear"], quantities(*HOSTILE)),
+}
+PICTURES = {
+    "convolution": (
+        *(PIXELS, ["conv3x3", "maxpool2", "conv2x2", "meanpool2", "4"]),
+        ["leaky_relu", "tanh", "softsign", "softmax"],
+        {"classes": ABC, "image": (12, 15)},
+    ),
+    "pooling_first": (
+        *(PIXELS, ["meanpool2", "conv2x3"], ["sigmoid", "linear"]),
+        quantities("u") | {"image": (12, 15), "dtype": "float32", "bias": False},
+    ),
+}
+
+
+@functools.cache
+def case_named(name):
+    *shape, rest = (DENSE | PICTURES)[name]
+    return make_case(*shape, **rest)
+
+
+@pytest.fixture(scope="session")
+def cases():
+    return {name: case_named(name) for name in DENSE | PICTURES}
+
+
+@pytest.fixture(params=DENSE)
+def dense_case(request):
+    return case_named(request.param)
+
+
+@pytest.fixture(params=DENSE | PICTURES)
+def case(request):
+    return case_named(request.param)
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The path of a program; the test is skipped where it is absent."""
+    return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+@pytest.fixture(scope="session")
+def manual(request):
+    """The code block that follows a heading of the exports page."""
+    page = (request.config.rootpath / "docs" / "exports.md").read_text("utf-8")
+    return lambda heading: page.split(f"# {heading}\n")[1].split("```")[1].split("\n", 1)[1]

@@ -1,0 +1,93 @@
+import ctypes
+import re
+import subprocess
+
+import numpy as np
+import pytest
+
+from bpviz.errors import InputError
+from bpviz.export import FORMATS, export_model
+
+STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
+
+
+@pytest.fixture
+def build(program, tmp_path):
+    def run(compiler, *arguments):
+        subprocess.run([program(compiler), *STRICT, *arguments], cwd=tmp_path, check=True)
+
+    return run
+
+
+def test_gcc_answers_as_the_app_does(dense_case, build, tmp_path):
+    encoder = dense_case.model.encoder
+    export_model(dense_case.model, tmp_path / "net.c")
+    build("gcc", "-std=c99", "-O2", "-shared", "-fPIC", "net.c", "-o", "net.so", "-lm")
+    library = ctypes.CDLL(str(tmp_path / "net.so"))
+    if any(source.labels for source in encoder.inputs):
+        library.net_category.restype = ctypes.c_double
+    names = encoder.classes or encoder.targets
+    stored = (ctypes.c_char_p * len(names)).in_dll(library, "net_names")
+    assert tuple(name.decode() for name in stored) == names
+    answers, classes = [], []
+    for row in dense_case.rows:
+        cells = [
+            cell if isinstance(cell, float) else library.net_category(i, cell and cell.encode())
+            for i, cell in enumerate(row)
+        ]
+        output = (ctypes.c_double * len(names))()
+        best = library.net_predict((ctypes.c_double * len(cells))(*cells), output)
+        answers.append(list(output))
+        classes += [names[best]] if encoder.classes else []
+    dense_case.check(np.array(answers), classes or None)
+
+
+def test_it_compiles_as_cpp_and_passes_its_self_test(dense_case, build, tmp_path):
+    export_model(dense_case.model, tmp_path / "net.c")
+    build("g++", "-std=c++11", "-x", "c++", "-DBPVIZ_SELF_TEST", "net.c", "-o", "check")
+    assert subprocess.call(tmp_path / "check") == 0
+
+
+def test_the_self_test_notices_a_wrong_weight(cases, build, tmp_path):
+    path, statuses = tmp_path / "net.c", []
+    export_model(cases["softmax"].model, path)
+    sound = path.read_text()
+    for text in sound, re.sub(r"(weights2\[\d+\] = \{\s+)[^,]+", r"\g<1>2.0f", sound):
+        path.write_text(text)
+        build("gcc", "-std=c99", "-DBPVIZ_SELF_TEST", "net.c", "-o", "check", "-lm")
+        statuses.append(subprocess.call(tmp_path / "check"))
+    assert statuses[0] == 0 and statuses[1] > 0
+
+
+def test_models_link_together_and_their_usage_lines_compile(cases, build, tmp_path):
+    includes, bodies = [], []
+    files = {"2 way-net.c": "softmax", "温度.c": "mixed", "湿度.c": "hostile"}
+    for name, kind in files.items():
+        export_model(cases[kind].model, tmp_path / name)
+        include, body = FORMATS[".c"].usage(cases[kind].model, name).split("\n", 1)
+        includes.append(include)
+        bodies += [f"{{\n{body}\n{'(void)answer;' * ('answer' in body)}}}"]
+    (tmp_path / "main.cpp").write_text(
+        "\n".join([*includes, "int main() {", *bodies, "}"]), encoding="utf-8"
+    )
+    build("gcc", "-std=c99", "-c", *files)
+    build("g++", "main.cpp", *(name.replace(".c", ".o") for name in files), "-o", "both")
+    assert subprocess.call(tmp_path / "both") == 0
+
+
+def test_flash_and_ram_are_reported(cases, tmp_path):
+    said = export_model(cases["softmax"].model, tmp_path / "net.c")
+    assert f"{38 * 4 + 9 * 8} bytes of flash" in said and f"{11 * 4 + 6 * 8} bytes of RAM" in said
+
+
+def test_a_header_of_the_users_own_is_never_replaced(cases, tmp_path):
+    (tmp_path / "sensor.h").write_text("int read_sensor(void);")
+    with pytest.raises(InputError, match=r"sensor\.h"):
+        export_model(cases["softmax"].model, tmp_path / "sensor.c")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["int read_sensor(void);"]
+
+
+@pytest.mark.parametrize("name", ['a"b.c', "a\nb.c", "math.c"])
+def test_a_name_that_cannot_be_included_is_refused(name, cases, tmp_path):
+    with pytest.raises(InputError, match="another name"):
+        export_model(cases["softmax"].model, tmp_path / name)

@@ -1,0 +1,82 @@
+import datetime
+import json
+import runpy
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bpviz.export import export_model
+
+CALLER = """
+import json, sys
+sys.modules["bpviz"] = None
+import model
+rows = json.load(sys.stdin)
+classes = model.predict(rows).tolist() if hasattr(model, "CLASSES") else None
+answers = (model.probabilities if classes else model.predict)(rows)
+print(json.dumps([answers.reshape(len(rows), -1).tolist(), classes and [*map(str, classes)]]))
+"""
+
+
+@pytest.fixture
+def mixed(cases, tmp_path):
+    export_model(cases["mixed"].model, tmp_path / "model.py")
+    return runpy.run_path(tmp_path / "model.py")["predict"]
+
+
+def test_a_process_without_bpviz_answers_as_the_app_does(dense_case, tmp_path):
+    export_model(dense_case.model, tmp_path / "model.py")
+    said = subprocess.check_output(
+        [sys.executable, "-W", "error", "-c", CALLER],
+        input=json.dumps(dense_case.rows).encode(),
+        cwd=tmp_path,
+    )
+    dense_case.check(*json.loads(said))
+
+
+def test_rows_may_take_any_usual_form(mixed):
+    row = {"colour": "blue", "a": 1.0, "when": 19723.0, "empty": None, "b": np.nan}
+    expected = mixed([list(row.values())])
+    frame = pd.DataFrame([row | {"when": pd.Timestamp("2024-01-01"), "extra": 1}]).iloc[:, ::-1]
+    forms = [
+        *(row, [row], list(row.values()), frame, frame.convert_dtypes(), frame.iloc[0]),
+        [" BLUE ", "1", "2024-01-01", "", "n/a"],
+        ["blue", 1, datetime.date(2024, 1, 1), np.nan, None],
+    ]
+    for form in forms:
+        assert mixed(form) == pytest.approx(expected, rel=1e-12)
+    assert mixed([]).shape == (0, 3)
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        (["blue", "1,5", 19723, "", 2], "'a' must be a number"),
+        (["blue", 1, "03/04/2024", "", 2], "'when' must be a date"),
+        (["blue", 1, "20240403", "", 2], "'when' must be a date"),
+        (["blue", 1], "needs 5 values"),
+    ],
+)
+def test_bad_rows_are_named(mixed, row, message):
+    with pytest.raises(ValueError, match=message):
+        mixed([row])
+
+
+@pytest.mark.parametrize("name", ["activations", "softmax"])
+def test_the_manuals_lines_load_the_weights_into_pytorch(
+    name, cases, manual, tmp_path, monkeypatch
+):
+    pytest.importorskip("torch")
+    case = cases[name]
+    export_model(case.model, tmp_path / "model.py")
+    monkeypatch.syspath_prepend(tmp_path)
+    names = {"rows": case.rows}
+    try:
+        exec(manual("PyTorch"), names)
+    finally:
+        sys.modules.pop("model", None)
+    expected = case.model.outputs(case.table)
+    assert names["outputs"].detach().numpy() == pytest.approx(expected, abs=1e-5)
