@@ -22,12 +22,13 @@ _GUIDE = (
     "The example rows are made up. Below, their results are compared with what bpviz answered.",
 )
 _HEADING = {"bold": True, "text_wrap": True, "valign": "top", "bottom": 1}
+_HEADING_HEIGHT = 32
 _STYLES: dict[str, dict[str, Any]] = {
     "input": {"bg_color": "#FFF9E5"},
     "date": {"bg_color": "#FFF9E5", "num_format": "yyyy-mm-dd hh:mm"},
     "result": {"bg_color": "#EAF6EA"},
     "share": {"bg_color": "#EAF6EA", "num_format": "0.0000"},
-    "working": {"font_color": "#666666"},
+    "working": {"font_color": "#666666", "num_format": "0.0000"},
     "title": {"bold": True},
     "input heading": _HEADING | {"bg_color": "#FFE699"},
     "result heading": _HEADING | {"bg_color": "#B7DFB9"},
@@ -54,11 +55,15 @@ def build(steps: Steps) -> bytes:
 class _Book:
     def __init__(self, workbook: Workbook) -> None:
         self.workbook = workbook
-        self.styles = {name: workbook.add_format(style) for name, style in _STYLES.items()}
+        self.styles = {
+            name: workbook.add_format(style | {"align": "left" if name == "title" else "right"})
+            for name, style in _STYLES.items()
+        }
 
-    def sheet(self, name: str, columns: int) -> Worksheet:
+    def sheet(self, name: str, columns: int, heading: int = 0) -> Worksheet:
         sheet = self.workbook.add_worksheet(name, _Sheet)
-        sheet.set_column(0, columns - 1, 16)
+        sheet.set_column(0, columns - 1, 20)
+        sheet.set_row(heading, _HEADING_HEIGHT)
         return sheet
 
     def put(
@@ -134,7 +139,7 @@ def _check_sheet(book: _Book, row: Row) -> None:
     """Keeps a copy of each example, so that a row that was typed over is not called wrong."""
     examples, model, count = row.examples, row.steps.model, row.answers.count
     left, top = 2 + 2 * count, len(_GUIDE) + 2
-    sheet = book.sheet("Check", left + row.inputs.count)
+    sheet = book.sheet("Check", left + row.inputs.count, top)
     book.put(sheet, 0, 0, [f"A {model.architecture} network from bpviz. {model.origin}"], "title")
     for line, sentence in enumerate(_GUIDE, 1):
         book.put(sheet, line, 0, [sentence])
@@ -156,7 +161,8 @@ def _check_sheet(book: _Book, row: Row) -> None:
         wrong = f"IFERROR(SUMPRODUCT(1*(ABS({found}-{own(2, count)})>{own(2 + count, count)})),1)>0"
         formula = f'IF({changed},"row was changed",IF({wrong},"DIFFERS","OK"))'
         book.put(sheet, line, 0, [index + 2])
-        book.computed(sheet, line, 1, Computed("check", formula, ["not calculated"]), "result")
+        # With no stored verdict, the program that opens the file has to work it out.
+        book.computed(sheet, line, 1, Computed("check", formula, [""]), "result")
         book.put(sheet, line, 2, [*answers, *allowed])
 
 

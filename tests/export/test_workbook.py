@@ -2,6 +2,7 @@
 
 import copy
 import re
+import shutil
 import subprocess
 import zipfile
 from xml.etree import ElementTree
@@ -88,6 +89,7 @@ def folder(cases, program, tmp_path_factory):
     edited(folder / "mixed.xlsx", typed / "loose.xlsx", {1: lambda data: fill_down(data, TYPED)})
     changes = {1: lambda data: type_into(data[1][0], 0.5), 5: lambda data: type_into(data[1][1], 3)}
     edited(folder / "softmax.xlsx", typed / "tampered.xlsx", changes)
+    shutil.copy(folder / "softmax.xlsx", typed / "untouched.xlsx")
     profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
     convert = ["--headless", "--convert-to", "xlsx", "--outdir", folder / "done"]
     subprocess.run([soffice, profile, *convert, *typed.iterdir()], check=True, capture_output=True)
@@ -137,3 +139,8 @@ def test_cells_may_be_typed_loosely_but_a_word_is_no_number(folder):
 
 def test_check_cells_tell_a_changed_weight_from_a_changed_row(folder):
     assert verdicts(folder / "done/tampered.xlsx") == ["row was changed", *["DIFFERS"] * 5]
+
+
+def test_check_cells_are_calculated_on_opening(folder):
+    assert "OK" not in verdicts(folder / "softmax.xlsx")
+    assert verdicts(folder / "done/untouched.xlsx") == ["OK"] * 6
