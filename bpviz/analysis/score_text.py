@@ -1,8 +1,9 @@
-"""Scores as people read them."""
+"""Scores and summaries as people read them."""
 
 from typing import Any
 
 SPLIT_TITLES = {"train": "Training", "validation": "Validation", "test": "Test"}
+COLUMN_TEXT = (1, 2, 3, 6)  # the cells of `column_table` that hold words
 _UNDEFINED = "–"
 _ERRORS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
 _DISTANCES = {"mean": "Mean", "median": "Median", "p95": "95th percentile"}
@@ -27,6 +28,17 @@ def score_table(scores: dict[str, dict[str, Any]]) -> list[list[str]]:
     columns = [_cells(score) for score in scores.values()]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
     return [["", *(SPLIT_TITLES[split] for split in scores)], *rows]
+
+
+def column_table(columns: list[dict[str, Any]]) -> list[list[str]]:
+    """A heading row, then a row for each column of a data summary."""
+    rows = [["", "Column", "Kind", "Role", "Missing", "Mean", "Remark"]]
+    for position, column in enumerate(columns, 1):
+        sentinels = f"{column['sentinels']:,} sentinels" if column.get("sentinels") else ""
+        remark = "; ".join(filter(None, [column.get("reason"), sentinels]))
+        words = [str(position), column["name"], column["kind"], column["role"]]
+        rows.append([*words, f"{column['missing']:,}", number(column.get("mean")), remark])
+    return rows
 
 
 def _cells(score: dict[str, Any]) -> dict[str, str]:

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from bpviz.analysis.score_text import number
+from bpviz.analysis.score_text import COLUMN_TEXT, column_table
 from bpviz.cli.console import note, say, say_json, say_table
 from bpviz.cli.options import given, json_option, settings_options
 from bpviz.settings import make_settings
@@ -33,16 +33,4 @@ def command(data: str | None, as_json: bool, **flags: Any) -> None:
         return
     shape = f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
     say(f"{table.name}: {shape}, {'a' if table.header else 'no'} header. Task: {roles.task}.\n")
-    rows = [_row(at, column) for at, column in enumerate(summary["columns"], 1)]
-    say_table([["", "Column", "Kind", "Role", "Missing", "Mean", "Remark"], *rows], (1, 2, 3, 6))
-
-
-def _row(position: int, column: dict[str, Any]) -> list[str]:
-    sentinels = f"{column['sentinels']:,} sentinels" if column.get("sentinels") else ""
-    return [
-        str(position),
-        *(column[key] for key in ("name", "kind", "role")),
-        f"{column['missing']:,}",
-        number(column.get("mean")),
-        "; ".join(filter(None, [column.get("reason"), sentinels])),
-    ]
+    say_table(column_table(summary["columns"]), COLUMN_TEXT)

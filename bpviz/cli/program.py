@@ -52,6 +52,11 @@ def run(arguments: list[str]) -> int:
         note(f"Error: Could not use {error.filename or 'the output'}: {error.strerror or error}.")
         _drop_output()
         return FAILED
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        note(f"Error: A fault in bpviz ({error!r}). Set PYTHONDEVMODE=1 to see where it lies.")
+        return FAILED
 
 
 def _invoke(arguments: list[str]) -> int:

@@ -1,5 +1,7 @@
 """What is going wrong with a run, the evidence for it, and what to try."""
 
+import itertools
+
 import numpy as np
 
 from bpviz.analysis.diagnosis import fit, rates, units
@@ -11,15 +13,9 @@ from bpviz.training.snapshot import Snapshot
 __all__ = ["Finding", "apply_remedy", "diagnose"]
 
 # Causes come before their symptoms.
-_CAUSES = (
-    units.identical,
-    rates.too_high,
-    units.saturated,
-    units.dead,
-    units.vanishing,
-    fit.too_much_decay,
-    rates.too_low,
-)
+_CAUSES = (units.identical, rates.too_high, units.saturated, units.dead, fit.too_much_decay)
+# Any of those causes also looks like these, so only the first that fits is told, and only alone.
+_LAST_RESORTS = (units.vanishing, rates.too_low, fit.underfitting)
 
 
 def diagnose(run: Run, snapshot: Snapshot | None = None) -> list[Finding]:
@@ -31,7 +27,7 @@ def diagnose(run: Run, snapshot: Snapshot | None = None) -> list[Finding]:
         if case.now.stopped == "diverged" or not np.isfinite(case.now.weights).all():
             return [rates.diverged(case)]
         found = [finding for check in _CAUSES if (finding := check(case))]
-        if not found and (underfit := fit.underfitting(case)):
-            found.append(underfit)
+        others = (finding for check in _LAST_RESORTS if (finding := check(case)))
+        found = found or list(itertools.islice(others, 1))
         symptoms = fit.overfitting(case), fit.majority(case, found[0] if found else None)
     return found + [finding for finding in symptoms if finding]

@@ -15,6 +15,7 @@ from bpviz.training.problem import Problem
 from bpviz.training.snapshot import epoch_text
 
 _LEVELLED_OFF = 0.9  # the error now, over the error half-way through
+_FAIR_UPDATES = 2000  # a shorter run may not have left its first plateau
 _RISEN, _WIDE_GAP = 1.2, 0.15
 
 
@@ -24,13 +25,14 @@ def underfitting(case: Case) -> Finding | None:
     linear = all(
         layer.activation == "linear" for layer in case.run.problem.architecture.layers[:-1]
     )
-    if not (case.struggling and (case.settled or (linear and case.now.updates >= 2000))):
+    if not (case.struggling and (case.settled or (linear and case.now.updates >= _FAIR_UPDATES))):
         return None
     if not _leaves_a_pattern(case):
         return None
     before, now = (_mean_between(case, "train_error", *span) for span in ((0.4, 0.6), (0.8, 1)))
     error = f"The training error is {case.train.error:.0%} of what guessing gives"
-    if now < _LEVELLED_OFF * before or (case.now.updates < 200 and case.now.stopped == "epochs"):
+    enough = _FAIR_UPDATES if case.usual_rate and not linear else _FAIR_UPDATES / 20
+    if now < _LEVELLED_OFF * before or (case.now.updates < enough and case.now.stopped == "epochs"):
         return _unfinished(case, error) if case.now.stopped == "epochs" else None
     sentence = "The network is too small for this data"
     if linear:
@@ -125,7 +127,7 @@ def _unfinished(case: Case, error: str) -> Finding:
         "unfinished",
         "Training ended while the network was still learning.",
         f"{error} after {case.now.updates:,} updates.",
-        {"epochs": min(max(5 * math.ceil(case.now.epoch), 10), 10**9)},
+        {"epochs": min(math.ceil(case.now.epoch + 1) * 10, 10**9)},
         "Train for longer",
         case.now.seen,
     )

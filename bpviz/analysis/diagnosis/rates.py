@@ -41,7 +41,7 @@ def too_high(case: Case) -> Finding | None:
 
 def too_low(case: Case) -> Finding | None:
     rate, usual = case.settings.learning_rate, case.usual_rate
-    if not (rate and usual and case.struggling):
+    if not (rate and usual and case.struggling) or calmer(case):
         return None
     # Almost any run would get ahead with longer steps while it is young.
     if rate * _UNUSUAL > usual and not (case.settled and case.now.updates >= 1000):

@@ -1,0 +1,54 @@
+"""The command that repeats a run, where there is one."""
+
+import shlex
+
+import numpy as np
+
+from bpviz.analysis.flags import as_flags
+from bpviz.network.initialisers import initial_weights
+from bpviz.project import Project
+from bpviz.settings import make_settings
+from bpviz.training.changes import differences
+from bpviz.training.defaults import resolve
+from bpviz.training.presets import with_preset
+from bpviz.training.snapshot import epoch_text
+
+
+def repeat_command(project: Project) -> tuple[str, str]:
+    """The command, or "" if none repeats the run, and a sentence to go with it."""
+    run, location = project.current, project.source.location
+    if obstacle := _obstacle(project):
+        return "", f"No command repeats this run, because {obstacle}. Keep its project file."
+    example = location.lower().partition("example:")[2].strip() or None
+    preset = run.asked.preset or example
+    implied = with_preset(make_settings(preset=preset))
+    given = {n: v for n, v in run.asked.given().items() if v != getattr(implied, n)}
+    # A setting that was returned to automatic would otherwise take the preset's value.
+    for _ in range(2):
+        repeated = resolve(with_preset(make_settings(preset=preset, **given)), run.dataset)
+        missed = [name for name in differences(repeated, run.settings) if name != "preset"]
+        given |= {name: getattr(run.settings, name) for name in missed}
+    if missed:
+        return "", "No command repeats this run, because it drops a part of its preset."
+    flags = as_flags({"preset": preset if preset != example else None, **given})
+    path = f"./{location}" if location.startswith("-") else location
+    remark = "The same data, version and computer give the same weights."
+    if not run.latest.stopped:
+        remark = f"This run is paused at epoch {epoch_text(run.latest.epoch)}; the command goes on."
+    return f"bpviz train {shlex.quote(path)} {flags}".strip(), remark
+
+
+def _obstacle(project: Project) -> str:
+    run, source = project.current, project.source
+    if not source.location:
+        return "its data did not come from a file"
+    if change := next((change for change in run.history.changes if change.seen), None):
+        epoch = epoch_text(change.seen / run.problem.rows)
+        return f"it was changed at epoch {epoch} ({change.text})"
+    drawn = initial_weights(run.problem.layout, run.settings)
+    if not np.array_equal(drawn, run.history.snapshots[0].weights):
+        return "its first weights were edited or imported"
+    rows = source.dataset(run.asked).rows
+    if not all(np.array_equal(rows[split], run.dataset.rows[split]) for split in rows):
+        return "it keeps another run's split of the rows"
+    return ""

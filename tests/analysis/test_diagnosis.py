@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+
+import bpviz
+from bpviz.analysis.diagnosis import apply_remedy, diagnose
+from bpviz.analysis.scores import held_out, scores
+from bpviz.data.examples import EXAMPLES
+from bpviz.model import Model
+from bpviz.settings import make_settings
+from bpviz.workbench.opening import new_project
+
+RANDOM = np.random.default_rng(0)
+WIDE, PLANE = RANDOM.normal(size=(300, 20)), RANDOM.normal(size=(1000, 2))
+NOISY = WIDE, WIDE[:, 0] + RANDOM.normal(size=300)
+RARE = PLANE, (np.hypot(*PLANE.T) < 0.45) * 1
+UNSCALED = PLANE * 300 + 500, (PLANE[:, 0] > PLANE[:, 1]) * 1
+DEEP = {"hidden": (6,) * 6, "activation": "sigmoid", "optimizer": "sgd", "learning_rate": 0.1}
+FAILURES = [
+    ("diverged", "example:sine", {"optimizer": "sgd", "learning_rate": 50}),
+    (
+        "diverged",
+        (UNSCALED[0], PLANE[:, 0]),
+        {"optimizer": "sgd", "scaling": "none", "activation": "linear"},
+    ),
+    ("rate_too_high", "example:digits", {"learning_rate": 1}),
+    ("rate_too_low", "example:iris", {"learning_rate": 1e-5}),
+    ("saturated", "example:spirals", {"init": "normal", "init_scale": 30}),
+    ("dead", "example:circles", {"activation": "relu", "hidden": (8, 8), "learning_rate": 1}),
+    ("vanishing", "example:circles", DEEP),
+    ("identical", "example:circles", {"init": "zeros", "activation": "sigmoid"}),
+    ("too_small", "example:xor", {"hidden": "none"}),
+    ("too_small", "example:sine", {"hidden": 1}),
+    ("too_much_decay", RARE, {"weight_decay": 1}),
+    ("majority", RARE, {"hidden": "none"}),
+    ("unfinished", "example:digits", {"epochs": 1}),
+]
+
+
+def error(run, snapshot=None):
+    score = scores(Model.of(run, snapshot), run.dataset)[held_out(run.dataset)]
+    return 1 - score["accuracy"] if "accuracy" in score else score["rmse"]
+
+
+def remedied(key, data, settings):
+    run = bpviz.train(data, **settings).project.current
+    finding = {finding.key: finding for finding in diagnose(run)}[key]
+    return run, apply_remedy(run, finding, "Mended").train()
+
+
+@pytest.mark.parametrize(("key", "data", "settings"), FAILURES, ids=[f[0] for f in FAILURES])
+def test_a_failure_is_found_and_its_remedy_helps(key, data, settings):
+    run, mended = remedied(key, data, settings)
+    assert error(mended) < 0.7 * error(run)
+    assert key not in [finding.key for finding in diagnose(mended)]
+
+
+def test_overfitting_is_found_and_its_remedy_keeps_the_validation_error_down():
+    settings = {"hidden": (64, 64), "stop": "never", "epochs": 300, "weight_decay": 0}
+    run, mended = remedied("overfitting", NOISY, settings)
+    last = [each.curves()["validation_error"][-1] for each in (run, mended)]
+    assert last[1] < 0.9 * last[0]
+    assert diagnose(run, run.at(run.best_seen)) == []
+
+
+def test_noise_is_not_blamed_on_the_size_of_the_network():
+    assert diagnose(bpviz.train(NOISY, hidden="none").project.current) == []
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_healthy_examples_are_left_in_peace_from_start_to_end(name):
+    for seed in range(10):
+        run = new_project(f"example:{name}", make_settings(seed=seed)).current
+        while not run.latest.stopped:
+            assert diagnose(run) == [], (seed, run)
+            run.advance(2 * run.latest.seen + run.problem.rows)
+        assert diagnose(run) == [], (seed, run)
