@@ -71,7 +71,7 @@ def _curves(curves: dict[str, np.ndarray], kind: str, in_use: float) -> Markup:
     lines = {split: curves[key][picks] for split in _CURVES if (key := f"{split}_{kind}") in curves}
     every = np.concatenate([*lines.values()])
     every = every[np.isfinite(every) & (every > 0)]
-    log = kind == "error" and len(every) > 0 and bool(every.max() > 100 * every.min())
+    log = kind == "error" and len(every) > 0 and bool(every.max() > 20 * every.min())
     with np.errstate(all="ignore"):
         lines = {split: np.log10(values) if log else values for split, values in lines.items()}
     x = _Axis.around(curves["epoch"], _LEFT, _RIGHT)
