@@ -179,7 +179,7 @@ def _with_leaks(
     unusable: dict[int, str],
     task: Task,
 ) -> dict[int, str]:
-    """Add inputs that give the target away. Neither they nor a counter go if they are all there is."""
+    """Add inputs that give the target away. They, or a counter, stay if they are all there is."""
     left = [at for at in inputs if at not in unusable]
     if not left:
         return {at: why for at, why in unusable.items() if why != ROW_NUMBER}
@@ -235,5 +235,5 @@ def _notices(
     ]
     if roles.image:
         height, width = roles.image
-        notices.append(f"The inputs are the pixels of a {height}x{width} image, on one scale.")
+        notices.append(f"The inputs are one image of {height}x{width} pixels, on one scale.")
     return tuple(notices)

@@ -35,7 +35,7 @@ EXAMPLES: dict[str, Example] = {
     ),
     "digits": Example(
         "8x8 digits",
-        "E. Alpaydin and C. Kaynak, Optical Recognition of Handwritten Digits, UCI Machine "
+        "E. Alpaydin, Optical Recognition of Handwritten Digits, UCI Machine "
         "Learning Repository (1998); scikit-learn's copy.",
         published.digits,
     ),
