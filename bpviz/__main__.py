@@ -4,16 +4,17 @@ import gc
 import io
 import sys
 
-from bpviz.cli.program import run
-
 
 def main() -> None:
-    gc.set_threshold(200_000)  # start-up makes many objects and hardly any garbage
+    # Imports make many objects and no garbage, so collecting is a tenth of a short command.
+    gc.set_threshold(100_000)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a narrow code page must not stop a command
+    from bpviz.cli.program import run
+
     status = run(sys.argv[1:])
-    gc.freeze()  # spares a last search for garbage among the compiler's objects
+    gc.freeze()
     sys.exit(status)
 
 

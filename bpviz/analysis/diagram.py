@@ -101,7 +101,7 @@ def make_diagram(
     capacity: int,
     keep: Collection[Neuron] = (),
 ) -> Diagram:
-    """A layer well over `capacity` is folded to its units with the strongest weights, and `keep`."""
+    """A layer well over `capacity` is folded to its strongest units, and those to `keep`."""
     views = layout_of(architecture).views(weights)
 
     def strongest(number: int, units: int) -> np.ndarray:

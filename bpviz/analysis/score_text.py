@@ -6,7 +6,7 @@ SPLIT_TITLES = {"train": "Training", "validation": "Validation", "test": "Test"}
 COLUMN_TEXT = (1, 2, 3, 6)  # the cells of `column_table` that hold words
 _UNDEFINED = "–"
 _ERRORS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
-_DISTANCES = {"mean": "Mean", "median": "Median", "p95": "95th percentile"}
+_DISTANCES = {"mean": "Mean", "median": "Median", "p95": "95%"}
 _MOST_TARGETS = 12
 
 
@@ -47,11 +47,11 @@ def _cells(score: dict[str, Any]) -> dict[str, str]:
         return cells | {
             k.capitalize(): percent(score[k]) for k in ("accuracy", "precision", "recall")
         }
+    if distance := score.get("distance"):
+        unit = f" ({distance['unit']})" if 0 < len(distance["unit"]) < 4 else ""
+        cells |= {f"{t} distance{unit}": number(distance[key]) for key, t in _DISTANCES.items()}
     cells |= {title: number(score[key]) for key, title in _ERRORS.items()}
     if 1 < len(score["targets"]) <= _MOST_TARGETS:
         for name, own in score["targets"].items():
             cells |= {f"{title} of {name}": number(own[key]) for key, title in _ERRORS.items()}
-    if distance := score.get("distance"):
-        unit = f", in {distance['unit']}" if distance["unit"] else ""
-        cells |= {f"{t} distance{unit}": number(distance[key]) for key, t in _DISTANCES.items()}
     return cells

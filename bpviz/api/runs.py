@@ -155,7 +155,7 @@ class TrainedRun(Predictor):
         return pd.DataFrame(self.project.current.curves())
 
     def resume(self, **settings: Any) -> "TrainedRun":
-        """Go on from where training stopped, for `epochs` more, with any training settings changed."""
+        """Go on from where training stopped, for `epochs` more. Training settings may change."""
         prepare_to_resume(self.project, **settings).train()
         return self
 

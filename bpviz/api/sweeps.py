@@ -9,6 +9,7 @@ from bpviz.errors import InputError
 from bpviz.project import Project, is_project, load_project
 from bpviz.settings import as_text, make_settings, place
 from bpviz.sweeping import Row, Sweep
+from bpviz.training.presets import overridden
 from bpviz.workbench.opening import read_source
 
 if TYPE_CHECKING:
@@ -98,4 +99,4 @@ def plan_sweep(
     if any(place(name).group == "reading" for name in make_settings(**given).given()):
         raise InputError("A project's data is read already. Sweep the data file to read it anew.")
     project = load_project(data)
-    return Sweep(project.source, project.current.asked.changed(**given), vary, seeds, folds)
+    return Sweep(project.source, overridden(project.current.asked, **given), vary, seeds, folds)

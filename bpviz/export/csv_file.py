@@ -1,7 +1,8 @@
-"""`.csv`: one row for each weight."""
+"""`.csv`: one row for each weight, and a second file with the scaling."""
 
 import io
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -32,11 +33,41 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
         Column("to", "category", to, tuple(labels)),
         Column("value", "number", values),
     )
+    return {path: _as_csv(columns), _companion(path): _as_csv(_scaling(steps))}
+
+
+def _companion(path: Path) -> Path:
+    return path.with_name(f"{path.stem}.scaling{path.suffix}")
+
+
+def _scaling(steps: Steps) -> tuple[Column, ...]:
+    """A row for each input, each layer and, for quantities, each output."""
+    none = float("nan")
+    rows: list[tuple[Any, ...]] = [
+        ("input", f.name, steps.sources[f.source].name, f.op, f.argument, f.fill, f.offset, f.scale)
+        for f in steps.features
+    ]
+    rows += [("layer", str(s.number), "", s.layer.activation, *[none] * 4) for s in steps.stages]
+    if not steps.classifies:
+        outputs = zip(steps.answers, steps.offset, steps.scale, strict=True)
+        rows += [("output", name, name, "value", none, none, *pair) for name, *pair in outputs]
+    names = ("part", "name", "column", "function", "argument", "fill", "offset", "scale")
+    return tuple(
+        Column(name, "text", np.arange(len(rows)), cells)
+        if isinstance(cells[0], str)
+        else Column(name, "number", np.array(cells, float))
+        for name, cells in zip(names, zip(*rows, strict=True), strict=True)
+    )
+
+
+def _as_csv(columns: tuple[Column, ...]) -> bytes:
     # Excel reads UTF-8 only after a byte order mark.
-    dialect = Dialect(encoding="utf-8" if "".join(labels).isascii() else "utf-8-sig")
+    plain = all(label.isascii() for column in columns for label in column.labels)
     file = io.BytesIO()
-    write_table(Table(path.name, columns, dialect=dialect), file)
-    return {path: file.getvalue()}
+    write_table(
+        Table("", columns, dialect=Dialect(encoding="utf-8" if plain else "utf-8-sig")), file
+    )
+    return file.getvalue()
 
 
 def _calling(steps: Steps, path: Path) -> str:
@@ -44,13 +75,14 @@ def _calling(steps: Steps, path: Path) -> str:
         "import pandas\n"
         f"weights = pandas.read_csv({path.name!r})  # layer, from, to, value\n"
         'weights[weights.layer == 1].pivot(index="to", columns="from", values="value")\n'
-        "# The weights act on scaled inputs. To predict, export any other format."
+        f"scaling = pandas.read_csv({_companion(path).name!r})\n"
+        "# input = (raw - offset) * scale;  real value = output * scale + offset"
     )
 
 
 FORMAT = Format(
     title="CSV",
-    purpose="One row for each weight, without the scaling, to sort, plot or paste into a report.",
+    purpose="One row for each weight, to sort or plot, with the scaling in a second file.",
     files=_files,
     calling=_calling,
     most_weights=5_000_000,

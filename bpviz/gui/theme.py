@@ -91,7 +91,8 @@ QPushButton:disabled, QToolButton:disabled { color: $muted; background: transpar
 QPushButton:checked, QToolButton:checked { background: $tint; color: $accent; border-color: $tint; }
 QPushButton[flat="true"] { border-color: transparent; background: transparent; color: $muted;
     padding: 3px 8px; }
-QPushButton[flat="true"]:hover, QPushButton[flat="true"]:checked { background: $tint; color: $accent; }
+QPushButton[flat="true"]:hover, QPushButton[flat="true"]:checked { background: $tint;
+    color: $accent; }
 QPushButton[flat="true"]:focus { border-color: $accent; }
 QPushButton[primary="true"]:enabled { background: $accent; color: $card; border-color: $accent;
     font-weight: 600; }

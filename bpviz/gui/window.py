@@ -16,7 +16,8 @@ from bpviz.gui.workspace import Workspace
 from bpviz.project import Project
 from bpviz.workbench.bench import Workbench
 
-_FRAME_MS = 16
+_FRAME_MS, _IDLE_MS = 16, 33
+_FRAMES_UNTIL_IDLE = 60
 
 
 class Window(QMainWindow):
@@ -37,6 +38,7 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.appearance.attach(self.workspace)
         self.workspace.setFocus()
+        self._view, self._still_frames = self.bench.view(), 0
         self.clock = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
         self.clock.timeout.connect(self.tick)
         self.clock.start()
@@ -46,6 +48,11 @@ class Window(QMainWindow):
         view, state = self.bench.tick(), self.bench.state
         for part in self.toolbar, self.status, self.commands, self.workspace:
             part.show_view(view)
+        busy = view != self._view or view.training or self.bench.jobs.busy
+        self._view, self._still_frames = view, 0 if busy else self._still_frames + 1
+        interval = _IDLE_MS if self._still_frames > _FRAMES_UNTIL_IDLE else _FRAME_MS
+        if interval != self.clock.interval():
+            self.clock.setInterval(interval)
         title = f"{state.path.name if state.path else state.project.source.table.name} – bpviz"
         if title != self.windowTitle():
             self.setWindowTitle(title)

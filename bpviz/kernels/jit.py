@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core import compiler
+from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
@@ -81,11 +82,22 @@ def inlined(function: Function) -> Function:
     return _register(function, inline=True)
 
 
+class _LeanCache(FunctionCache):
+    """Loads without first importing the whole compiler, which is a third of a command's time."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, and keep the result on disk."""
     previous, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache.folder())
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)
+        dispatcher = numba.njit(**_OPTIONS)(function)
+        if not numba.config.DISABLE_JIT:
+            dispatcher._cache = _LeanCache(function)
+        return dispatcher
     finally:
         numba.config.CACHE_DIR = previous
 

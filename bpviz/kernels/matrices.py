@@ -11,7 +11,7 @@ from bpviz.kernels.simd import LIST_LENGTH, VECTOR_BITS, at, lanes, load, new_li
 from bpviz.kernels.tiles import offset, product_tile, transpose_tile
 
 _REGISTERS = 16 if VECTOR_BITS == 256 else 32
-# A single row or column is multiplied term by term where both sides are this long, passing over its zeros.
+# A single row or column passes over its zeros, once both sides of the matrix are this long.
 _SPARSE_SIZE = 65
 
 

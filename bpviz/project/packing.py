@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from bpviz import __version__
 from bpviz.data.dataset import Dataset
 from bpviz.data.table import Table
 from bpviz.kernels import plan
@@ -33,7 +32,6 @@ def pack(project: Project) -> Members:
     manifest = {
         "format": "bpviz",
         "version": VERSION,
-        "written_by": __version__,
         "current": list(runs).index(project.current),
         "runs": [_run(run, source, members) for run, source in runs.items()],
     }

@@ -22,6 +22,7 @@ from bpviz.sweeping.member import Outcome, train_member
 from bpviz.sweeping.results import Row
 from bpviz.sweeping.vary import checked, good_network
 from bpviz.training.defaults import resolve
+from bpviz.training.presets import overridden
 from bpviz.training.problem import coded
 from bpviz.training.run import Run
 from bpviz.training.trainer import Interrupt, never
@@ -146,7 +147,9 @@ class Sweep:
 
     def _settings(self, values: dict[str, Any]) -> Settings:
         reshaped = values.keys() & {"hidden", "bias", "init"}
-        return self.asked.changed(**{**({"initial_weights": None} if reshaped else {}), **values})
+        return overridden(
+            self.asked, **{**({"initial_weights": None} if reshaped else {}), **values}
+        )
 
     def _jobs(self, local: bool) -> Iterator[tuple[Job, Dataset, Settings]]:
         """Runs that share their coded rows come together, so few datasets are alive at once."""

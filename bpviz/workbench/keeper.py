@@ -133,7 +133,7 @@ class Keeper:
         done: Callable | None = None,
         also_spare: Path | None = None,
     ) -> None:
-        """Write a file in the background. Closing the window waits for it. Data is never overwritten."""
+        """Write a file, never the data's own, in the background. Closing waits for it."""
         asked = self.state.run.asked
         inputs = (self.state.project.source.location, asked.validation, asked.test, also_spare)
         if any(

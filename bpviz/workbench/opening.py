@@ -1,4 +1,4 @@
-"""From what the user names (a file, an example, Python data) to a project that is ready to train."""
+"""From a file, an example or Python data to a project that is ready to train."""
 
 import os
 from pathlib import Path

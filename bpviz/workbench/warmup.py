@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from bpviz.kernels import cache
 from bpviz.network.engine import kernels
+from bpviz.training.threads import serial_blas
 
 _ready: set[str] = set()
 
@@ -23,7 +24,9 @@ class Warmup:
     def start(self, first: str) -> None:
         if self._thread is None:
             order = sorted({"float32", "float64"} - _ready, key=lambda dtype: dtype != first)
-            self._thread = threading.Thread(target=self._warm, args=(order,), name="bpviz-warmup")
+            self._thread = threading.Thread(
+                target=self._warm, args=(order,), name="bpviz-warmup", daemon=True
+            )
             self._thread.start()
 
     def close(self) -> None:
@@ -40,6 +43,8 @@ class Warmup:
                     return
                 kernels().warm(dtype)
                 _ready.add(dtype)
+            with serial_blas():  # BLAS's idle threads spin, and would take the trainer's core
+                self._closing.wait()
         except Exception as error:
             self.error = error
 

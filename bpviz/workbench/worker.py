@@ -7,8 +7,9 @@ import time
 from bpviz.training.run import Run
 from bpviz.workbench.pace import Speed, pace_for
 
-# Short enough for a new picture each frame, and long enough that waiting for the GIL costs little.
-_SLICE_SECONDS = 0.014
+# Between slices the trainer waits for the GIL, which painting holds for a few milliseconds. Strokes
+# are tweened in between, so the picture still moves in every frame.
+_SLICE_SECONDS = 0.03
 _NAP_SECONDS = 0.008
 
 

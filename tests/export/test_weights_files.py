@@ -6,6 +6,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import bpviz
@@ -156,3 +157,18 @@ def test_the_csv_has_a_row_for_each_weight(dense_case, tmp_path):
         assert (found == weights.ravel()).all()
         found = np.array([row[3] for row in own if row[1] == "bias"], weights.dtype)
         assert found.tolist() == biases.tolist() * model.architecture.bias
+
+
+def test_the_two_csv_files_are_enough_to_predict(tmp_path):
+    run = bpviz.train("example:positioning", hidden=3, activation="tanh", epochs=2)
+    run.export(tmp_path / "m.csv")
+    weights, scaling = pd.read_csv(tmp_path / "m.csv"), pd.read_csv(tmp_path / "m.scaling.csv")
+    inputs, layers, outputs = (
+        scaling[scaling.part == part] for part in ("input", "layer", "output")
+    )
+    raw = np.linspace(-80, -50, len(inputs))
+    x = ((raw - inputs.offset) * inputs.scale).to_numpy()
+    for number, function in enumerate(layers.function, 1):
+        z = weights[weights.layer == number].value.to_numpy().reshape(-1, len(x) + 1) @ [*x, 1]
+        x = np.tanh(z) if function == "tanh" else z
+    np.testing.assert_allclose(x * outputs.scale + outputs.offset, run.predict(raw)[0], rtol=1e-5)

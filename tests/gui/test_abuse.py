@@ -39,7 +39,8 @@ SETTINGS = {
     "threads": [1, 2],
 }
 COMMANDS = [
-    *["Train or pause"] * 6, "Step", "Step one epoch", "Step back", "Replay", "Go to the best epoch",
+    *["Train or pause"] * 6, "Step", "Step one epoch", "Step back", "Replay",
+    "Go to the best epoch",
     "Reset", "Reset with a new seed", "Undo", "Undo", "Redo", "Pace the run to be watched",
     "Train at full speed", "Do what the status line offers", "Remove the last hidden layer",
 ]  # fmt: skip

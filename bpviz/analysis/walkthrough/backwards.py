@@ -93,7 +93,8 @@ def _chain_rule(focus: Focus, gradient: float) -> list[Block]:
     name = "g" if focus.walk.exact else f"⟦∂L|∂{w}⟧"
     return [
         Formula(
-            f"{name} = {' · '.join(symbols)} = {' · '.join(map(n.factor, values))} = «{n(gradient)}»"
+            f"{name} = {' · '.join(symbols)} "
+            f"= {' · '.join(map(n.factor, values))} = «{n(gradient)}»"
         ),
         Grid(
             ["factor", "value"],
@@ -128,7 +129,10 @@ def gradients(focus: Focus) -> Page:
     name = s("g", "j,i") if walk.exact else f"⟦∂L|∂{s('w', 'j,i')}⟧"
     if walk.exact:
         columns = {"Rashid's rule": walk.gradient, "exact gradient": walk.exact.gradient}
-        check = f"The exact gradient is {n(walk.exact.gradient[position])}, as nudging the weight shows:"
+        check = (
+            f"The exact gradient is {n(walk.exact.gradient[position])}, "
+            "as nudging the weight shows:"
+        )
     blocks = [
         Text("A weight's gradient is the delta at its end times the value at its start."),
         Formula(f"{name} = {s('δ', 'j')} {s('a', 'i', -1)}", general=True),

@@ -31,7 +31,7 @@ class Formula:
 
 @dataclass(frozen=True)
 class Grid:
-    """A table whose header is markup and whose cells are plain text. Each row may select a thing."""
+    """A table with markup for its header, and plain text cells. A row may select a thing."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -81,7 +81,7 @@ class Digits:
         return f"({self(value)})" if value < 0 else self(value)
 
     def products(self, left: np.ndarray, right: np.ndarray) -> tuple[str, str]:
-        """Σ left·right written out, largest terms first if they are many; and a note on the rest."""
+        """Σ left·right written out, or its largest terms and a note on the rest."""
         terms, order = left.astype(float) * right, np.arange(len(left))
         if len(terms) > MOST_TERMS + 1:
             order = np.argsort(-np.abs(terms), kind="stable")[:MOST_TERMS]
@@ -89,7 +89,10 @@ class Digits:
         if not (others := len(terms) - len(order)):
             return written, ""
         rest = terms.sum() - terms[order].sum()
-        note = f"The {len(order)} largest terms are shown; the other {others:,} add up to {self(rest)}."
+        note = (
+            f"The {len(order)} largest terms are shown; "
+            f"the other {others:,} add up to {self(rest)}."
+        )
         return f"{written} + {self.factor(rest)}", note
 
 

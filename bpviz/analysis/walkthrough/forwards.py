@@ -182,7 +182,8 @@ def loss(focus: Focus) -> Page:
         Formula(f"L = {worked} = «{focus.digits(walk.loss)}»"),
         *focus.unit_grid({"t": walk.t, "a": focus.signals.a, "t − a": walk.t - focus.signals.a}),
         Text(
-            f"The network answers {_answer(focus, focus.signals.a)}; the row says {_answer(focus, walk.t)}."
+            f"The network answers {_answer(focus, focus.signals.a)}; "
+            f"the row says {_answer(focus, walk.t)}."
         ),
     ]
     return Page("Loss", blocks)

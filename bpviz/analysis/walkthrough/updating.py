@@ -59,7 +59,10 @@ def _working(focus: Focus, position: int, g: float) -> tuple[list[Block], str]:
         step.end.position,
     )
     if optimizer.code == plan.MOMENTUM:
-        velocity = f"v = {n(now['momentum'])}·{n.factor(old[0])} + {n(step.rate)}·{n.factor(g)} = {n(new[0])}"
+        velocity = (
+            f"v = {n(now['momentum'])}·{n.factor(old[0])} "
+            f"+ {n(step.rate)}·{n.factor(g)} = {n(new[0])}"
+        )
         return [Formula(velocity)], f"− {n.factor(new[0])}"
     if optimizer.code == plan.ADAM:
         first, second = plan.ADAM_BETA1, plan.ADAM_BETA2

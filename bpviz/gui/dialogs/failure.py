@@ -25,7 +25,10 @@ class FailureDialog(Dialog):
         self.details = QPlainTextEdit(details, readOnly=True)
         self.details.setAccessibleName("Details")
         self.copy = button("Copy the details", lambda: QApplication.clipboard().setText(details))
-        words = "bpviz met a fault of its own. Training is paused, and your work is still here and autosaved. These details will help to mend it."
+        words = (
+            "bpviz met a fault of its own. Training is paused, and your work is still here "
+            "and autosaved. These details will help to mend it."
+        )
         self.finish(
             [label(words, wrap=True), (self.details, 1)],
             extra=[self.copy],

@@ -138,7 +138,8 @@ class ReadingDialog(Dialog):
         )
         sheets = f" Sheets: {', '.join(table.dialect.sheets)}." * (len(table.dialect.sheets) > 1)
         self.about.setText(
-            f"{len(table):,} rows, {len(table.columns):,} columns.{sheets} {' '.join(table.notices[:3])}"
+            f"{len(table):,} rows, {len(table.columns):,} columns.{sheets} "
+            f"{' '.join(table.notices[:3])}"
         )
         self.complain(self._first_complaint)
 

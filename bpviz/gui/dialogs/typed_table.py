@@ -71,7 +71,8 @@ class TypedTableDialog(Dialog):
     def _show(self) -> None:
         self.table.fill(
             self._names(), _ROWS, lambda *cell: self.texts.get(cell, ""),
-            row_name=lambda r: str(r + 1), left=lambda _: False, edit=lambda r, c, text: self.texts.update({(r, c): text}),
+            row_name=lambda r: str(r + 1), left=lambda _: False,
+            edit=lambda r, c, text: self.texts.update({(r, c): text}),
         )  # fmt: skip
 
     def _paste(self, text: str) -> None:

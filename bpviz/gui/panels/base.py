@@ -15,7 +15,7 @@ Area = Literal["main", "side", "detail", "timeline"]
 
 
 class Panel(QWidget):
-    """It hears of changes only while it is in sight, and learns of others only through the bench."""
+    """It hears of changes only while it is in sight, and of other panels never."""
 
     title: ClassVar[str]
     area: ClassVar[Area] = "main"

@@ -47,6 +47,7 @@ class CurvesPanel(Panel):
         self.setLayout(column(self.plot, margin=GAP // 2))
         self._wanted: float | None = None
         self._others: object = None
+        self._drawn_to = self._pixel = 0.0  # in epochs
 
     @property
     def _kind(self) -> str:
@@ -93,10 +94,18 @@ class CurvesPanel(Panel):
             r for r in self.bench.state.project.runs if r.visible and r is not run and r.latest.seen
         ]
         others = [r for r in others if r.problem.classify or self._kind == "error"]
-        key = (run, len(run.history.changes), [(r, r.name, r.latest) for r in others])
+        key = (
+            run,
+            view.training,
+            len(run.history.changes),
+            [(r, r.name, r.latest) for r in others],
+        )
         if key != self._others:
             self._others = key
             self._draw_background(others)
+        elif view.training and view.latest.epoch < self._drawn_to + self._pixel:
+            return  # a long run adds a pixel's worth only now and then
+        self._drawn_to = view.latest.epoch
         points = {split: self._points(run, split) for split in self._lines}
         for split, (x, y) in points.items():
             self._lines[split].setData(x, y, skipFiniteCheck=True)
@@ -145,6 +154,7 @@ class CurvesPanel(Panel):
         else:
             heights = -0.03 * _round_up(high or 1), _round_up(high or 1) * 1.03
         end = _round_up(end) if end else min(self.view.run.settings.epochs or 1, 10)
+        self._pixel = 2 * end / max(self.plot.width(), 1)
         self.plot.show_range((-0.006 * end, 1.006 * end), heights)
         if self._hint.isVisible():
             self._hint.setPos(end / 2, sum(heights) / 2)
@@ -169,4 +179,7 @@ class CurvesPanel(Panel):
             for c in run.history.changes
             if abs(c.seen - epoch * run.problem.rows) <= 0.01 * run.latest.seen
         ]
-        return f"Epoch {epoch_text(point['seen'] / run.problem.rows)}:  {',  '.join(parts + near[-1:])}.  Drag to rewind."
+        return (
+            f"Epoch {epoch_text(point['seen'] / run.problem.rows)}:  "
+            f"{',  '.join(parts + near[-1:])}.  Drag to rewind."
+        )

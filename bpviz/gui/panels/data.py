@@ -74,7 +74,8 @@ class DataPanel(Panel):
         table, roles = dataset.table, dataset.roles
         counts = [f"{len(dataset.rows[s]):,} {s}" for s in SPLITS if len(dataset.rows[s])]
         self.about.say(
-            f"{table.name}: {len(table):,} rows ({', '.join(counts)}), {len(table.columns):,} columns"
+            f"{table.name}: {len(table):,} rows ({', '.join(counts)}), "
+            f"{len(table.columns):,} columns"
         )
         self.notices.setText("\n".join(dataset.notices))
         self._notes.setFixedHeight(
@@ -114,7 +115,8 @@ class DataPanel(Panel):
             ]
             self.columns.fill_rows(
                 ["Column", "Role", "Kind", "Missing", "Ignored because"], lines,
-                row_name=lambda r: str(r + 1), left=lambda c: c != 3, ink=lambda r, c: inks[lines[r][1]],
+                row_name=lambda r: str(r + 1), left=lambda c: c != 3,
+                ink=lambda r, c: inks[lines[r][1]],
             )  # fmt: skip
 
         self.compute(lambda _: summarise(table, roles)["columns"], show, needs_kernels=False)

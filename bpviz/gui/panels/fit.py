@@ -69,7 +69,7 @@ class FitPanel(Panel):
 
     def refresh(self) -> None:
         model, coded = self.view.model, self._coded
-        self.compute(lambda _: answers(model, coded), self._draw)
+        self.compute(lambda _: answers(model, coded), self._draw, rest=0.025)
 
     def _offer(self, sources: list[int]) -> None:
         encoder = self.view.run.dataset.encoder

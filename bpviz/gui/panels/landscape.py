@@ -155,6 +155,9 @@ class LandscapePanel(Panel):
             error = surface.errors[
                 np.abs(surface.y - up).argmin(), np.abs(surface.x - across).argmin()
             ]
-            return f"{number(across, 3)}, {number(up, 3)}: error {number(error)} on {surface.rows:,} training rows"
+            return (
+                f"{number(across, 3)}, {number(up, 3)}: "
+                f"error {number(error)} on {surface.rows:,} training rows"
+            )
 
         plot.describe = describe

@@ -68,6 +68,7 @@ class NetworkPanel(Panel):
         self.compute(
             lambda _: scenes.thumbnails(diagram, view),
             lambda found: self._show_faces(diagram, *found),
+            rest=0.04,
         )
 
     def animate(self) -> None:

@@ -15,7 +15,7 @@ from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets import score_plots
-from bpviz.gui.widgets.basics import STRETCH, Choice, Elided, Segments, column, holder, label, row
+from bpviz.gui.widgets.basics import Choice, Elided, Segments, column, holder, label, row
 from bpviz.gui.widgets.heat import HeatMaps, Tiles
 from bpviz.gui.widgets.plot import Plot
 from bpviz.gui.widgets.tables import Cells
@@ -65,6 +65,7 @@ class ResultsPanel(Panel):
             Cells("Rows"),
             Tiles("Pictures of the rows", 64),
         )
+        self.unit = Elided(tone="muted")
         self.heat.picked.connect(self._open_cell)
         self.rows.clicked.connect(lambda index: self._take_row(index.row()))
         self.gallery.picked.connect(self._take_row)
@@ -77,12 +78,12 @@ class ResultsPanel(Panel):
         ):
             for page in pages:
                 stack.addWidget(page)
-        controls = row(self.split, STRETCH, self.target, self.page)
+        controls = row(self.split, (self.unit, 1), self.target, self.page)
         self.setLayout(
             column(
                 self.verdict,
                 controls,
-                (row((self.table, 12), (self._left, 9), (self._right, 10)), 1),
+                (row((self.table, 13), (self._left, 9), (self._right, 10)), 1),
                 margin=GAP,
             )
         )
@@ -130,6 +131,8 @@ class ResultsPanel(Panel):
         self._results, encoder = results, self.view.run.dataset.encoder
         header, *lines = score_table(results.scores)
         self.table.fill_rows(header, lines, share=True)
+        unit = self._place.unit if self._place else ""
+        self.unit.say(f"Distances are in {unit}." if unit else "")
         found, page, target = results.found, self.page.value, self.target.value
         if encoder.task == "classify":
             counts = confusion(found, len(encoder.classes))

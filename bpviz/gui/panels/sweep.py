@@ -39,7 +39,8 @@ class SweepPanel(Panel):
         self.vary.setAccessibleName("Settings to vary")
         self.vary.setToolTip(
             tip(
-                f"Each setting with its values. 8-8 is two layers. These can vary: {', '.join(VARIABLE)}."
+                "Each setting with its values. 8-8 is two layers. "
+                f"These can vary: {', '.join(VARIABLE)}."
             )
         )
         self.vary.returnPressed.connect(lambda: bench.attempt(self._start))
@@ -174,7 +175,8 @@ class SweepPanel(Panel):
             left=lambda place: place == len(headers) - 1,
         )
         self.about.say(
-            f"{sweep.done:,} of {sweep.total:,} runs. Ranked by {sweep.title[0].lower()}{sweep.title[1:]}; test rows play no part."
+            f"{sweep.done:,} of {sweep.total:,} runs. "
+            f"Ranked by {sweep.title[0].lower()}{sweep.title[1:]}; test rows play no part."
         )
         self._draw()
 

@@ -75,10 +75,14 @@ class WeightsPanel(Panel):
         frozen = view.snapshot.settings.freeze or ()
         self.freeze_layer.setChecked(str(self.layer.value) in frozen)
         self.freeze_biases.setChecked("biases" in frozen)
-        if quantity == "Weight" and not (view.training and view.run.problem.layout.size > 20_000):
+        if quantity == "Weight" and not view.training:
             self._show(view.snapshot.weights)
         else:
-            self.compute(lambda _: per_weight(view, quantity), self._show)
+            self.compute(
+                lambda _: per_weight(view, quantity),
+                self._show,
+                rest=0.03 if view.run.problem.layout.size < 20_000 else 0.1,
+            )
 
     def _weight(self, layer: int, to: int, source: int) -> Weight:
         inputs = self.view.run.problem.architecture.weighted[layer - 1].inputs

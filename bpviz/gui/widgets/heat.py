@@ -199,7 +199,10 @@ class HeatMaps(QWidget):
             QToolTip.hideText()
             return
         heat = self.maps[cell[0]]
-        text = f"{heat.row_name(cell[1])}, {heat.column_name(cell[2])}: {number(heat.values[cell[1:]], 6)}"
+        text = (
+            f"{heat.row_name(cell[1])}, {heat.column_name(cell[2])}: "
+            f"{number(heat.values[cell[1:]], 6)}"
+        )
         QToolTip.showText(event.globalPosition().toPoint(), tip(text), self)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -208,7 +211,7 @@ class HeatMaps(QWidget):
 
 
 class Tiles(QWidget):
-    """Pictures of one size in a grid that fills the widget, each with a caption if there is room."""
+    """Pictures of one size in a grid that fills the widget, with or without captions."""
 
     picked = Signal(int)
 

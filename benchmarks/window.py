@@ -1,0 +1,132 @@
+"""The window while it trains at full speed, with each panel in front in turn.
+
+Run on a display: xvfb-run -s "-screen 0 1440x900x24" python benchmarks/window.py [NAME ...]
+A frame is one turn of the window's clock, with all the painting that it causes. Training speed
+is set against the same run on one thread with no window, measured just before.
+"""
+
+import math
+import os
+import sys
+import tempfile
+import time
+from dataclasses import replace
+
+import numpy as np
+from peers.workloads import WORKLOADS, job_for
+from PySide6.QtCore import QEventLoop, QTimer
+from tabulating import print_header, print_row
+
+from bpviz.gui.app import make_window, tuned_process
+from bpviz.gui.panels import PANELS
+from bpviz.settings import make_settings
+from bpviz.workbench.opening import new_project
+
+SECONDS = 3.0
+ENDLESS = {"epochs": 10**9, "stop": "never", "schedule": "constant"}
+
+
+def rows_of(name, rows):
+    job = job_for(replace(WORKLOADS[name], rows=rows), 1)
+    return job.x, job.labels
+
+
+CASES = {
+    "spirals": lambda: ("example:spirals", {}),
+    "12-64-64-3": lambda: (rows_of("medium", 16_000), {"hidden": "64,64", "batch_size": 32}),
+    "784-200-10": lambda: (rows_of("rashid", 20_000), {"preset": "rashid"}),
+    "convolution": lambda: (rows_of("ufldl", 20_000), {"preset": "ufldl", "learning_rate": 0.01}),
+    "million": lambda: (rows_of("medium", 1_000_000), {}),
+}
+
+
+def wait(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(int(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def settle(bench):
+    wait(0.1)
+    while bench.jobs.busy or not bench.is_ready():
+        wait(0.05)
+
+
+def headless_rate(run):
+    copy = run.branch(run.latest, "")
+    copy.advance(copy.rows_in(0.1))
+    seen, started = copy.latest.seen, time.perf_counter()
+    copy.train(lambda: time.perf_counter() > started + SECONDS / 2)
+    return (copy.latest.seen - seen) / (time.perf_counter() - started)
+
+
+def while_training(window, title):
+    """Frames a second, the 99th-percentile frame in ms, and rows a second."""
+    run, ticks = window.bench.state.run, []
+    window.workspace.bring_forward(title)
+    wait(0.7)
+    connection = window.clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    seen = run.latest.seen
+    wait(SECONDS)
+    window.clock.disconnect(connection)
+    span = ticks[-1] - ticks[0]
+    slow = 1000 * np.percentile(np.diff(ticks), 99)
+    return (len(ticks) - 1) / span, slow, (run.latest.seen - seen) / span
+
+
+def slowest_redraw(window, title, moves):
+    """The longest time in ms from a move to the repainted front panel."""
+    panel, times = window.workspace.bring_forward(title), []
+    settle(window.bench)
+    for move in moves(panel):
+        started = time.perf_counter()
+        move()
+        window.tick()
+        while panel.busy:
+            time.sleep(0.0005)
+            window.tick()
+        window.repaint()
+        times.append(time.perf_counter() - started)
+        settle(window.bench)
+    return f"{1000 * max(times):.0f}"
+
+
+def measure(name, titles):
+    data, settings = CASES[name]()
+    window = make_window(new_project(data, make_settings(**settings | ENDLESS)), make_settings())
+    bench, seek = window.bench, window.bench.transport.seek
+    with tuned_process(window):
+        settle(bench)
+        alone = headless_rate(bench.state.run)
+        bench.transport.set_speed(math.inf)
+        bench.transport.train()
+        for title in titles:
+            frames, slow, rate = while_training(window, title)
+            print_row([name, title, f"{frames:.0f}", f"{slow:.0f}", f"{rate / alone:.0%}"])
+        bench.transport.pause()
+        moments = np.linspace(0.05, 0.95, 12) * bench.state.run.latest.seen
+        step = slowest_redraw(window, "Step by step", lambda p: [lambda: p.step(1)] * 12)
+        scrub = slowest_redraw(window, "Network", lambda _: [lambda m=m: seek(m) for m in moments])
+        wait(6)  # past the autosave
+        before = time.process_time()
+        wait(SECONDS)
+        idle = (time.process_time() - before) / SECONDS
+        window.close()
+    return [name, step, scrub, f"{idle:.1%}"]
+
+
+def main():
+    names = [word for word in sys.argv[1:] if word in CASES] or list(CASES)
+    titles = [kind.title for kind in PANELS if kind.area == "main" or kind.title == "Runs"]
+    titles = [title for title in titles if title in sys.argv[1:]] or titles
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["BPVIZ_HOME"] = home
+        print_header("Network", "Panel", "Frames/s", "99th percentile, ms", "Of headless speed")
+        paused = [measure(name, titles) for name in names]
+    print_header("Network", "Slowest step, ms", "Slowest scrub, ms", "Paused, of a core")
+    for row in paused:
+        print_row(row)
+
+
+if __name__ == "__main__":
+    main()

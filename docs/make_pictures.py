@@ -1,0 +1,67 @@
+"""Remakes the pictures in assets/ from the real window. It needs a display of 1280x720 or more."""
+
+import math
+import os
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+
+from bpviz.gui.app import make_window
+from bpviz.gui.capture import rgb_frame, write_gif
+from bpviz.settings import make_settings
+
+ASSETS = Path(__file__).parents[1] / "assets"
+
+
+def wait(seconds):
+    loop = QEventLoop()
+    QTimer.singleShot(int(seconds * 1000), loop.quit)
+    loop.exec()
+
+
+def settle(bench):
+    wait(0.3)
+    while bench.jobs.busy or bench.transport.training or not bench.is_ready():
+        wait(0.1)
+    wait(1)
+
+
+def main():
+    window = make_window(None, make_settings())
+    bench, workspace = window.bench, window.workspace
+    window.appearance.choose_theme("light")
+    window.resize(1280, 720)
+    workspace.reset_layout()
+    settle(bench)
+    frames = []
+    bench.transport.train()
+    while bench.transport.training:
+        frames.append(rgb_frame(window, 1280))
+        wait(0.2)
+    settle(bench)
+    write_gif([*frames, rgb_frame(window, 1280)], ASSETS / "demo.gif")
+
+    window.files.open_preset("mazur")
+    settle(bench)
+    stepper = workspace.bring_forward("Step by step")
+    settle(bench)
+    stepper.go_to(8)
+    settle(bench)
+    stepper.grab().save(str(ASSETS / "step-by-step.png"))
+
+    window.appearance.choose_theme("dark")
+    window.files.open_preset("positioning")
+    settle(bench)
+    bench.transport.set_speed(math.inf)
+    bench.transport.train()
+    workspace.bring_forward("Results")
+    settle(bench)
+    window.grab().save(str(ASSETS / "results.png"))
+    window.close()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["BPVIZ_HOME"] = home
+        main()
