@@ -150,8 +150,8 @@ def _split_notices(table: Table, roles: Roles, rows: Rows, distinct: int) -> lis
         count = counted(len(rows["predict"]), "row")
         notices.append(f"The target is blank in {count}, which will be predicted, not trained on.")
     if not rows["validation"].size and not rows["test"].size:
-        cause = f"With only {counted(distinct, 'distinct row')}, all" if distinct < TINY else "All"
-        notices.append(f"{cause} rows are used for training, so there is no held-out score.")
+        cause = f" (the file has only {counted(distinct, 'distinct row')})" * (distinct < TINY)
+        notices.append(f"All rows are used for training{cause}, so there is no held-out score.")
     elif roles.task == "classify":
         target = target_columns(table, roles)[0]
         counts = np.bincount(target.values[rows["train"]], minlength=len(target.labels))

@@ -1,7 +1,6 @@
 """Warnings about rows that are unlike any the network was trained on."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -42,7 +41,8 @@ def _describe(source: Source, column: Column, rows: np.ndarray) -> str:
             f"'{source.name}' has {quoted(labels)}, not seen in training, in {rows_named(rows)}; "
             "an unseen category counts as missing."
         )
-    shown = replace(column, values=np.array([source.low, source.high, column.values[rows[0]]]))
+    cells = np.array([source.low, source.high, column.values[rows[0]]])
+    shown = Column(column.name, column.kind, cells)
     return (
         f"'{source.name}' is far outside its training range of {shown.text(0)} to {shown.text(1)} "
         f"in {rows_named(rows)} (such as {shown.text(2)}); predictions there are unreliable."

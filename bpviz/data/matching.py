@@ -93,7 +93,7 @@ def as_category(column: Column) -> Column:
     if column.kind in ("category", "text"):
         return column
     filled = ~column.missing
-    distinct = replace(column, values=np.unique(column.values[filled]))
+    distinct = Column(column.name, column.kind, np.unique(column.values[filled]))
     codes = np.where(filled, np.searchsorted(distinct.values, column.values), -1)
     labels = tuple(distinct.text(row) for row in range(len(distinct.values)))
     return Column(column.name, "category", codes.astype(np.int32), labels)
@@ -147,6 +147,6 @@ def append_rows(table: Table, other: Table, found: Mapping[str, Column]) -> Tabl
         labels = tuple(dict.fromkeys(column.labels + more.labels))
         coded = column.kind in ("category", "text")
         values = positions(more.labels, labels)[more.values] if coded else more.values
-        return replace(column, values=np.concatenate([column.values, values]), labels=labels)
+        return Column(column.name, column.kind, np.concatenate([column.values, values]), labels)
 
     return replace(table, columns=tuple(joined(column) for column in table.columns))

@@ -9,6 +9,12 @@ from bpviz.data import stored
 from bpviz.data.encoder import Encoder, Task
 from bpviz.data.features import positions, without_codes
 from bpviz.data.guessing.images import find_image
+from bpviz.data.guessing.notices import (
+    ignored_notices,
+    image_notices,
+    sentinel_notices,
+    target_notices,
+)
 from bpviz.data.guessing.profile import Profile, profiles_of
 from bpviz.data.guessing.restating import restating
 from bpviz.data.guessing.sentinels import find_sentinels
@@ -98,16 +104,17 @@ def understand(table: Table, settings: Settings) -> Roles:
     inputs = [at for at in inputs if at not in reasons]
     _check_inputs(table, inputs, unusable)
 
-    roles = Roles(
-        task,
-        tuple(targets),
-        tuple(inputs),
-        reasons,
-        {at: codes for at, codes in sentinels.items() if at not in reasons},
-        image,
-        replacement=None if isinstance(settings.sentinels, str) else settings.sentinels,
+    sentinels = {at: codes for at, codes in sentinels.items() if at not in reasons}
+    replacement = None if isinstance(settings.sentinels, str) else settings.sentinels
+    notices = (
+        *target_notices(table, targets, task, guessed, not settings.task),
+        *ignored_notices(table, unusable),
+        *sentinel_notices(table, sentinels, replacement),
+        *image_notices(image),
     )
-    return replace(roles, notices=_notices(table, roles, guessed, not settings.task))
+    return Roles(
+        task, tuple(targets), tuple(inputs), reasons, sentinels, image, notices, replacement
+    )
 
 
 def roles_of(table: Table, encoder: Encoder) -> Roles:
@@ -200,40 +207,3 @@ def _check_inputs(table: Table, inputs: list[int], unusable: dict[int, str]) -> 
                 f"'{column.name}' has {len(column.labels):,} categories, and the limit is "
                 f"{MAX_CATEGORIES:,}; ignore it, or merge its rare values."
             )
-
-
-def _notices(
-    table: Table, roles: Roles, guessed_target: bool, guessed_task: bool
-) -> tuple[str, ...]:
-    names = table.names
-    notices = []
-    targets = quoted([names[at] for at in roles.targets])
-    aim = "classes (classify)" if roles.task == "classify" else "quantities (regress)"
-    if guessed_target:
-        notices.append(f"Guessed the target: {targets}, as {aim}. Set target or task to change it.")
-    elif guessed_task and table.columns[roles.targets[0]].kind == "number":
-        notices.append(f"Guessed that the values of {targets} are {aim}. Set task to change it.")
-
-    by_reason: dict[str, list[str]] = {}
-    for at, reason in roles.reasons.items():
-        if reason not in (_CHOSEN, _GROUP):
-            by_reason.setdefault(reason, []).append(names[at])
-    notices += [
-        f"Ignored {quoted(group)}: {reason}. Set use to keep {'them' if group[1:] else 'it'}."
-        for reason, group in by_reason.items()
-    ]
-
-    by_code: dict[float, list[str]] = {}
-    for at, codes in roles.sentinels.items():
-        for code in codes:
-            by_code.setdefault(code, []).append(names[at])
-    fate = "treated as missing" if roles.replacement is None else f"read as {roles.replacement:g}"
-    notices += [
-        f"{code:g} lies far outside the other values of {quoted(group)}, and is {fate}. "
-        "Set sentinels to keep, or to a replacement, to change that."
-        for code, group in by_code.items()
-    ]
-    if roles.image:
-        height, width = roles.image
-        notices.append(f"The inputs are one image of {height}x{width} pixels, on one scale.")
-    return tuple(notices)

@@ -113,7 +113,7 @@ def fit_inputs(
 
 
 # For columns on one scale: their joint spread, and their fill, offset and scale.
-Shared = dict[int, tuple[Spread, tuple[float, float, float] | None]]
+Shared = dict[int, tuple[Spread, tuple[float, float, float]]]
 
 
 def _pixels(spreads: dict[int, Spread], scaling: str) -> Shared:
@@ -137,7 +137,10 @@ def _signals(spreads: dict[int, Spread], rows: int) -> Shared:
         return {}
     silence = joint.low - (0.05 * (joint.high - joint.low) if unheard else 0)
     scale = 2 / (joint.high - silence)
-    return dict.fromkeys(members, (joint, (silence, silence, scale)))
+    return {
+        position: (joint, (silence, silence, scale if spread.high > silence else 0.0))
+        for position, spread in members.items()
+    }
 
 
 def _category(column: Column, rows: np.ndarray) -> Source:

@@ -45,7 +45,7 @@ def find_image(
 
 def square_side(count: int) -> int:
     """The side of a square of that many pixels, or 0."""
-    side = math.isqrt(count)
+    side = math.isqrt(max(count, 0))
     return side if side * side == count else 0
 
 

@@ -32,7 +32,7 @@ def guess_targets(
     usable = [profile for profile in columns if profile.position not in unusable]
     # The y of a straight line counts up like a row number.
     if len(usable) < 2 and columns and unusable.get(columns[-1].position) == ROW_NUMBER:
-        usable = usable or columns[-1:]
+        usable = columns[-1:]
     if not usable:
         raise InputError("No column looks like something to predict; name one as the target.")
     usable = [profile for profile in usable if not _is_bookkeeping(profile)] or usable
@@ -51,7 +51,7 @@ def guess_targets(
 
 
 def _is_bookkeeping(profile: Profile) -> bool:
-    # A "time" with fractions is a measured duration, and may well be what is asked for.
+    # A "time" in numbers may be a measured duration, and so the very thing to predict.
     return profile.key in _BOOKKEEPING and (profile.key != "time" or not profile.number)
 
 
@@ -155,10 +155,14 @@ def _explained(inputs: list[Profile], *targets: Profile) -> list[float]:
 
     design = np.hstack([centred(profile, profile.labelled) for profile in inputs[:60]])
     design = design[:, : len(design) // 4]
-    shares = []
-    for target in targets:
-        wanted = centred(target, holds_classes(target))
+
+    def share(wanted: np.ndarray) -> float:
         weights, _, rank, _ = np.linalg.lstsq(design, wanted, rcond=1e-8)
         unexplained = np.square(wanted - design @ weights).sum() / (np.square(wanted).sum() or 1)
-        shares.append(1 - unexplained * (len(design) - 1) / (len(design) - 1 - rank))
-    return shares
+        return 1 - unexplained * (len(design) - 1) / (len(design) - 1 - rank)
+
+    # Numbered classes may lie along a line, where only their numbers fit well.
+    return [
+        max(share(centred(target, classes)) for classes in {target.labelled, holds_classes(target)})
+        for target in targets
+    ]
