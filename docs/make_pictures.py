@@ -48,7 +48,7 @@ def main():
     settle(bench)
     stepper.go_to(8)
     settle(bench)
-    stepper.grab().save(str(ASSETS / "step-by-step.png"))
+    window.grab().save(str(ASSETS / "step-by-step.png"))
 
     window.appearance.choose_theme("dark")
     window.files.open_preset("positioning")

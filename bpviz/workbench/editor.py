@@ -111,6 +111,10 @@ class Editor:
         run, step = self.state.run, walk.step
         if self.transport.training or step.start is not run.cursor:
             raise InputError("The network has moved on since that update was worked out.")
+        if walk.held_out and step.includes_row:
+            raise InputError(
+                "This row is held out for scoring. Apply the update of a training row."
+            )
         assert step.end is not None
         assert step.points is not None
         updated = self._at_cursor()

@@ -33,5 +33,5 @@ def test_the_settings_page_is_current():
 
 def test_every_link_and_picture_exists():
     for page in [DOCS.parent / "README.md", *DOCS.glob("*.md")]:
-        links = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text("utf-8"))
+        links = re.findall(r"\]\((?!https:)([\w./-]+)[)#]", page.read_text("utf-8"))
         assert [link for link in links if not (page.parent / link).exists()] == [], page.name

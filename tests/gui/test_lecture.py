@@ -209,3 +209,14 @@ def test_presentation_mode_enlarges_and_takes_a_clicker(start):
     assert stepper.stage == 1
     app.press("Esc")
     assert theme.look.zoom == 1
+
+
+def test_a_held_out_row_is_explained_but_never_trained_on(start):
+    app = start()
+    stepper = app.tab("Step by step")
+    stepper.row.setValue(app.run.dataset.rows["test"][0] + 1)
+    app.settle()
+    assert stepper.about.words.startswith("A test row")
+    app.click(stepper.apply)
+    assert "held out" in app.status
+    assert app.run.latest.updates == 0

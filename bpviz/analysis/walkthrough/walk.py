@@ -52,6 +52,7 @@ class Walk:
     x: np.ndarray
     t: np.ndarray
     step: Step
+    held_out: bool = False  # a validation or test row, which training must not see
 
     def engine(self, rule: str | None = None, dtype: object = None) -> Engine:
         loss, rule = self.settings.loss or "squared", rule or self.settings.rule
@@ -142,12 +143,13 @@ def walk_row(
 
     With a per-batch method the row takes a place in the next batch.
     """
-    dataset, member = problem.dataset, None
+    dataset, member, held_out = problem.dataset, None, False
     if isinstance(row, Table):
         table, title = row, "A typed row"
     elif 0 <= row < len(dataset.table):
         table, title = one_row(dataset.table, row), f"Row {row + 1} of {dataset.table.name}"
         member = next(iter(np.flatnonzero(dataset.rows["train"] == row).tolist()), None)
+        held_out = member is None
     else:
         raise InputError(f"There is no row {row + 1}: they run from 1 to {len(dataset.table):,}.")
     encoder = dataset.encoder
@@ -157,7 +159,16 @@ def walk_row(
     step = _next_step(problem, start, Coded(x, t), member, interrupted)
     cells = tuple(encoder.align(table))
     return Walk(
-        title, encoder, start.settings, problem.architecture, start.weights, cells, x, t, step
+        title,
+        encoder,
+        start.settings,
+        problem.architecture,
+        start.weights,
+        cells,
+        x,
+        t,
+        step,
+        held_out,
     )
 
 

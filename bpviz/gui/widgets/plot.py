@@ -56,7 +56,7 @@ class _Axis(pg.AxisItem):
             self.label.setPos(-theme.look.px(52), -2)
 
     def tickValues(self, low: float, high: float, size: float) -> list:
-        room = max(size / theme.look.px(80 if self.orientation == "bottom" else 30), 2)
+        room = max(size / theme.look.px(70 if self.orientation == "bottom" else 30), 2.5)
         if self.logarithmic and high - low > 0.7:
             step = math.ceil((high - low) / room)
             within = [0, math.log10(3)] if (high - low) * 2 < room else [0]
