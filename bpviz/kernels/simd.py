@@ -10,16 +10,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from bpviz.kernels.jit import primitive
 from bpviz.kernels.plan import PAD
 
-_FEATURES = binding.get_host_cpu_features()
-VECTOR_BITS = 512 if _FEATURES.get("avx512f") else 256 if _FEATURES.get("avx") else 128
+_FEATURES = (config.CPU_FEATURES or codegen.get_host_cpu_features()).split(",")
+VECTOR_BITS = 512 if "+avx512f" in _FEATURES else 256 if "+avx" in _FEATURES else 128
 I32 = ir.IntType(32)
 LIST_LENGTH = 1024
 
