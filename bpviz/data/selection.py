@@ -27,6 +27,8 @@ def select(items: Iterable[str], names: Sequence[str]) -> list[int]:
                 return range(first - 1, last)
             raise InputError(f"There is no column {item.strip()}: they run from 1 to {len(names)}.")
         near = difflib.get_close_matches(item, names, 3) or names[:8]
-        raise InputError(f"There is no column '{item.strip()}'. Columns include: {', '.join(near)}.")
+        raise InputError(
+            f"There is no column '{item.strip()}'. Columns include: {', '.join(near)}."
+        )
 
     return list(dict.fromkeys(position for item in items for position in find(item)))
