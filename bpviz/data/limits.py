@@ -1,4 +1,4 @@
-"""The largest tables that are read. Anything larger is refused before it fills memory."""
+"""Sizes that bound a table. Anything too large is refused before it fills memory."""
 
 from bpviz.errors import InputError
 
@@ -7,6 +7,9 @@ MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 200_000_000
+
+# With fewer distinct rows than this, a held-out score would be noise and training needs them all.
+TINY = 30
 
 
 def check_file_size(size: int) -> None:

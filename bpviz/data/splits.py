@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bpviz.data.limits import TINY
 from bpviz.data.repeats import fingerprints, joined, units_of
 from bpviz.data.roles import Roles, target_columns
 from bpviz.data.selection import select
@@ -12,9 +13,10 @@ from bpviz.data.wording import counted
 from bpviz.errors import InputError
 from bpviz.settings import Settings
 
+__all__ = ["DEFAULT_SHARE", "TINY", "Pool", "divide", "fold_numbers"]
+
 DEFAULT_SHARE = 0.15
-# With fewer distinct rows than this, a held-out score would be noise and training needs them all.
-TINY = 30
+_FEW_LEVELS, _LARGEST_TRUTH_TABLE = 12, 256
 
 
 @dataclass(frozen=True)
@@ -28,23 +30,32 @@ class Pool:
     repeats_together: bool
     classify: bool
     method: str
+    tiny: bool
 
     @classmethod
     def of(cls, table: Table, roles: Roles, rows: np.ndarray, settings: Settings) -> "Pool":
         if settings.split == "group" and not settings.group:
             raise InputError("A split by group needs the group setting; name the column there.")
-        keys = fingerprints((table.columns[position] for position in roles.inputs), len(table))
-        units = repeats = units_of(keys[rows])
+        inputs = [table.columns[position] for position in roles.inputs]
+        targets = target_columns(table, roles)
+        repeats = units_of(fingerprints(inputs, len(table))[rows])
+        if _are_coarse(inputs, rows, repeats):
+            whole_rows = units_of(fingerprints([*inputs, *targets], len(table))[rows])
+            # With answers of their own these are no copies, and keeping them together would
+            # hide whole categories from training.
+            repeats = whole_rows if whole_rows.max() > len(rows) / 2 else repeats
+        units = repeats
         if settings.group:
             groups = [table.columns[at] for at in select([settings.group], table.names)]
             units = joined(units_of(fingerprints(groups, len(table))[rows]), repeats)
-        strata = _strata(target_columns(table, roles)[0], rows)
+        strata = _strata(targets[0], rows)
         distinct = int(repeats.max()) + 1
         unit_of_repeat = np.empty(distinct, np.intp)
         unit_of_repeat[repeats] = units
         together = bool((unit_of_repeat[repeats] == units).all())
         method = settings.split or "stratified"
-        return cls(rows, units, strata, distinct, together, roles.task == "classify", method)
+        tiny = distinct < TINY or (distinct == len(rows) and _is_truth_table(inputs, rows))
+        return cls(rows, units, strata, distinct, together, roles.task == "classify", method, tiny)
 
     def queue(self, seed: int) -> tuple[np.ndarray, np.ndarray]:
         """Units in an order of which any stretch is a fair sample, and each one's row count."""
@@ -80,6 +91,19 @@ class Pool:
         return queue[~needed[queue]]
 
 
+def _are_coarse(inputs: list[Column], rows: np.ndarray, repeats: np.ndarray) -> bool:
+    """Whether the inputs are categories or a few levels each, and so recur often by chance."""
+    if len(rows) < 5 * (repeats.max() + 1):
+        return False
+    return all(c.labels or len(np.unique(c.values[rows])) <= _FEW_LEVELS for c in inputs)
+
+
+def _is_truth_table(inputs: list[Column], rows: np.ndarray) -> bool:
+    """Given that the rows all differ: whether they are every combination of two-valued inputs."""
+    complete = len(rows) == 2 ** len(inputs) <= _LARGEST_TRUTH_TABLE
+    return complete and all(len(np.unique(column.values[rows])) == 2 for column in inputs)
+
+
 def _strata(target: Column, rows: np.ndarray) -> np.ndarray:
     values = target.values[rows]
     if target.kind == "category":
@@ -92,7 +116,7 @@ def divide(
     pool: Pool, validation: float | None, test: float | None, seed: int
 ) -> tuple[dict[str, np.ndarray], list[str]]:
     """Rows for each split, and notices. A share of None is automatic."""
-    default = 0.0 if pool.distinct < TINY else DEFAULT_SHARE
+    default = 0.0 if pool.tiny else DEFAULT_SHARE
     # Test comes first, so that its rows do not depend on the validation share.
     asked = {"test": test, "validation": validation}
     shares = {name: default if share is None else share for name, share in asked.items()}
@@ -117,8 +141,7 @@ def divide(
             fate[queue[:count]], queue = code, queue[count:]
     if repeats := len(pool.rows) - pool.distinct:
         notices.append(
-            f"The inputs of {counted(repeats, 'row')} repeat an earlier row's; "
-            "repeats stay in one split."
+            f"The inputs are repeated in {counted(repeats, 'row')}; repeats stay in one split."
             if pool.repeats_together
             else "Groups stay in one split, though some rows are repeated across groups."
         )

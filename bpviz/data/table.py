@@ -33,6 +33,10 @@ class Column:
     def missing(self) -> np.ndarray:
         return np.isnan(self.values) if self.values.dtype.kind == "f" else self.values < 0
 
+    def with_values(self, values: np.ndarray) -> "Column":
+        """Other cells of the same kind, to which the rows' spellings no longer apply."""
+        return Column(self.name, self.kind, values, self.labels)
+
     def text(self, row: int) -> str:
         """One cell as the user would write it; empty where it is missing."""
         value = self.values[row]
@@ -61,11 +65,14 @@ class Dialect:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """`inputs_chosen` says that the inputs were handed over apart from the target, as (X, y)."""
+
     name: str
     columns: tuple[Column, ...]
     header: bool = True
     dialect: Dialect = Dialect()
     notices: tuple[str, ...] = ()
+    inputs_chosen: bool = False
 
     def __len__(self) -> int:
         return len(self.columns[0].values)

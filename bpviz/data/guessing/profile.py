@@ -19,12 +19,16 @@ class Profile:
 
     column: Column
     position: int
-    named: bool
+    table: Table
     rows: np.ndarray | slice
 
     def without(self, codes: tuple[float, ...]) -> "Profile":
         values = without_codes(self.column.values, codes)
-        return replace(self, column=replace(self.column, values=values))
+        return replace(self, column=self.column.with_values(values))
+
+    @property
+    def named(self) -> bool:
+        return self.table.header
 
     @property
     def number(self) -> bool:
@@ -82,6 +86,21 @@ class Profile:
         ends = self.number and all(end.is_integer() for end in self.extent)
         return ends and bool((self.ordered == np.rint(self.ordered)).all())
 
+    @cached_property
+    def step(self) -> float:
+        """The last decimal place in use, such as 0.01; 0 if the numbers are not rounded."""
+        for places in range(7 if max(map(abs, self.extent)) < 1e15 else 0):
+            shifted = self.ordered * 10.0**places
+            if np.abs(shifted - np.rint(shifted)).max(initial=0) < 1e-4:
+                return 10.0**-places
+        return 0.0
+
+    @property
+    def years(self) -> bool:
+        """Whether the numbers look like 2024, or like 20240225."""
+        low, high = self.extent
+        return any(1900 * k <= low and high <= 2050 * k for k in (1, 10_000)) and self.whole
+
     @property
     def unique_share(self) -> float:
         return self.distinct / max(len(self.ordered), 1)
@@ -92,7 +111,7 @@ def profiles_of(table: Table) -> list[Profile]:
     if len(table) > _SAMPLE_ROWS:
         # At random, since a fixed stride could fall in step with a pattern in the file.
         rows = np.sort(np.random.default_rng(0).choice(len(table), _SAMPLE_ROWS, replace=False))
-    return [Profile(column, at, table.header, rows) for at, column in enumerate(table.columns)]
+    return [Profile(column, at, table, rows) for at, column in enumerate(table.columns)]
 
 
 def vocabulary(words: str) -> frozenset[str]:

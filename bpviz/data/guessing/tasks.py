@@ -10,6 +10,7 @@ from bpviz.data.guessing.unusable import MAX_CATEGORIES
 from bpviz.errors import InputError
 
 _CLASS_WORDS = vocabulary("class label category type species digit cluster kind 类别 分类 标签")
+_AMOUNT_WORDS = vocabulary("count cnt total sum amount quantity qty age price anzahl 数量")
 
 
 def choose_task(targets: Sequence[Profile], wanted: Task | None, image: bool) -> Task:
@@ -37,6 +38,8 @@ def holds_classes(profile: Profile, expected: bool = False) -> bool:
         return count > 2 or high <= 1
     if expected and low >= 0 and high < max(10, 1.5 * distinct) and distinct <= 100:
         return True
+    if _AMOUNT_WORDS.intersection(profile.words) or _thins_out(profile):
+        return False
     numbered = low in (0, 1) and high - low + 1 == distinct
     if distinct <= 10:
         return count >= (2 if numbered else 8) * distinct
@@ -45,6 +48,17 @@ def holds_classes(profile: Profile, expected: bool = False) -> bool:
         sizes = np.unique(profile.ordered, return_counts=True)[1]
         return bool(sizes.max() <= 1.2 * sizes.min())
     return False
+
+
+def _thins_out(profile: Profile) -> bool:
+    """Counts start at zero, rise to one peak and tail off; numbered classes seldom do."""
+    low, high = profile.extent
+    if low != 0 or not 4 <= high <= 100:
+        return False
+    sizes = np.bincount(profile.ordered.astype(int))
+    peak = int(sizes.argmax())
+    against = np.diff(sizes) * np.where(np.arange(len(sizes) - 1) < peak, -1, 1)
+    return bool(sizes[-1] < sizes[peak] / 6 and (against <= 2 * np.sqrt(sizes[1:] + 1)).all())
 
 
 def _check(target: Profile, task: Task, several: bool) -> None:

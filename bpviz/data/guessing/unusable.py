@@ -3,6 +3,7 @@
 import numpy as np
 
 from bpviz.data.guessing.profile import Profile, vocabulary
+from bpviz.data.limits import TINY
 
 MAX_CATEGORIES = 1000
 
@@ -10,24 +11,18 @@ CONSTANT, ROW_NUMBER = "the same in every row", "a row number"
 IDENTIFIER, FREE_TEXT = "an identifier", "names or free text"
 
 _ID_WORDS = vocabulary("id uid uuid guid identifier 编号 序号 学号 番号 번호 номер")
-_COUNTER_NAMES = vocabulary("index idx row rowid rownames no nr num number unnamed obs serial")
-_RECORDS = vocabulary(
-    "sample serial case record row patient customer order ticket account phone invoice part "
-    "subject student item employee specimen zip postal post product"
+_ID_ENDINGS = ("nummer", "编号", "番号")
+_CASES = vocabulary("patient subject participant specimen customer student employee user")
+_RECORDS = _CASES | vocabulary(
+    "sample serial case record row order ticket account phone invoice part item zip postal post "
+    "product passenger person client device"
 )
-_NUMBERINGS = vocabulary("no nr num number code key")
-_ENDS_LIKE_ID = (
-    "acid",
-    "lipid",
-    "humid",
-    "grid",
-    "valid",
-    "paid",
-    "fluid",
-    "liquid",
-    "solid",
-    "oid",
+_NUMBERINGS = vocabulary("id no nr num number code key")
+_COUNTER_NAMES = vocabulary(
+    "index idx row rowid rownames no nr num number unnamed obs serial sample case record run trial "
+    "test experiment probe versuch messung muestra ensayo essai amostra campione 样本"
 )
+_UNITS = vocabulary("mm cm m in inch ft a ma")
 # Names under which 1, 2, 3, … is something measured or set.
 _QUANTITIES = vocabulary(
     "x t time second seconds minute minutes hour hours day days week weeks month months year years "
@@ -37,25 +32,28 @@ _QUANTITIES = vocabulary(
 
 
 def why_unusable(profile: Profile) -> str | None:
-    low, high = profile.extent
+    table, (low, high) = profile.table, profile.extent
     if np.isnan(low):
         return "empty"
-    if len(profile.column.values) == 1:
+    if len(table) == 1:
         return None
     if low == high:
         # A mark that is either there or blank does tell rows apart.
         return None if profile.column.missing.mean() >= 0.05 else CONSTANT
     if profile.labelled:
         return _unusable_labels(profile)
-    if not profile.number:
-        return None
-    if _is_timestamp(profile):
-        return "a timestamp, which only tells rows apart"
-    if not (low >= 0 and low.is_integer() and high.is_integer()):
+    if not profile.number or low < 0:
         return None
     if _named_as_id(profile) and profile.whole and _many(profile):
         return IDENTIFIER
-    if _is_counter(profile):
+    if _named_as_counter(profile) and _is_counter(profile, named=True):
+        return ROW_NUMBER
+    # Values alone prove nothing in a student's small table, or among inputs that were handed over.
+    if table.inputs_chosen or (len(table) < TINY and len(table.columns) <= 3):
+        return None
+    if _is_timestamp(profile):
+        return "a timestamp, which only tells rows apart"
+    if _is_counter(profile, named=False):
         return ROW_NUMBER
     return IDENTIFIER if _is_bare_id(profile) else None
 
@@ -80,31 +78,39 @@ def _many(profile: Profile) -> bool:
 
 def _named_as_id(profile: Profile) -> bool:
     words, key = profile.words, profile.key
-    if not words:
+    # "ID (mm)" is an inner diameter.
+    if not words or words[-1] in _UNITS:
         return False
-    if words[0] in _ID_WORDS or words[-1] in _ID_WORDS:
+    if words[0] in _ID_WORDS or words[-1] in _ID_WORDS or key.endswith(_ID_ENDINGS):
         return True
-    if key.endswith("id"):
-        return not key.endswith(_ENDS_LIKE_ID)
-    return any(key.endswith(end) and key.removesuffix(end) in _RECORDS for end in _NUMBERINGS) or (
-        words[0] in _RECORDS and words[-1] in _NUMBERINGS
-    )
+    if key in _CASES or (words[0] in _RECORDS and words[-1] in _NUMBERINGS):
+        return True
+    return any(key.endswith(end) and key.removesuffix(end) in _RECORDS for end in _NUMBERINGS)
 
 
-def _is_counter(profile: Profile) -> bool:
-    """1, 2, 3, …, perhaps shuffled or with a few rows deleted."""
+def _named_as_counter(profile: Profile) -> bool:
+    words = profile.words
+    ends = bool(words) and (words[0] == "unnamed" or words[-1] in ("no", "nr"))
+    return ends or profile.key in _COUNTER_NAMES
+
+
+def _is_counter(profile: Profile, named: bool) -> bool:
+    """1, 2, 3, …, perhaps from another start, shuffled, or with rows deleted or mistyped."""
     (low, high), count = profile.extent, len(profile.column.values)
-    if high - low + 1 < count or not profile.whole or profile.distinct < len(profile.sample):
+    spread = (high - low + 1) / count
+    if spread < 0.95 or not profile.whole or profile.distinct < 0.98 * len(profile.sample):
         return False
-    rising = bool((profile.sample == profile.ordered).all())
-    if profile.words and (profile.key in _COUNTER_NAMES or profile.words[0] == "unnamed"):
-        return rising or count >= 20
-    if _QUANTITIES.intersection(profile.words) or "(" in profile.column.name:
+    steps = np.diff(profile.sample)
+    rising = np.mean(steps > 0) >= 0.95
+    if named:
+        return bool(rising or count >= 20)
+    if _QUANTITIES.intersection(profile.words) or "(" in profile.column.name or profile.years:
         return False
-    from_start = low <= 1 or (profile.position == 0 and (not profile.words or low >= 1000))
-    if not from_start or high - low + 1 > 1.25 * count:
-        return False
-    return count >= (5 if rising and profile.position == 0 else 20)
+    if rising and profile.position == 0:
+        # A setting that is swept in even steps of 5 or 10 has no neighbours.
+        gappy = count >= TINY and spread <= 10 and (steps == 1).any()
+        return bool(gappy or (count >= 5 and spread <= 1.25))
+    return count >= 20 and spread <= 1.25 and bool(low <= 1 or rising)
 
 
 def _is_bare_id(profile: Profile) -> bool:
@@ -113,7 +119,7 @@ def _is_bare_id(profile: Profile) -> bool:
         return False
     values = profile.ordered
     long = len(values) >= 20 and values[len(values) // 10] >= 1e4
-    return long and profile.unique_share > 0.8 and np.mean(values % 10 == 0) < 0.5
+    return bool(long and profile.unique_share > 0.8 and np.mean(values % 10 == 0) < 0.5)
 
 
 def _is_timestamp(profile: Profile) -> bool:

@@ -37,7 +37,9 @@ def table_from(data: Any, settings: Settings, like: Like | None = None) -> Table
     adjusted = settings.missing or settings.categories or set((like or {}).values()) - {"number"}
     if not adjusted and all(map(_is_numeric, columns)) and not _has_infinity(inputs, columns):
         plain = (Column(n, "number", _floats(c)) for n, c in zip(names, columns, strict=True))
-        return Table(_NAME, tuple(plain), named, notices=tuple(notices))
+        return Table(
+            _NAME, tuple(plain), named, notices=tuple(notices), inputs_chosen=_is_pair(data)
+        )
     rows = np.arange(1, lengths[0] + 1)
     grid = Grid([_cells(column) for column in columns], names, rows, "row", notices=notices)
     grid.shown_mark = "."
@@ -45,7 +47,7 @@ def table_from(data: Any, settings: Settings, like: Like | None = None) -> Table
     if like and not named and not _is_pair(data):
         grid.header = None
     table = assemble(_NAME, grid, settings, like)
-    return Table(_NAME, table.columns, named, table.dialect, table.notices)
+    return Table(_NAME, table.columns, named, table.dialect, table.notices, _is_pair(data))
 
 
 def target_names(data: Any) -> tuple[str, ...]:
