@@ -187,6 +187,11 @@ def test_few_rows_are_read_like_the_training_file(text, expected):
     assert list(cells(read(text, like)).values()) == expected
 
 
+def test_inputs_alone_keep_their_kinds_when_both_ends_are_absent():
+    like = {"id": "number", "t": "number", "metal": "category", "n": "number", "y": "number"}
+    assert list(cells(read("20.5,steel,7\n", like)).values()) == [["20.5"], ["steel"], ["7"]]
+
+
 def test_one_cell_is_read_like_the_training_file():
     assert cells(read("New York", {"city": "category"})) == {"column 1": ["New York"]}
     assert cells(read("1,5", {"x": "number"})) == {"column 1": ["1.5"]}

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from bpviz.data.reading.columns import Converter, Reading, user_markers
 from bpviz.data.reading.grid import Grid, Like, quoted
-from bpviz.data.reading.rows import is_word, name_key
+from bpviz.data.reading.rows import name_key
 from bpviz.data.selection import select
 from bpviz.data.table import Kind, Progress, Table
 from bpviz.errors import InputError
@@ -70,23 +70,14 @@ def _kinds_like(grid: Grid, names: list[str], like: Like) -> dict[int, Kind]:
         loose = {name_key(name): kind for name, kind in like.items()}
         found = [like.get(name) or loose.get(name_key(name)) for name in names]
         return {at: kind for at, kind in enumerate(found) if kind}
-    # The targets may be absent, so try leaving out each run of that many columns.
+    # Targets and ignored columns may be absent anywhere, so a kind holds only where all agree.
     kinds = list(like.values())
     absent = len(kinds) - len(names)
     if absent < 0:
         return {}
-    words = [any(map(is_word, cells.words[:1])) for cells in grid.columns]
-    cuts = [
-        at for at in range(len(names) + 1) if at == 0 or kinds[at - 1] != kinds[at - 1 + absent]
-    ]
-    options = [kinds[:at] + kinds[at + absent :] for at in cuts]
-    fitting = [
-        option
-        for option in options
-        if not any(word and kind == "number" for word, kind in zip(words, option, strict=True))
-    ]
     chosen: dict[int, Kind] = {}
-    for at, choice in enumerate(map(set, zip(*(fitting or options), strict=True))):
+    for at in range(len(names)):
+        choice = set(kinds[at : at + absent + 1])
         if len(choice) == 1:
             chosen[at] = choice.pop()
         elif "category" in choice and any(map(_PADDED.match, grid.columns[at].words)):
