@@ -9,7 +9,8 @@ from bpviz.errors import InputError
 from bpviz.files import StrPath
 from bpviz.model import Model
 from bpviz.project import Project, is_project, load_project, save_project
-from bpviz.settings import Settings, make_settings
+from bpviz.settings import Settings, label, make_settings
+from bpviz.training.presets import PRESETS
 from bpviz.workbench.opening import new_project, read_rows
 from bpviz.workbench.resuming import prepare_to_resume
 
@@ -128,7 +129,11 @@ class TrainedRun(Predictor):
 
     @property
     def notices(self) -> list[str]:
-        return list(self.project.current.dataset.notices)
+        run, preset = self.project.current, PRESETS.get(self.project.current.asked.preset or "")
+        own = [name for name in run.asked.given() if not preset or name not in preset.settings]
+        idle = [label(name) for name in own if not run.settings.applies(name)]
+        remarks = [f"{name} has no effect beside the other settings." for name in idle]
+        return [*run.dataset.notices, *remarks]
 
     @property
     def rows(self) -> dict[str, np.ndarray]:

@@ -88,9 +88,9 @@ def gentle_interrupt() -> Iterator[Callable[[], bool]]:
 
 def compile_kernels(dtype: object) -> None:
     """Explain the one long wait that a new installation has."""
-    from bpviz.kernels.cache import is_warm
+    from bpviz.kernels.cache import first_time_notice, is_warm
     from bpviz.network.engine import kernels
 
     if not is_warm(str(dtype)):
-        note(f"Compiling the {dtype} kernels for this computer. This happens only once.")
+        note(first_time_notice())
         kernels().warm(str(dtype))

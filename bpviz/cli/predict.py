@@ -1,5 +1,6 @@
 import math
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ from bpviz.errors import InputError
 from bpviz.files import atomic_write
 
 if TYPE_CHECKING:
-    from bpviz.data.table import Column
+    from bpviz.data.table import Column, Table
 
 _NOT_TEXT = (".bpviz", ".npz", ".json", ".onnx", ".xlsx", ".xls", ".ods", ".gz", ".zip")
 
@@ -20,13 +21,14 @@ _NOT_TEXT = (".bpviz", ".npz", ".json", ".onnx", ".xlsx", ".xls", ".ods", ".gz",
 @settings_options("reading")
 @click.command("predict")
 @click.argument("run")
-@click.argument("data")
+@click.argument("data", required=False)
 @click.option("-o", "--output", metavar="OUT.csv", help="Write here, not to standard output.")
 @json_option
-def command(run: str, data: str, output: str | None, as_json: bool, **flags: Any) -> None:
+def command(run: str, data: str | None, output: str | None, as_json: bool, **flags: Any) -> None:
     """Add a network's predictions to the rows of a file.
 
     RUN is a .bpviz project, or an .npz or .json export. The result is written in DATA's dialect.
+    Without DATA, it takes the project's own rows whose target is blank.
     """
     from bpviz.api.runs import load
     from bpviz.data.wording import counted
@@ -39,7 +41,7 @@ def command(run: str, data: str, output: str | None, as_json: bool, **flags: Any
         if Path(output).suffix.lower() in _NOT_TEXT:
             raise InputError(f"Predictions are delimited text, so {output} should end in .csv.")
     model, reading = loaded.model, loaded.reading_settings().changed(**given(flags))
-    table = read_rows(data, reading, like=model.encoder.columns)
+    table = read_rows(data, reading, like=model.encoder.columns) if data else _blank_rows(loaded)
     notices = [*table.notices, *model.encoder.flags(table)]
     note(*notices)
     compile_kernels(model.weights.dtype)
@@ -55,6 +57,13 @@ def command(run: str, data: str, output: str | None, as_json: bool, **flags: Any
         say_json([dict(zip(result.names, row, strict=True)) for row in rows])
     else:
         write_table(result, sys.stdout.buffer)
+
+
+def _blank_rows(loaded: Any) -> "Table":
+    dataset = loaded.project.current.dataset if hasattr(loaded, "project") else None
+    if dataset is None or not len(dataset.rows["predict"]):
+        raise InputError("Name a file to predict: this network has no rows with a blank target.")
+    return replace(dataset.table.take(dataset.rows["predict"]), notices=())
 
 
 def _cells(column: "Column") -> list[Any]:

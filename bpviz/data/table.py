@@ -1,7 +1,7 @@
 """A data file once it is read: typed columns, and how the file was written."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -80,3 +80,12 @@ class Table:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    def take(self, rows: np.ndarray | list[int]) -> "Table":
+        columns = (
+            replace(
+                c, values=c.values[rows], spelled=None if c.spelled is None else c.spelled[rows]
+            )
+            for c in self.columns
+        )
+        return replace(self, columns=tuple(columns))

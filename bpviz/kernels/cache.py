@@ -14,6 +14,8 @@ from pathlib import Path
 
 import platformdirs
 
+_TEMPORARY = "bpviz-temporary-"
+
 
 @functools.cache
 def folder() -> Path:
@@ -28,7 +30,7 @@ def folder() -> Path:
     try:
         return _writable(root / digest.hexdigest()[:16])
     except OSError:
-        os.environ["BPVIZ_CACHE"] = temporary = tempfile.mkdtemp(prefix="bpviz-")  # for children
+        os.environ["BPVIZ_CACHE"] = temporary = tempfile.mkdtemp(prefix=_TEMPORARY)  # for children
         atexit.register(shutil.rmtree, temporary, ignore_errors=True)
         return _writable(Path(temporary, digest.hexdigest()[:16]))
 
@@ -37,6 +39,17 @@ def _writable(path: Path) -> Path:
     path.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=path).close()
     return path
+
+
+def is_temporary() -> bool:
+    """Whether the user's cache folder could not be written, so that each start compiles again."""
+    return folder().parent.name.startswith(_TEMPORARY)
+
+
+def first_time_notice() -> str:
+    again = "Set BPVIZ_CACHE to a folder that can be written, or this happens at every start."
+    ending = again if is_temporary() else "This happens once, and takes a few seconds."
+    return f"Compiling the training code for this computer. {ending}"
 
 
 def is_warm(dtype: str) -> bool:

@@ -8,7 +8,7 @@ from bpviz.data.splits import TINY
 from bpviz.errors import InputError
 from bpviz.kernels import plan
 from bpviz.settings import Settings
-from bpviz.training.optimizers import DEFAULT_OPTIMIZER, optimizer_of
+from bpviz.training.optimizers import DEFAULT_OPTIMIZER, optimizer_name, optimizer_of
 from bpviz.training.problem import architecture_for
 from bpviz.training.recipe import batch_rows
 
@@ -93,20 +93,26 @@ def _training(settings: Settings, dataset: Dataset) -> dict[str, Any]:
         patience = min(max(_PATIENT_UPDATES // math.ceil(rows / batch), 6), 150)
         epochs = patience * (20 if validated or rows < TINY else 5)
     # Whoever names a method gets it as the textbook has it, with no decay and no schedule.
-    free_hand = settings.optimizer is None
+    free_hand = settings.optimizer is None and optimizer_name(settings) == DEFAULT_OPTIMIZER
     annealed = free_hand and rows >= _MANY_ROWS and settings.learning_rate is None
     schedule = settings.schedule or ("plateau" if annealed else "constant")
     return {
-        "optimizer": DEFAULT_OPTIMIZER,
+        "optimizer": optimizer_name(settings),
         "learning_rate": _learning_rate(settings, dataset, batch),
         "batch_size": batch,
         "epochs": epochs,
         "weight_decay": _weight_decay(settings, rows) if free_hand else 0,
-        "stop": "goal" if settings.goal is not None else "patience" if validated else "never",
+        "stop": _stop_rule(settings, validated),
         "patience": patience,
         "schedule": schedule,
         "schedule_every": max(patience // 3, 1) if schedule == "plateau" else 10,
     }
+
+
+def _stop_rule(settings: Settings, validated: bool) -> str:
+    """Giving a rule's value chooses that rule."""
+    named = (rule for rule in ("goal", "rise", "patience") if rule in settings.model_fields_set)
+    return next(named, "patience" if validated else "never")
 
 
 def _learning_rate(settings: Settings, dataset: Dataset, batch: int) -> float | None:

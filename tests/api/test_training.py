@@ -120,3 +120,24 @@ def test_a_diverged_run_goes_on_only_with_other_settings():
     assert not run.resume(learning_rate=0.02).diverged
     assert run.scores["train"]["r2"] > 0.8
     assert len(run.project.runs) == 2
+
+
+@pytest.mark.parametrize(
+    ("given", "name", "implied"),
+    [
+        ({"momentum": 0.5}, "optimizer", "momentum"),
+        ({"rule": "rashid"}, "optimizer", "sgd"),
+        ({"rise": 0.1}, "stop", "rise"),
+        ({"patience": 3, "validation": 0}, "stop", "patience"),
+    ],
+)
+def test_a_value_chooses_the_method_that_it_belongs_to(given, name, implied):
+    x = np.linspace(0, 1, 60)[:, None]
+    run = bpviz.train((x, x[:, 0] > 0.5), epochs=2, **given)
+    assert run.settings[name] == implied
+    assert not any("no effect" in notice for notice in run.notices)
+
+
+def test_a_setting_without_effect_is_pointed_out():
+    run = bpviz.train("example:iris", optimizer="lm", learning_rate=0.3, epochs=1)
+    assert run.notices[-1] == "Learning rate has no effect beside the other settings."

@@ -80,3 +80,11 @@ def test_a_closed_pipe_is_quiet_and_qt_is_not_loaded():
         said = process.stderr.read()
     assert process.returncode == 0
     assert not any(word in said for word in (b"Traceback", b"Broken", b"PySide6"))
+
+
+def test_rows_with_a_blank_target_are_predicted_from_the_project_alone(capsys):
+    Path("d.csv").write_text(Path("d.csv").read_text() + "\n39,5;1;\n2,5;4;\n")
+    assert run(["train", "d.csv", "-o", "r.bpviz"]) == 0
+    capsys.readouterr()
+    assert run(["predict", "r.bpviz", "--json"]) == 0
+    assert [row["predicted class"] for row in json.loads(capsys.readouterr().out)] == ["hi", "lo"]

@@ -147,7 +147,7 @@ def walk_row(
     if isinstance(row, Table):
         table, title = row, "A typed row"
     elif 0 <= row < len(dataset.table):
-        table, title = one_row(dataset.table, row), f"Row {row + 1} of {dataset.table.name}"
+        table, title = dataset.table.take([row]), f"Row {row + 1} of {dataset.table.name}"
         member = next(iter(np.flatnonzero(dataset.rows["train"] == row).tolist()), None)
         held_out = member is None
     else:

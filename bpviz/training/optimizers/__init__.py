@@ -22,5 +22,14 @@ OPTIMIZERS: dict[str, Optimizer] = {
 DEFAULT_OPTIMIZER = "adam"
 
 
+def optimizer_name(settings: Settings) -> str:
+    """The one that was named, or else the one that the other settings speak of."""
+    if settings.optimizer:
+        return settings.optimizer
+    if "momentum" in settings.model_fields_set:
+        return "momentum"
+    return "sgd" if settings.rule == "rashid" else DEFAULT_OPTIMIZER
+
+
 def optimizer_of(settings: Settings) -> Optimizer:
-    return OPTIMIZERS[settings.optimizer or DEFAULT_OPTIMIZER]
+    return OPTIMIZERS[optimizer_name(settings)]
