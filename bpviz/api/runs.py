@@ -130,7 +130,10 @@ class TrainedRun(Predictor):
     @property
     def notices(self) -> list[str]:
         run, preset = self.project.current, PRESETS.get(self.project.current.asked.preset or "")
-        own = [name for name in run.asked.given() if not preset or name not in preset.settings]
+        inherited = make_settings(**preset.settings if preset else {})
+        own = [
+            name for name, value in run.asked.given().items() if value != getattr(inherited, name)
+        ]
         idle = [label(name) for name in own if not run.settings.applies(name)]
         remarks = [f"{name} has no effect beside the other settings." for name in idle]
         return [*run.dataset.notices, *remarks]

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from bpviz.data.encoder import Encoder
 from bpviz.data.fitting import fit_encoder
 from bpviz.data.matching import append_rows, conform, match_columns
-from bpviz.data.roles import Roles, roles_of, target_columns, understand
+from bpviz.data.roles import Roles, roles_of, target_columns, understand, with_later_sentinels
 from bpviz.data.splits import TINY, Pool, divide, fold_numbers
 from bpviz.data.table import Table
 from bpviz.data.wording import counted, quoted, rows_named
@@ -59,7 +59,7 @@ def prepare(
     if encoder:
         table = _as_trained(table, encoder)
     roles = roles_of(table, encoder) if encoder else understand(table, settings)
-    notices = [*table.notices, *roles.notices]
+    notices = list(table.notices)
     own = len(table)
     spans = {}
     for split, other in (("validation", validation), ("test", test)):
@@ -67,6 +67,9 @@ def prepare(
             spans[split] = np.arange(len(table), len(table) + len(other))
             table = appended(table, roles, other)
             notices += [f"{other.name}: {notice}" for notice in other.notices]
+    if spans and not encoder and settings.sentinels != "keep":
+        roles = with_later_sentinels(table, roles)
+    notices += roles.notices
 
     blank = np.logical_or.reduce([column.missing for column in target_columns(table, roles)])
     if blank[:own].all():

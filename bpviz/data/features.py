@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from bpviz.data.table import Column
+from bpviz.kernels.plan import aligned
 
 Op = Literal["value", "missing", "is", "sin", "cos"]
 
@@ -82,7 +83,7 @@ def feature_matrix(
     dtype: DTypeLike,
 ) -> np.ndarray:
     count = len(columns[0].values) if rows is None else len(rows)
-    matrix = np.empty((count, len(features)), dtype)
+    matrix = aligned((count, len(features)), dtype)  # as the kernels take it, which saves a copy
     tile = np.empty((min(len(features), _TILE_FEATURES), min(count, _TILE_ROWS)), dtype)
     for top in range(0, count, _TILE_ROWS):
         span = slice(top, top + _TILE_ROWS)

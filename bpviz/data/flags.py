@@ -19,6 +19,9 @@ def flag_rows(sources: Sequence[Source], columns: Sequence[Column]) -> list[str]
         for source, column in zip(sources, columns, strict=True)
         if (rows := np.flatnonzero(unfamiliar(source, column))).size
     ]
+    pairs = zip(sources, columns, strict=True)
+    if empty := [source.name for source, column in pairs if column.missing.all()]:
+        flags.insert(0, f"No row has a value for {quoted(empty)}; predictions go without.")
     if len(flags) > _MOST_FLAGS:
         rest = counted(len(flags) - _MOST_FLAGS, "more column")
         flags[_MOST_FLAGS:] = [f"Values unlike those in training are also in {rest}."]

@@ -1,5 +1,6 @@
 """Finding the training file's columns in another file, and reading them the same way."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
@@ -58,15 +59,18 @@ def match_columns(
 def _by_name(table: Table, names: Sequence[str]) -> Matched:
     exact = {column.name: column for column in table.columns}
     found = {name: exact.pop(name) for name in names if name in exact}
-    loose = {_name_key(name): column for name, column in exact.items()}
+    keys = [_name_key(name) for name in exact]
+    # A spelling that fits two columns fits neither.
+    counts = Counter(keys) + Counter(_name_key(name) for name in names if name not in found)
+    loose = dict(zip(keys, exact.values(), strict=True))
     for name in names:
-        if name not in found and _name_key(name) in loose:
-            found[name] = loose.pop(_name_key(name))
+        if name not in found and (key := _name_key(name)) in loose and counts[key] == 2:
+            found[name] = loose[key]
     return found
 
 
 def _name_key(name: str) -> str:
-    return "".join(name.split()).casefold()
+    return "".join(name.replace("_", " ").split()).casefold()
 
 
 def conform(column: Column, name: str, kind: Kind, labels: Sequence[str], table: Table) -> Column:

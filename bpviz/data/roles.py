@@ -100,6 +100,10 @@ def understand(table: Table, settings: Settings) -> Roles:
     unusable = {at: why for at, why in unusable.items() if at not in pixels}
     if not image:
         unusable = _with_leaks(profiles, targets, inputs, used, unusable, task)
+    known = {code for codes in sentinels.values() for code in codes}
+    for at, why in unusable.items():
+        if why == CONSTANT and profiles[at].number and (code := profiles[at].extent[0]) in known:
+            unusable[at] = f"no readings, only the code {code:g}"
     reasons = dict(sorted((reasons | unusable).items()))
     inputs = [at for at in inputs if at not in reasons]
     _check_inputs(table, inputs, unusable)
@@ -115,6 +119,16 @@ def understand(table: Table, settings: Settings) -> Roles:
     return Roles(
         task, tuple(targets), tuple(inputs), reasons, sentinels, image, notices, replacement
     )
+
+
+def with_later_sentinels(table: Table, roles: Roles) -> Roles:
+    """Add the codes that show only once a validation or test file has joined the table."""
+    profiles = profiles_of(table)
+    watched = roles.targets if roles.image else (*roles.inputs, *roles.targets)
+    found = find_sentinels({at: profiles[at] for at in watched})
+    new = {at: codes for at, codes in found.items() if at not in roles.sentinels}
+    notices = (*roles.notices, *sentinel_notices(table, new, roles.replacement))
+    return replace(roles, sentinels=roles.sentinels | new, notices=notices)
 
 
 def roles_of(table: Table, encoder: Encoder) -> Roles:
@@ -144,7 +158,7 @@ def target_columns(table: Table, roles: Roles) -> list[Column]:
     # A replacement is a quantity, so it cannot stand in for a class.
     stand_in = roles.replacement if roles.task == "regress" else None
     columns = [
-        replace(column, values=without_codes(column.values, roles.sentinels.get(at, ()), stand_in))
+        column.with_values(without_codes(column.values, roles.sentinels.get(at, ()), stand_in))
         for at, column in zip(roles.targets, columns, strict=True)
     ]
     return columns if roles.task == "regress" else [as_category(columns[0])]

@@ -112,6 +112,7 @@ def _table(table: Table, members: Members) -> str:
             "name": table.name,
             "rows": len(table),
             "header": table.header,
+            **({"inputs_chosen": True} if table.inputs_chosen else {}),
             "dialect": dataclasses.asdict(table.dialect),
             "notices": table.notices,
             "columns": [

@@ -160,7 +160,9 @@ class _Unpacker:
             )
             dialect = stored.load(Dialect, entry["dialect"], "dialect")
             header, notices = bool(entry["header"]), _texts(entry["notices"])
-            self.known[name] = Table(str(entry["name"]), columns, header, dialect, notices)
+            self.known[name] = Table(
+                str(entry["name"]), columns, header, dialect, notices, "inputs_chosen" in entry
+            )
         return self.known[name]
 
     def column(self, name: str, entry: Any, rows: int) -> Column:

@@ -39,8 +39,7 @@ def architecture_for(dataset: Dataset, settings: Settings) -> Architecture:
 @functools.lru_cache(maxsize=4)
 def coded(dataset: Dataset, split: str, dtype: str) -> Coded:
     """Cached here and not on each problem, so that earlier runs hold no copy of the rows."""
-    inputs = aligned_copy(dataset.inputs(split, dtype), dtype)
-    return Coded(inputs, aligned_copy(dataset.targets(split, dtype), dtype))
+    return Coded(dataset.inputs(split, dtype), aligned_copy(dataset.targets(split, dtype), dtype))
 
 
 class Problem:

@@ -56,21 +56,38 @@ def _guess_shape(pixels: list[Profile]) -> tuple[int, int] | None:
     if corner and int(corner[1]) * int(corner[2]) == len(pixels):
         return int(corner[1]), int(corner[2])
     side = square_side(len(pixels))
-    if side and all(pixel.family in _PIXEL_FAMILIES for pixel in pixels):
+    named = all(pixel.family in _PIXEL_FAMILIES for pixel in pixels)
+    if side and (named or (side >= SMALLEST_SIDE and eight_bit(pixels))):
         return side, side
-    return (side, side) if side >= SMALLEST_SIDE and _look_like_pixels(pixels, side) else None
+    if len(pixels) < SMALLEST_SIDE**2:
+        return None
+    if side:
+        lows, highs = np.array([pixel.extent for pixel in pixels]).T
+        return _best_shape(pixels, [side]) if lows.min() >= -1 and highs.max() <= 255 else None
+    count = len(pixels)
+    widths = [w for w in range(4, count // 4) if count % w == 0 and 1 / 3 <= w * w / count <= 3]
+    return _best_shape(pixels, widths) if widths and (named or eight_bit(pixels)) else None
 
 
-def _look_like_pixels(pixels: list[Profile], side: int) -> bool:
+def eight_bit(pixels: Sequence[Profile]) -> bool:
+    """Whether the columns hold whole numbers that use most of the range 0 to 255."""
     lows, highs = np.array([pixel.extent for pixel in pixels]).T
-    if lows.min() < -1 or highs.max() > 255:
+    if not (lows.min() >= 0 and highs.max() <= 255 and np.mean(highs >= 224) > 0.1):
         return False
-    values = np.nan_to_num([pixel.column.values[:200] for pixel in pixels])
-    if np.mean(highs >= 250) > 0.1 and (values == np.rint(values)).all():
-        return True
+    values = _glimpse(pixels)
+    return bool((values == np.rint(values)).all())
+
+
+def _glimpse(pixels: Sequence[Profile]) -> np.ndarray:
+    return np.nan_to_num([pixel.column.values[:200] for pixel in pixels])
+
+
+def _best_shape(pixels: list[Profile], widths: list[int]) -> tuple[int, int] | None:
+    values = _glimpse(pixels)
 
     def contrast(step: int) -> float:
         return float(np.abs(values[step:] - values[:-step]).mean())
 
     # In a picture, unlike a spectrum, the pixel below is more alike than one half a row along.
-    return contrast(side) < 0.8 * contrast(side // 2)
+    width = min(widths, key=contrast)
+    return (len(pixels) // width, width) if contrast(width) < 0.8 * contrast(width // 2) else None

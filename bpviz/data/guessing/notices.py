@@ -10,11 +10,11 @@ def target_notices(
     table: Table, targets: Sequence[int], task: str, guessed_target: bool, guessed_task: bool
 ) -> list[str]:
     names = quoted([table.columns[at].name for at in targets])
-    aim = "classes (classify)" if task == "classify" else "quantities (regress)"
+    aim = "classes" if task == "classify" else "quantities"
     if guessed_target:
-        return [f"Guessed the target: {names}, as {aim}. Set target or task to change it."]
+        return [f"Guessed the target: {names}, as {aim}. Set target or task to change."]
     if guessed_task and table.columns[targets[0]].kind == "number":
-        return [f"Guessed that the values of {names} are {aim}. Set task to change it."]
+        return [f"Guessed that the values of {names} are {aim}. Set task to change."]
     return []
 
 
@@ -23,7 +23,7 @@ def ignored_notices(table: Table, reasons: Mapping[int, str]) -> list[str]:
     for at, reason in sorted(reasons.items()):
         by_reason.setdefault(reason, []).append(table.columns[at].name)
     return [
-        f"Ignored {quoted(names)}: {reason}. Set use to keep {'them' if names[1:] else 'it'}."
+        f"Ignored {quoted(names, 3)}: {reason}. Set use to keep."
         for reason, names in by_reason.items()
     ]
 
@@ -37,8 +37,8 @@ def sentinel_notices(
             by_code.setdefault(code, []).append(table.columns[at].name)
     fate = "treated as missing" if replacement is None else f"read as {replacement:g}"
     return [
-        f"{code:.15g} lies far outside the other values of {quoted(names)}, and is {fate}. "
-        "Set sentinels to keep, or to a replacement, to change that."
+        f"{code:.15g} lies far outside the other values of {quoted(names, 3)}, and is {fate}. "
+        "Set sentinels to change."
         for code, names in by_code.items()
     ]
 

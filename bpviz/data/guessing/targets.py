@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from bpviz.data.encoder import Task
-from bpviz.data.guessing.images import SMALLEST_SIDE, square_side
+from bpviz.data.guessing.images import SMALLEST_SIDE, eight_bit, square_side
 from bpviz.data.guessing.profile import Profile, vocabulary
 from bpviz.data.guessing.surveys import coordinates, signals
 from bpviz.data.guessing.tasks import holds_classes
 from bpviz.data.guessing.unusable import CONSTANT, FREE_TEXT, ROW_NUMBER
+from bpviz.data.limits import TINY
 from bpviz.errors import InputError
 
 _TARGET_WORDS = vocabulary("target targets label labels output outcome response 标签 输出 目标")
@@ -19,7 +20,9 @@ _TARGET_NAMES = _TARGET_WORDS | vocabulary(
 _LIKELY_WORDS = vocabulary("price quality strength yield sales demand cost mpg score grade rating")
 _OUTPUT_FAMILIES = _TARGET_WORDS | vocabulary("y out class")
 _CALENDAR = vocabulary("year yr month day date time hour week weekday quarter timestamp 年份 日期")
-_BOOKKEEPING = _CALENDAR | vocabulary("fold split set note notes comment comments remarks source")
+_BOOKKEEPING = _CALENDAR | vocabulary(
+    "fold split set notes comment comments remarks source operator"
+)
 
 
 def guess_targets(
@@ -36,13 +39,13 @@ def guess_targets(
     if not usable:
         raise InputError("No column looks like something to predict; name one as the target.")
     usable = [profile for profile in usable if not _is_bookkeeping(profile)] or usable
-    several = task != "classify" and _several(profiles, usable)
-    if several:
+    named = _by_name(usable)
+    if task != "classify" and (several := _several(profiles, usable) or _one_hot(usable, named)):
         return several
     pixel_row = [p for p in columns if unusable.get(p.position, CONSTANT) == CONSTANT]
     ends_in_names = unusable.get(len(profiles) - 1) == FREE_TEXT
     target = (
-        _by_name(usable)
+        named
         or _beside_pixels(pixel_row)
         or _by_layout(usable)
         or _by_values(usable, ends_in_names, task)
@@ -51,8 +54,30 @@ def guess_targets(
 
 
 def _is_bookkeeping(profile: Profile) -> bool:
-    # A "time" in numbers may be a measured duration, and so the very thing to predict.
-    return profile.key in _BOOKKEEPING and (profile.key != "time" or not profile.number)
+    """When or by whom a row was noted, or a remark on a few rows here and there."""
+    # As numbers, a "time" is a measured duration and a "note" is a mark.
+    if profile.key in ("time", "note"):
+        return not profile.number
+    gaps = np.isnan(profile.sample)
+    remark = profile.labelled and gaps.mean() > 0.5 and not _stops_early(gaps)
+    known = profile.key in _TARGET_NAMES
+    return not known and (profile.key in _BOOKKEEPING or profile.years or remark)
+
+
+def _stops_early(gaps: np.ndarray) -> bool:
+    return bool(gaps.sum() > 1 and gaps[gaps.argmax() :].all())
+
+
+def _one_hot(usable: list[Profile], named: Profile | None) -> list[int]:
+    """Trailing columns of which exactly one is 1 in each row."""
+    total = np.zeros(len(usable[0].sample))
+    for count, profile in enumerate(usable[:0:-1], 1):
+        if named or profile.extent != (0, 1) or not profile.whole:
+            break
+        total += profile.sample
+        if len(total) >= TINY and (total == 1).all():
+            return [profile.position for profile in usable[-count:]]
+    return []
 
 
 def _several(profiles: Sequence[Profile], usable: list[Profile]) -> list[int]:
@@ -82,7 +107,7 @@ def _by_name(usable: list[Profile]) -> Profile | None:
         if profile.key in _TARGET_NAMES and (profile is first or not verdict):
             return profile
     keys = [profile.key for profile in usable]
-    if "y" in keys and "x" not in keys:
+    if "y" in keys and ("x" not in keys or len(keys) == 2):
         return usable[keys.index("y")]
     if verdict or (last.labelled and holds_classes(last)):
         return None
@@ -93,8 +118,9 @@ def _by_name(usable: list[Profile]) -> Profile | None:
 
 
 def _beside_pixels(columns: list[Profile]) -> Profile | None:
-    """A square's worth of columns and one more: the label is the end that is less often blank."""
-    if square_side(len(columns) - 1) < SMALLEST_SIDE:
+    """A picture's worth of columns and one more: the label is the end that is less often blank."""
+    count = len(columns) - 1
+    if count < SMALLEST_SIDE**2 or not (square_side(count) or eight_bit(columns[1:-1])):
         return None
     ends = [end for end in (columns[-1], columns[0]) if holds_classes(end, expected=True)]
     return min(ends, key=_commonest_share, default=None)
@@ -108,10 +134,8 @@ def _by_layout(usable: list[Profile]) -> Profile | None:
     first, last = usable[0], usable[-1]
     # Rows to predict: one column stops early while the others run on.
     unfinished = [profile for profile in usable if np.isnan(profile.sample[-1])]
-    if len(unfinished) == 1:
-        gaps = np.isnan(unfinished[0].sample)
-        if gaps.sum() > 1 and gaps[gaps.argmax() :].all():
-            return unfinished[0]
+    if len(unfinished) == 1 and _stops_early(np.isnan(unfinished[0].sample)):
+        return unfinished[0]
     # One column with a name of its own, before a series such as the bands of a spectrum.
     series = last.family is not None and all(p.family == last.family for p in usable[1:])
     return first if series and len(usable) > 3 and first.family != last.family else None
@@ -126,7 +150,8 @@ def _by_values(usable: list[Profile], ends_in_names: bool, task: Task | None) ->
         return last
     # Where each row ends in its name, the custom of the target coming last is not in use.
     if ends_in_names and not last.named and last.distinct > 2:
-        return first
+        of_first, of_last = _explained(middle, first, last)
+        return last if of_last > of_first + 0.1 else first
     if task == "regress" or not holds_classes(first) or len(first.ordered) < 20:
         return last
     only_words = first.labelled and not any(profile.labelled for profile in usable[1:])
