@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bpviz.gui import capture
+from bpviz.gui import capture, recording
 from bpviz.gui.appearance import THEMES, Appearance
 from bpviz.gui.dialogs import help_pages
 from bpviz.gui.file_commands import FileCommands
@@ -44,6 +44,19 @@ class Submenu:
 
 
 Entry = Command | Submenu | QMenu | None
+
+
+def _menu_text(text: str, menu: QMenu) -> str:
+    """With the first letter that is free in `menu` as its key, and initials before others."""
+    text = one_line(text).replace("&", "&&")
+    taken = {QKeySequence.mnemonic(each.text()).toString()[-1:] for each in menu.actions()}
+    free = [
+        at for at, c in enumerate(text) if c.isascii() and c.isalnum() and c.upper() not in taken
+    ]
+    if not free:
+        return text
+    at = min(free, key=lambda at: at > 0 and text[at - 1] != " ")
+    return f"{text[:at]}&{text[at:]}"
 
 
 class Actions(QObject):
@@ -110,7 +123,7 @@ class Actions(QObject):
             Command("Save the curves as CSV…", files.save_curves),
             Submenu("Save a picture of", pictures(capture.ask_save_picture)),
             Submenu("Copy a picture of", pictures(capture.copy_picture)),
-            Command("Save the run as a GIF…", lambda: capture.ask_save_animation(self.workspace)),
+            Command("Save the run as a GIF…", lambda: recording.ask_save_animation(self.workspace)),
             None,
             Command("Quit", window.close, "Ctrl+Q"),
         ]
@@ -221,7 +234,7 @@ class Actions(QObject):
                 menu.addSeparator()
                 menu.addAction((section := preset.section).upper()).setEnabled(False)
             command = Command(
-                "  " + preset.title + "…" * (not preset.example),
+                preset.title + "…" * (not preset.example),
                 partial(self.files.open_preset, name),
             )
             self.named[name] = self._add(menu, command)
@@ -229,7 +242,7 @@ class Actions(QObject):
         return menu
 
     def _add(self, menu: QMenu, command: Command) -> QAction:
-        action = menu.addAction(one_line(command.text).replace("&", "&&"))
+        action = menu.addAction(_menu_text(command.text, menu))
         action.triggered.connect(lambda: self.bench.attempt(command.run))
         if command.keys:
             self._keys[action] = [QKeySequence(keys) for keys in command.keys.split("; ")]
@@ -241,9 +254,10 @@ class Actions(QObject):
             if entry is None:
                 menu.addSeparator()
             elif isinstance(entry, QMenu):
+                entry.setTitle(_menu_text(entry.title(), menu))
                 menu.addMenu(entry)
             elif isinstance(entry, Submenu):
-                submenu = menu.addMenu(entry.text)
+                submenu = menu.addMenu(_menu_text(entry.text, menu))
                 submenu.aboutToShow.connect(partial(self._refill, submenu, entry))
                 named[entry.text] = submenu.menuAction()
             else:
@@ -285,5 +299,5 @@ class Actions(QObject):
         if self._shown != (texts := {"Undo": history.undo_text, "Redo": history.redo_text}):
             self._shown = texts
             for name, text in texts.items():
-                self.named[name].setText(one_line(f"{name} {text}").replace("&", "&&")[:60])
+                self.named[name].setText("&" + one_line(f"{name} {text}")[:60].replace("&", "&&"))
                 self.named[name].setEnabled(bool(text))

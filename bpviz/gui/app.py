@@ -53,7 +53,7 @@ def make_window(subject: Project | str | None, settings: Settings) -> "Window":
     if to_open and not isinstance(subject, Project):
         window.files.open(subject, settings)
     elif subject is None:
-        window.files.offer_recovery()
+        window.files.offer_last_work()
     return window
 
 

@@ -1,34 +1,65 @@
-"""Panels as pictures, and a run as an animation."""
+"""Panels as pictures for slides: PNG, SVG and GIF."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QObject, QPoint, QRect, Qt, QTimer
-from PySide6.QtGui import QColor, QImage, QPainter, QRegion
+from PySide6.QtCore import QBuffer, QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFontInfo, QImage, QPainter, QRegion
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QComboBox, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QGraphicsView,
+    QWidget,
+)
 
 from bpviz.errors import InputError
 from bpviz.files import atomic_write, write_bytes
 from bpviz.gui import theme
 from bpviz.gui.dialogs.base import ask_path, suggested_name
 from bpviz.gui.panels import Panel
-from bpviz.gui.workspace import Workspace
+from bpviz.gui.picture.view import NetworkView
 
 _SHARPNESS = 2
-_FRAMES, _FRAME_MS, _LAST_FRAME_MS, _GIF_WIDTH = 60, 90, 1800, 960
+_FRAME_MS, _LAST_FRAME_MS = 90, 1800
+_CONTROLS = (QAbstractButton, QComboBox, QAbstractSpinBox)
+
+
+@contextmanager
+def _without_layer_buttons(widget: QWidget) -> Iterator[None]:
+    edits = {picture: picture.edit for picture in widget.findChildren(NetworkView)}
+    for picture in edits:
+        picture.edit = None
+    try:
+        yield
+    finally:
+        for picture, edit in edits.items():
+            picture.edit = edit
+            picture.update()
 
 
 def _paint(widget: QWidget, painter: QPainter) -> None:
-    """Without the buttons, which mean nothing on a slide."""
-    kinds = (QAbstractButton, QComboBox, QAbstractSpinBox)
-    controls = [each for kind in kinds for each in widget.findChildren(kind) if each.isVisible()]
+    """Without the controls, which mean nothing on a slide. Plots are drawn from their scenes,
+    because as widgets they lose their axes in an SVG."""
+    places = {
+        child: QRect(child.mapTo(widget, QPoint()), child.size())
+        for child in widget.findChildren(QWidget)
+        if isinstance(child, (*_CONTROLS, QGraphicsView)) and child.isVisible()
+    }
+    rest = QRegion(widget.rect())
+    for place in places.values():
+        rest = rest.subtracted(QRegion(place))
     painter.fillRect(widget.rect(), QColor(theme.look.card))
-    widget.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
-    for control in controls:
-        painter.fillRect(
-            QRect(control.mapTo(widget, QPoint()), control.size()), QColor(theme.look.card)
-        )
+    with _without_layer_buttons(widget):
+        widget.render(painter, QPoint(), rest, QWidget.RenderFlag.DrawChildren)
+    for child, place in places.items():
+        if isinstance(child, QGraphicsView):
+            shown = child.mapToScene(child.viewport().rect()).boundingRect()
+            child.scene().render(painter, QRectF(place), shown)
 
 
 def as_picture(widget: QWidget) -> QImage:
@@ -39,21 +70,26 @@ def as_picture(widget: QWidget) -> QImage:
     return image
 
 
-def picture_bytes(widget: QWidget, svg: bool) -> bytes:
+def _png(widget: QWidget) -> bytes:
     buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    if svg:
-        generator = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
-        generator.setOutputDevice(buffer)
-        generator.setSize(widget.size())
-        generator.setViewBox(widget.rect())
-        generator.setResolution(widget.logicalDpiX())
-        generator.setTitle(widget.accessibleName())
-        with QPainter(generator) as painter:
-            _paint(widget, painter)
-    else:
-        as_picture(widget).save(buffer, "PNG")  # type: ignore[call-overload]
+    as_picture(widget).save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
+
+
+def _svg(widget: QWidget) -> bytes:
+    buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    generator.setOutputDevice(buffer)
+    generator.setSize(widget.size())
+    generator.setViewBox(widget.rect())
+    generator.setResolution(widget.logicalDpiX())
+    generator.setTitle(widget.accessibleName())
+    with QPainter(generator) as painter:
+        _paint(widget, painter)
+    # Qt's name for the system font means nothing to other programs, which would use a serif.
+    alias, real = widget.font().family(), QFontInfo(widget.font()).family()
+    return bytes(buffer.data().data()).replace(
+        f'font-family="{alias}"'.encode(), f"font-family=\"'{real}', sans-serif\"".encode()
+    )
 
 
 def copy_picture(panel: Panel) -> None:
@@ -62,9 +98,9 @@ def copy_picture(panel: Panel) -> None:
 
 
 def save_picture(panel: Panel, path: Path) -> None:
-    if path.suffix.lower() not in (".png", ".svg"):
+    if not (draw := {".png": _png, ".svg": _svg}.get(path.suffix.lower())):
         raise InputError(f"A picture's name ends in .png or .svg, unlike {path.name}.")
-    data = picture_bytes(panel, path.suffix.lower() == ".svg")
+    data = draw(panel)
     panel.bench.keeper.write(path, lambda: write_bytes(path, data))
 
 
@@ -75,19 +111,6 @@ def ask_save_picture(panel: Panel) -> None:
         f"Save a picture of {panel.title}",
         "PNG (*.png);;SVG (*.svg)",
         lambda path: panel.bench.attempt(save_picture, panel, path),
-        name,
-    )
-
-
-def ask_save_animation(workspace: Workspace) -> None:
-    if not workspace.bench.state.run.latest.seen:
-        raise InputError("Train the network first: the animation shows it learning.")
-    name = suggested_name(workspace.bench.state.project.source.table.name, ".gif")
-    ask_path(
-        workspace,
-        "Save the run as an animation",
-        "GIF (*.gif)",
-        lambda path: Recording(workspace, path),
         name,
     )
 
@@ -121,49 +144,3 @@ def write_gif(frames: list[np.ndarray], path: Path) -> None:
             loop=0,
             duration=[_FRAME_MS] * len(rest) + [_LAST_FRAME_MS],
         )
-
-
-class Recording(QObject):
-    """Moves the cursor through the run, and takes a frame each time the panels have caught up."""
-
-    def __init__(self, workspace: Workspace, path: Path) -> None:
-        super().__init__(workspace)
-        self.workspace, self.bench, self.path = workspace, workspace.bench, path
-        self.bench.transport.pause()
-        self.run, self.frames = self.bench.state.run, list[np.ndarray]()
-        self._before = (self.run.chosen, self.bench.state.rewound)
-        self._status, self._size = self.bench.state.status, workspace.splitters["right"].size()
-        self._timer = QTimer(self, interval=20)
-        self._timer.timeout.connect(self._advance)
-        self._timer.start()
-        self._seek()
-
-    def _seek(self) -> None:
-        self.bench.transport.seek((len(self.frames) / (_FRAMES - 1)) ** 2 * self.run.latest.seen)
-        self.bench.state.say(
-            f"Recording frame {len(self.frames) + 1} of {_FRAMES}…", action=("Cancel", self._end)
-        )
-        self._status = self.bench.state.status
-        self.workspace.show_view(self.bench.view())
-
-    def _advance(self) -> None:
-        state, stage = self.bench.state, self.workspace.splitters["right"]
-        if state.run is not self.run or self.bench.transport.training or stage.size() != self._size:
-            self._end()
-        elif not any(panel.busy for panel in self.workspace.in_sight()):
-            self.frames.append(rgb_frame(stage, _GIF_WIDTH))
-            if len(self.frames) < _FRAMES:
-                self._seek()
-                return
-            frames, path = self.frames, self.path
-            self._end()
-            self.bench.keeper.write(path, lambda: write_gif(frames, path))
-
-    def _end(self) -> None:
-        self._timer.stop()
-        state = self.bench.state
-        if state.run is self.run and not self.bench.transport.training:
-            self.run.chosen, state.rewound = self._before
-        if state.status is self._status:
-            state.say("The recording was stopped." * (len(self.frames) < _FRAMES))
-        self.deleteLater()

@@ -20,16 +20,29 @@ from bpviz.gui.dialogs.failure import show_message
 from bpviz.gui.dialogs.predicting import predict_file
 from bpviz.gui.dialogs.reading import ReadingDialog, can_preview
 from bpviz.gui.dialogs.typed_table import TypedTableDialog
+from bpviz.gui.panels.weights import WeightsPanel
 from bpviz.gui.preferences import recent_files, remember_file
 from bpviz.gui.workspace import Workspace
 from bpviz.model import Model
 from bpviz.project import is_project
+from bpviz.project.autosave import Leftover
 from bpviz.settings import Settings, make_settings
 from bpviz.training.presets import PRESETS
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.opening import EXAMPLE, mnist_test_file
 
 Offer = tuple[str, Callable[[], None]]
+
+
+def _described(left: Leftover) -> str:
+    return f"{left.title} ({time.strftime('%d %b, %H:%M', time.localtime(left.saved))})"
+
+
+def _written(path: Path) -> float:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0
 
 
 class FileCommands:
@@ -102,8 +115,13 @@ class FileCommands:
         )
 
     def type_table(self) -> None:
+        state = self.bench.state
+
+        def opened() -> None:
+            state.say(state.status.text, action=("Type the weights", self._type_weights))
+
         TypedTableDialog(
-            self.window, self.bench.state.project.source.table, self.bench.keeper.open
+            self.window, state.project.source.table, partial(self.bench.keeper.open, opened=opened)
         ).open()
 
     def recent(self) -> list[Offer]:
@@ -111,21 +129,21 @@ class FileCommands:
 
     def recoverable(self) -> list[Offer]:
         keeper = self.bench.keeper
-        return [
-            (
-                f"{left.title} ({time.strftime('%d %b, %H:%M', time.localtime(left.saved))})",
-                partial(keeper.recover, left),
-            )
-            for left in keeper.recoverable()
-        ]
+        return [(_described(left), partial(keeper.recover, left)) for left in keeper.recoverable()]
 
-    def offer_recovery(self) -> None:
-        if offers := self.recoverable():
-            text, restore = offers[0]
-            self.bench.state.say(
-                f"Space trains this example. Your unsaved work is here too: {text}.",
-                action=("Restore it", restore),
-            )
+    def offer_last_work(self) -> None:
+        """The newest autosave or the last project, whichever was written later."""
+        state, keeper = self.bench.state, self.bench.keeper
+        left = next(iter(keeper.recoverable()), None)
+        last = next((Path(name) for name in recent_files() if is_project(name)), None)
+        if last and _written(last) > (left.saved if left else 0):
+            text, offer = f"You last worked on {last.name}", ("Open it", partial(self.open, last))
+        elif left:
+            text = f"Your unsaved work is here too: {_described(left)}"
+            offer = ("Restore it", partial(keeper.recover, left))
+        else:
+            return
+        state.say(f"Space trains this example. {text}.", action=offer)
 
     def save(self) -> None:
         self._save_to(self.bench.state.path) if self.bench.state.path else self.save_as()
@@ -166,6 +184,11 @@ class FileCommands:
 
     def _show_data(self) -> None:
         self.workspace.bring_forward("Data")
+
+    def _type_weights(self) -> None:
+        panel = self.workspace.bring_forward(WeightsPanel.title)
+        assert isinstance(panel, WeightsPanel)
+        panel.start_typing()
 
     def _save_to(self, path: Path) -> None:
         path = path if is_project(path) else path.with_name(f"{path.name}.bpviz")

@@ -118,6 +118,7 @@ QTabBar::tab { background: transparent; color: $muted; padding: 7px 10px;
     border-bottom: 2px solid transparent; }
 QTabBar::tab:hover, QTabBar::tab:focus { color: $text; }
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
+QFileDialog QToolButton { padding: 2px; }
 QTabBar QToolButton { padding: 0; border: none; border-radius: 0; }
 QTableView, QTreeView, QListView, QTextBrowser { background: $card; border: none; outline: none;
     gridline-color: $window; selection-background-color: $tint; selection-color: $text; }

@@ -35,6 +35,10 @@ class Toolbar(QWidget):
             if isinstance(command, QMenu):
                 made = button(text, None, hint, "opens_menu")
                 made.setMenu(command)
+                # The pointer leaves while the menu has it, so the button would stay lit.
+                command.aboutToHide.connect(
+                    lambda: made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+                )
             else:
                 keys = actions.named[command].shortcut().toString()
                 made = button(text, actions.named[command].trigger, f"{hint} ({keys})", kind)

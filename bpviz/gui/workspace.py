@@ -1,5 +1,7 @@
 """The form and the panels, each in the area that it asks for."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
 
@@ -10,6 +12,8 @@ from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import card, column, holder
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
+
+_ROOM_FOR_ALL = 2200  # in a narrower window, a wide panel takes the room of those beside it
 
 
 def _splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter:
@@ -38,6 +42,7 @@ class Workspace(QWidget):
             tabs.setStyleSheet("QTabWidget::pane { border: none; }" * (len(self._kinds[area]) == 1))
             for kind in self._kinds[area]:
                 tabs.addTab(holder(column()), kind.title)
+            tabs.currentChanged.connect(partial(self._turned, area))
         cards = {area: card(tabs) for area, tabs in self.tabs.items()}
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         self.sidebar = card(self.form)
@@ -49,11 +54,8 @@ class Workspace(QWidget):
         self.setLayout(column(whole))
 
     def reset_layout(self) -> None:
-        width, height, form = (
-            self.window().width(),
-            self.window().height() - 100,
-            theme.look.px(250),
-        )
+        width, height = self.window().width(), self.window().height() - 100
+        form = max(theme.look.px(250), width // 6)
         timeline, side = max(height // 5, 150), int((width - form) * 0.31)
         sizes = {
             "whole": [form, width - form - 22],
@@ -73,6 +75,12 @@ class Workspace(QWidget):
             panel.show()
         return self._panels[kind.title]
 
+    def _turned(self, area: str, _: int) -> None:
+        """Qt would pass the focus to a field of the new panel, which would swallow Space and the
+        arrows. With the panel itself in focus they work, and Tab leads to its controls."""
+        if not self.tabs[area].tabBar().hasFocus():
+            self.front(area).setFocus()
+
     def bring_forward(self, title: str) -> Panel:
         kind = next(kind for kind in PANELS if kind.title == title)
         self.tabs[kind.area].setCurrentIndex(self._kinds[kind.area].index(kind))
@@ -89,7 +97,7 @@ class Workspace(QWidget):
         ]
 
     def show_view(self, view: View) -> None:
-        crowded = self.front().wide and self.width() < theme.look.px(1700)
+        crowded = self.front().wide and self.width() < theme.look.px(_ROOM_FOR_ALL)
         if self._side.isHidden() != crowded:
             self._side.setHidden(crowded)
         if QApplication.focusWidget() is None and self.window().isActiveWindow():

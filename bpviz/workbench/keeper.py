@@ -10,6 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from bpviz.data.table import Progress, Table
+from bpviz.data.wording import counted
 from bpviz.errors import InputError, WriteError
 from bpviz.export import is_importable
 from bpviz.model import Model
@@ -109,7 +110,7 @@ class Keeper:
         elif preset:
             self.state.say(f"Space trains. {preset.watch}")
         else:
-            what = f"{len(source.table):,} rows, to predict {', '.join(targets)}"
+            what = f"{counted(len(source.table), 'row')}, to predict {', '.join(targets)}"
             self.state.say(f"{source.table.name}: {what}. Space trains.")
 
     def save(self, path: Path) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from bpviz.analysis.diagram import Weight
 from bpviz.analysis.walkthrough.document import plain_page
-from bpviz.gui import capture, theme
+from bpviz.gui import capture, recording, theme
 from bpviz.gui.dialogs.typed_row import TypedRowDialog
 from bpviz.gui.dialogs.typed_table import TypedTableDialog
 
@@ -169,7 +169,7 @@ def test_rewinding_branches_and_unchanged_repeats_the_run(start):
 
 
 def test_pictures_curves_and_an_animation_for_slides(start, tmp_path, monkeypatch):
-    monkeypatch.setattr(capture, "_FRAMES", 5)
+    monkeypatch.setattr(recording, "_FRAMES", 5)
     app = start(epochs=30)
     app.train()
     for panel in app.workspace.in_sight():

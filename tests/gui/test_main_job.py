@@ -162,7 +162,7 @@ def test_unsaved_work_is_offered_to_the_next_window_only_once_its_own_is_gone(st
     first.window.close()
     second.window.close()
     assert len(third.window.files.recoverable()) == 2
-    third.window.files.offer_recovery()
+    third.window.files.offer_last_work()
     third.window.tick()
     third.click(third.window.status.button)
     third.settle()
@@ -188,7 +188,7 @@ def test_an_export_opens_alone_and_then_trains_on_data(start, plants, tmp_path):
     app = start()
     app.open(tmp_path / "net.json")
     assert same_weights(app.run, trained)
-    assert app.tab("Try it").answer.words in trained.classes
+    assert app.tab("Try it").answers[0][1].words in trained.classes
     app.train()
     assert "without data" in app.status
     app.menu("Use this network on other data…")

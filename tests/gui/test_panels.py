@@ -109,7 +109,7 @@ def test_the_prediction_follows_the_keys(start, plants):
     for height, answer in ("9.5", "tall"), ("0.5", "wide"), ("5", "round"):
         app.type_in(trial.form.editors["height"], height)
         app.settle()
-        assert trial.answer.words == answer
+        assert trial.answers[0][1].words == answer
     app.type_in(trial.form.editors["height"], "900")
     app.settle()
     assert "height" in trial.remark.text()
@@ -129,14 +129,14 @@ def test_a_drawing_and_a_scan_are_recognised(start, tmp_path):
         QTest.mouseMove(trial.pad, point.toPoint())
     QTest.mouseRelease(trial.pad, Qt.MouseButton.LeftButton, pos=ring[-1].toPoint())
     app.settle()
-    assert trial.answer.words == "0"
+    assert trial.answers[0][1].words == "0"
     scan = Image.new("RGB", (500, 400), (235, 230, 220))
     ImageDraw.Draw(scan).line([(300, 60), (390, 60), (345, 230)], "navy", 22)
     ImageDraw.Draw(scan).line([(325, 140), (405, 140)], "navy", 22)
     scan.save(tmp_path / "seven.png")
     app.click(trial.open_picture)
     app.give_path(tmp_path / "seven.png")
-    assert trial.answer.words == "7"
+    assert trial.answers[0][1].words == "7"
 
 
 def test_a_sweep_sorts_and_a_row_opens_as_a_run(start):

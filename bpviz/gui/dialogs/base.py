@@ -66,6 +66,7 @@ def ask_path(
         parent.window(), title, str(preferences().value("folder", str(Path.cwd()))), kinds
     )
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.resize(theme.look.px(780), theme.look.px(480))
     dialog.setFileMode(
         QFileDialog.FileMode.AnyFile if save_as else QFileDialog.FileMode.ExistingFile
     )

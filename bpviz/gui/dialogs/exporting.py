@@ -6,13 +6,14 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from bpviz.export import FORMATS, export_model
 from bpviz.gui import theme
 from bpviz.gui.dialogs.base import Dialog, ask_path, suggested_name
+from bpviz.gui.preferences import preferences
 from bpviz.gui.widgets.basics import card, column, label, row, word_list
 from bpviz.workbench.bench import Workbench
 
 
 class ExportDialog(Dialog):
     def __init__(self, parent: QWidget, bench: Workbench) -> None:
-        super().__init__(parent, "Export the network", (820, 440))
+        super().__init__(parent, "Export the network", (920, 440))
         self.bench, self.model, self._owner = bench, bench.view().model, parent
         self.formats = word_list(
             "Format", [f"{each.title}  ({end})" for end, each in FORMATS.items()]
@@ -35,7 +36,8 @@ class ExportDialog(Dialog):
         details = column(self.purpose, label("HOW TO USE IT", "heading"), (self.usage, 1))
         self.finish([self.origin, (row(card(self.formats), (details, 1)), 1)], "Export…", self._ask)
         self.formats.currentRowChanged.connect(lambda _: self._describe())
-        self.formats.setCurrentRow(0)
+        last = preferences().value("export")
+        self.formats.setCurrentRow(list(FORMATS).index(last) if last in FORMATS else 0)
 
     @property
     def suffix(self) -> str:
@@ -54,6 +56,7 @@ class ExportDialog(Dialog):
         self.go.setEnabled(not refusal)
 
     def _ask(self) -> None:
+        preferences().setValue("export", self.suffix)
         bench, model, kinds = (
             self.bench,
             self.model,

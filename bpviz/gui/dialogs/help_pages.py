@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices, QImage
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QImage, QTextCursor
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 import bpviz
@@ -13,7 +13,10 @@ from bpviz.gui.dialogs.base import Dialog
 from bpviz.gui.widgets.basics import STRETCH, card, label, row, word_list
 from bpviz.gui.widgets.tables import Cells
 
-_FIRST_PAGE = "tutorial.md"
+# In reading order. Any other page follows these.
+_ORDER = ("tutorial", "window", "files", "data", "methods", "judging", "exports", "command-line",
+          "python", "settings", "performance")  # fmt: skip
+_PICTURE_WIDTH = 640
 
 
 def manual_pages() -> dict[Path, str]:
@@ -22,28 +25,48 @@ def manual_pages() -> dict[Path, str]:
     pages = [*(package / "manual" / "docs").glob("*.md")] or [
         *(package.parent / "docs").glob("*.md")
     ]
-    titles = {page: page.read_text("utf-8").partition("\n")[0].lstrip("# ") for page in pages}
-    return dict(sorted(titles.items(), key=lambda item: (item[0].name != _FIRST_PAGE, item[1])))
+    pages.sort(key=lambda page: ((*_ORDER, page.stem).index(page.stem), page.stem))
+    return {page: page.read_text("utf-8").partition("\n")[0].lstrip("# ") for page in pages}
 
 
 class _Browser(QTextBrowser):
+    def show_page(self, page: Path) -> None:
+        """Qt sets Markdown solid, so headings and paragraphs are given room."""
+        self.setSource(QUrl.fromLocalFile(page))
+        block, cursor = self.document().begin().next(), QTextCursor(self.document())
+        cursor.beginEditBlock()
+        while block.isValid():
+            cursor.setPosition(block.position())
+            style, before = block.blockFormat(), block.previous().blockFormat()
+            in_code = style.nonBreakableLines() and before.nonBreakableLines()
+            if not (cursor.currentTable() or in_code):
+                style.setTopMargin(22 if style.headingLevel() else 4 if block.textList() else 10)
+                cursor.setBlockFormat(style)
+            block = block.next()
+        cursor.endEditBlock()
+
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         """Pictures are made to fit."""
         image = QImage(self.source().resolved(QUrl(name)).toLocalFile())
         if image.isNull():
             return super().loadResource(kind, name)
-        image.setDevicePixelRatio(max(image.width() / 680, 1))
+        ratio = self.devicePixelRatioF()
+        image = image.scaledToWidth(
+            int(min(image.width(), _PICTURE_WIDTH) * ratio),
+            Qt.TransformationMode.SmoothTransformation,
+        )
+        image.setDevicePixelRatio(ratio)
         return image
 
 
 class ManualDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, "bpviz manual", (1000, 680))
+        super().__init__(parent, "bpviz manual", (1040, 680))
         self._pages, self.text = manual_pages(), _Browser(openLinks=False)
         self.contents = word_list("Pages", list(self._pages.values()))
         self.text.document().setDocumentMargin(16)
         self.contents.currentRowChanged.connect(
-            lambda at: self.text.setSource(QUrl.fromLocalFile(list(self._pages)[at]))
+            lambda at: self.text.show_page(list(self._pages)[at])
         )
         self.text.anchorClicked.connect(self._follow)
         self.finish([(row(card(self.contents), (card(self.text), 1)), 1)])

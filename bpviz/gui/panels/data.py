@@ -6,18 +6,34 @@ from PySide6.QtWidgets import QLineEdit, QSplitter
 from bpviz.data.dataset import SPLITS
 from bpviz.data.selection import select
 from bpviz.data.summary import summarise
+from bpviz.data.wording import counted
 from bpviz.errors import InputError
 from bpviz.gui import theme
 from bpviz.gui.dialogs.reading import ReadingDialog
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import STRETCH, Elided, button, column, holder, label, row, scrolling
+from bpviz.gui.widgets.setting_field import SettingField
 from bpviz.gui.widgets.tables import Cells
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.columns import with_kind, with_role
 from bpviz.workbench.restarting import is_file
 
-_ROLE_BUTTONS = {"input": "Input", "target": "Target", "ignored": "Ignore"}
+_ROLE_BUTTONS = {
+    "input": ("Input", "Let the network see the selected columns"),
+    "target": ("Target", "Predict the selected columns and no others. Ctrl+click selects several"),
+    "ignored": ("Ignore", "Leave the selected columns out"),
+}
+_MOST_NOTICES = 4  # in sight at once
+
+
+def _remark(facts: dict) -> str:
+    counts = [f"{facts[key]:,} {key}" for key in ("missing", "sentinels") if facts.get(key)]
+    return facts.get("reason") or ", ".join(counts)
+
+
+def _ink(role: str) -> str | None:
+    return {"target": theme.look.accent, "ignored": theme.look.muted}.get(role)
 
 
 class DataPanel(Panel):
@@ -30,16 +46,19 @@ class DataPanel(Panel):
         self.reading = button(
             "Reading…", self._change_reading, "Separator, header, encoding, sheet and missing cells"
         )
-        self.sentinels = button(
-            "", self._toggle_sentinels, "Under More, Sentinels also takes a replacement"
+        self.sentinels = SettingField(
+            "sentinels", lambda name, value: bench.attempt(bench.editor.change, **{name: value})
         )
+        self.sentinels.widget.setMaximumWidth(96)
+        self._sentinel_area = holder(row(label("Sentinels become"), self.sentinels.widget))
         self.columns, self.rows = Cells("Columns"), Cells("Rows")
-        self.rows.clicked.connect(lambda index: setattr(bench.state, "row", index.row()))
+        self.columns.horizontalHeader().setStretchLastSection(True)
+        self.rows.picked.connect(lambda at, _: setattr(bench.state, "row", at))
         self.range = QLineEdit(placeholderText="selected, or 3-7")
         self.range.setAccessibleName("Columns to change, by name, number or range")
         self.role_buttons = {
-            role: button(text, lambda role=role: bench.attempt(self._set_role, role))  # type: ignore[misc]
-            for role, text in _ROLE_BUTTONS.items()
+            role: button(text, lambda role=role: bench.attempt(self._set_role, role), hint)  # type: ignore[misc]
+            for role, (text, hint) in _ROLE_BUTTONS.items()
         }
         self.kind = button(
             "Number ⇄ category",
@@ -61,7 +80,7 @@ class DataPanel(Panel):
         self._notes = scrolling(holder(column(self.notices, STRETCH)))
         self.setLayout(
             column(
-                row((self.about, 1), self.sentinels, self.reading),
+                row((self.about, 1), self._sentinel_area, self.reading),
                 self._notes,
                 (body, 1),
                 margin=GAP,
@@ -70,56 +89,59 @@ class DataPanel(Panel):
         )
 
     def rebuild(self) -> None:
-        dataset, look = self.view.run.dataset, theme.look
-        table, roles = dataset.table, dataset.roles
+        self._show_heading()
+        self._show_rows()
+        dataset = self.view.run.dataset
+        self.columns.fill((), 0, str)
+        self.compute(
+            lambda _: summarise(dataset.table, dataset.roles)["columns"],
+            self._show_columns,
+            needs_kernels=False,
+        )
+
+    def _show_heading(self) -> None:
+        dataset, asked = self.view.run.dataset, self.view.run.asked
+        table = dataset.table
         counts = [f"{len(dataset.rows[s]):,} {s}" for s in SPLITS if len(dataset.rows[s])]
         self.about.say(
-            f"{table.name}: {len(table):,} rows ({', '.join(counts)}), "
+            f"{table.name}: {counted(len(table), 'row')} ({', '.join(counts)}), "
             f"{len(table.columns):,} columns"
         )
         self.notices.setText("\n".join(dataset.notices))
         self._notes.setFixedHeight(
-            self.notices.fontMetrics().lineSpacing() * min(len(dataset.notices), 4) + 2
+            (self.notices.fontMetrics().lineSpacing() + 1)
+            * min(len(dataset.notices), _MOST_NOTICES)
+            + 2
         )
         from_file = is_file(self.bench.state.project.source)
         self.reading.setVisible(from_file)
         self.kind.setVisible(from_file)
-        kept = self.view.run.asked.sentinels == "keep"
-        self.sentinels.setText("Treat codes as missing" if kept else "Keep codes as numbers")
-        self.sentinels.setVisible(kept or bool(roles.sentinels))
+        self.sentinels.show(asked, asked.sentinels)
+        self._sentinel_area.setVisible(asked.sentinels == "keep" or bool(dataset.roles.sentinels))
+
+    def _show_rows(self) -> None:
+        dataset = self.view.run.dataset
+        table, roles = dataset.table, dataset.roles
         split = np.full(len(table), len(SPLITS), np.int8)
         for code, name in enumerate(SPLITS):
             split[dataset.rows[name]] = code
-        inks = {"input": None, "target": look.accent, "ignored": look.muted}
         self.rows.fill(
             ["split", *table.names],
             len(table),
             lambda r, c: table.columns[c - 1].text(r) if c else (*SPLITS, "")[split[r]],
             row_name=lambda r: str(r + 1),
             left=lambda c: not c or table.columns[c - 1].kind != "number",
-            ink=lambda r, c: inks[roles.role(c - 1)] if c else look.muted,
+            ink=lambda r, c: _ink(roles.role(c - 1) if c else "ignored"),
         )
-        self.columns.fill((), 0, str)
 
-        def show(facts: list[dict]) -> None:
-            lines = [
-                [
-                    f["name"],
-                    f["role"],
-                    f["kind"],
-                    f"{f['missing']:,}"
-                    + (f" + {f['sentinels']:,} codes" if f.get("sentinels") else ""),
-                    f.get("reason", ""),
-                ]
-                for f in facts
-            ]
-            self.columns.fill_rows(
-                ["Column", "Role", "Kind", "Missing", "Ignored because"], lines,
-                row_name=lambda r: str(r + 1), left=lambda c: c != 3,
-                ink=lambda r, c: inks[lines[r][1]],
-            )  # fmt: skip
-
-        self.compute(lambda _: summarise(table, roles)["columns"], show, needs_kernels=False)
+    def _show_columns(self, facts: list[dict]) -> None:
+        self.columns.fill_rows(
+            ["Column", "Role", "Kind", "Remark"],
+            [[each["name"], each["role"], each["kind"], _remark(each)] for each in facts],
+            row_name=lambda r: str(r + 1),
+            left=lambda _: True,
+            ink=lambda r, _: _ink(facts[r]["role"]),
+        )
 
     def _chosen(self) -> list[int]:
         typed = self.range.text().strip()
@@ -138,10 +160,6 @@ class DataPanel(Panel):
 
     def _swap_kind(self) -> None:
         self.bench.editor.change(**with_kind(self.view.run, self._chosen()))
-
-    def _toggle_sentinels(self) -> None:
-        kept = self.view.run.asked.sentinels == "keep"
-        self.bench.attempt(self.bench.editor.change, sentinels=None if kept else "keep")
 
     def _change_reading(self) -> None:
         source = self.bench.state.project.source

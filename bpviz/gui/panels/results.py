@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QHeaderView, QStackedWidget
 
 from bpviz.analysis.coordinates import coordinates_of
 from bpviz.analysis.pictures import framing_of, raw_pixels
@@ -16,9 +16,10 @@ from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets import score_plots
 from bpviz.gui.widgets.basics import Choice, Elided, Segments, column, holder, label, row
-from bpviz.gui.widgets.heat import HeatMaps, Tiles
+from bpviz.gui.widgets.heat import HeatMaps
 from bpviz.gui.widgets.plot import Plot
 from bpviz.gui.widgets.tables import Cells
+from bpviz.gui.widgets.tiles import Tiles
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.importing import NO_DATA, is_stand_in
 from bpviz.workbench.state import View
@@ -67,7 +68,7 @@ class ResultsPanel(Panel):
         )
         self.unit = Elided(tone="muted")
         self.heat.picked.connect(self._open_cell)
-        self.rows.clicked.connect(lambda index: self._take_row(index.row()))
+        self.rows.picked.connect(lambda at, _: self._take_row(at))
         self.gallery.picked.connect(self._take_row)
         self.caption, self.plots = Elided(tone="title"), [Plot("Results") for _ in range(2)]
         self._listing = holder(column(self.caption, (self.rows, 1), (self.gallery, 1), spacing=2))
@@ -94,13 +95,13 @@ class ResultsPanel(Panel):
         encoder, self._place = dataset.encoder, coordinates_of(dataset)
         classify = encoder.task == "classify"
         self.split.allow(title for split, title in SPLIT_TITLES.items() if len(dataset.rows[split]))
-        if self._dataset is not dataset:
+        if fresh := self._dataset is not dataset:
             self._dataset = dataset
             self.split.buttons[SPLIT_TITLES[held_out(dataset)]].setChecked(True)
             self.verdict.setText("")
             self.table.fill((), 0, str)
         self.page.allow(
-            [MISTAKES, ROC] if classify else [MAP] * bool(self._place) + [AGAINST, RESIDUALS]
+            [MISTAKES, ROC] if classify else [MAP] * bool(self._place) + [AGAINST, RESIDUALS], fresh
         )
         self.target.offer((name, index) for index, name in enumerate(encoder.targets))
         self.target.setVisible(len(encoder.targets) > 1)
@@ -130,7 +131,9 @@ class ResultsPanel(Panel):
     def _show(self, results: _Results) -> None:
         self._results, encoder = results, self.view.run.dataset.encoder
         header, *lines = score_table(results.scores)
-        self.table.fill_rows(header, lines, share=True)
+        self.table.fill_rows(header, lines)
+        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.table.widen(range(1, len(header)))
         unit = self._place.unit if self._place else ""
         self.unit.say(f"Distances are in {unit}." if unit else "")
         found, page, target = results.found, self.page.value, self.target.value
@@ -143,9 +146,10 @@ class ResultsPanel(Panel):
                     )
                 ]
             )
-            self._list_rows(found) if page == MISTAKES else score_plots.draw_roc(
-                self.plots[1], results.curves, encoder.classes
-            )
+            if page == MISTAKES:
+                self._list_rows(found)
+            else:
+                score_plots.draw_roc(self.plots[1], results.curves, encoder.classes)
             return
         first = score_plots.draw_residuals if page == RESIDUALS else score_plots.draw_against
         first(self.plots[0], found, target, encoder.targets[target])
@@ -171,7 +175,7 @@ class ResultsPanel(Panel):
         if dataset.encoder.image:
             framing, pixels = framing_of(dataset), raw_pixels(dataset, rows[:_MOST_PICTURES])
             captions = [
-                f"{classes[a]} → {classes[p]}"
+                f"{classes[a]}→{classes[p]}"
                 for a, p in zip(actual, predicted[:_MOST_PICTURES], strict=False)
             ]
             self.gallery.show_tiles(

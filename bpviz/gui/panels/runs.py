@@ -56,6 +56,7 @@ class RunsPanel(Panel):
         )
         self.list.setRootIsDecorated(False)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.list.header().setStretchLastSection(False)
         self.list.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.list.itemChanged.connect(self._edited)
         self.list.itemClicked.connect(self._chosen)

@@ -3,6 +3,7 @@
 import time
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from bpviz.analysis.palette import NEGATIVE, POSITIVE
@@ -23,6 +24,10 @@ from bpviz.workbench.bench import Workbench
 from bpviz.workbench.importing import NO_DATA, is_stand_in
 
 _KEY, _REFRESH_SECONDS = "sweep", 0.3
+_INVITATION = (
+    "Click Find a good network, or list settings to vary and click Start.\n"
+    "Each combination is trained on all cores, and ranked on validation rows."
+)
 
 
 class SweepPanel(Panel):
@@ -63,14 +68,14 @@ class SweepPanel(Panel):
             "Train the selected settings, or the best, in the window",
         )
         self.about, self.table, self.plot = (
-            Elided(
-                "Each combination is trained on all cores, and ranked on validation rows.", "muted"
-            ),
+            Elided(tone="muted"),
             Cells("Sweep results"),
             Plot("Sweep results"),
         )
+        self.invitation = label(_INVITATION, "muted", wrap=True)
+        self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.table.horizontalHeader().sectionClicked.connect(self._sort)
-        self.table.doubleClicked.connect(lambda _: bench.attempt(self._open))
+        self.table.activated.connect(lambda _: bench.attempt(self._open))
         self.table.clicked.connect(lambda _: self._draw())
         self.plot.pressed.connect(self._pick)
         controls = row(
@@ -86,7 +91,7 @@ class SweepPanel(Panel):
         self.setLayout(
             column(
                 controls,
-                (row((self.table, 2), (self.plot, 1)), 1),
+                (row((self.invitation, 1), (self.table, 9), (self.plot, 4)), 1),
                 row((self.about, 1), self.open),
                 margin=GAP,
             )
@@ -113,6 +118,7 @@ class SweepPanel(Panel):
     def _find(self) -> None:
         vary = good_network(self.view.run.dataset, self.view.run.asked)
         self.vary.setText("  ".join(vary_text(name, values) for name, values in vary.items()))
+        self.vary.setCursorPosition(0)
         self._start()
 
     def _start(self) -> None:
@@ -174,6 +180,7 @@ class SweepPanel(Panel):
             row_name=lambda at: str(at + 1),
             left=lambda place: place == len(headers) - 1,
         )
+        self.table.widen((0, 1, len(headers) - 1))
         self.about.say(
             f"{sweep.done:,} of {sweep.total:,} runs. "
             f"Ranked by {sweep.title[0].lower()}{sweep.title[1:]}; test rows play no part."
@@ -186,7 +193,9 @@ class SweepPanel(Panel):
             "row of the table",
             sweep.title + " (%)" * (sweep.measure == "accuracy") if sweep else "",
         )
-        plot.setVisible(bool(sweep))
+        for part in plot, self.table:
+            part.setVisible(bool(sweep))
+        self.invitation.setVisible(not sweep)
         scored = [
             (at + 1, line.mean, line.spread or 0)
             for at, line in enumerate(self.listed)

@@ -1,6 +1,7 @@
 """Try the network on values typed in, on a drawing, or on a whole file."""
 
 import random
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -30,9 +31,9 @@ from bpviz.gui.widgets.basics import (
     row,
     scrolling,
 )
-from bpviz.gui.widgets.heat import Tiles
 from bpviz.gui.widgets.pad import Pad
 from bpviz.gui.widgets.row_form import RowForm
+from bpviz.gui.widgets.tiles import Tiles
 from bpviz.network.engine import Signals
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
@@ -79,11 +80,9 @@ class TrialPanel(Panel):
         )
         self.picture = NetworkView(bench.select)
         self.picture.describe = lambda subject: scenes.describe(subject, self.view)
-        self.heading, self.answer, self.bars = (
-            Elided(tone="muted"),
-            Elided(tone="figure"),
-            Bars("Outputs", 20),
-        )
+        # A heading and a figure for each target.
+        self.answers = [(Elided(tone="muted"), Elided(tone="figure")) for _ in range(_MOST_BARS)]
+        self.bars = Bars("Outputs", 20)
         self.remark = label("", "warning", wrap=True)
         self.dreams = Tiles("The input that each output suggests", 56)
         self._dream_area = holder(
@@ -108,7 +107,7 @@ class TrialPanel(Panel):
             )
         )
         right = scrolling(
-            holder(column(self.heading, self.answer, self.bars, self.remark, STRETCH, spacing=4))
+            holder(column(*chain(*self.answers), self.bars, self.remark, STRETCH, spacing=4))
         )
         self.setLayout(
             row(
@@ -131,6 +130,12 @@ class TrialPanel(Panel):
             self._form_area.setWidget(self.form)
             self._drawing = None
             self.pad.clear()
+        targets = run.dataset.encoder.targets
+        for at, (heading, figure) in enumerate(self.answers):
+            heading.say(f"Predicted {targets[at]}" if at < len(targets) else "")
+            for part in heading, figure:
+                part.setVisible(at < len(targets))
+        self.bars.show_bars([])
         self._form_area.setVisible(not image)
         self._pad_area.setVisible(bool(image))
         self._dreaming = (
@@ -151,7 +156,7 @@ class TrialPanel(Panel):
         except InputError as error:
             self.bench.jobs.cancel((self.title, ""))
             self.remark.setText(str(error))
-            self.answer.say("–")
+            self._say(["–"] * len(self.answers))
             self.bars.show_bars([])
         else:
             self.compute(
@@ -180,21 +185,14 @@ class TrialPanel(Panel):
         show_activations(scene, model.weights, x, signals, len(diagram.stacks))
         self.picture.show_scene(scene, view.selection)
         self.remark.setText("" if encoder.image else "\n".join(flags[:4]))
-        self.heading.say(f"Predicted {', '.join(encoder.targets)}")
         with np.errstate(all="ignore"):
             decoded = encoder.decode(outputs)[0]
             shares = np.nan_to_num(model.probabilities(outputs)[0]) if encoder.classes else None
         if shares is None:
-            self.answer.say(number(decoded[0], 6) if len(decoded) == 1 else "")
-            several = list(zip(encoder.targets, decoded, strict=True))[:_MOST_BARS] * (
-                len(decoded) > 1
-            )
-            self.bars.show_bars(
-                several, lambda value: number(value, 8), [theme.look.card] * len(several)
-            )
+            self._say([number(value, 6) for value in decoded])
         else:
             top = np.sort(np.argsort(-shares)[:_MOST_BARS])
-            self.answer.say(encoder.classes[decoded])
+            self._say([encoder.classes[decoded]])
             self.bars.show_bars(
                 [(encoder.classes[i], shares[i]) for i in top],
                 "{:.1%}".format,
@@ -203,6 +201,10 @@ class TrialPanel(Panel):
             )
         if len(dreams):
             self.dreams.show_tiles(theme.look.inked(dreams), encoder.output_names)
+
+    def _say(self, figures: list[str]) -> None:
+        for (_, figure), text in zip(self.answers, figures, strict=False):
+            figure.say(text)
 
     def _use_picture(self, grey: np.ndarray) -> None:
         self._drawing = framed(grey, framing_of(self.view.run.dataset))

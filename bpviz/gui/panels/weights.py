@@ -11,8 +11,9 @@ from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import STRETCH, Choice, Elided, Segments, column, holder, row
-from bpviz.gui.widgets.heat import Heat, HeatMaps, Tiles, scale_of
+from bpviz.gui.widgets.heat import Heat, HeatMaps, scale_of
 from bpviz.gui.widgets.tables import Cells
+from bpviz.gui.widgets.tiles import Tiles
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.quantities import QUANTITIES, per_weight
 from bpviz.workbench.typed import parse_matrix, parse_number
@@ -38,9 +39,10 @@ class WeightsPanel(Panel):
             lambda layer, to, source: bench.select(self._weight(layer + 1, to, source))
         )
         self.tiles.picked.connect(lambda unit: bench.select(Neuron(1, unit)))
-        self.table.clicked.connect(
-            lambda at: bench.select(self._weight(self.layer.value, at.row(), at.column()))
+        self.table.picked.connect(
+            lambda to, source: bench.select(self._weight(self.layer.value, to, source))
         )
+        self.table.least_width = 120
         self.table.paste = lambda text: bench.attempt(self._paste, text)
         self.freeze_layer, self.freeze_biases = (
             QCheckBox("Freeze this layer"),
@@ -48,9 +50,11 @@ class WeightsPanel(Panel):
         )
         for box in self.freeze_layer, self.freeze_biases:
             box.clicked.connect(self._freeze)
-        hint = Elided("Type in a cell, or paste a matrix. Ctrl+Z undoes.", "muted")
+        hint = Elided(
+            "Type in a cell and Tab to the next, or paste a matrix. Ctrl+Z undoes.", "muted"
+        )
         editor = column(
-            row(self.layer, self.freeze_layer, self.freeze_biases, (hint, 1)), (self.table, 1)
+            row(self.layer, self.freeze_layer, self.freeze_biases, STRETCH), (self.table, 1), hint
         )
         self._pages = {PICTURES: self.tiles, HEAT: self.heat, NUMBERS: holder(editor)}
         self.pages = QStackedWidget()
@@ -83,6 +87,11 @@ class WeightsPanel(Panel):
                 self._show,
                 rest=0.03 if view.run.problem.layout.size < 20_000 else 0.1,
             )
+
+    def start_typing(self) -> None:
+        self.form.buttons[NUMBERS].click()
+        self.table.setFocus()
+        self.table.setCurrentIndex(self.table.cells.index(0, 0))
 
     def _weight(self, layer: int, to: int, source: int) -> Weight:
         inputs = self.view.run.problem.architecture.weighted[layer - 1].inputs
@@ -126,7 +135,7 @@ class WeightsPanel(Panel):
                     for n in layers
                 ]
             )
-        elif self.table.state() != Cells.State.EditingState:
+        elif not (self.view.training and self.table.state() == Cells.State.EditingState):
             self._show_numbers(matrix(self.layer.value))
 
     def _marked(self, layer: int) -> tuple[int | None, int | None] | None:
@@ -166,10 +175,6 @@ class WeightsPanel(Panel):
             if self.quantity.value == "Weight"
             else None,
         )
-        for source in range(min(values.shape[1], 40)):
-            self.table.setColumnWidth(
-                source, max(self.table.columnWidth(source), theme.look.px(10 * figures + 20))
-            )
 
     def _paste(self, text: str) -> None:
         """At the current cell; a matrix of the layer's full height goes to the top left."""

@@ -112,7 +112,9 @@ def paint_pulses(
             _draw(painter, QPointF, points[chosen], QPen(ink, width, c=Qt.PenCapStyle.RoundCap))
 
 
-def paint_edge_labels(painter: QPainter, geometry: Geometry, scene: Scene) -> None:
+def paint_edge_labels(
+    painter: QPainter, geometry: Geometry, scene: Scene, covered: list[QRectF]
+) -> None:
     """Values on the crossed gap: on all its edges if few, or else on those of the focused unit."""
     assert scene.crossing
     assert scene.edge_labels is not None
@@ -127,13 +129,13 @@ def paint_edge_labels(painter: QPainter, geometry: Geometry, scene: Scene) -> No
         chosen = np.indices(chosen.shape)[int(outwards)] == slot
         along[:] = 0.72 if outwards else 0.28
     painter.setFont(look.font(11))
-    taken: list[QRectF] = []
+    taken = list(covered)
     for line, value, share in zip(
         geometry.lines[gap][chosen], scene.edge_labels[chosen], along[chosen], strict=True
     ):
         text = number(value, 3)
         box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 8, look.px(15))
-        for shift in 0, 0.2, 0.4:
+        for shift in 0, 0.1, 0.2, 0.3, 0.4, -0.1, -0.2:
             box.moveCenter(QPointF(*(line[:2] + (line[2:] - line[:2]) * min(share + shift, 0.8))))
             if not any(box.intersects(other) for other in taken):
                 taken.append(QRectF(box))

@@ -19,8 +19,9 @@ Edit = tuple[str, int]
 
 def paint_units(
     painter: QPainter, geometry: Geometry, scene: Scene, ringed: set[tuple[int, int]]
-) -> None:
-    look = theme.look
+) -> list[QRectF]:
+    """Returns where units and their values lie, for other labels to keep clear of."""
+    look, covered = theme.look, []
     for index, placed in enumerate(geometry.placed):
         letter, values = scene.values.get(index, ("", None))
         fills = None if values is None else look.signed(values / (np.abs(values).max() or 1) * 0.55)
@@ -65,7 +66,7 @@ def paint_units(
                     )
                 )
             if values is not None:
-                _paint_value(
+                tag = _paint_value(
                     painter,
                     placed,
                     slot,
@@ -74,17 +75,19 @@ def paint_units(
                     beside=bool(faces),
                     end=index in (0, len(geometry.placed) - 1),
                 )
+                covered.append(box.united(tag))
         if placed.stack.folded:
             painter.setFont(look.font(11))
             below = QRectF(
                 placed.x - 60, placed.ys[-1] + placed.pitch / 2, 120, min(placed.pitch, look.px(24))
             )
             write(painter, below, f"+ {placed.stack.folded:,} more", look.muted)
+    return covered
 
 
 def _paint_value(
     painter: QPainter, placed: Placed, slot: int, letter: str, value: float, beside: bool, end: bool
-) -> None:
+) -> QRectF:
     look, box = theme.look, placed.box(slot)
     painter.setFont(look.font(11))
     value = value if letter == "δ" or abs(value) > 0.001 else 0  # only deltas matter when tiny
@@ -111,6 +114,8 @@ def _paint_value(
             tag.moveLeft(box.right() + 3)
         painter.fillRect(tag, theme.faded(look.card, 0.85))
         write(painter, tag, text, look.text)
+        return tag
+    return box
 
 
 def paint_names(painter: QPainter, geometry: Geometry, classes: bool) -> None:

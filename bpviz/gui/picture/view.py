@@ -110,12 +110,12 @@ class NetworkView(QWidget):
         left_out = edges.paint_edges(painter, places, self._shares, lit)
         self._paint_motion(painter, scene, places)
         ringed = {(places.stack_of(s.layer), s[1]) for s in (self._hovered, self.selection) if s}
-        nodes.paint_units(
+        covered = nodes.paint_units(
             painter, places, scene, ringed | ({scene.focus} if scene.focus else set())
         )
         nodes.paint_names(painter, places, self.classes)
         if scene.edge_labels is not None:
-            edges.paint_edge_labels(painter, places, scene)
+            edges.paint_edge_labels(painter, places, scene, covered)
         self.buttons = nodes.paint_headings(
             painter, places, self._pan.y(), self.edit is not None, self._pointer
         )

@@ -20,6 +20,9 @@ from PySide6.QtWidgets import (
     QScrollArea,
     QSizePolicy,
     QSlider,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QWidget,
 )
 
@@ -171,6 +174,21 @@ class Choice(QComboBox):
     def value(self) -> Any:
         return self._values[self.currentIndex()] if self._values else None
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """As usual, but a long text ends in … and not in half a letter."""
+        option, combo = QStyleOptionComboBox(), QStyle.ComplexControl.CC_ComboBox
+        self.initStyleOption(option)
+        field = self.style().subControlRect(
+            combo, option, QStyle.SubControl.SC_ComboBoxEditField, self
+        )
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, field.width()
+        )
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(combo, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 3 * GAP, 500))
         super().showPopup()
@@ -197,12 +215,12 @@ class Segments(QWidget):
     def value(self) -> str:
         return next(text for text, each in self.buttons.items() if each.isChecked())
 
-    def allow(self, options: Iterable[str]) -> None:
-        """Show only these, moving to the first if the present one is not among them."""
+    def allow(self, options: Iterable[str], afresh: bool = False) -> None:
+        """Show only these, moving to the first `afresh` or if the present one is gone."""
         allowed = list(options)
         for text, each in self.buttons.items():
             each.setVisible(text in allowed)
-        if allowed and self.value not in allowed:
+        if allowed and (afresh or self.value not in allowed):
             with QSignalBlocker(self._group):
                 self.buttons[allowed[0]].setChecked(True)
 

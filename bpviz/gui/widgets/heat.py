@@ -1,4 +1,4 @@
-"""Matrices as coloured cells, and pictures as a sheet of tiles."""
+"""Matrices as coloured cells."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -66,6 +66,23 @@ def paint_colour_key(painter: QPainter, box: QRectF, scale: float) -> None:
         look.muted,
         Align.AlignLeft,
     )
+
+
+def _paint_numbers(painter: QPainter, box: QRectF, values: np.ndarray, shades: np.ndarray) -> None:
+    """In their cells, where there is room. Counts shrink to fit, as half a count would mislead."""
+    look, counts = theme.look, values.dtype.kind == "i"
+    width, height = box.width() / values.shape[1], box.height() / values.shape[0]
+    if width < look.px(18 if counts else 40) or height < look.px(12):
+        return
+    painter.save()
+    if counts:
+        longest = painter.fontMetrics().horizontalAdvance(str(values.max()))
+        painter.setFont(look.font(min(math.floor(11 * (width - 1) / longest), 11)))
+    for (row, column), value in np.ndenumerate(values):
+        text = str(value or "") if counts else number(value, 3 if width > look.px(56) else 2)
+        cell = QRectF(box.left() + column * width, box.top() + row * height, width, height)
+        write(painter, cell, text, "#ffffff" if shades[row, column] > 0.75 else look.text)
+    painter.restore()
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,21 +163,7 @@ class HeatMaps(QWidget):
             else:
                 write(painter, QRectF(0, -line, width, line), name, look.muted)
             painter.setWorldTransform(placement)
-        counts = heat.values.dtype.kind == "i"
-        if width >= look.px(18 if counts else 40) and height >= look.px(12):
-            for (row, column), value in np.ndenumerate(heat.values):
-                text = (
-                    (str(value) if value else "")
-                    if counts
-                    else number(value, 3 if width > look.px(56) else 2)
-                )
-                strong = shades[row, column] > 0.75
-                write(
-                    painter,
-                    QRectF(left + column * width, box.top() + row * height, width, height),
-                    text,
-                    "#ffffff" if strong else look.text,
-                )
+        _paint_numbers(painter, box, heat.values, shades)
         footer = QRectF(room.left(), box.bottom() + 3, room.width(), line)
         if heat.footer:
             write(painter, footer, heat.footer, look.muted)
@@ -208,83 +211,3 @@ class HeatMaps(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if cell := self._cell_at(event.position()):
             self.picked.emit(*cell)
-
-
-class Tiles(QWidget):
-    """Pictures of one size in a grid that fills the widget, with or without captions."""
-
-    picked = Signal(int)
-
-    def __init__(self, name: str, largest: int = 110) -> None:
-        super().__init__()
-        self.setAccessibleName(name)
-        self._largest, self._sheet, self._count = largest, QImage(), 0
-        self._captions: Sequence[str] = ()
-        self._marked: int | None = None
-        self._empty = ""
-        self.boxes: list[QRectF] = []
-
-    def show_tiles(
-        self,
-        pixels: np.ndarray,
-        captions: Sequence[str] = (),
-        marked: int | None = None,
-        empty: str = "",
-    ) -> None:
-        """RGB bytes as (tiles, height, width, 3)."""
-        self._count, self._captions, self._marked, self._empty = (
-            len(pixels),
-            captions,
-            marked,
-            empty,
-        )
-        self._sheet = as_image(pixels.reshape(-1, *pixels.shape[2:])) if len(pixels) else QImage()
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        look, count = theme.look, self._count
-        with QPainter(self) as painter:
-            self.boxes = []
-            if not count:
-                write(painter, QRectF(self.rect()), self._empty, look.muted)
-                return
-            painter.setFont(look.font(11))
-            tall, wide, caption = (
-                self._sheet.height() / count,
-                self._sheet.width(),
-                look.px(16) * bool(self._captions),
-            )
-
-            def fit(across: int) -> float:
-                down = (self.height() / math.ceil(count / across) - caption - 4) * wide / tall
-                return min(self.width() / across - 4, down, look.px(self._largest))
-
-            across = max(range(count, 0, -1), key=fit)
-            side = max(fit(across), 2)
-            left = (self.width() - across * (side + 4)) / 2 + 2
-            for index in range(count):
-                row, column = divmod(index, across)
-                box = QRectF(
-                    left + column * (side + 4),
-                    2 + row * (side * tall / wide + caption + 4),
-                    side,
-                    side * tall / wide,
-                )
-                painter.drawImage(box, self._sheet, QRectF(0, index * tall, wide, tall))
-                painter.setPen(
-                    QPen(QColor(look.text), 2) if index == self._marked else QPen(QColor(look.line))
-                )
-                painter.drawRect(box)
-                if caption:
-                    write(
-                        painter,
-                        QRectF(box.left() - 2, box.bottom(), side + 4, caption),
-                        self._captions[index],
-                        look.muted,
-                    )
-                self.boxes.append(box)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        for index, box in enumerate(self.boxes):
-            if box.contains(event.position()):
-                self.picked.emit(index)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from bpviz.gui import theme
@@ -49,8 +49,17 @@ class _Axis(pg.AxisItem):
 
     logarithmic = False
     compact = False  # the name goes in the corner, and takes no line of its own
+    title = ""
 
     def resizeEvent(self, event: Any = None) -> None:
+        """Cut the name to the length of the axis, and place it."""
+        length = self.width() if self.orientation == "bottom" else self.height()
+        self.labelText = html.escape(
+            QFontMetrics(self.label.font()).elidedText(
+                self.title, Qt.TextElideMode.ElideRight, int(length) + 20
+            )
+        )
+        self.label.setHtml(self.labelString())
         super().resizeEvent(event)
         if self.compact:
             self.label.setPos(-theme.look.px(52), -2)
@@ -58,9 +67,9 @@ class _Axis(pg.AxisItem):
     def tickValues(self, low: float, high: float, size: float) -> list:
         room = max(size / theme.look.px(70 if self.orientation == "bottom" else 30), 2.5)
         if self.logarithmic and high - low > 0.7:
-            step = math.ceil((high - low) / room)
+            step = math.ceil((high - low) / max(size / theme.look.px(20), 3))
             within = [0, math.log10(3)] if (high - low) * 2 < room else [0]
-            decades = range(math.floor(low / step) * step, math.ceil(high) + 1, step)
+            decades = range(math.floor(high), math.floor(low) - 1, -step)
             return [
                 (step, [d + part for d in decades for part in within if low <= d + part <= high])
             ]
@@ -169,9 +178,9 @@ class Plot(QWidget):
         for axis, name in zip(self._axes.values(), self._names[::-1], strict=True):
             axis.enableAutoSIPrefix(False)
             axis.label.setFont(look.font(11.5))
-            axis.setLabel(
-                html.escape(name if len(name) < 26 else name[:24] + "…"), color=look.muted
-            )
+            axis.setLabel(html.escape(name), color=look.muted)
+            axis.title = name
+            axis.resizeEvent()
             axis.setStyle(
                 tickFont=look.font(11),
                 tickLength=0,

@@ -1,9 +1,9 @@
 """A table view over functions, so that a million rows cost no more than a screenful."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
 
@@ -13,6 +13,7 @@ from bpviz.gui.widgets.basics import one_line, tip
 
 Role = Qt.ItemDataRole
 Cell = Callable[[int, int], Any]
+_MOST_FITTED = 40  # columns; measuring more would take too long
 _ROOT = QModelIndex()
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -77,12 +78,16 @@ class _Model(QAbstractTableModel):
 
 
 class Cells(QTableView):
+    picked = Signal(int, int)  # row and column, by a click or by Enter
+
     def __init__(self, name: str, whole_rows: bool = True) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.cells = _Model(self)
+        self.cells, self.least_width = _Model(self), 52 if whole_rows else 110
         self.paste: Callable[[str], object] | None = None
         self.setModel(self.cells)
+        for chosen in self.clicked, self.activated:
+            chosen.connect(lambda at: self.picked.emit(at.row(), at.column()))
         self.setWordWrap(False)
         self.setMinimumWidth(120)
         self.setTabKeyNavigation(not whole_rows)
@@ -95,11 +100,9 @@ class Cells(QTableView):
         if whole_rows:
             self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
 
-    def fill(
-        self, headers: Sequence[str], count: int, text: Any, share: bool = False, **parts: Any
-    ) -> None:
+    def fill(self, headers: Sequence[str], count: int, text: Any, **parts: Any) -> None:
         """`parts` are the model's row_name, left, ink, fill and edit. The same shape keeps the
-        selection and the scroll position. With `share`, the columns share the width."""
+        selection and the scroll position."""
         model = self.cells
         same = list(headers) == list(model.headers) and count == model.count
         if not same:
@@ -115,17 +118,20 @@ class Cells(QTableView):
             return
         model.endResetModel()
         self.horizontalHeader().setDefaultSectionSize(theme.look.px(84))
-        if share:
-            self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-            for index in range(1, len(headers)):
-                self.setColumnWidth(index, theme.look.px(82))
-        elif len(headers) <= 40:
-            for index in range(len(headers)):
-                self.resizeColumnToContents(index)
-                self.setColumnWidth(
-                    index,
-                    min(max(self.columnWidth(index) + 2, theme.look.px(52)), theme.look.px(380)),
-                )
+        fitted = len(headers) <= _MOST_FITTED
+        for index in range(min(len(headers), _MOST_FITTED)):
+            self.setColumnWidth(index, theme.look.px(self.least_width if fitted else 84))
+        self.widen(range(len(headers) * fitted))
+
+    def widen(self, columns: Iterable[int]) -> None:
+        """Make room for what these columns hold now."""
+        for index in columns:
+            need = max(
+                self.sizeHintForColumn(index), self.horizontalHeader().sectionSizeHint(index)
+            )
+            self.setColumnWidth(
+                index, max(self.columnWidth(index), min(need + 6, theme.look.px(380)))
+            )
 
     def fill_rows(
         self, headers: Sequence[str], rows: Sequence[Sequence[str]], **parts: Any

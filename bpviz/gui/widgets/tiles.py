@@ -1,0 +1,93 @@
+"""Pictures as a sheet of tiles."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from bpviz.gui import theme
+from bpviz.gui.widgets.basics import as_image
+from bpviz.gui.widgets.heat import write
+
+
+class Tiles(QWidget):
+    """Pictures of one size in a grid that fills the widget, with or without captions."""
+
+    picked = Signal(int)
+
+    def __init__(self, name: str, largest: int = 110) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._largest, self._sheet, self._count = largest, QImage(), 0
+        self._captions: Sequence[str] = ()
+        self._marked: int | None = None
+        self._empty = ""
+        self.boxes: list[QRectF] = []
+
+    def show_tiles(
+        self,
+        pixels: np.ndarray,
+        captions: Sequence[str] = (),
+        marked: int | None = None,
+        empty: str = "",
+    ) -> None:
+        """RGB bytes as (tiles, height, width, 3)."""
+        self._count, self._captions, self._marked, self._empty = (
+            len(pixels),
+            captions,
+            marked,
+            empty,
+        )
+        self._sheet = as_image(pixels.reshape(-1, *pixels.shape[2:])) if len(pixels) else QImage()
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look, count = theme.look, self._count
+        with QPainter(self) as painter:
+            self.boxes = []
+            if not count:
+                write(painter, QRectF(self.rect()), self._empty, look.muted)
+                return
+            painter.setFont(look.font(11))
+            tall, wide, caption = (
+                self._sheet.height() / count,
+                self._sheet.width(),
+                look.px(16) * bool(self._captions),
+            )
+
+            def fit(across: int) -> float:
+                down = (self.height() / math.ceil(count / across) - caption - 4) * wide / tall
+                return min(self.width() / across - 4, down, look.px(self._largest))
+
+            across = max(range(count, 0, -1), key=fit)
+            side = max(fit(across), 2)
+            left = (self.width() - across * (side + 4)) / 2 + 2
+            for index in range(count):
+                row, column = divmod(index, across)
+                box = QRectF(
+                    left + column * (side + 4),
+                    2 + row * (side * tall / wide + caption + 4),
+                    side,
+                    side * tall / wide,
+                )
+                painter.drawImage(box, self._sheet, QRectF(0, index * tall, wide, tall))
+                painter.setPen(
+                    QPen(QColor(look.text), 2) if index == self._marked else QPen(QColor(look.line))
+                )
+                painter.drawRect(box)
+                if caption:
+                    write(
+                        painter,
+                        QRectF(box.left() - 2, box.bottom(), side + 4, caption),
+                        self._captions[index],
+                        look.muted,
+                    )
+                self.boxes.append(box)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for index, box in enumerate(self.boxes):
+            if box.contains(event.position()):
+                self.picked.emit(index)
