@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bpviz.data.reading import read_text
+from bpviz.data.reading import read_table, read_text
 from bpviz.errors import InputError
 from bpviz.settings import make_settings
 
@@ -195,3 +195,22 @@ def test_inputs_alone_keep_their_kinds_when_both_ends_are_absent():
 def test_one_cell_is_read_like_the_training_file():
     assert cells(read("New York", {"city": "category"})) == {"column 1": ["New York"]}
     assert cells(read("1,5", {"x": "number"})) == {"column 1": ["1.5"]}
+
+
+@pytest.mark.parametrize("rows", [3, 60, 3000])
+def test_utf8_full_of_symbols_is_not_taken_for_a_legacy_page(tmp_path, rows):
+    path = tmp_path / "signs.csv"
+    path.write_text("".join(f"−{n % 7}.5,−{n % 3}.25,±°µ\n" for n in range(rows)), "utf-8")
+    table = read_table(path, make_settings(header=False))
+    assert table.columns[0].values[:2].tolist() == [-0.5, -1.5]
+    assert table.columns[2].labels == ("±°µ",)
+
+
+def test_day_numbers_are_dates_only_under_a_dates_name():
+    table = read("Start date,mandate,y\n45292,45292,1\n45323.5,45323.5,2\n,45000,3\n")
+    assert [table.columns[0].text(row) for row in range(3)] == [
+        "2024-01-01",
+        "2024-02-01 12:00:00",
+        "",
+    ]
+    assert table.columns[1].kind == "number"

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from bpviz.settings import Settings
 
 _PADDED_CODE = re.compile(r"0\d{4,}")
 _FIRST_INEXACT = 2**53
+_DATE_NAME = re.compile(r"(?<![a-z])(date|datetime|datum|fecha|дата)(?![a-z])|日期", re.IGNORECASE)
+_SERIAL_OF_1970 = 25_569
 
 
 def user_markers(settings: Settings) -> set[str]:
@@ -55,6 +58,8 @@ class Reading:
     def _form(self) -> str:
         if self.kind in ("category", "text"):
             return "labels"
+        if self.kind != "number" and _DATE_NAME.search(self.name) and self._are_serials():
+            return "serial"
         if self.kind == "date":
             return "date"
         # A glance at some of the words spares parsing a million names as numbers.
@@ -91,6 +96,16 @@ class Reading:
             or (varied and stray.sum() <= 5 and good > bad)
         )
 
+    def _are_serials(self) -> bool:
+        """Whether all are day numbers, as a spreadsheet writes dates that lost their format."""
+        filled = (
+            word for word, gap in zip(self.cells.words, self.no_value, strict=True) if not gap
+        )
+        values = np.array([parse(word).either for word in islice(filled, 1000)])
+        if self.cells.numbers is not None:
+            values = np.append(values, self.cells.numbers[~np.isnan(self.cells.numbers)])
+        return len(values) > 0 and bool(((values > 20_000) & (values < 70_000)).all())
+
     def _is_code(self) -> bool:
         """Digits that name something: too many for a float, or padded like a postcode."""
         odd = [self.cells.words[at] for at in np.flatnonzero(~self.numbers.plain & ~self.no_value)]
@@ -122,6 +137,10 @@ class Converter:
             return self._labels(reading)
         if reading.form == "date":
             return self._valued(reading, "date", self._days(reading), "a date")
+        if reading.form == "serial":
+            self.grid.notices.append(f"{quoted(reading.name)} is read as a spreadsheet's dates.")
+            column = self._valued(reading, "date", self._numbers(reading), "a date")
+            return replace(column, values=column.values.astype(float) - _SERIAL_OF_1970)
         if reading.form == "time":
             self.grid.notices.append(f"{quoted(reading.name)} is a time of day, read as hours.")
             return self._valued(reading, "number", reading.hours, "a time")

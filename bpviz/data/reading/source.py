@@ -13,6 +13,9 @@ from bpviz.errors import InputError
 _MARKS = {"utf_8": "utf-8-sig", "utf_16": "utf-16"}
 
 
+_MESSY = 0.2  # the library's own threshold
+
+
 def read_bytes(path: Path) -> bytes:
     try:
         if path.is_dir():
@@ -54,8 +57,12 @@ def find_encoding(data: bytes, given: str | None) -> str:
     from charset_normalizer import from_bytes
 
     pages = ["utf_8", "utf_16", legacy_page()]
-    match = from_bytes(data, cp_isolation=pages, preemptive_behaviour=False).best()
-    if match is None:
+    matches = from_bytes(data, threshold=100, cp_isolation=pages, preemptive_behaviour=False)
+    # Bytes that are valid UTF-8 are UTF-8, however messy a table of symbols looks as prose.
+    match = min(
+        matches, key=lambda m: (m.encoding not in ("ascii", "utf_8"), m.chaos), default=None
+    )
+    if match is None or (match.encoding not in ("ascii", "utf_8") and match.chaos >= _MESSY):
         raise InputError(
             "The text encoding is unclear; set encoding to the one it was saved in, such as "
             "cp1252, cp1251, gbk or shift_jis."
