@@ -3,7 +3,7 @@
 import math
 import time
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from bpviz.gui import theme
@@ -119,6 +119,7 @@ class Toolbar(QWidget):
         self.train.setText("Pause" if training else "Train")
         self.train.setMinimumWidth(theme.look.px(92))
         for made, name in self._icons.items():
+            made.setIconSize(QSize(theme.look.px(16), theme.look.px(16)))
             made.setIcon(theme.icon(name, theme.look.card if made is self.train else None))
         for made in self.open, self.examples, self.export:  # large text needs their room
             made.setText(made.accessibleName() * (theme.look.zoom == 1))

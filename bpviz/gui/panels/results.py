@@ -105,6 +105,7 @@ class ResultsPanel(Panel):
         )
         self.target.offer((name, index) for index, name in enumerate(encoder.targets))
         self.target.setVisible(len(encoder.targets) > 1)
+        self.table.setMaximumWidth(theme.look.px(320 if classify else 460))
         self._left.setCurrentIndex(not classify)
         self._right.setCurrentIndex(self.page.value != MISTAKES)
         self.rows.setVisible(not encoder.image)
@@ -170,8 +171,11 @@ class ResultsPanel(Panel):
             found.actual[chosen],
             found.predicted[chosen],
         )
-        self.caption.say(f"{chosen.sum():,} of {len(chosen):,} rows {words}")
         rows = self._listed
+        cut = bool(dataset.encoder.image) and len(rows) > _MOST_PICTURES
+        self.caption.say(
+            f"{len(rows):,} of {len(chosen):,} rows {words}" + f"; {_MOST_PICTURES} shown" * cut
+        )
         if dataset.encoder.image:
             framing, pixels = framing_of(dataset), raw_pixels(dataset, rows[:_MOST_PICTURES])
             captions = [

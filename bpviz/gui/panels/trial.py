@@ -189,7 +189,7 @@ class TrialPanel(Panel):
             decoded = encoder.decode(outputs)[0]
             shares = np.nan_to_num(model.probabilities(outputs)[0]) if encoder.classes else None
         if shares is None:
-            self._say([number(value, 6) for value in decoded])
+            self._say([number(value, 7) for value in decoded])
         else:
             top = np.sort(np.argsort(-shares)[:_MOST_BARS])
             self._say([encoder.classes[decoded]])

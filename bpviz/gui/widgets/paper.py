@@ -11,6 +11,7 @@ from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
     QMouseEvent,
+    QPageLayout,
     QPageSize,
     QPainter,
     QPaintEvent,
@@ -236,7 +237,7 @@ def as_pdf(pages: Sequence[Page]) -> bytes:
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(56, 48, 56, 48))
+    writer.setPageMargins(QMarginsF(20, 18, 20, 18), QPageLayout.Unit.Millimeter)
     writer.setResolution(110)
     with QPainter(writer) as painter:
         top = 0.0

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from bpviz.gui import theme
@@ -115,7 +115,7 @@ class _Legend(QWidget):
                 ) * (index < len(entries) - 1):
                     text, mark = f"+{len(entries) - index}", ""
                 if mark:
-                    painter.setPen(pg.mkPen(colour, width=2 if mark == "―" else 1.2))
+                    painter.setPen(QPen(QColor(colour), 2 if mark == "―" else 1.2))
                     painter.setBrush(QColor(look.card if mark == "○" else colour))
                     if mark == "―":
                         painter.drawLine(QPointF(x, middle), QPointF(x + key, middle))
@@ -228,9 +228,8 @@ class Plot(QWidget):
     def line(self, colour: str, width: float = 2, x: Any = (), y: Any = (), z: float = 1) -> Any:
         pen = pg.mkPen(colour, width=width * theme.look.zoom)
         pen.setCapStyle(Qt.PenCapStyle.RoundCap if width < 1.1 else Qt.PenCapStyle.SquareCap)
-        curve = pg.PlotCurveItem(
-            np.asarray(x, float), np.asarray(y, float), pen=pen, antialias=True
-        )
+        curve = _Curve(np.asarray(x, float), np.asarray(y, float), pen=pen, antialias=True)
+        curve.thickness = pen.widthF()
         curve.setSegmentedLineMode("on")  # a thick path with joins is many times slower
         return self.add(curve, z)
 
@@ -277,6 +276,15 @@ class Plot(QWidget):
     def _read_out(self, text: str) -> None:
         self._legend.readout = text
         self._legend.update()
+
+
+class _Curve(pg.PlotCurveItem):
+    thickness = 1.0
+
+    def paint(self, painter: QPainter, *rest: Any) -> None:
+        """Its pen counts device pixels, which would leave a hairline on a dense screen or slide."""
+        self.opts["pen"].setWidthF(self.thickness * painter.device().devicePixelRatioF())
+        super().paint(painter, *rest)
 
 
 class _SmoothImage(pg.ImageItem):
