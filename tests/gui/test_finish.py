@@ -12,9 +12,11 @@ from PySide6.QtWidgets import QApplication
 
 from bpviz.analysis.diagram import Weight
 from bpviz.analysis.walkthrough.document import Page, Text
+from bpviz.data.writing import write_table
 from bpviz.gui import capture
 from bpviz.gui.dialogs.exporting import ExportDialog
 from bpviz.gui.dialogs.help_pages import ManualDialog
+from bpviz.gui.dialogs.predicting import PredictionsDialog
 from bpviz.gui.dialogs.typed_table import TypedTableDialog
 from bpviz.gui.picture import edges, nodes
 from bpviz.gui.widgets import heat, paper
@@ -101,10 +103,11 @@ def test_an_svg_of_a_plot_keeps_its_axes_and_a_known_font(start, tmp_path):
         QSvgRenderer(str(path)).render(painter)
     assert (grey(image)[-24:, 60:] < 170).sum() > 30  # the numbers along the bottom
     svg = path.read_text()
+    # Qt's own renderer ignores clipping, which browsers obey: the last axis must be within reach.
+    outlines = re.findall(r'<clipPath[^>]*>\s*<path[^>]* d="([^"]*)"', svg)
+    lowest = [max(map(float, re.findall(r",(-?[\d.]+)", each))) for each in outlines]
+    assert sum(y > panel.height() - 12 for y in lowest) > 1
     assert all("sans-serif" in each for each in re.findall(r'<text[^>]*family="([^"]*)', svg))
-    # Qt's own renderer ignores clipping, which browsers obey.
-    for outline in re.findall(r'<clipPath[^>]*>\s*<path[^>]* d="([^"]*)"', svg):
-        assert max(map(float, re.findall(r",(-?[\d.]+)", outline))) > panel.plot.canvas.y()
 
 
 def test_a_slide_of_the_network_has_no_buttons(start, tmp_path):
@@ -232,6 +235,17 @@ def test_the_next_start_offers_the_later_of_a_project_and_an_autosave(start, tmp
     app.press("Ctrl+Return")
     app.settle()
     assert app.bench.state.path == path
+
+
+def test_predicted_shares_are_legible_in_a_wide_file(start, tmp_path):
+    app = start("example:digits", epochs=20)
+    app.train()
+    with (tmp_path / "digits.csv").open("wb") as file:
+        write_table(app.run.dataset.table, file)
+    app.menu("Predict a file…")
+    app.give_path(tmp_path / "digits.csv")
+    rows = app.dialog(PredictionsDialog).rows
+    assert all(rows.columnWidth(at) >= rows.sizeHintForColumn(at) for at in range(11))
 
 
 def test_export_remembers_the_format(start, tmp_path):

@@ -15,6 +15,8 @@ from bpviz.workbench.background import Job
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.opening import read_rows
 
+_MOST_WIDENED = 30
+
 
 def predict_file(parent: QWidget, bench: Workbench) -> None:
     model, run, window = bench.view().model, bench.state.run, parent.window()
@@ -54,6 +56,7 @@ class PredictionsDialog(Dialog):
             row_name=lambda r: str(r + 1),
             left=lambda c: columns[c].kind != "number",
         )
+        self.rows.widen(range(min(len(columns) - given, _MOST_WIDENED)))
 
         def write(path: Path) -> str:
             with atomic_write(path) as file:
@@ -73,5 +76,7 @@ class PredictionsDialog(Dialog):
 
 
 def _cell(column: Column, row: int) -> str:
-    rounded = column.kind == "number" and column.name.startswith(("p(", "predicted "))
+    if column.kind == "number" and column.name.startswith("p("):
+        return f"{column.values[row]:.4f}"
+    rounded = column.kind == "number" and column.name.startswith("predicted ")
     return f"{column.values[row]:.7g}" if rounded else column.text(row)

@@ -84,7 +84,7 @@ class ResultsPanel(Panel):
             column(
                 self.verdict,
                 controls,
-                (row((self.table, 13), (self._left, 9), (self._right, 10)), 1),
+                (row((self.table, 15), (self._left, 9), (self._right, 10)), 1),
                 margin=GAP,
             )
         )

@@ -139,7 +139,7 @@ class SweepPanel(Panel):
             sweep.run(progress=report)
 
         self._order = None
-        self.vary.clearFocus()
+        self.setFocus()  # or it would pass from the disabled button to some other
         bench.transport.pause()
         bench.jobs.submit(
             _KEY,
