@@ -115,6 +115,25 @@ def measure(name, titles):
     return [name, step, scrub, f"{idle:.1%}"]
 
 
+def sweep():
+    """72 combinations and 3 seeds on two spirals, started from the panel."""
+    window, ticks = make_window(None, make_settings()), []
+    with tuned_process(window):
+        panel = window.workspace.bring_forward("Sweep")
+        settle(window.bench)
+        panel.vary.setText(
+            "hidden=4,8,16,8-8,16-16,32-32 activation=tanh,relu,sigmoid "
+            "learning_rate=0.003,0.01,0.03,1e6"
+        )
+        window.clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
+        panel.start.click()
+        settle(window.bench)
+        window.close()
+    span = ticks[-1] - ticks[0]
+    print_header("Sweep runs", "Seconds", "Frames/s")
+    print_row([panel.sweep.done, f"{span:.1f}", f"{len(ticks) / span:.0f}"])
+
+
 def main():
     names = [word for word in sys.argv[1:] if word in CASES] or list(CASES)
     titles = [kind.title for kind in PANELS if kind.area == "main" or kind.title == "Runs"]
@@ -123,6 +142,7 @@ def main():
         os.environ["BPVIZ_HOME"] = home
         print_header("Network", "Panel", "Frames/s", "99th percentile, ms", "Of headless speed")
         paused = [measure(name, titles) for name in names]
+        sweep()
     print_header("Network", "Slowest step, ms", "Slowest scrub, ms", "Paused, of a core")
     for row in paused:
         print_row(row)

@@ -124,8 +124,7 @@ def make_diagram(
     for index, layer in enumerate(architecture.layers):
         if layer.inputs:
             number += 1
-            labels = encoder.output_names if index == len(architecture.layers) - 1 else ()
-            labels = tuple(f"{encoder.targets[0]} = " * encoder.single + name for name in labels)
+            labels = output_labels(encoder) if index == len(architecture.layers) - 1 else ()
             shown = strongest(number, layer.units)
             stacks.append(Stack(layer, index, number, _title(layer, bool(labels)), shown, labels))
         elif layer.kind != "flatten":
@@ -152,11 +151,18 @@ def exists(thing: Neuron | Weight, architecture: Architecture) -> bool:
     return thing.to < layer.units and has_source
 
 
+def output_labels(encoder: Encoder) -> tuple[str, ...]:
+    """A lone output for two classes says which it stands for."""
+    return tuple(
+        f"{encoder.targets[0]} = " * encoder.single + name for name in encoder.output_names
+    )
+
+
 def neuron_name(neuron: Neuron, architecture: Architecture, encoder: Encoder) -> str:
     if neuron.layer == 0:
         return encoder.features[neuron.unit].name
     if neuron.layer == len(architecture.weighted):
-        return encoder.output_names[neuron.unit]
+        return output_labels(encoder)[neuron.unit]
     kind = "filter" if architecture.weighted[neuron.layer - 1].kind == "conv" else "neuron"
     return f"{kind} {neuron.unit + 1}" + f" of layer {neuron.layer}" * (
         len(architecture.weighted) > 2

@@ -4,6 +4,7 @@ from typing import Any
 
 SPLIT_TITLES = {"train": "Training", "validation": "Validation", "test": "Test"}
 COLUMN_TEXT = (1, 2, 3, 6)  # the cells of `column_table` that hold words
+MEASURE_TITLES = {"accuracy": "accuracy", "rmse": "RMSE", "mean_r2": "mean R²"}
 _UNDEFINED = "–"
 _ERRORS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
 _DISTANCES = {"mean": "Mean", "median": "Median", "p95": "95%"}
@@ -21,6 +22,10 @@ def percent(share: float | None) -> str:
     if share is None:
         return _UNDEFINED
     return f"{min(share, 0.999) if share < 1 else share:.1%}"
+
+
+def measure_text(measure: str, value: float | None) -> str:
+    return percent(value) if measure == "accuracy" else number(value)
 
 
 def score_table(scores: dict[str, dict[str, Any]]) -> list[list[str]]:
@@ -50,7 +55,8 @@ def _cells(score: dict[str, Any]) -> dict[str, str]:
     if distance := score.get("distance"):
         unit = f" ({distance['unit']})" if 0 < len(distance["unit"]) < 4 else ""
         cells |= {f"{t} distance{unit}": number(distance[key]) for key, t in _DISTANCES.items()}
-    cells |= {title: number(score[key]) for key, title in _ERRORS.items()}
+    if distance or not 1 < len(score["targets"]) <= _MOST_TARGETS:
+        cells |= {title: number(score[key]) for key, title in _ERRORS.items()}
     if 1 < len(score["targets"]) <= _MOST_TARGETS:
         for name, own in score["targets"].items():
             cells |= {f"{title} of {name}": number(own[key]) for key, title in _ERRORS.items()}

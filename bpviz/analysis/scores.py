@@ -44,6 +44,14 @@ def held_out(dataset: Dataset) -> str:
     return next(split for split in reversed(SCORED) if len(dataset.rows[split]))
 
 
+def main_measure(dataset: Dataset) -> str:
+    """The one score to compare runs by. Targets in different units cannot share an RMSE."""
+    if dataset.encoder.task == "classify":
+        return "accuracy"
+    several = len(dataset.encoder.targets) > 1
+    return "mean_r2" if several and not coordinates_of(dataset) else "rmse"
+
+
 def predictions(model: Model, dataset: Dataset, split: str, most: int | None = None) -> Predictions:
     """The model's answers for a split, or for `most` of its rows. It has the dataset's encoder."""
     picks = spread(len(dataset.rows[split]), most)
@@ -76,6 +84,9 @@ def scores_of(found: Predictions, dataset: Dataset) -> dict[str, Any]:
             name: _errors(found.actual[:, [at]], found.predicted[:, [at]])
             for at, name in enumerate(encoder.targets)
         }
+        if len(encoder.targets) > 1:
+            each = [own["r2"] for own in result["targets"].values() if own["r2"] is not None]
+            result["mean_r2"] = float(np.mean(each)) if each else None
         if place := coordinates_of(dataset):
             gaps = place.distances(found.actual, found.predicted)
             summary = {

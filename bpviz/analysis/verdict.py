@@ -4,7 +4,7 @@ import numpy as np
 
 from bpviz.analysis.linear import linear_predictions
 from bpviz.analysis.score_text import number, percent
-from bpviz.analysis.scores import held_out, predictions
+from bpviz.analysis.scores import held_out, main_measure, predictions
 from bpviz.data.dataset import Dataset
 from bpviz.data.wording import counted
 from bpviz.model import Model
@@ -19,19 +19,31 @@ def verdict(model: Model, dataset: Dataset) -> str:
     found, known = predictions(model, dataset, split), dataset.actual("train")
     guess = np.bincount(known).argmax() if classify else known.mean(axis=0)
     fitted = linear_predictions(dataset, split, model.weights.dtype.name)
+    # Targets in different units are each measured against their own variance.
+    unitless = main_measure(dataset) == "mean_r2"
+    spreads = found.actual.var(axis=0) if unitless else np.ones(1)
+    spreads = np.where(spreads > 0, spreads, 1)
     with np.errstate(all="ignore"):
         own, guessing, linear = (
-            (answer != found.actual) * 1.0 if classify else np.mean((answer - found.actual) ** 2, 1)
+            (answer != found.actual) * 1.0
+            if classify
+            else np.mean((answer - found.actual) ** 2 / spreads, 1)
             for answer in (found.predicted, guess, fitted)
         )
         if not (np.isfinite(model.weights).all() and np.isfinite(own.var())):
             return "The network's answers have overflowed, so it cannot be scored."
     first, second, third = (
-        percent(1 - errors.mean()) if classify else number(errors.mean() ** 0.5)
+        percent(1 - errors.mean())
+        if classify
+        else number(round(1 - errors.mean(), 3) + 0 if unitless else errors.mean() ** 0.5)
         for errors in (own, guessing, linear)
     )
     rows = counted(len(own), f"{'training' if split == 'train' else split} row")
-    result = f"gets {first} right" if classify else f"has an RMSE of {first}"
+    result = (
+        f"gets {first} right"
+        if classify
+        else f"has {'a mean R²' if unitless else 'an RMSE'} of {first}"
+    )
     ending = (
         "no rows are held out, so this says nothing about new data"
         if split == "train"

@@ -23,6 +23,7 @@ from bpviz.gui.dialogs import help_pages
 from bpviz.gui.file_commands import FileCommands
 from bpviz.gui.panels import PANELS
 from bpviz.gui.widgets.basics import one_line, tip
+from bpviz.gui.widgets.tables import Cells
 from bpviz.gui.workspace import Workspace
 from bpviz.training.presets import PRESETS
 from bpviz.workbench.bench import Workbench
@@ -141,7 +142,7 @@ class Actions(QObject):
             Command("Undo", bench.editor.undo, "Ctrl+Z"),
             Command("Redo", bench.editor.redo, "Ctrl+Shift+Z; Ctrl+Y"),
             None,
-            Command("Paste cells as new data", self.files.paste, "Ctrl+Shift+V"),
+            Command("Paste cells as new data", self.files.paste, "Ctrl+V"),
             Command(
                 "Copy a picture of the front panel",
                 lambda: capture.copy_picture(self.workspace.front()),
@@ -282,12 +283,14 @@ class Actions(QObject):
         ]
 
     def share_keys(self, _: QWidget | None, focused: QWidget | None) -> None:
-        """Leave Space and the arrows to a focused widget that has a use for them."""
+        """Leave Space, the arrows and Paste to a focused widget that has a use for them."""
         taken: set[str] = set()
         if isinstance(focused, QAbstractButton | QComboBox):
             taken = {"Space"}
         elif isinstance(focused, QAbstractItemView | QAbstractSlider | QTabBar):
             taken = {"Left", "Right", "Shift+Right", "PgUp", "PgDown"}
+        if isinstance(focused, Cells) and focused.paste:
+            taken.add("Ctrl+V")
         for action, keys in self._keys.items():
             if (
                 wanted := [key for key in keys if key.toString() not in taken]

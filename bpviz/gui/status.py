@@ -4,12 +4,9 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from bpviz.gui import theme
 from bpviz.gui.widgets.basics import Elided, button, row, set_tone
+from bpviz.kernels.cache import first_time_notice
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import Status, View
-
-_COMPILING = (
-    "Compiling the training code for this computer. This happens once, and takes a few seconds."
-)
 
 
 class StatusLine(QWidget):
@@ -31,7 +28,7 @@ class StatusLine(QWidget):
             status = Status(f"{job.title}…")
             self.progress.setValue(int(100 * job.share))
         elif compiling and status.tone == "info":
-            status = Status(_COMPILING)
+            status = Status(first_time_notice())
         if self._shown != (shown := (status, job, compiling, theme.look)):
             self._shown = shown
             self.setFixedHeight(theme.look.px(34))

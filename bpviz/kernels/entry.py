@@ -133,7 +133,10 @@ def _take_stock(recipe: Record, position: Record, net: Any, held: Any, point: Re
     position.loss_sum = position.hits = position.counted = 0
     if position.offset == recipe.rows:
         position.epoch, position.offset = position.epoch + 1, 0
-        if recipe.validation_rows:
+        if recipe.remeasure:
+            loss, hits = run_rows(recipe, net, held, recipe.rows, net.work, 0.0, False)
+            point.train_error, point.train_accuracy = loss / recipe.rows, hits / recipe.rows
+        elif recipe.validation_rows:
             loss, hits = run_rows(recipe, net, held, recipe.validation_rows, net.work, 0.0, False)
             point.validation_error = loss / recipe.validation_rows
             point.validation_accuracy = hits / recipe.validation_rows

@@ -57,6 +57,7 @@ RECIPE = _record(
     "loss rashid classify optimizer batch shuffle seed "
     "direct "  # plain SGD may add its step straight to the weights
     "rows validation_rows points "  # `points` on the error curve in each epoch
+    "remeasure "  # the held rows are the training rows, measured afresh after each epoch
     "schedule schedule_every momentum_switch epochs stop patience check_every rise_over_best",
     "threshold learning_rate momentum momentum_start weight_decay schedule_factor rise goal",
 )

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bpviz.analysis.scores import predictions
+from bpviz.analysis.scores import main_measure, predictions, scores_of
 from bpviz.data.dataset import Dataset
 from bpviz.errors import InputError
 from bpviz.model import Model
@@ -18,7 +18,7 @@ _HISTORY_MB = 8
 
 @dataclass(frozen=True)
 class Outcome:
-    score: float | None = None  # accuracy or RMSE; None if the run diverged or was refused
+    score: float | None = None  # by `main_measure`; None if the run diverged or was refused
     squared_error: float = 0.0  # of the probabilities, to order equal accuracies
     epochs: float = 0.0
     seconds: float = 0.0
@@ -42,12 +42,11 @@ def train_member(
     with np.errstate(all="ignore"):
         if found.probabilities is None:
             squared = np.mean((found.predicted - found.actual) ** 2)
-            score = np.sqrt(squared)
         else:
             wanted = found.actual[:, None] == np.arange(found.probabilities.shape[1])
             squared = np.mean((found.probabilities - wanted) ** 2)
-            score = np.mean(found.predicted == found.actual)
-    if run.latest.stopped == "diverged" or not np.isfinite(squared):
+    score = scores_of(found, dataset)[main_measure(dataset)]
+    if run.latest.stopped == "diverged" or score is None or not np.isfinite(squared):
         return Outcome()
     weights = run.problem.architecture.weight_count
     return Outcome(float(score), float(squared), run.latest.epoch, run.stopwatch.seconds, weights)

@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.analysis.score_text import MEASURE_TITLES
+from bpviz.analysis.scores import main_measure
 from bpviz.data import dataset as datasets
 from bpviz.data.dataset import Dataset
 from bpviz.data.splits import DEFAULT_SHARE, TINY
@@ -61,7 +63,7 @@ class Sweep:
         if self.split == "train":
             remarks.append("The ranking is on training rows. Use folds for a fairer one.")
         self.notices = [*self.dataset.notices, *remarks]
-        self.measure = "accuracy" if self.dataset.encoder.task == "classify" else "rmse"
+        self.measure = main_measure(self.dataset)
         self.vary = good_network(self.dataset, asked) if vary is None else checked(vary)
         self.total = math.prod(map(len, self.vary.values())) * seeds * (folds or 1)
         if self.total > MAX_RUNS:
@@ -82,7 +84,7 @@ class Sweep:
     def title(self) -> str:
         """What the rows' scores are."""
         rows = "Training" if self.split == "train" else "Validation"
-        return f"{rows} {'RMSE' if self.measure == 'rmse' else self.measure}"
+        return f"{rows} {MEASURE_TITLES[self.measure]}"
 
     def rows(self) -> list[Row]:
         """Every combination, best first. Any thread may ask while the sweep runs."""
@@ -90,7 +92,7 @@ class Sweep:
         for job, outcome in self._outcomes.copy().items():
             outcomes[job[0]].append(outcome)
         rows = map(Row, itertools.count(), self._grid, outcomes)
-        return sorted(rows, key=lambda row: row.rank(self.measure == "accuracy"))
+        return sorted(rows, key=lambda row: row.rank(self.measure != "rmse"))
 
     def best(self) -> Row | None:
         return first if (first := self.rows()[0]).runs else None

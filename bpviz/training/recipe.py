@@ -12,6 +12,8 @@ from bpviz.training.optimizers import optimizer_of
 # Below this many products in a thread's share of a batch, meeting costs more than sharing saves.
 _PRODUCTS_WORTH_A_THREAD = 500_000
 _ROWS_WORTH_A_THREAD = 8
+# With so few rows a running mean lags a whole step behind what a student works out by hand.
+_ROWS_WORTH_REMEASURING = 30
 _LARGEST = 2**62  # fits the kernel's integers, and no run gets that far
 
 
@@ -37,6 +39,7 @@ def recipe_for(
     recipe.stop = plan.STOPS.index(settings.stop or "never")
     recipe.rise_over_best = settings.rise_over == "best"
     if code != plan.FULL_BATCH:
+        recipe.remeasure = not validation_rows and rows <= _ROWS_WORTH_REMEASURING
         worth = recipe.batch * engine.architecture.products // _PRODUCTS_WORTH_A_THREAD
         recipe.parts = max(min(settings.threads, worth, recipe.batch // _ROWS_WORTH_A_THREAD), 1)
     one_pass = recipe.parts == 1 and recipe.batch <= recipe.block

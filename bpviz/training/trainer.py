@@ -47,7 +47,8 @@ class Trainer:
         )  # fmt: skip
         self._data = problem.coded("train")
         self._order = np.full(problem.rows + 1, -1)
-        self._held = (*problem.coded("validation"), np.arange(problem.validation_rows))
+        held = self._data if self.recipes[0].remeasure else problem.coded("validation")
+        self._held = (*held, np.arange(len(held.inputs)))
         self._curve = np.empty(_CURVE_POINTS, plan.POINT)
         if self.optimizer.step:
             self._objective = Objective(problem, self.settings, self.weights)

@@ -8,6 +8,9 @@ from bpviz.kernels import cache
 from bpviz.network.engine import kernels
 from bpviz.training.threads import serial_blas
 
+# Importing Numba takes the GIL in turns with the window, so the first frame goes ahead.
+_FIRST_FRAME_SECONDS = 0.3
+
 _ready: set[str] = set()
 
 
@@ -39,7 +42,7 @@ class Warmup:
             for dtype in order:
                 if not cache.is_warm(dtype):
                     self._compile(dtype)
-                if self._closing.is_set():
+                if self._closing.wait(0 if _ready else _FIRST_FRAME_SECONDS):
                     return
                 kernels().warm(dtype)
                 _ready.add(dtype)

@@ -95,3 +95,8 @@ def test_rashid_forward_pass():
     net.weights[0][:] = [[0.9, 0.3, 0.4], [0.2, 0.8, 0.2], [0.1, 0.5, 0.6]]
     net.weights[1][:] = [[0.3, 0.7, 0.5], [0.6, 0.5, 0.2], [0.8, 0.1, 0.9]]
     assert_allclose(net.query([0.9, 0.1, 0.8]), [0.726, 0.708, 0.778], rtol=0, atol=1e-3)
+
+
+def test_the_curve_of_a_board_example_shows_the_loss_after_each_update():
+    errors = bpviz.train(preset="mazur", epochs=1).history["train_error"]
+    assert errors.tolist() == pytest.approx([0.298371109, 0.291027774], abs=1e-9)

@@ -207,3 +207,15 @@ def test_an_unexpected_fault_can_be_copied_and_the_work_stays(start):
     app.click(dialog.copy)
     assert "ZeroDivisionError: made up" in QApplication.clipboard().text()
     assert app.run.latest.epoch == 3
+
+
+def test_pasted_cells_train_and_their_blank_rows_are_predicted(start):
+    app = start()
+    rows = [f"{x / 10}\t{x * x / 100}" for x in range(-20, 21, 2)]
+    QApplication.clipboard().setText("\n".join(["side\tarea", *rows, "1.5\t"]))
+    app.press("Ctrl+V")
+    app.settle()
+    app.train()
+    app.click(app.tab("Try it").blank)
+    cells = app.dialog(PredictionsDialog).rows.cells
+    assert (cells.count, float(cells.text(0, 0))) == (1, pytest.approx(2.25, abs=0.1))

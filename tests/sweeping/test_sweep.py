@@ -82,3 +82,17 @@ def test_a_dask_cluster_gives_the_same_scores():
     ) as client:
         remote = bpviz.sweep(*job, executor=client.get_executor(), epochs=5)
     assert remote.table["mean"].tolist() == bpviz.sweep(*job, epochs=5).table["mean"].tolist()
+
+
+def test_a_targets_unit_does_not_decide_the_ranking():
+    x = np.random.default_rng(0).uniform(-1, 1, (200, 2))
+    y = np.column_stack([x[:, 0] * x[:, 1], np.sin(3 * x[:, 0])])
+    results = [
+        bpviz.sweep(
+            (x, y * [1, unit]), vary={"hidden": [1, 2, 8]}, seeds=1, epochs=60, dtype="float64"
+        )
+        for unit in (1, 1024)
+    ]
+    assert "R²" in results[0].measure
+    assert list(results[0].table["mean"]) == pytest.approx(list(results[1].table["mean"]))
+    assert results[0].table["mean"].is_monotonic_decreasing

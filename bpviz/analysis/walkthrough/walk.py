@@ -131,11 +131,6 @@ class Walk:
         return losses[0], losses[1]
 
 
-def one_row(table: Table, row: int) -> Table:
-    columns = (replace(c, values=c.values[row : row + 1], spelled=None) for c in table.columns)
-    return replace(table, columns=tuple(columns))
-
-
 def walk_row(
     problem: Problem, start: Snapshot, row: int | Table, interrupted: Interrupt = never
 ) -> Walk:

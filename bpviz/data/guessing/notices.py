@@ -23,7 +23,7 @@ def ignored_notices(table: Table, reasons: Mapping[int, str]) -> list[str]:
     for at, reason in sorted(reasons.items()):
         by_reason.setdefault(reason, []).append(table.columns[at].name)
     return [
-        f"Ignored {quoted(names, 3)}: {reason}. Set use to keep."
+        f"Ignored {quoted(names, 3)}: {reason}. To keep, make it an input (use)."
         for reason, names in by_reason.items()
     ]
 

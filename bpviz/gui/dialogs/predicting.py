@@ -36,6 +36,21 @@ def predict_file(parent: QWidget, bench: Workbench) -> None:
     ask_path(parent, "Choose a file of rows to predict", DATA_FILES, start)
 
 
+def predict_blank_rows(parent: QWidget, bench: Workbench) -> None:
+    model, dataset = bench.view().model, bench.state.run.dataset
+    source = Path(bench.state.project.source.location or dataset.table.name)
+
+    def work(_: Progress) -> Table:
+        return model.with_predictions(dataset.table.take(dataset.rows["predict"]))
+
+    def done(table: Table) -> None:
+        PredictionsDialog(
+            parent.window(), bench, source, table, len(dataset.table.columns), []
+        ).open()
+
+    bench.jobs.submit("predict", Job(work, done, title="Predicting"), at_once=True)
+
+
 class PredictionsDialog(Dialog):
     def __init__(
         self,

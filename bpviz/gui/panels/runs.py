@@ -4,12 +4,12 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from bpviz.analysis.score_text import percent
-from bpviz.analysis.scores import predictions, scores_of
+from bpviz.analysis.score_text import measure_text
+from bpviz.analysis.scores import main_measure, predictions, scores_of
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import STRETCH, button, column, number, row, tip
+from bpviz.gui.widgets.basics import STRETCH, button, column, row, tip
 from bpviz.gui.widgets.run_colours import run_colour
 from bpviz.model import Model
 from bpviz.settings import NAMES, as_text, label
@@ -23,7 +23,7 @@ NAME, SCORE, DIFFERENCE = range(3)
 def _score(run: Run, snapshot: Snapshot) -> str:
     split = "validation" if run.problem.validation_rows else "train"
     found = scores_of(predictions(Model.of(run, snapshot), run.dataset, split, 10_000), run.dataset)
-    return percent(found["accuracy"]) if run.problem.classify else number(found["rmse"])
+    return measure_text(measure := main_measure(run.dataset), found[measure])
 
 
 def _differences(run: Run, runs: list[Run]) -> str:
@@ -52,7 +52,7 @@ class RunsPanel(Panel):
         self.list.setAccessibleName("Runs; the ticked ones are drawn on the error plot")
         self.list.setHeaderLabels(["Run", "Score", "Differs in"])
         self.list.headerItem().setToolTip(
-            SCORE, "Accuracy or RMSE on the validation rows, or else on the training rows"
+            SCORE, "Accuracy, RMSE or mean R², on the validation rows or else the training rows"
         )
         self.list.setRootIsDecorated(False)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)

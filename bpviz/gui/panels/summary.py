@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 from bpviz.analysis.diagram import Weight, neuron_name, weight_name
 from bpviz.analysis.landscape import weight_paths
 from bpviz.analysis.palette import series_colour
-from bpviz.analysis.score_text import SPLIT_TITLES, percent
-from bpviz.analysis.scores import scores
+from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text
+from bpviz.analysis.scores import main_measure, scores
 from bpviz.data.wording import counted
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
@@ -120,21 +120,16 @@ class SummaryPanel(Panel):
 
     def _show_scores(self, found: dict[str, dict[str, Any]]) -> None:
         dataset, first = self.view.run.dataset, found["train"]
+        key = main_measure(dataset)
         for split, score in found.items():
-            value = score["distance"]["mean"] if "distance" in score else score.get("rmse")
-            self.figures[split].say(
-                percent(score["accuracy"]) if "accuracy" in score else number(value)
-            )
+            value = score["distance"]["mean"] if "distance" in score else score[key]
+            self.figures[split].say(measure_text(key, value))
+        measure = MEASURE_TITLES[key][0].upper() + MEASURE_TITLES[key][1:]
         if "distance" in first:
-            measure = "Mean distance" + (
-                f", in {first['distance']['unit']}" if first["distance"]["unit"] else ""
-            )
-        else:
-            measure = (
-                "Accuracy"
-                if "accuracy" in first
-                else f"RMSE of {', '.join(dataset.encoder.targets)}"
-            )
+            unit = first["distance"]["unit"]
+            measure = f"Mean distance, in {unit}" if unit else "Mean distance"
+        elif key != "accuracy":
+            measure += f" of {', '.join(dataset.encoder.targets)}"
         sampled = first["rows"] < len(dataset.rows["train"])
         self.caption.say(
             measure + ", on a sample" * sampled + "; no rows are held out" * (len(found) == 1)

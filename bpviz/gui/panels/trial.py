@@ -8,12 +8,12 @@ import numpy as np
 
 from bpviz.analysis.palette import series_colour
 from bpviz.analysis.pictures import as_row, backward_query, framed, framing_of, read_picture
-from bpviz.analysis.walkthrough.walk import one_row
 from bpviz.data.table import Table
+from bpviz.data.wording import counted
 from bpviz.errors import InputError
 from bpviz.gui import theme
 from bpviz.gui.dialogs.base import ask_path
-from bpviz.gui.dialogs.predicting import predict_file
+from bpviz.gui.dialogs.predicting import predict_blank_rows, predict_file
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.picture import scenes
 from bpviz.gui.picture.view import NetworkView
@@ -94,10 +94,12 @@ class TrialPanel(Panel):
         )
         self._dream_area.setFixedHeight(theme.look.px(84))
         self.random = button("Random row", self._random_row, "Start from a row of the data")
+        self.blank = button("", lambda: predict_blank_rows(self, bench))
         left = holder(
             column(
                 (self._form_area, 1),
                 (self._pad_area, 1),
+                self.blank,
                 row(
                     self.random,
                     button("Predict a file…", lambda: predict_file(self, bench)),
@@ -136,6 +138,9 @@ class TrialPanel(Panel):
             for part in heading, figure:
                 part.setVisible(at < len(targets))
         self.bars.show_bars([])
+        blank = len(run.dataset.rows["predict"])
+        self.blank.setText(f"Predict the {counted(blank, 'row')} with no target")
+        self.blank.setVisible(blank > 0)
         self._form_area.setVisible(not image)
         self._pad_area.setVisible(bool(image))
         self._dreaming = (
@@ -173,7 +178,7 @@ class TrialPanel(Panel):
         assert self.form
         if self._drawing is not None:
             return as_row(self._drawing, self.view.model)
-        return one_row(dataset.table, self._row) if dataset.encoder.image else self.form.table()
+        return dataset.table.take([self._row]) if dataset.encoder.image else self.form.table()
 
     def _show(
         self, x: np.ndarray, signals: list[Signals], flags: list[str], dreams: np.ndarray
