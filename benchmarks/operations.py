@@ -81,7 +81,9 @@ def scale(_):
     few, many = table(100_000), table(1_000_000)
     print_header("Ten times the", "Seconds", "Then", "Ratio")
     for title, jobs in {
-        "Rows, 100,000 to a million": [(few, 3), (many, 3)],
+        "Rows, 100,000 to a million, 3 epochs": [(few, 3), (many, 3)],
+        "The same, with 30 epochs": [(few, 30), (many, 30)],
+        "Rows, a million to ten million, 3 epochs": [(many, 3), (table(10_000_000), 3)],
         "Epochs, 3 to 30 of 100,000 rows": [(few, 3), (few, 30)],
         "Epochs, 100,000 to a million of XOR": [("example:xor", 10**5), ("example:xor", 10**6)],
     }.items():

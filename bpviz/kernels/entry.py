@@ -33,7 +33,7 @@ def measure(
     mode = swap_float_mode(FLUSHING_MODE)
     for start in range(0, len(picks), recipe.block):
         rows = min(recipe.block, len(picks) - start)
-        data = Rows(at(inputs, 0), at(targets, 0), at(picks, start))
+        data = Rows(at(inputs, 0), at(targets, 0), at(picks, start), False)
         more = run_rows(recipe, net, data, rows, at(gradient, 0), scale, fresh and start == 0)
         loss, hits = loss + more[0], hits + more[1]
         for row in range(min(rows, len(outputs))):
@@ -51,7 +51,7 @@ def jacobian(
     """Row (pick, output) of `out` becomes that output's derivative by each `wanted` weight."""
     net, output = Net(layers, at(weights, 0), at(work, 0)), layers[len(layers) - 1]
     for row in range(len(picks)):
-        forward(net, at(inputs, 0), at(picks, row), 1)
+        forward(net, at(inputs, 0), at(picks, row), 1, False)
         for unit in range(output.units):
             for other in range(output.width):
                 work[output.error + other] = other == unit
@@ -77,10 +77,8 @@ def train(
     """Train until `until` rows have been seen, a rule stops it or `curve` is full, and return
     the number of points written. A `helper` only takes parts of batches, until it is dismissed."""
     recipe, position = recipes[0], positions[0]
-    net, data = (
-        Net(layers, at(weights, 0), at(works, 0)),
-        Rows(at(inputs, 0), at(targets, 0), at(order, 0)),
-    )
+    net = Net(layers, at(weights, 0), at(works, 0))
+    data = Rows(at(inputs, 0), at(targets, 0), at(order, 0), False)
     batch = Batch(
         spans, at(moments, 0), gradients, works, tallies, at(team, 0), is_narrow(recipe, net)
     )
@@ -96,7 +94,7 @@ def train(
         position.counted += count
         position.offset += count
         if _point_is_due(recipe, position.offset, count):
-            held = Rows(at(held_inputs, 0), at(held_targets, 0), at(held_order, 0))
+            held = Rows(at(held_inputs, 0), at(held_targets, 0), at(held_order, 0), False)
             _take_stock(recipe, position, net, held, curve[points])
             points += 1
     swap_float_mode(mode)

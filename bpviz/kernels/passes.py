@@ -14,24 +14,24 @@ from bpviz.kernels.simd import at
 
 # The layer records, and pointers to the flat weights and to a work buffer that the caller owns.
 Net = namedtuple("Net", "layers weights work")
-# Pointers to the inputs and targets of all rows, and to the numbers of the rows to take.
-Rows = namedtuple("Rows", "inputs targets picks")
+# Pointers to the inputs and targets of all rows, and to the numbers of the rows to take; and
+# whether the first layer's sums for them are in the work buffer already.
+Rows = namedtuple("Rows", "inputs targets picks summed")
 
 
 @inlined
-def forward(net: Any, inputs: Pointer, picks: Pointer, rows: int) -> None:
+def forward(net: Any, inputs: Pointer, picks: Pointer, rows: int, summed: bool) -> None:
     layers, weights, work = net
     count, stride = layers[0].inputs, layers[0].stride
-    for row in range(rows):
+    for row in range(0 if summed else rows):
         copy(at(work, layers[0].a + row * stride), at(inputs, picks[row] * count), count)
     for index in range(1, len(layers)):
         below, layer = layers[index - 1], layers[index]
-        if layer.kind == plan.DENSE:
-            weighted_sums(
-                layer, weights, (at(work, below.a), below.stride, 1), at(work, layer.z), rows
-            )
-        else:
+        if layer.kind != plan.DENSE:
             image_forward(below, layer, weights, work, rows)
+        elif index > 1 or not summed:
+            a = (at(work, below.a), below.stride, 1)
+            weighted_sums(layer, weights, a, at(work, layer.z), rows)
         if layer.kind <= plan.CONV:
             activate(layer, work, rows)
 
@@ -71,7 +71,7 @@ def run_rows(
     output = net.layers[len(net.layers) - 1]
     while done < count:
         picks, rows = at(data.picks, done), min(recipe.block, count - done)
-        forward(net, data.inputs, picks, rows)
+        forward(net, data.inputs, picks, rows, data.summed)
         block_loss, block_hits = score(recipe, output, net.work, data.targets, picks, rows)
         if scale != 0:
             backward(recipe, net, rows, out, scale, fresh and done == 0)

@@ -56,6 +56,7 @@ RECIPE = _record(
     "block parts "  # rows that fit in a work buffer; threads that share a batch
     "loss rashid classify optimizer batch shuffle seed "
     "direct "  # plain SGD may add its step straight to the weights
+    "sliced "  # the first layer's weights are trained by kernels/slices.py
     "rows validation_rows points "  # `points` on the error curve in each epoch
     "remeasure "  # the held rows are the training rows, measured afresh after each epoch
     "schedule schedule_every momentum_switch epochs stop patience check_every rise_over_best",

@@ -1,4 +1,4 @@
-"""What the training loop asks of the processor itself: sharing out work, and no denormals."""
+"""What training asks of the processor itself: sharing work, prefetching, and no denormals."""
 
 import platform
 import sys
@@ -55,6 +55,17 @@ def _call(builder: Any, name: str, result: Any, *args: Any) -> None:
 def _give_way(typing: Any) -> Any:
     name = "SwitchToThread" if sys.platform == "win32" else "sched_yield"
     return types.void(), lambda context, builder, *_: _call(builder, name, I32)
+
+
+@primitive(lambda pointer: None)
+def prefetch(typing: Any, pointer: Any) -> Any:
+    """Start bringing this address into the cache, and go on."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(args[0], cgutils.voidptr_t)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, I32(0), I32(3), I32(1))
+
+    return types.void(pointer), emit
 
 
 @primitive(lambda mode: 0)

@@ -1,6 +1,7 @@
 """Per-batch update rules, and the schedules of their rate and momentum."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -26,38 +27,44 @@ def adam_step(g: Lanes, mean: Pointer, square: Pointer, rate: float, correction:
 
 
 @kernel
-def update(
-    recipe: Record, position: Record, spans: np.ndarray, weights: Pointer, moments: Pointer,
-    gradients: Pointer, size: int, part: int,
-) -> None:  # fmt: skip
-    """Step this thread's share of the weights, adding the threads' gradients in a fixed order."""
-    optimizer, parts, rate, momentum = (
-        recipe.optimizer,
-        recipe.parts,
-        position.rate,
-        position.momentum,
-    )
-    adam_rate, correction = rate, 1.0
+def update_range(
+    recipe: Record, position: Record, arrays: Any, count: int, size: int, parts: int, decays: float
+) -> None:
+    """Step `count` weights. `arrays` points at them, their moments and their gradient. Further
+    moments, and the gradients of further `parts`, which add up in order, lie `size` apart."""
+    weights, moments, gradients = arrays
+    optimizer, rate, momentum = recipe.optimizer, position.rate, position.momentum
+    decay, correction = decays * recipe.weight_decay, 1.0
     if optimizer == plan.ADAM:
-        adam_rate = rate / (1 - position.beta1_power)
+        rate /= 1 - position.beta1_power
         correction = 1 / math.sqrt(1 - position.beta2_power)
+    for i in range(0, count, lanes(weights)):
+        w = load(weights, i)
+        g = load(gradients, i) + decay * w
+        for other in range(1, parts):
+            g = g + load(gradients, other * size + i)
+        if optimizer == plan.ADAM:
+            step = adam_step(g, at(moments, i), at(moments, size + i), rate, correction)
+        elif optimizer == plan.MOMENTUM:
+            step = momentum_step(g, at(moments, i), rate, momentum)
+        else:
+            step = rate * g
+        store(weights, i, w - step)
+
+
+@kernel
+def update(
+    recipe: Record, position: Record, spans: np.ndarray, arrays: Any, size: int, part: int,
+    parts: int,
+) -> None:  # fmt: skip
+    """Step one part's share of every span."""
     for index in range(len(spans)):
         span = spans[index]
-        decay, lines = span.decays * recipe.weight_decay, (span.stop - span.start) // plan.PAD
+        lines = (span.stop - span.start) // plan.PAD
         start = span.start + lines * part // parts * plan.PAD
         stop = span.start + lines * (part + 1) // parts * plan.PAD
-        for i in range(start, stop, lanes(weights)):
-            w = load(weights, i)
-            g = load(gradients, i) + decay * w
-            for other in range(1, parts):
-                g = g + load(gradients, other * size + i)
-            if optimizer == plan.ADAM:
-                step = adam_step(g, at(moments, i), at(moments, size + i), adam_rate, correction)
-            elif optimizer == plan.MOMENTUM:
-                step = momentum_step(g, at(moments, i), rate, momentum)
-            else:
-                step = rate * g
-            store(weights, i, w - step)
+        share = (at(arrays[0], start), at(arrays[1], start), at(arrays[2], start))
+        update_range(recipe, position, share, stop - start, size, parts, span.decays)
 
 
 @inlined

@@ -12,6 +12,7 @@ from bpviz.training.optimizers import optimizer_of
 # Below this many products in a thread's share of a batch, meeting costs more than sharing saves.
 _PRODUCTS_WORTH_A_THREAD = 500_000
 _ROWS_WORTH_A_THREAD = 8
+_WEIGHTS_WORTH_SLICING, _INPUTS_WORTH_SLICING = 30_000, 128
 # With so few rows a running mean lags a whole step behind what a student works out by hand.
 _ROWS_WORTH_REMEASURING = 30
 _LARGEST = 2**62  # fits the kernel's integers, and no run gets that far
@@ -45,7 +46,18 @@ def recipe_for(
     one_pass = recipe.parts == 1 and recipe.batch <= recipe.block
     plain = code == plan.SGD and not recipe.weight_decay
     recipe.direct = plain and one_pass and not engine.architecture.convolutional
+    recipe.sliced = (
+        code != plan.FULL_BATCH and not recipe.direct and _suits_slices(engine, recipe.batch)
+    )
     return recipes
+
+
+def _suits_slices(engine: Engine, batch: int) -> bool:
+    """Whether a large, dense first layer is nearly all the work."""
+    first, architecture = engine.layers[1], engine.architecture
+    large = first.inputs * first.units >= max(0.8 * architecture.products, _WEIGHTS_WORTH_SLICING)
+    fits = 1 < batch <= engine.layout.block and first.inputs >= _INPUTS_WORTH_SLICING
+    return bool(first.kind == plan.DENSE and first.train_weights and large and fits)
 
 
 def first_position(settings: Settings) -> np.ndarray:

@@ -41,8 +41,10 @@ class Trainer:
         self.moments = aligned_copy(start.moments, problem.dtype)
         parts = int(self.recipes[0].parts)
         self.gradients = aligned((parts, problem.layout.size), problem.dtype)
+        layers = engine.layers.copy()
+        layers[1].train_weights &= not self.recipes[0].sliced  # slices see to those themselves
         self._net = (
-            engine.layers, spans(engine.layers), self.weights, self.moments, self.gradients,
+            layers, spans(layers), self.weights, self.moments, self.gradients,
             engine.work(parts),
         )  # fmt: skip
         self._data = problem.coded("train")

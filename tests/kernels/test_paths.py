@@ -52,6 +52,28 @@ def test_the_fused_update_of_a_narrow_net_equals_the_general_one(hidden, activat
         assert_allclose(curves[0][name], curves[1][name])
 
 
+@pytest.mark.parametrize("threads", [1, 2, 3])
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"optimizer": "adam", "weight_decay": 0.01},
+        {"optimizer": "momentum", "freeze": "biases"},
+        {"optimizer": "momentum", "rule": "rashid", "output_activation": "linear"},
+    ],
+)
+def test_a_first_layer_in_slices_equals_the_general_update(threads, more, monkeypatch):
+    settings = {"hidden": 130, "batch_size": 48, "learning_rate": 0.001, "threads": threads}
+    run = start(quantities(100, 301), **settings, **EXACT, **more)
+    sliced = Trainer(run.problem, run.latest)
+    monkeypatch.setattr("bpviz.training.recipe._suits_slices", lambda *_: False)
+    general = Trainer(run.problem, run.latest)
+    assert (sliced.recipes[0].sliced, sliced.recipes[0].parts) == (True, threads)
+    assert not general.recipes[0].sliced
+    curves = [trainer.advance(300)["train_error"] for trainer in (sliced, general)]
+    assert_allclose(sliced.weights, general.weights, atol=1e-10)
+    assert_allclose(*curves)
+
+
 def test_rows_taken_singly_past_their_zeros_equal_the_tiled_product():
     run = start(sparse_rows(), hidden="70,40", activation="relu", scaling="none", **EXACT)
     engine, data, flat = run.problem.engine(), run.problem.coded("train"), run.latest.weights

@@ -83,9 +83,14 @@ def test_plateau_lowers_the_rate_after_each_stall():
 
 
 def test_the_training_curve_is_the_mean_of_the_losses_before_each_update():
-    run = start(quantities(40), batch_size=10, epochs=1, shuffle=False).train()
+    run = start(
+        quantities(40), batch_size=10, epochs=1, shuffle=False, validation=0, test=0
+    ).train()
     engine, data = run.problem.engine(), run.problem.coded("train")
-    losses = [engine.measure(run.at(n).weights, *data, np.arange(n, n + 10)).loss for n in (0, 10)]
+    losses = [
+        engine.measure(run.at(n).weights, *data, np.arange(n, n + 10)).loss
+        for n in range(0, 40, 10)
+    ]
     assert run.curves()["train_error"][1] == pytest.approx(sum(losses) / 40)
 
 
