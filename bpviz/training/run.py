@@ -23,6 +23,7 @@ from bpviz.training.timing import Stopwatch, seconds_per_row
 from bpviz.training.trainer import Interrupt, Trainer, never
 
 _SNAPSHOT_SECONDS = 0.004  # the least training between snapshots, and so the usual cost of a seek
+_SNAPSHOT_BYTES_A_SECOND = 3e7  # keeping more than this of a large network would slow it down
 _SLICE_SECONDS = 0.05
 _FIRST_POINT_ROWS = 2000
 
@@ -227,7 +228,8 @@ class Run:
 
     def spacing(self) -> float:
         """The least rows between snapshots: a power of two times the rows of a curve point."""
-        points = self.rows_in(_SNAPSHOT_SECONDS) / self.history.point_rows
+        seconds = max(_SNAPSHOT_SECONDS, self.latest.nbytes / _SNAPSHOT_BYTES_A_SECOND)
+        points = self.rows_in(seconds) / self.history.point_rows
         return self.history.point_rows * 2 ** max(math.ceil(math.log2(points)), 0)
 
     def _resting_place(self) -> Snapshot:

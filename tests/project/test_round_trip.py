@@ -65,7 +65,7 @@ def test_unusual_runs(data, settings, trained, tmp_path):
 
 
 def test_a_long_history_is_thinned_in_the_file_and_still_replays(tmp_path):
-    saved = project(hidden="400,400", epochs=150, stop="never", learning_rate=1e-4)
+    saved = project(hidden="400,400", epochs=500, stop="never", learning_rate=1e-4)
     run = saved.current.train()
     save_project(saved, tmp_path / "long.bpviz")
     opened = load_project(tmp_path / "long.bpviz").current
