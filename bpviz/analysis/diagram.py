@@ -71,10 +71,10 @@ class Diagram:
             if stack.number is None:
                 result.append((stack.shown[:, None] == below.shown).astype(float))
                 continue
-            rows = views[stack.number - 1].W[stack.shown]
+            rows = views[stack.number - 1].W[stack.shown].astype(float)
             if below.is_picture:
                 rows = np.sqrt(np.mean(_by_channel(rows, below, stack) ** 2, axis=2))
-            result.append(rows[:, below.shown].astype(float))
+            result.append(rows[:, below.shown])
         return result
 
     def biases(self, flat: np.ndarray) -> list[np.ndarray | None]:

@@ -64,12 +64,13 @@ def test_unusual_runs(data, settings, trained, tmp_path):
     assert_same_run(opened.current.train(), saved.current.train())
 
 
-def test_a_long_history_is_thinned_in_the_file_and_still_replays(tmp_path):
+def test_a_long_history_is_thinned_in_the_file_and_still_replays(tmp_path, monkeypatch):
+    monkeypatch.setattr("bpviz.project.packing._SAVED_HISTORY_BYTES", 7e6)
     saved = project(hidden="400,400", epochs=500, stop="never", learning_rate=1e-4)
     run = saved.current.train()
     save_project(saved, tmp_path / "long.bpviz")
     opened = load_project(tmp_path / "long.bpviz").current
-    assert (tmp_path / "long.bpviz").stat().st_size < 20e6 < run.history.nbytes
+    assert (tmp_path / "long.bpviz").stat().st_size < 9e6 < run.history.nbytes
     assert bits(opened.at(run.latest.seen // 3)) == bits(run.at(run.latest.seen // 3))
 
 
