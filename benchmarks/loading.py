@@ -18,6 +18,8 @@ import psutil
 
 from bpviz.data.reading import read_table
 from bpviz.settings import Settings
+from bpviz.workbench.opening import new_project
+from bpviz.workbench.restarting import coded_ahead
 
 
 def write_pixels(path: Path, rows: int) -> None:
@@ -32,11 +34,16 @@ def measure(reader: str, path: Path) -> tuple[float, float, float, float]:
     """Seconds, peak MB, the longest stall of another thread, and the longest gap in progress."""
     reports = [time.perf_counter()]
 
+    def report(share: float) -> None:
+        reports.append(time.perf_counter())
+
     def load() -> None:
         if reader == "pandas":
             pd.read_csv(path, header=None)
+        elif reader == "bpviz":
+            read_table(path, Settings(), report)
         else:
-            read_table(path, Settings(), lambda share: reports.append(time.perf_counter()))
+            coded_ahead(new_project(path, Settings(), report).current)
         reports.append(time.perf_counter())
 
     thread, process = threading.Thread(target=load), psutil.Process()
@@ -57,14 +64,15 @@ def main() -> None:
         path = Path(folder) / "pixels.csv"
         write_pixels(path, rows)
         print(f"{rows:,} x 785, {path.stat().st_size / 1e6:.0f} MB")
-        for reader in "pandas", "bpviz":
+        for reader in "pandas", "bpviz", "ready":
             with ProcessPoolExecutor(1, get_context("spawn")) as pool:
                 seconds[reader], peak, stall, gap = pool.submit(measure, reader, path).result()
             print(
                 f"{reader:7}{seconds[reader]:6.2f} s, peak {peak:.0f} MB, longest stall "
                 f"{stall * 1000:.0f} ms, longest wait for progress {gap:.2f} s"
             )
-    print(f"bpviz takes {seconds['bpviz'] / seconds['pandas']:.2f} times as long")
+    for reader, job in ("bpviz", "Reading"), ("ready", "Reading, splitting and scaling"):
+        print(f"{job} takes {seconds[reader] / seconds['pandas']:.2f} times as long as pandas")
 
 
 if __name__ == "__main__":

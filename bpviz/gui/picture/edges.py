@@ -16,6 +16,7 @@ from bpviz.gui.widgets.basics import number
 from bpviz.gui.widgets.heat import write
 
 _LEVELS = 8
+_ROOM_FOR_LABELS = 130  # in a narrower gap they would be taken for the neurons' values
 # A thick smooth stroke costs several times a hairline, so only the strongest edges get one.
 MOST_THICK, MOST_DRAWN, _MOST_PULSES = 110, 700, 70
 _COLOURS = (NEGATIVE, POSITIVE)
@@ -119,7 +120,7 @@ def paint_edge_labels(
     assert scene.crossing
     assert scene.edge_labels is not None
     gap, look = scene.crossing[0], theme.look
-    if geometry.placed[gap].stack.is_picture:
+    if geometry.placed[gap].stack.is_picture or geometry.spacing < look.px(_ROOM_FOR_LABELS):
         return
     chosen = np.ones(scene.edge_labels.shape, bool)
     along = np.full(chosen.shape, 0.27 if len(chosen) > 1 else 0.45)

@@ -167,7 +167,7 @@ class Sheet:
             width, height = look.px(84), look.px(84) * min(rows / columns, 2)
         else:
             width, height = (
-                look.px(min(10 + 7 * math.sqrt(side), 130)) for side in (columns, rows)
+                look.px(min(24 * math.sqrt(side) - 6, 160)) for side in (columns, rows)
             )
         name, line = typeset(matrix.name, look.px(15), look)[0], look.px(22)
         whole, shown = (
