@@ -76,14 +76,22 @@ def table(rows):
     return x, np.sin(x[:, 0]) + x[:, 1] * x[:, 2] + random.normal(0, 0.1, rows)
 
 
-def scale(_):
+def as_file(rows, path):
+    np.savetxt(path, np.column_stack(rows), "%.5f", ",")
+    return path
+
+
+def scale(folder):
     fixed = {"hidden": "32,32", "batch_size": 64, "stop": "never"}
     few, many = table(100_000), table(1_000_000)
+    files = [as_file(rows, folder / f"{len(rows[0])}.csv") for rows in (few, many)]
     print_header("Ten times the", "Seconds", "Then", "Ratio")
     for title, jobs in {
-        "Rows, 100,000 to a million, 3 epochs": [(few, 3), (many, 3)],
-        "The same, with 30 epochs": [(few, 30), (many, 30)],
-        "Rows, a million to ten million, 3 epochs": [(many, 3), (table(10_000_000), 3)],
+        "Rows of a CSV file, 100,000 to a million, 30 epochs": [(file, 30) for file in files],
+        "Rows of arrays, 10,000 to 100,000, 30 epochs": [(table(10_000), 30), (few, 30)],
+        "Rows of arrays, 100,000 to a million, 30 epochs": [(few, 30), (many, 30)],
+        "The same, with 3 epochs": [(few, 3), (many, 3)],
+        "Rows of arrays, a million to ten million, 3 epochs": [(many, 3), (table(10_000_000), 3)],
         "Epochs, 3 to 30 of 100,000 rows": [(few, 3), (few, 30)],
         "Epochs, 100,000 to a million of XOR": [("example:xor", 10**5), ("example:xor", 10**6)],
     }.items():
