@@ -129,7 +129,9 @@ class HeatMaps(QWidget):
         longest = max(map(metrics.horizontalAdvance, tops), default=0)
         upright = longest > min(room.width() * 0.7 / columns, look.px(76))
         head = line + (min(longest + 8, room.height() * 0.22) if upright else line)
-        height = min((room.height() - head - line - 4) / rows, look.px(44))
+        height = min(
+            (room.height() - head - line - 4) / rows, look.px(44 if len(self.maps) > 1 else 76)
+        )
         names = [heat.row_name(row) for row in range(rows)] if height >= look.px(11) else []
         margin = min(
             max(map(metrics.horizontalAdvance, names), default=0) + 10, room.width() * 0.33
