@@ -23,10 +23,6 @@ class Predictions:
     predicted: np.ndarray
     probabilities: np.ndarray | None = None  # (rows, classes)
 
-    def rows_in_cell(self, actual: int, predicted: int) -> np.ndarray:
-        """The table's rows behind one cell of the confusion matrix."""
-        return self.rows[(self.actual == actual) & (self.predicted == predicted)]
-
 
 class Roc(NamedTuple):
     false_positive: np.ndarray

@@ -1,9 +1,10 @@
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from bpviz.analysis.flags import as_flags
-from bpviz.analysis.score_text import number, percent
+from bpviz.analysis.score_text import measure_text, number
 from bpviz.cli import console
 from bpviz.cli.console import note, say
 from bpviz.cli.options import given, json_option, settings_options
@@ -71,7 +72,7 @@ def command(
 
 
 def _show(sweep: "Sweep") -> None:
-    form = percent if sweep.measure == "accuracy" else number
+    form = partial(measure_text, sweep.measure)
     lines = [[*map(label, sweep.vary), sweep.title, "Spread", "Runs", "Epochs", "Remark"]]
     lines += [
         [

@@ -8,9 +8,10 @@ from numpy.typing import DTypeLike
 
 from bpviz.data.encoder import Encoder
 from bpviz.data.fitting import fit_encoder
+from bpviz.data.limits import TINY
 from bpviz.data.matching import append_rows, conform, match_columns
 from bpviz.data.roles import Roles, roles_of, target_columns, understand, with_later_sentinels
-from bpviz.data.splits import TINY, Pool, divide, fold_numbers
+from bpviz.data.splits import Pool, divide, fold_numbers
 from bpviz.data.table import Table
 from bpviz.data.wording import counted, quoted, rows_named
 from bpviz.errors import InputError

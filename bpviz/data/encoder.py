@@ -14,8 +14,6 @@ from bpviz.data.matching import Matched, conform, match_columns
 from bpviz.data.table import Column, Kind, Table
 from bpviz.errors import InputError
 
-__all__ = ["FLOOR", "Encoder", "Feature", "Source", "Task"]
-
 Task = Literal["classify", "regress"]
 
 # A class's share s under FLOOR becomes FLOOR² / (2·FLOOR - s): above zero, and in the same order.

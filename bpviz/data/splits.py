@@ -13,8 +13,6 @@ from bpviz.data.wording import counted
 from bpviz.errors import InputError
 from bpviz.settings import Settings
 
-__all__ = ["DEFAULT_SHARE", "TINY", "Pool", "divide", "fold_numbers"]
-
 DEFAULT_SHARE = 0.15
 _FEW_LEVELS, _LARGEST_TRUTH_TABLE = 12, 256
 

@@ -50,9 +50,7 @@ def _settings(settings: Settings) -> dict[str, Any]:
 def _run(run: Run, source: Source, members: Members) -> dict[str, Any]:
     chosen, latest = run.chosen, run.latest
     history = run.history.until(latest)
-    history.thin(
-        _SAVED_HISTORY_BYTES, run.spacing(), int(latest.position["best_epoch"]) * latest.rows
-    )
+    history.thin(_SAVED_HISTORY_BYTES, run.spacing(), latest.best_seen)
     settings = list(
         {id(s.settings): s.settings for s in [*history.snapshots, chosen or latest]}.values()
     )

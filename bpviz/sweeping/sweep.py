@@ -15,7 +15,8 @@ from bpviz.analysis.score_text import MEASURE_TITLES
 from bpviz.analysis.scores import main_measure
 from bpviz.data import dataset as datasets
 from bpviz.data.dataset import Dataset
-from bpviz.data.splits import DEFAULT_SHARE, TINY
+from bpviz.data.limits import TINY
+from bpviz.data.splits import DEFAULT_SHARE
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.project import Source

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from bpviz.data.dataset import Dataset
-from bpviz.data.splits import TINY
+from bpviz.data.limits import TINY
 from bpviz.errors import InputError
 from bpviz.kernels import plan
 from bpviz.settings import Settings

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bpviz.data.dataset import Dataset
+from bpviz.data.wording import counted
 from bpviz.kernels import plan
 from bpviz.network.initialisers import initial_weights
 from bpviz.settings import Settings
@@ -71,7 +72,7 @@ class Run:
 
     @property
     def best_seen(self) -> int:
-        return int(self.latest.position["best_epoch"]) * self.problem.rows
+        return self.latest.best_seen
 
     def rows_in(self, seconds: float) -> int:
         """About how many rows train in that time. An estimate from sizes, not from a clock."""
@@ -111,7 +112,7 @@ class Run:
         self._trainer = None if self.latest.stopped else trainer
 
     def record(self, points: np.ndarray, latest: Snapshot, change: str = "") -> None:
-        self.history.add_points(points, int(latest.position["best_epoch"]) * self.problem.rows)
+        self.history.add_points(points, latest.best_seen)
         self.latest = latest
         if change:
             self.history.keep(latest, change)
@@ -212,9 +213,9 @@ class Run:
         watched = "validation" if self.problem.validation_rows else "training"
         reason = {
             None: f"Paused at epoch {epoch}.",
-            "epochs": f"Finished all {epoch} epochs.",
+            "epochs": "Finished 1 epoch." if epoch == "1" else f"Finished all {epoch} epochs.",
             "patience": f"Stopped at epoch {epoch}: no better {watched} error for "
-            f"{settings.patience} epochs.",
+            f"{counted(settings.patience or 0, 'epoch')}.",
             "rise": f"Stopped at epoch {epoch}: the {watched} error rose over {settings.rise:.0%}.",
             "goal": f"Reached the goal of {settings.goal} at epoch {epoch}.",
             "converged": f"Converged at epoch {epoch}: no step lowers the error.",

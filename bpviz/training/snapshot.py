@@ -31,6 +31,11 @@ class Snapshot:
         return int(self.position["epoch"] * self.rows + self.position["offset"])
 
     @property
+    def best_seen(self) -> int:
+        """The clock at the best epoch so far."""
+        return int(self.position["best_epoch"]) * self.rows
+
+    @property
     def epoch(self) -> float:
         return self.seen / self.rows
 

@@ -12,8 +12,8 @@ _PRODUCTS_PER_SECOND = 5e10
 
 
 class Stopwatch:
-    def __init__(self, seconds: float = 0.0) -> None:
-        self.seconds = seconds
+    def __init__(self) -> None:
+        self.seconds = 0.0
         self.started = 0.0  # when it last ran
 
     def __enter__(self) -> None:

@@ -27,7 +27,6 @@ def test_class_scores_match_scikit_learn():
             assert each == pytest.approx(oracle(*pair, average=None, zero_division=0))
         matrix = confusion(found, 10)
         assert (matrix == metrics.confusion_matrix(*pair)).all()
-        assert len(found.rows_in_cell(3, 3)) == matrix[3, 3]
 
 
 def test_roc_matches_scikit_learn_even_with_ties():

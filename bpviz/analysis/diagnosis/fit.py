@@ -10,7 +10,7 @@ import numpy as np
 from bpviz.analysis.diagnosis.case import SAMPLE_ROWS, Case, Fit
 from bpviz.analysis.diagnosis.finding import Finding
 from bpviz.analysis.score_text import number
-from bpviz.data.splits import TINY
+from bpviz.data.limits import TINY
 from bpviz.training.problem import Problem
 from bpviz.training.snapshot import epoch_text
 

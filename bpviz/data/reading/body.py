@@ -8,6 +8,7 @@ from bpviz.data.limits import check_shape
 from bpviz.data.reading.grid import Cells, Grid, listed
 from bpviz.data.reading.layout import Layout
 from bpviz.data.reading.rows import Row, is_blank, is_comment, is_value
+from bpviz.data.wording import counted
 from bpviz.errors import InputError
 
 
@@ -86,6 +87,6 @@ class Body:
         found, width = len(row.cells), self.layout.width
         fault = f"runs past column {width}" if found > width else f"ends before column {found + 1}"
         raise InputError(
-            f"Line {row.line} has {found} cell{'s' * (found != 1)} where the table has {width}, so "
+            f"Line {row.line} has {counted(found, 'cell')} where the table has {width}, so "
             f"it {fault}; mend it, or set bad_rows to skip."
         )
