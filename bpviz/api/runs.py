@@ -1,9 +1,11 @@
 """Training, loading and showing runs from Python."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bpviz.api.sparing import refuse_to_replace
 from bpviz.data.table import Table
 from bpviz.errors import InputError
 from bpviz.files import StrPath
@@ -174,17 +176,24 @@ class TrainedRun(Predictor):
         return explain_row(self.project.current, row - 1)
 
     def save(self, path: StrPath) -> None:
-        save_project(self.project, path)
+        save_project(self.project, self._destination(path))
+
+    def export(self, path: StrPath) -> None:
+        super().export(self._destination(path))
 
     def report(self, path: StrPath) -> None:
         """Write one self-contained HTML file about the run."""
         from bpviz.report import write_report
 
-        write_report(self.project, path)
+        write_report(self.project, self._destination(path))
 
     def reading_settings(self) -> Settings:
         run = self.project.current
         return run.asked.for_other_files(run.dataset.table.dialect.date_order)
+
+    def _destination(self, path: StrPath) -> Path:
+        refuse_to_replace(path, self.project.data_files())
+        return Path(path).expanduser()
 
 
 def train(data: Any = None, *, start_from: Any = None, **settings: Any) -> TrainedRun:
@@ -193,6 +202,8 @@ def train(data: Any = None, *, start_from: Any = None, **settings: Any) -> Train
     `start_from` is an `.npz` or `.json` export, or a `Predictor`, to go on from.
     """
     if is_project(data):
+        if start_from is not None:
+            raise InputError("A project has its own weights. Give start_from a data file instead.")
         return TrainedRun(load_project(data)).resume(**settings)
     if start_from is not None and not isinstance(start_from, Predictor):
         start_from = load(start_from)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bpviz.api.sparing import refuse_to_replace
 from bpviz.errors import InputError, WriteError
 
 if TYPE_CHECKING:
@@ -16,11 +17,7 @@ if TYPE_CHECKING:
 def check_output(path: str, inputs: Iterable[object] = (), suffixes: tuple[str, ...] = ()) -> None:
     """Refuse a path that is one of `inputs`, has another suffix, or cannot be written."""
     file = Path(os.path.realpath(path))
-    for other in inputs:
-        if isinstance(other, str) and _same_file(file, other):
-            raise InputError(
-                f"Writing {path} would replace the input {other}. Choose another name."
-            )
+    refuse_to_replace(path, inputs)
     if suffixes and Path(path).suffix.lower() not in suffixes:
         raise InputError(f"The name {path} should end in {suffixes[0]}.")
     try:
@@ -39,17 +36,11 @@ def data_files(loaded: "Predictor", project_path: str, output: str) -> list[str]
 
     if not isinstance(loaded, TrainedRun):
         return []
-    named = [
-        Path(name)
-        for run, source in loaded.project.sources.items()
-        for name in (source.location, run.asked.validation, run.asked.test)
-        if name and isinstance(name, str)
-    ]
     # A relative path was given from a folder that the project does not record.
     folder = Path(output).parent
     return [
         str(place)
-        for file in named
+        for file in map(Path, loaded.project.data_files())
         for place in (file, Path(project_path).parent / file, folder / file.name)
         if not file.is_absolute() or place == file
     ]
@@ -58,10 +49,3 @@ def data_files(loaded: "Predictor", project_path: str, output: str) -> list[str]
 def unused_name(stem: str, suffix: str) -> str:
     names = (f"{stem}{f'-{count}' * (count > 1)}{suffix}" for count in itertools.count(1))
     return next(name for name in names if not os.path.lexists(name))
-
-
-def _same_file(file: Path, other: str) -> bool:
-    try:
-        return file.samefile(Path(other).expanduser())
-    except OSError:
-        return False

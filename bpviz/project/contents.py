@@ -42,6 +42,15 @@ class Project:
     def source(self) -> Source:
         return self.sources[self.current]
 
+    def data_files(self) -> list[str]:
+        """Where each run's data, validation rows and test rows were read from, as given."""
+        return [
+            name
+            for run, source in self.sources.items()
+            for name in (source.location, run.asked.validation, run.asked.test)
+            if name and isinstance(name, str)
+        ]
+
     def fresh_name(self) -> str:
         names = {run.name for run in self.sources}
         numbered = (f"Run {number}" for number in itertools.count(len(names) + 1))

@@ -70,8 +70,10 @@ class Workbench:
             self._closed = True
             self.transport.pause()
             self.warmup.close()
-            self.jobs.close()
-            self.keeper.close()
+            try:
+                self.jobs.close()
+            finally:  # a last save that fails must still leave the work to be recovered
+                self.keeper.close()
 
     def _collect(self) -> None:
         if error := self.warmup.error:

@@ -135,8 +135,7 @@ class Keeper:
         also_spare: Path | None = None,
     ) -> None:
         """Write a file, never the data's own, in the background. Closing waits for it."""
-        asked = self.state.run.asked
-        inputs = (self.state.project.source.location, asked.validation, asked.test, also_spare)
+        inputs = (*self.state.project.data_files(), also_spare)
         if any(
             isinstance(each, str | Path) and Path(each).resolve() == path.resolve()
             for each in inputs
