@@ -48,6 +48,13 @@ def _number_or_text(value: Any) -> Any:
         return value
 
 
+def _share_or_file(value: Any) -> Any:
+    # A number out of range would otherwise pass as the name of a file.
+    if isinstance(value := _number_or_text(value), float) and not 0 <= value < 1:
+        raise ValueError("it should be a fraction such as 0.2 or 20%, or a file")
+    return value
+
+
 def _lower(value: Any) -> Any:
     return value.strip().lower().replace("-", "_") if isinstance(value, str) else value
 
@@ -72,6 +79,7 @@ Words = BeforeValidator(_words)
 Choice = BeforeValidator(_lower)
 NumberOrText = BeforeValidator(_number_or_text)
 Share = Annotated[float, Field(ge=0, lt=1)]
+ShareOrFile = BeforeValidator(_share_or_file)
 READING, DATA, NETWORK, TRAINING = (Place(group) for group in get_args(Group))
 
 
@@ -130,10 +138,10 @@ class Settings(BaseModel):
     image: Annotated[str | None, Choice, DATA] = _about(
         "The inputs form one picture of this height x width, such as `28x28`; or `none`."
     )
-    validation: Annotated[Share | str | None, NumberOrText, DATA] = _about(
+    validation: Annotated[Share | str | None, ShareOrFile, DATA] = _about(
         "Rows that decide when to stop: a fraction, 0 for none, or a file."
     )
-    test: Annotated[Share | str | None, NumberOrText, DATA] = _about(
+    test: Annotated[Share | str | None, ShareOrFile, DATA] = _about(
         "Rows kept for the final score: a fraction, 0 for none, or a file."
     )
     split: Annotated[Literal["stratified", "random", "order", "group"] | None, Choice, DATA] = (

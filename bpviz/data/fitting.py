@@ -1,10 +1,13 @@
 """Fitting an encoder: the inputs' scaling, and the targets' coding."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bpviz.data.encoder import Encoder
+from bpviz.data.features import Source
+from bpviz.data.reading.columns import marker_values
 from bpviz.data.roles import Roles, target_columns
 from bpviz.data.scaling import Spread, fit_inputs
 from bpviz.data.table import Column, Table
@@ -41,8 +44,9 @@ def fit_encoder(table: Table, roles: Roles, rows: np.ndarray, settings: Settings
         coding["numeric_classes"] = table.columns[roles.targets[0]].kind == "number"
     else:
         coding = _quantity_coding(targets, rows, settings)
+    markers, columns = marker_values(settings), (table.columns[at] for at in roles.inputs)
     return Encoder(
-        inputs=inputs,
+        inputs=tuple(_with_markers(*pair, markers) for pair in zip(inputs, columns, strict=True)),
         features=features,
         task=roles.task,
         targets=tuple(column.name for column in targets),
@@ -53,6 +57,14 @@ def fit_encoder(table: Table, roles: Roles, rows: np.ndarray, settings: Settings
         target_replacement=replacement if roles.task == "regress" else None,
         **coding,
     )
+
+
+def _with_markers(source: Source, column: Column, markers: list[float]) -> Source:
+    """Reading made these numbers missing. An export gets raw cells, so it must know them too."""
+    if not markers or source.kind != "number" or source.replacement is not None:
+        return source
+    gone = (marker for marker in markers if marker not in column.values)
+    return replace(source, sentinels=(*source.sentinels, *gone))
 
 
 def _class_coding(target: Column, settings: Settings) -> dict[str, Any]:

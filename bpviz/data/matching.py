@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from bpviz.data.features import positions
+from bpviz.data.reading.dates import certain_days
 from bpviz.data.table import Column, Kind, Table
 from bpviz.data.wording import counted, quoted
 from bpviz.errors import InputError
@@ -80,7 +81,7 @@ def conform(column: Column, name: str, kind: Kind, labels: Sequence[str], table:
     if column.kind == kind:
         return column if column.name == name else replace(column, name=name)
     if column.kind in ("category", "text"):
-        parse = _number if kind == "number" else _days
+        parse = _number if kind == "number" else certain_days
         values = np.array([*(parse(label) for label in column.labels), np.nan])[column.values]
     else:
         values = np.full(len(column.values), np.nan)
@@ -131,13 +132,6 @@ def _number(text: str) -> float:
     except ValueError:
         return np.nan
     return number if np.isfinite(number) else np.nan
-
-
-def _days(text: str) -> float:
-    try:
-        return float(np.datetime64(text.strip(), "s").astype(np.int64)) / 86400
-    except ValueError:
-        return np.nan
 
 
 def append_rows(table: Table, other: Table, found: Mapping[str, Column]) -> Table:

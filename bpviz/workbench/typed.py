@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from bpviz.data.dataset import Dataset
+from bpviz.data.reading.dates import certain_days
 from bpviz.data.table import Column, Table
 from bpviz.errors import InputError
 
@@ -53,12 +54,10 @@ def parse_number(text: str, what: str) -> float:
 
 
 def _days(name: str, text: str) -> float:
-    try:
-        return float(np.datetime64(text, "s").astype(np.int64)) / 86400 if text else np.nan
-    except ValueError:
-        raise InputError(
-            f"Write {name} as 2024-03-31 or 2024-03-31 18:00, not '{text:.30}'."
-        ) from None
+    days = float(certain_days(text))
+    if text and np.isnan(days):
+        raise InputError(f"Write {name} as 2024-03-31 or 2024-03-31 18:00, not '{text:.30}'.")
+    return days
 
 
 def parse_matrix(text: str) -> list[list[float]]:

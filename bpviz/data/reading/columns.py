@@ -31,6 +31,12 @@ def user_markers(settings: Settings) -> set[str]:
     }
 
 
+def marker_values(settings: Settings) -> list[float]:
+    """Those of the user's markers that are numbers."""
+    values = {parse(marker).either for marker in user_markers(settings)}
+    return sorted(value for value in values if not np.isnan(value))
+
+
 class Reading:
     """What the cells of one column could be."""
 
@@ -127,7 +133,7 @@ class Converter:
         self.mark = settings.decimal or agreed_mark(votes) or grid.shown_mark
         orders = {_shown_order(r) for r in readings if r.form == "date"} - {None}
         self.order = settings.date_order or (orders.pop() if len(orders) == 1 else None)
-        self.markers = [parse(marker).either for marker in user_markers(settings)]
+        self.markers = marker_values(settings)
         grid.dialect = replace(grid.dialect, decimal=self.mark or ".", date_order=self.order)
         if len(readings) == 1 and self.mark == ",":
             grid.dialect = replace(grid.dialect, separator=";")

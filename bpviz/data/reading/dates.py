@@ -81,6 +81,12 @@ def days(word: str) -> tuple[float, float]:
     return _whole_days(word)
 
 
+def certain_days(word: str) -> float:
+    """A date that does not depend on the order of day and month, or NaN."""
+    day_first, month_first = days(word.strip())
+    return day_first if day_first == month_first else math.nan
+
+
 @lru_cache(maxsize=4096)
 def _whole_days(word: str) -> tuple[float, float]:
     found = next(filter(None, (form.fullmatch(word) for form in _FORMS)), None)
