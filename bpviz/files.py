@@ -1,13 +1,13 @@
-"""Writing files so that a failure never damages an earlier one."""
+"""Writing files so that a failure never damages an earlier one, and no input is replaced."""
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from bpviz.errors import WriteError
+from bpviz.errors import InputError, WriteError
 
 StrPath = str | os.PathLike[str]
 
@@ -37,3 +37,18 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
 def write_bytes(path: StrPath, data: bytes) -> None:
     with atomic_write(path) as file:
         file.write(data)
+
+
+def refuse_to_replace(path: StrPath, inputs: Iterable[object]) -> None:
+    for other in inputs:
+        if isinstance(other, str | Path) and _same_file(path, other):
+            raise InputError(
+                f"Writing {path} would replace the input {other}. Choose another name."
+            )
+
+
+def _same_file(one: StrPath, other: StrPath) -> bool:
+    try:
+        return Path(one).expanduser().samefile(Path(other).expanduser())
+    except OSError:
+        return False

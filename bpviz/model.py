@@ -68,4 +68,7 @@ class Model:
                 Column(f"p({name})", "number", share)
                 for name, share in zip(encoder.classes, shares, strict=True)
             ]
-        return replace(table, columns=(*table.columns, *added))
+        # Predictions already in the table, from an earlier pass, stay under a name of their own.
+        new = {column.name for column in added}
+        kept = (replace(c, name=f"earlier {c.name}") if c.name in new else c for c in table.columns)
+        return replace(table, columns=(*kept, *added))

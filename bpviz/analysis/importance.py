@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpviz.analysis.scores import held_out, spread
+from bpviz.analysis.scores import held_out, main_measure, spread
 from bpviz.data.dataset import Dataset
 from bpviz.data.table import Progress
 from bpviz.kernels.plan import aligned_copy
@@ -46,12 +46,15 @@ def importance(
     inputs = aligned_copy(coded(dataset, split, dtype.name).inputs[picks], dtype)
     actual = encoder.actual(dataset.table, dataset.rows[split][picks])
 
+    # Targets in different units are each measured in their own standard deviations.
+    unit = np.array(encoder.target_scale) if main_measure(dataset) == "mean_r2" else 1
+
     def error() -> float:
         with np.errstate(all="ignore"):
             answers = encoder.decode(model.engine.outputs(model.weights, inputs))
             if encoder.task == "classify":
                 return float(np.mean(answers != actual))
-            return float(np.sqrt(np.mean((answers - actual) ** 2)))
+            return float(np.sqrt(np.mean(((answers - actual) / unit) ** 2)))
 
     intact, random, result = error(), np.random.default_rng(0), []
     features = _features_by_column(model)

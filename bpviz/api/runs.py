@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bpviz.api.sparing import refuse_to_replace
 from bpviz.data.table import Table
 from bpviz.errors import InputError
-from bpviz.files import StrPath
+from bpviz.files import StrPath, refuse_to_replace
 from bpviz.model import Model
 from bpviz.project import Project, is_project, load_project, save_project
 from bpviz.settings import Settings, label, make_settings
@@ -173,6 +172,8 @@ class TrainedRun(Predictor):
         """Every number of an update on that row of the data, counted from 1."""
         from bpviz.analysis.walkthrough import explain_row
 
+        if not isinstance(row, int | np.integer):
+            raise InputError(f"The row must be a whole number, not {row!r}.")
         return explain_row(self.project.current, row - 1)
 
     def save(self, path: StrPath) -> None:

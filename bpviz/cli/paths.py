@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bpviz.api.sparing import refuse_to_replace
 from bpviz.errors import InputError, WriteError
+from bpviz.files import refuse_to_replace
 
 if TYPE_CHECKING:
     from bpviz.api.runs import Predictor

@@ -36,7 +36,8 @@ class Autosave:
                 for name in members.keys() - (present - outdated):
                     database.execute("INSERT INTO members VALUES (?, ?)", (name, members[name]()))
         except (OSError, sqlite3.Error) as error:
-            raise WriteError(f"Could not autosave in {self.path.parent}: {error}.") from error
+            cause = getattr(error, "strerror", None) or error
+            raise WriteError(f"Could not autosave in {self.path.parent}: {cause}.") from error
 
     def close(self, keep: bool) -> None:
         if self._database:

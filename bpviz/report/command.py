@@ -35,6 +35,8 @@ def repeat_command(project: Project) -> tuple[str, str]:
     remark = "The same data, version and computer give the same weights."
     if not run.latest.stopped:
         remark = f"This run is paused at epoch {epoch_text(run.latest.epoch)}; the command goes on."
+    elif run.cursor.seen != (run.best_seen if run.problem.validation_rows else run.latest.seen):
+        remark += f" This report shows epoch {epoch_text(run.cursor.epoch)}, not the run's end."
     return f"bpviz train {shlex.quote(path)} {flags}".strip(), remark
 
 

@@ -11,8 +11,9 @@ import platformdirs
 
 from bpviz.data.table import Progress, Table
 from bpviz.data.wording import counted
-from bpviz.errors import InputError, WriteError
+from bpviz.errors import WriteError
 from bpviz.export import is_importable
+from bpviz.files import refuse_to_replace
 from bpviz.model import Model
 from bpviz.project import Project, is_project, load_project
 from bpviz.project.archive import write_members
@@ -135,14 +136,7 @@ class Keeper:
         also_spare: Path | None = None,
     ) -> None:
         """Write a file, never the data's own, in the background. Closing waits for it."""
-        inputs = (*self.state.project.data_files(), also_spare)
-        if any(
-            isinstance(each, str | Path) and Path(each).resolve() == path.resolve()
-            for each in inputs
-        ):
-            raise InputError(
-                f"{path.name} is the data itself, and is left as it is. Choose another name."
-            )
+        refuse_to_replace(path, (*self.state.project.data_files(), also_spare))
         done = done or (lambda said: self.state.say(said or f"Wrote {path.name}.", "good"))
         self.jobs.submit(
             path, Job(lambda _: work(), done, None, f"Writing {path.name}", vital=True)
@@ -162,7 +156,9 @@ class Keeper:
         def failed(error: Exception) -> None:
             if not isinstance(error, WriteError):
                 raise error
-            self.state.say(f"{error} Save your work by hand.", "warning")
+            self.state.say(
+                f"{error} Save your work by hand, or set BPVIZ_HOME to another folder.", "warning"
+            )
 
         self.jobs.submit("autosave", Job(lambda _: write(), lambda _: then(), failed))
 

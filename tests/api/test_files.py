@@ -70,3 +70,9 @@ def test_a_typed_date_must_be_certain(data):
     for text in "12", "20240331", "NaT", "01/02/2024":
         with pytest.raises(InputError, match="Write day as"):
             day(text)
+
+
+def test_predicting_a_prediction_file_keeps_both_answers():
+    run = bpviz.train("example:sine", epochs=1)
+    once = run.model.with_predictions(run.project.source.table)
+    assert run.model.with_predictions(once).names[-2:] == ("earlier predicted y", "predicted y")

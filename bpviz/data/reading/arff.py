@@ -7,7 +7,7 @@ from typing import TextIO
 
 from bpviz.data.limits import check_shape
 from bpviz.data.reading.body import Body
-from bpviz.data.reading.grid import Grid, quoted
+from bpviz.data.reading.grid import Grid, cell_text
 from bpviz.data.reading.layout import Layout
 from bpviz.data.reading.rows import Row
 from bpviz.data.table import Kind
@@ -72,7 +72,7 @@ def _row(number: int, line: str, zeros: list[str]) -> list[str]:
     for entry in filter(None, _CELL.findall(line.strip("{} "))):
         pair = re.fullmatch(r"(\d{1,9})\s+(.+)", entry.strip())
         if not pair or int(pair[1]) >= len(cells):
-            raise InputError(f"On line {number}, {quoted(entry)} is not a column and its value.")
+            raise InputError(f"On line {number}, {cell_text(entry)} is not a column and its value.")
         cells[int(pair[1])] = _unquoted(pair[2])
     return cells
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bpviz.data.reading.columns import Converter, Reading, user_markers
-from bpviz.data.reading.grid import Grid, Like, quoted
+from bpviz.data.reading.grid import Grid, Like, cell_text
 from bpviz.data.reading.rows import name_key
 from bpviz.data.selection import select
 from bpviz.data.table import Kind, Progress, Table
@@ -56,7 +56,7 @@ def column_names(header: Sequence[str], notices: list[str]) -> list[str]:
             while f"{name} ({seen[name]})" in taken:
                 seen[name] += 1
             names[at] = f"{name} ({seen[name]})"
-            notices.append(f"Column {at + 1} repeats a name, so it is {quoted(names[at])}.")
+            notices.append(f"Column {at + 1} repeats a name, so it is {cell_text(names[at])}.")
     return names
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from bpviz.data.limits import check_shape
-from bpviz.data.reading.grid import Cells, Grid, listed
+from bpviz.data.reading.grid import Cells, Grid, line_list
 from bpviz.data.reading.layout import Layout
 from bpviz.data.reading.rows import Row, is_blank, is_comment, is_value
 from bpviz.data.wording import counted
@@ -55,7 +55,7 @@ class Body:
             ([row.line for row in self.notes], "notes under the table"),
         ):
             if lines:
-                notices.append(f"Left out {listed('line', lines)}: {what}.")
+                notices.append(f"Left out {line_list('line', lines)}: {what}.")
         columns = []
         for parts in self.parts:
             columns.append(Cells.joined(parts))

@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 
 from bpviz.data.reading import dates
-from bpviz.data.reading.grid import Cells, Grid, quoted
+from bpviz.data.reading.grid import Cells, Grid, cell_text
 from bpviz.data.reading.labels import label_column
 from bpviz.data.reading.numbers import MISSING, Numbers, agreed_mark, is_no_value, is_number, parse
 from bpviz.data.table import Column, DateOrder, Kind
@@ -144,14 +144,14 @@ class Converter:
         if reading.form == "date":
             return self._valued(reading, "date", self._days(reading), "a date")
         if reading.form == "serial":
-            self.grid.notices.append(f"{quoted(reading.name)} is read as a spreadsheet's dates.")
+            self.grid.notices.append(f"{cell_text(reading.name)} is read as a spreadsheet's dates.")
             column = self._valued(reading, "date", self._numbers(reading), "a date")
             return replace(column, values=column.values.astype(float) - _SERIAL_OF_1970)
         if reading.form == "time":
-            self.grid.notices.append(f"{quoted(reading.name)} is a time of day, read as hours.")
+            self.grid.notices.append(f"{cell_text(reading.name)} is a time of day, read as hours.")
             return self._valued(reading, "number", reading.hours, "a time")
         if reading.numbers.unit == "%":
-            self.grid.notices.append(f"In {quoted(reading.name)}, 50% is read as 0.5.")
+            self.grid.notices.append(f"In {cell_text(reading.name)}, 50% is read as 0.5.")
         return self._valued(reading, "number", self._numbers(reading), "a number")
 
     def _labels(self, reading: Reading) -> Column:
@@ -228,14 +228,16 @@ class Converter:
         if not infinite.any():
             return values
         self.grid.notices.append(
-            f"In {quoted(name)}, {self.grid.where(int(infinite.argmax()))} is infinite, so it "
+            f"In {cell_text(name)}, {self.grid.where(int(infinite.argmax()))} is infinite, so it "
             "counts as missing, as does any other such cell."
         )
         return np.where(infinite, np.nan, values)
 
     def _cell(self, reading: Reading, word: int) -> str:
         where = self.grid.where_first(reading.cells, word)
-        return f"On {where}, column {quoted(reading.name)}, {quoted(reading.cells.words[word])}"
+        return (
+            f"On {where}, column {cell_text(reading.name)}, {cell_text(reading.cells.words[word])}"
+        )
 
 
 def _shown_order(reading: Reading) -> DateOrder | None:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from bpviz.data.reading.grid import Grid, listed
+from bpviz.data.reading.grid import Grid, line_list
 from bpviz.data.reading.rows import is_value, is_word
 
 _SUMMARY = re.compile(
@@ -20,7 +20,7 @@ def drop_extra_rows(grid: Grid) -> None:
     repeats = _header_repeats(grid)
     for rows, what in (footer, "a total or note under the table"), (repeats, "the header again"):
         if rows:
-            lines = listed(grid.place, grid.lines[rows].tolist())
+            lines = line_list(grid.place, grid.lines[rows].tolist())
             grid.notices.append(f"Left out {lines}: {what}.")
     grid.drop(footer + repeats)
 

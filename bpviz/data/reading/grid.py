@@ -132,13 +132,13 @@ class Grid:
             self.lines = self.lines[kept]
 
 
-def quoted(text: str) -> str:
+def cell_text(text: str) -> str:
     """A cell as it is shown in a message."""
     text = " ".join(text.split())
     return f"'{text[:40]}…'" if len(text) > 40 else f"'{text}'"
 
 
-def listed(place: str, lines: Sequence[int]) -> str:
+def line_list(place: str, lines: Sequence[int]) -> str:
     """Such as "line 4" or "lines 4, 9, 11, 12, 20 and 31 more"."""
     more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
     return f"{place}{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}"

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from bpviz.data.reading.grid import Cells, quoted
+from bpviz.data.reading.grid import Cells, cell_text
 from bpviz.data.reading.rows import name_key
 from bpviz.data.table import Column, Kind
 
@@ -29,8 +29,8 @@ def label_column(
     if merged:
         rare, usual = next(iter(merged.items()))
         notices.append(
-            f"In {quoted(name)}, labels that differ only in case or spaces are one class, such as "
-            f"{quoted(rare)} and {quoted(usual)}."
+            f"In {cell_text(name)}, labels that differ only in case or spaces are one class, "
+            f"such as {cell_text(rare)} and {cell_text(usual)}."
         )
     labels = sorted(rows.keys() - merged.keys()) if kind == "category" else list(rows)
     positions = {label: position for position, label in enumerate(labels)}

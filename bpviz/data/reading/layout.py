@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from bpviz.data.limits import check_shape
-from bpviz.data.reading.grid import Like, listed, trimmed
+from bpviz.data.reading.grid import Like, line_list, trimmed
 from bpviz.data.reading.numbers import parse
 from bpviz.data.reading.rows import Row, is_blank, is_comment, is_value, is_word, name_key
 from bpviz.errors import InputError
@@ -44,11 +44,13 @@ def find_layout(every: Iterable[Row], header: bool | None, like: Like | None, pl
     top = names.line if names else start
     layout = Layout(None, body.width, body.needed, top, start)
     if above := [row.line for row in filled if row.line < top]:
-        layout.notices.append(f"Passed over {listed(place, above)}, above the table.")
+        layout.notices.append(f"Passed over {line_list(place, above)}, above the table.")
     if names:
         _set_header(layout, names, body, place)
         if units := [row.line for row in below[:extra]]:
-            layout.notices.append(f"Passed over {listed(place, units)}: units or notes, not data.")
+            layout.notices.append(
+                f"Passed over {line_list(place, units)}: units or notes, not data."
+            )
     return layout
 
 

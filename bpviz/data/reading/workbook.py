@@ -10,7 +10,7 @@ import numpy as np
 
 from bpviz.data import limits
 from bpviz.data.reading.extras import drop_extra_rows
-from bpviz.data.reading.grid import Grid, Like, quoted
+from bpviz.data.reading.grid import Grid, Like, cell_text
 from bpviz.data.reading.layout import find_layout
 from bpviz.data.reading.objects import cells_of, word_of
 from bpviz.data.reading.rows import Row, is_blank
@@ -67,7 +67,8 @@ def read_workbook(data: bytes, settings: Settings, like: Like | None, progress: 
     grid = Grid(columns, layout.header, lines, "row", dialect, layout.notices)
     if others:
         grid.notices.append(
-            f"Read the sheet {quoted(sheet.name)}; set sheet for {', '.join(map(quoted, others))}."
+            f"Read the sheet {cell_text(sheet.name)}; "
+            f"set sheet for {', '.join(map(cell_text, others))}."
         )
     drop_extra_rows(grid)
     return grid
@@ -101,7 +102,9 @@ def _named_sheet(wanted: str, names: tuple[str, ...]) -> str:
     known = by_number | {name.strip().casefold(): name for name in names}
     if name := known.get(wanted.strip().casefold()):
         return name
-    raise InputError(f"There is no sheet {quoted(wanted)}; choose {', '.join(map(quoted, names))}.")
+    raise InputError(
+        f"There is no sheet {cell_text(wanted)}; choose {', '.join(map(cell_text, names))}."
+    )
 
 
 def _first_table(sheets: list[Any]) -> tuple[Any, list[str]]:
