@@ -16,7 +16,7 @@ from bpviz.gui.widgets.basics import number
 from bpviz.gui.widgets.heat import write
 
 _LEVELS = 8
-_ROOM_FOR_LABELS = 130  # in a narrower gap they would be taken for the neurons' values
+_ROOM_FOR_LABELS = 105  # in a narrower gap they would be taken for the neurons' values
 # A thick smooth stroke costs several times a hairline, so only the strongest edges get one.
 MOST_THICK, MOST_DRAWN, _MOST_PULSES = 110, 700, 70
 _COLOURS = (NEGATIVE, POSITIVE)
