@@ -39,9 +39,9 @@ class Model:
         """Views of W[to][from] and b for each of `architecture.weighted`."""
         return layout_of(self.architecture).views(self.weights)
 
-    def outputs(self, table: Table, rows: np.ndarray | None = None) -> np.ndarray:
+    def outputs(self, table: Table) -> np.ndarray:
         """The network's own outputs for raw rows, before decoding."""
-        rows = np.arange(len(table)) if rows is None else rows
+        rows = np.arange(len(table))
         step = max(_VALUES_AT_ONCE // self.architecture.inputs, 1)
         parts = [
             self.engine.outputs(

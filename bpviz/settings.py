@@ -277,6 +277,10 @@ class Settings(BaseModel):
         `date_order` is the one that the training file showed."""
         return make_settings(missing=self.missing, date_order=self.date_order or date_order)
 
+    def differing(self, other: "Settings") -> list[str]:
+        """The names of the settings whose values differ."""
+        return [name for name in NAMES if getattr(self, name) != getattr(other, name)]
+
     def applies(self, name: str) -> bool:
         """Whether a setting has any effect beside the others, once they are resolved."""
         return all(

@@ -10,7 +10,6 @@ from bpviz.cli.console import compile_kernels, note, say_json
 from bpviz.cli.options import given, json_option, settings_options
 from bpviz.cli.paths import check_output, data_files
 from bpviz.errors import InputError
-from bpviz.files import atomic_write
 
 if TYPE_CHECKING:
     from bpviz.data.table import Column, Table
@@ -32,7 +31,7 @@ def command(run: str, data: str | None, output: str | None, as_json: bool, **fla
     """
     from bpviz.api.runs import load
     from bpviz.data.wording import counted
-    from bpviz.data.writing import write_table
+    from bpviz.data.writing import save_table, write_table
     from bpviz.workbench.opening import read_rows
 
     loaded = load(run)
@@ -47,8 +46,7 @@ def command(run: str, data: str | None, output: str | None, as_json: bool, **fla
     compile_kernels(model.weights.dtype)
     result = model.with_predictions(table)
     if output:
-        with atomic_write(output) as file:
-            write_table(result, file)
+        save_table(result, output)
         note(f"Wrote {counted(len(result), 'row')} to {output}.")
         if as_json:
             say_json({"output": output, "rows": len(result), "notices": notices})

@@ -3,11 +3,13 @@
 import codecs
 import re
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
 from bpviz.data.table import Column, Dialect, Table
+from bpviz.files import atomic_write
 
 _CELLS_AT_ONCE = 200_000
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -28,6 +30,11 @@ def write_table(table: Table, file: BinaryIO) -> None:
         columns = [write(slice(start, start + step)) for write in writers]
         rows = map(dialect.separator.join, zip(*columns, strict=True))
         file.write(encoder.encode("\n".join(rows) + "\n"))
+
+
+def save_table(table: Table, path: str | Path) -> None:
+    with atomic_write(path) as file:
+        write_table(table, file)
 
 
 def kept_as_text(word: str) -> str:

@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from bpviz.data.reading import read_text
 from bpviz.data.table import Column, Table
-from bpviz.data.writing import write_table
+from bpviz.data.writing import save_table
 from bpviz.errors import InputError
 from bpviz.export import is_importable
-from bpviz.files import atomic_write
 from bpviz.gui.dialogs.base import DATA_FILES, ask_path, suggested_name
 from bpviz.gui.dialogs.exporting import ExportDialog
 from bpviz.gui.dialogs.failure import show_message
@@ -176,11 +175,9 @@ class FileCommands:
             "curves", tuple(Column(name, "number", values) for name, values in curves.items())
         )
 
-        def write(path: Path) -> None:
-            with atomic_write(path) as file:
-                write_table(table, file)
-
-        self._ask_write("Save the curves", "CSV (*.csv)", "-curves.csv", write)
+        self._ask_write(
+            "Save the curves", "CSV (*.csv)", "-curves.csv", lambda path: save_table(table, path)
+        )
 
     def _show_data(self) -> None:
         self.workspace.bring_forward("Data")

@@ -122,6 +122,13 @@ class Engine:
                     getattr(signals, name)[start : start + block] = values
         return result
 
+    def row_signals(
+        self, weights: np.ndarray, x: np.ndarray, t: np.ndarray | None = None
+    ) -> list[Signals]:
+        """`signals` for one row, without the axis of rows."""
+        every = self.signals(weights, x[None], None if t is None else t[None])
+        return [Signals(s.z[0], s.a[0], s.error[0], s.delta[0]) for s in every]
+
     def jacobian(
         self, weights: np.ndarray, inputs: np.ndarray, picks: np.ndarray, wanted: np.ndarray
     ) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset
 from bpviz.errors import InputError
-from bpviz.settings import NAMES, Settings, as_text, label, place
+from bpviz.settings import Settings, as_text, label, place
 from bpviz.training.defaults import resolve
 from bpviz.training.optimizers import optimizer_of
 from bpviz.training.snapshot import Snapshot
@@ -18,7 +18,7 @@ EDITED = "weights edited"
 
 def differences(one: Settings, other: Settings) -> list[str]:
     """The names of the settings that differ and matter to `other`."""
-    return [n for n in NAMES if getattr(one, n) != getattr(other, n) and other.applies(n)]
+    return [name for name in one.differing(other) if other.applies(name)]
 
 
 def describe(before: Settings, after: Settings) -> str:

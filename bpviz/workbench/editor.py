@@ -14,7 +14,7 @@ from bpviz.analysis.walkthrough.walk import Walk
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.project import Source
-from bpviz.settings import NAMES, Settings, label, place
+from bpviz.settings import Settings, label, place
 from bpviz.training import changes
 from bpviz.training.run import Run
 from bpviz.training.snapshot import epoch_text
@@ -43,7 +43,7 @@ class Editor:
             given = self._pending | given
         asked = with_changes(run.asked, given)
         wanted = given
-        given = {n: getattr(asked, n) for n in NAMES if getattr(asked, n) != getattr(run.asked, n)}
+        given = {name: getattr(asked, name) for name in asked.differing(run.asked)}
         self.jobs.cancel("data")
         if not given:
             return

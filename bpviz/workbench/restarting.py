@@ -6,7 +6,7 @@ from typing import Any
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.project import Source
-from bpviz.settings import NAMES, Settings, place
+from bpviz.settings import Settings, place
 from bpviz.training.defaults import resolve
 from bpviz.training.presets import overridden
 from bpviz.training.run import Run
@@ -34,8 +34,7 @@ def with_changes(asked: Settings, given: dict[str, Any]) -> Settings:
 
 
 def _changed(before: Settings, after: Settings, *groups: str) -> set[str]:
-    names = (name for name in NAMES if place(name).group in groups)
-    return {name for name in names if getattr(before, name) != getattr(after, name)}
+    return {name for name in before.differing(after) if place(name).group in groups}
 
 
 def needs_new_dataset(before: Settings, after: Settings) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bpviz.project import Project
-from bpviz.settings import NAMES, Settings
+from bpviz.settings import Settings
 from bpviz.workbench.state import State
 
 _DEPTH = 50
@@ -78,7 +78,7 @@ class UndoStack:
         self._lineage = entry.lineage
         state.switch(lambda: setattr(state, "project", project))
         run = state.run
-        changed = [n for n in NAMES if getattr(entry.asked, n) != getattr(run.asked, n)]
+        changed = entry.asked.differing(run.asked)
         if changed and not run.latest.stopped:  # a setting that was changed in mid-run
             run.change(**{name: getattr(entry.asked, name) for name in changed})
         state.say(f"{verb}: {entry.text}.")

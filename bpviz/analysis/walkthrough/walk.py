@@ -61,8 +61,7 @@ class Walk:
     @cached_property
     def signals(self) -> list[Signals]:
         """For each of `architecture.layers`, without the axis of rows."""
-        every = self.engine().signals(self.weights, self.x[None], self.t[None])
-        return [Signals(s.z[0], s.a[0], s.error[0], s.delta[0]) for s in every]
+        return self.engine().row_signals(self.weights, self.x, self.t)
 
     @cached_property
     def loss(self) -> float:

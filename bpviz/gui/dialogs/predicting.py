@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from bpviz.data.table import Column, Progress, Table
 from bpviz.data.wording import counted
-from bpviz.data.writing import write_table
-from bpviz.files import atomic_write
+from bpviz.data.writing import save_table
 from bpviz.gui.dialogs.base import DATA_FILES, Dialog, ask_path, suggested_name
 from bpviz.gui.widgets.basics import card, label
 from bpviz.gui.widgets.tables import Cells
@@ -74,8 +73,7 @@ class PredictionsDialog(Dialog):
         self.rows.widen(range(min(len(columns) - given, _MOST_WIDENED)))
 
         def write(path: Path) -> str:
-            with atomic_write(path) as file:
-                write_table(table, file)
+            save_table(table, path)
             return f"Wrote {counted(len(table), 'row')} to {path.name}."
 
         def save(path: Path) -> None:

@@ -44,14 +44,11 @@ _MOST_BARS, _PITCH = 10, 26
 
 def _answer(view: View, table: Table, with_dreams: bool) -> tuple:
     model = view.model
-    x = model.encoder.encode(table, view.run.problem.dtype)
-    signals = [
-        Signals(s.z[0], s.a[0], s.a[0], s.a[0]) for s in model.engine.signals(model.weights, x)
-    ]
+    x = model.encoder.encode(table, view.run.problem.dtype)[0]
     outputs = range(min(model.architecture.outputs, _MOST_BARS) * with_dreams)
     return (
-        x[0],
-        signals,
+        x,
+        model.engine.row_signals(model.weights, x),
         model.encoder.flags(table),
         np.array([backward_query(model, i) for i in outputs]),
     )

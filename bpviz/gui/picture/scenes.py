@@ -118,10 +118,7 @@ def thumbnails(diagram: Diagram, view: View) -> tuple[Faces, Faces]:
         x = run.problem.coded("train").inputs[0]
         if len(found := np.flatnonzero(run.dataset.rows["train"] == view.row)):
             x = run.problem.coded("train").inputs[found[0]]
-        signals = [
-            Signals(s.z[0], s.a[0], s.a[0], s.a[0])
-            for s in model.engine.signals(model.weights, x[None])
-        ]
+        signals = model.engine.row_signals(model.weights, x)
         return picture_faces(diagram, model.weights, x, signals, dense_tiles=True)
     sources = tuple(plottable(model.encoder))
     if not 0 < len(sources) == len(model.encoder.inputs) <= 2:
