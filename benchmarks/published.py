@@ -101,7 +101,11 @@ def ufldl(data: Path) -> Figures:
 
 
 def proben1(data: Path) -> Figures:
-    for name, hidden, mean, sd in ("cancer1", (4, 2), 1.38, 0.49), ("glass1", (16, 8), 32.7, 5.3):
+    for name, hidden, mean, sd in (
+        ("cancer1", (4, 2), 1.38, 0.49),
+        ("glass1", (16, 8), 32.7, 5.3),
+        ("diabetes1", (32,), 24.1, 1.9),
+    ):
         train, validation, test = (
             data / f"proben1/{name}_{split}.csv" for split in ("train", "validation", "test")
         )

@@ -28,8 +28,9 @@ def judge(recipe: Record, position: Record, train_error: float, validation_error
     if recipe.stop == plan.GOAL and train_error <= recipe.goal:
         return plan.GOAL
     if recipe.stop == plan.RISE and position.epoch % recipe.check_every == 0:
-        reference = position.best_error if recipe.rise_over_best else position.checked_error
-        position.checked_error = error
+        # Only checks are compared, so a dip or an overshoot between two of them ends nothing.
+        reference = position.checked_error
+        position.checked_error = min(error, reference) if recipe.rise_over_best else error
         if math.isfinite(reference) and error > reference * (1 + recipe.rise):
             return plan.RISE
     return plan.EPOCHS if position.epoch >= recipe.epochs else plan.RUNNING

@@ -167,8 +167,8 @@ PRESETS: dict[str, Preset] = {
     ),
     "proben1": Preset(
         "Prechelt's PROBEN1 rules", "With your own files",
-        "Rprop from tiny weights, stopped once the validation error is 5% above its best. "
-        "The run ends on that best epoch.",
+        "Rprop from tiny weights, stopped once a check of the validation error is 5% above the "
+        "best check. The run ends on its best epoch.",
         {
             "scaling": "none", "target_coding": "one_hot", "hidden": (4, 2),
             "activation": "softsign", "output_activation": "linear", "loss": "squared",
