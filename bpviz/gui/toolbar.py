@@ -11,7 +11,9 @@ from bpviz.gui.actions import Actions
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import Elided, Slider, button, label, number, row
 from bpviz.training.snapshot import epoch_text
+from bpviz.workbench.background import Job
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.quantities import training_error
 from bpviz.workbench.state import View
 
 _STEPS_IN_A_DECADE, _MAX = 3, 19
@@ -21,6 +23,12 @@ _READABLE_SECONDS = 0.08  # figures that change faster than this are only a blur
 def _speed_at(step: int) -> float:
     decade, within = divmod(step, _STEPS_IN_A_DECADE)
     return math.inf if step == _MAX else (1, 2, 5)[within] * 10**decade
+
+
+def _last_on_curve(view: View) -> float:
+    curve = view.run.history.curve
+    errors = curve["train_error"][: curve["seen"].searchsorted(view.snapshot.seen, "right")]
+    return errors[-1] if len(errors) else math.nan
 
 
 class Toolbar(QWidget):
@@ -96,23 +104,33 @@ class Toolbar(QWidget):
         self.setLayout(layout)
         self._styled: object = None
         self._written: tuple[object, float] = (None, 0.0)
+        self._epoch, self._error = 0.0, math.nan
 
     def show_view(self, view: View) -> None:
         speed, now = self.bench.transport.speed, time.monotonic()
         if self._styled != (style := (theme.look, view.training, speed)):
             self._styled = style
             self._restyle(view.training, speed)
-        shown = (view.snapshot, len(view.run.history.curve))
+        moving = view.training or self.bench.transport.replaying or not view.ready
+        shown = (view.snapshot, len(view.run.history.curve), moving)
         if shown != self._written[0] and now > self._written[1] + _READABLE_SECONDS * view.training:
             self._written = (shown, now)
-            curve, moment = view.run.history.curve, view.snapshot
-            errors = curve["train_error"][: curve["seen"].searchsorted(moment.seen, "right")]
-            epoch = epoch_text(
-                moment.epoch // 1 if view.training and moment.epoch > 20 else moment.epoch
-            )
-            self.progress.say(
-                f"Epoch {epoch}  ·  Error {number(errors[-1] if len(errors) else None, 3)}"
-            )
+            moment = view.snapshot
+            self._epoch = moment.epoch // 1 if view.training and moment.epoch > 20 else moment.epoch
+            if moving:
+                self.bench.jobs.cancel(self)
+                self._error = _last_on_curve(view)
+            else:  # the curve has few points, and each is a mean over weights that were changing
+                job = Job(lambda _: training_error(view), self._take_error)
+                self.bench.jobs.submit(self, job)
+            self._write_progress()
+
+    def _take_error(self, error: float) -> None:
+        self._error = error
+        self._write_progress()
+
+    def _write_progress(self) -> None:
+        self.progress.say(f"Epoch {epoch_text(self._epoch)}  ·  Error {number(self._error, 3)}")
 
     def _restyle(self, training: bool, speed: float | None) -> None:
         self._icons[self.train] = "pause" if training else "play"

@@ -35,6 +35,7 @@ class Run:
     def __init__(self, problem: Problem, asked: Settings, history: History, name: str) -> None:
         self.problem, self.history, self.name = problem, history, name
         self.asked = asked  # as the user gave them; each snapshot holds them resolved
+        self.first = history.snapshots[0]  # before any update, even one made out of turn
         self.latest = history.snapshots[-1]
         self.chosen: Snapshot | None = None  # where the cursor rests; None follows `latest`
         self.visible = True
@@ -168,7 +169,9 @@ class Run:
     def branch(self, start: Snapshot, name: str) -> "Run":
         """A new run that shares this one's past up to `start`."""
         asked = changes.asked_at(self.asked, self.settings, start.settings)
-        return Run(self.problem, asked, self.history.until(start), name)
+        branch = Run(self.problem, asked, self.history.until(start), name)
+        branch.first = self.first
+        return branch
 
     def change(self, **given: Any) -> None:
         """Go on from the latest moment with other training settings."""
@@ -182,13 +185,19 @@ class Run:
             self.record(np.empty(0, plan.POINT), latest, text or "went on")
 
     def edit(self, weights: np.ndarray) -> None:
-        """Put other weights at the latest moment. The earlier best no longer counts."""
+        """Put other weights at the latest moment."""
         edited = replace(self.latest, weights=plan.aligned_copy(weights, self.problem.dtype))
-        epoch = math.ceil(edited.epoch)
-        edited = edited.repositioned(best_error=math.inf, best_epoch=epoch, waited=0)
-        if not edited.seen:
-            self.history = History(edited, self.history.point_rows)
-        self.record(np.empty(0, plan.POINT), edited, changes.EDITED)
+        self.amend(edited, changes.EDITED)
+        if not edited.updates:
+            self.first = self.latest
+
+    def amend(self, amended: Snapshot, change: str) -> None:
+        """Replace the latest moment, with no time passing. The earlier best no longer counts."""
+        epoch = math.ceil(amended.epoch)
+        amended = amended.repositioned(best_error=math.inf, best_epoch=epoch, waited=0)
+        if not amended.seen:
+            self.history = History(amended, self.history.point_rows)
+        self.record(np.empty(0, plan.POINT), amended, change)
 
     def fit_budget(self) -> None:
         budget = self.settings.history_mb * 1e6 * self.budget_share

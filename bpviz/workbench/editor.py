@@ -48,7 +48,7 @@ class Editor:
         if not given:
             return
         text = "change " + ", ".join(label(name).lower() for name in given if name in wanted)
-        live = run.latest.seen > 0 and all(place(name).group == "training" for name in given)
+        live = run.latest.updates > 0 and all(place(name).group == "training" for name in given)
         if live and self._can_go_on(asked, given):
             self._change_in_mid_run(given, text)
         elif needs_new_dataset(run.asked, asked):
@@ -57,7 +57,7 @@ class Editor:
                 text, lambda report: with_new_dataset(run, source, asked, report)
             )
         else:
-            self.adopt(restarted(run, asked), text)
+            self.adopt(restarted(self._untrained(), asked), text)
 
     def start_in_background(
         self, text: str, make: Callable[[Progress], tuple[Run, Source]]
@@ -74,8 +74,8 @@ class Editor:
     def reset(self) -> None:
         """Start again from the same first weights, for a fair comparison."""
         run = self.state.run
-        if run.latest.seen:
-            self.adopt(restarted(run, run.asked), "reset")
+        if run.latest.updates:
+            self.adopt(restarted(self._untrained(), run.asked), "reset")
         self.transport.pause()
 
     def adopt(self, run: Run, text: str, source: Source | None = None) -> None:
@@ -118,7 +118,10 @@ class Editor:
         assert step.end is not None
         assert step.points is not None
         updated = self._at_cursor()
-        updated.record(step.points, step.end, _APPLIED)
+        if step.in_turn:
+            updated.record(step.points, step.end, _APPLIED)
+        else:
+            updated.amend(step.end, _APPLIED)
         in_place = run.cursor is run.latest and not run.latest.stopped
         if in_place:
             updated.stopwatch, project = run.stopwatch, self.state.project
@@ -126,7 +129,10 @@ class Editor:
                 self.state.switch(lambda: project.add(updated, None, run))
         else:
             self.adopt(updated, "apply an update")
-        self.state.say(f"Applied update {step.end.updates:,}.", "good")
+        words = f"Applied update {step.end.updates:,}."
+        if not step.in_turn:
+            words += " That row was out of turn, so the update does not count towards the epoch."
+        self.state.say(words, "good")
 
     def remedy(self, finding: Finding) -> None:
         self.transport.pause()
@@ -182,10 +188,14 @@ class Editor:
         run = self.state.run
         return run.branch(run.cursor.repositioned(stopped=0), run.name)
 
+    def _untrained(self) -> Run:
+        run = self.state.run
+        return run.branch(run.first, run.name)
+
     def _is_spare(self, run: Run) -> bool:
         """Whether replacing a run loses no training."""
         by_hand = any(change.text == _APPLIED for change in run.history.changes)
-        return not run.latest.seen or not (run.stopwatch.seconds or by_hand)
+        return not run.latest.updates or not (run.stopwatch.seconds or by_hand)
 
     def _can_go_on(self, asked: Settings, given: dict[str, Any]) -> bool:
         """A method that needs another loss has to start again."""

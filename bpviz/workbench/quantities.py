@@ -1,4 +1,4 @@
-"""The numbers that can be shown for each weight."""
+"""The numbers that can be shown for the weights in view."""
 
 import numpy as np
 
@@ -7,6 +7,13 @@ from bpviz.workbench.state import View
 
 QUANTITIES = ("Weight", "Gradient", "Recent change")
 _RECENT = 0.05  # of the training so far
+
+
+def training_error(view: View) -> float:
+    """The mean loss over all training rows."""
+    problem = view.run.problem
+    loss = problem.engine().measure(view.snapshot.weights, *problem.coded("train")).loss
+    return loss / problem.rows
 
 
 def per_weight(view: View, quantity: str) -> np.ndarray:

@@ -19,6 +19,7 @@ from bpviz.training.snapshot import Snapshot
 from bpviz.training.trainer import Interrupt, Trainer, never
 
 NUDGE = 1e-6
+_OPTIMIZER_POSITION = ("updates", "rate", "momentum", "beta1_power", "beta2_power")
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Step:
     rate: float
     rows: int = 1
     includes_row: bool = True
+    in_turn: bool = True  # training would have taken these very rows, so the epoch moves on
     gradient: np.ndarray | None = None  # the mean over the batch
     start: Snapshot | None = None
     end: Snapshot | None = None
@@ -130,12 +132,19 @@ class Walk:
         return losses[0], losses[1]
 
 
+def row_in_turn(problem: Problem, start: Snapshot, preferred: int) -> int:
+    """A row of the table that the next update would take: `preferred`, if that is one."""
+    rows = problem.dataset.rows["train"][Trainer(problem, start).upcoming()]
+    return preferred if preferred in rows else int(rows[0])
+
+
 def walk_row(
     problem: Problem, start: Snapshot, row: int | Table, interrupted: Interrupt = never
 ) -> Walk:
     """Follow a row of the data, or a typed one, through the update that would come next.
 
-    With a per-batch method the row takes a place in the next batch.
+    With a per-batch method the row takes a place in the next batch. If it had none, the update
+    is an extra one, and the rows that were due stay due.
     """
     dataset, member, held_out = problem.dataset, None, False
     if isinstance(row, Table):
@@ -170,27 +179,33 @@ def _next_step(
     problem: Problem, start: Snapshot, row: Coded, member: int | None, interrupted: Interrupt
 ) -> Step:
     trainer, data = Trainer(problem, start.repositioned(stopped=0)), problem.coded("train")
-    whole = optimizer_of(start.settings).step is not None
+    whole, in_turn = optimizer_of(start.settings).step is not None, True
     if whole:
         batch, points = data, trainer.advance(start.seen + 1, interrupted)
     else:
         picks = trainer.upcoming()
-        batch = Coded(data.inputs[picks], data.targets[picks])
-        if member not in picks:
+        batch, in_turn = Coded(data.inputs[picks], data.targets[picks]), member in picks
+        if not in_turn:
             batch.inputs[0], batch.targets[0] = row
         points = trainer.update_on(batch)
     end, rows = trainer.snapshot(), len(batch.inputs)
-    gradient = (
-        problem.engine(start.settings.rule).measure(start.weights, *batch, None, True).gradient
-    )
-    included = not whole or member is not None
+    if not in_turn:
+        end, points = _at_the_same_moment(start, end), points[:0]
+    engine = problem.engine(start.settings.rule)
     return Step(
         end.weights,
         float(end.position["rate"]),
         rows,
-        included,
-        gradient / rows,
-        start,
-        end,
-        points,
+        includes_row=not whole or member is not None,
+        in_turn=in_turn,
+        gradient=engine.measure(start.weights, *batch, None, True).gradient / rows,
+        start=start,
+        end=end,
+        points=points,
     )
+
+
+def _at_the_same_moment(start: Snapshot, end: Snapshot) -> Snapshot:
+    """The weights and the optimizer as they are at `end`, with the epoch where it was."""
+    moved = {name: end.position[name] for name in _OPTIMIZER_POSITION}
+    return replace(end, positions=start.positions).repositioned(stopped=0, **moved)

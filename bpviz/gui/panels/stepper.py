@@ -2,13 +2,14 @@
 
 import random
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox, QSplitter
 
 from bpviz.analysis.diagram import Neuron, Weight
 from bpviz.analysis.walkthrough.document import Digits, Page, Text
 from bpviz.analysis.walkthrough.explanation import Explanation, page_of, usual_decimals
 from bpviz.analysis.walkthrough.focus import Focus
-from bpviz.analysis.walkthrough.walk import Stage, Walk, walk_row
+from bpviz.analysis.walkthrough.walk import Stage, Walk, row_in_turn, walk_row
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
 from bpviz.files import write_bytes
@@ -37,6 +38,7 @@ class StepperPanel(Panel):
         self.walk: Walk | None = None
         self.stage = 0
         self.typed: Table | None = None
+        self._followed: int | None = None  # the row shown, while it is training that picks it
         self._asked: object = None
         self._dataset: object = None
         self.row, self.decimals = QSpinBox(), QSpinBox(minimum=2, maximum=12)
@@ -91,29 +93,43 @@ class StepperPanel(Panel):
         self.picture.classes = run.problem.classify
         if self._dataset is not run.dataset:
             self._dataset, self.typed, self.stage = run.dataset, None, 0
+            self._followed = int(run.dataset.rows["train"][0])
             self.decimals.setValue(usual_decimals(run.problem.dtype))
         self.paper.show_page(Page("", ()))
 
     def refresh(self) -> None:
         view, chosen = self.view, self.view.row if self.typed is None else self.typed
-        self.row.blockSignals(True)
-        self.row.setRange(1, len(view.run.dataset.table))
-        self.row.setValue(view.row + 1)
-        self.row.blockSignals(False)
-        if self._asked == (asked := (view.snapshot, chosen, view.ready)):
+        if chosen != self._followed:
+            self._followed = None
+        follows = self._followed is not None and not view.training
+        with QSignalBlocker(self.row):
+            self.row.setRange(1, len(view.run.dataset.table))
+            self.row.setValue(view.row + 1)
+        if self._asked == (asked := (view.snapshot, chosen, view.ready, follows)):
             self._show()
             return
         self._asked = asked
         self.apply.setEnabled(False)
 
-        def work(report: Progress) -> Walk:
+        def work(report: Progress) -> Walk | int:
+            """The walk, or the row to move on to."""
+
             def interrupted() -> bool:
                 report(0)  # raises once the job is cancelled
                 return False
 
-            return walk_row(view.run.problem, view.snapshot, chosen, interrupted)
+            problem = view.run.problem
+            if follows and (due := row_in_turn(problem, view.snapshot, view.row)) != view.row:
+                return due
+            return walk_row(problem, view.snapshot, chosen, interrupted)
 
-        self.compute(work, self._take, failed=self._refuse, rest=0.2)
+        def done(found: Walk | int) -> None:
+            if isinstance(found, Walk):
+                self._take(found)
+            elif self._followed == self.bench.state.row:
+                self._followed = self.bench.state.row = found
+
+        self.compute(work, done, failed=self._refuse, rest=0.2)
 
     def animate(self) -> None:
         self.picture.animate()
@@ -138,7 +154,11 @@ class StepperPanel(Panel):
             if self.typed is not None
             else f"A {split.replace('train', 'training')} row"
         )
-        self.about.say(what + f", with a batch of {walk.step.rows:,}" * (walk.step.rows > 1))
+        if walk.step.rows > 1:
+            what += f", with a batch of {walk.step.rows:,}"
+        if not (walk.step.in_turn or walk.held_out):
+            what += ", out of turn"
+        self.about.say(what)
         self._show()
 
     def _refuse(self, error: Exception) -> None:
@@ -207,7 +227,7 @@ class StepperPanel(Panel):
     def _apply(self) -> None:
         if self.walk:
             self.bench.editor.apply(self.walk)
-            self.stage = 0
+            self.stage, self.typed, self._followed = 0, None, self.bench.state.row
 
     def _save(self) -> None:
         if not (walk := self.walk):
