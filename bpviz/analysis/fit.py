@@ -55,10 +55,9 @@ def answers(model: Model, coded: np.ndarray) -> np.ndarray:
     """Probabilities or real units, a row for each row."""
     outputs = model.engine.outputs(model.weights, coded)
     with np.errstate(all="ignore"):
-        classify = model.encoder.task == "classify"
-        return np.nan_to_num(
-            model.probabilities(outputs) if classify else model.encoder.decode(outputs)
-        )
+        if model.encoder.task == "classify":
+            return np.nan_to_num(model.probabilities(outputs))
+        return model.encoder.decode(outputs)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,11 @@ import numpy as np
 from bpviz.analysis.diagram import Weight
 from bpviz.data.table import Progress
 from bpviz.kernels.plan import aligned_copy
+from bpviz.network.architecture import Layer
 from bpviz.training.problem import Problem
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot
+from bpviz.training.threads import serial_blas
 
 _MOMENTS = 80
 _SURFACE_STEPS = 41
@@ -28,6 +30,43 @@ def mean_gradient(problem: Problem, weights: np.ndarray) -> np.ndarray:
     )
 
 
+def typical_gradient(problem: Problem, weights: np.ndarray) -> np.ndarray:
+    """The size of each weight's gradient on one row: the root mean square over the rows.
+
+    Rows cancel in the mean gradient, which on a plateau is tiny in every layer alike.
+    """
+    picks, architecture = affordable_rows(problem, 1e7), problem.architecture
+    x, t = (values[picks] for values in problem.coded("train"))
+    below = x.reshape(len(x), *architecture.image or (), -1) if architecture.convolutional else x
+    squares = np.zeros(len(weights))
+    views = iter(problem.layout.views(squares))
+    with np.errstate(all="ignore"), serial_blas():
+        every = problem.engine().signals(weights, x, t)
+        for layer, signals in zip(architecture.layers, every, strict=True):
+            if layer.inputs:
+                view = next(views)
+                view.W[...], view.b[...] = _summed_squares(
+                    layer, signals.delta.astype(float), below
+                )
+            below = signals.a
+    return np.sqrt(squares / len(picks))
+
+
+def _summed_squares(
+    layer: Layer, delta: np.ndarray, below: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's squared gradient, summed over the rows: for the weights, and for the biases."""
+    rows = len(delta)
+    if layer.kind == "dense":
+        return (delta**2).T @ np.square(below.reshape(rows, -1), dtype=float), (delta**2).sum(
+            axis=0
+        )
+    windows = np.lib.stride_tricks.sliding_window_view(below, (layer.size, layer.size), (1, 2))
+    patches = windows.transpose(0, 1, 2, 4, 5, 3).reshape(rows, -1, layer.inputs)
+    delta = delta.reshape(rows, -1, layer.units).transpose(0, 2, 1)
+    return ((delta @ patches) ** 2).sum(axis=0), (delta.sum(axis=2) ** 2).sum(axis=0)
+
+
 def weight_paths(
     run: Run, weights: list[Weight], progress: Progress
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -41,10 +80,10 @@ def weight_paths(
 
 
 def gradient_sizes(run: Run, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
-    """Epochs, and for each layer the root mean square of its weights' gradients at them."""
+    """Epochs, and for each layer the root mean square of its `typical_gradient` at them."""
     rows = []
     for snapshot in run.moments(_MOMENTS, within=0.012):
-        views = run.problem.layout.views(mean_gradient(run.problem, snapshot.weights).astype(float))
+        views = run.problem.layout.views(typical_gradient(run.problem, snapshot.weights))
         rows.append([snapshot.epoch, *(np.sqrt(np.mean(view.W**2)) for view in views)])
         progress(len(rows) / _MOMENTS)
     table = np.array(rows)

@@ -2,10 +2,16 @@
 
 import numpy as np
 
-from bpviz.analysis.landscape import mean_gradient
+from bpviz.analysis.landscape import mean_gradient, typical_gradient
 from bpviz.workbench.state import View
 
-QUANTITIES = ("Weight", "Gradient", "Recent change")
+# Each with what it is, where its name does not say.
+QUANTITIES = {
+    "Weight": "",
+    "Gradient": "size on a typical row, sign of the mean",
+    "Mean gradient": "over the training rows, which may cancel",
+    "Recent change": "over the last twentieth of training",
+}
 _RECENT = 0.05  # of the training so far
 
 
@@ -20,6 +26,11 @@ def per_weight(view: View, quantity: str) -> np.ndarray:
     """Flat, like the weights. All but the weights themselves take time and need the kernels."""
     now = view.snapshot
     if quantity == "Gradient":
+        problem = view.run.problem
+        return np.copysign(
+            typical_gradient(problem, now.weights), mean_gradient(problem, now.weights)
+        )
+    if quantity == "Mean gradient":
         return mean_gradient(view.run.problem, now.weights)
     if quantity == "Recent change":
         earlier = view.run.at(min(now.seen * (1 - _RECENT), now.seen - 1), within=0.005)

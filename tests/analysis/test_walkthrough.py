@@ -1,5 +1,4 @@
 import json
-import re
 
 import numpy as np
 import pytest
@@ -7,46 +6,10 @@ import pytest
 import bpviz
 from bpviz.analysis.diagram import Weight
 from bpviz.analysis.walkthrough import Explanation
-from bpviz.analysis.walkthrough.document import Digits, Formula, plain_page
+from bpviz.analysis.walkthrough.document import plain_page
 from bpviz.analysis.walkthrough.walk import walk_row
 from bpviz.training.optimizers import OPTIMIZERS
 from bpviz.training.trainer import Trainer
-
-
-def evaluated(markup):
-    """A worked formula as Python, so that what is printed can be checked by doing the sum."""
-    text = markup.replace("−", "-").replace("·", "*").replace("×", "*")
-    text = re.sub(r"e\^\{([^}]*)\}", r"np.exp(\1)", text)
-    text = re.sub(r"\^\{2\}", "**2", text)
-    text = re.sub(r"∣([^∣]*)∣", r"abs(\1)", text)
-    text = re.sub(r"√([\d.e-]+) \+ ε", r"np.sqrt(\1) + 1e-8", text)
-    text = re.sub(r"ln ([\d.e-]+)", r"np.log(\1)", text)
-    text = re.sub(r"⟦([^|]*)\|([^⟧]*)⟧", r"((\1)/(\2))", text).replace(")[", ")*[")
-    return eval(text.replace("[", "(").replace("]", ")"), {"np": np, "tanh": np.tanh})
-
-
-@pytest.mark.parametrize(
-    "settings",
-    [
-        {"activation": "sigmoid", "optimizer": "sgd", "batch_size": 1},
-        {"activation": "tanh", "optimizer": "momentum", "loss": "squared"},
-        {"activation": "relu", "optimizer": "adam", "hidden": "20,9", "weight_decay": 0.1},
-        {"activation": "leaky_relu", "output_activation": "sigmoid", "bias": False},
-        {"activation": "softsign", "output_activation": "linear", "loss": "sum_squared"},
-        {"activation": "sigmoid", "optimizer": "sgd", "rule": "rashid"},
-        {"data": "example:digits", "hidden": "conv3x3,meanpool2,5", "activation": "tanh"},
-    ],
-)
-def test_each_printed_sum_comes_to_its_printed_result(settings):
-    run = bpviz.train(**{"data": "example:iris", "epochs": 2, "dtype": "float64", **settings})
-    pages, checked = run.explain(60).pages(decimals=12), 0
-    for page in pages:
-        for block in page.blocks:
-            if isinstance(block, Formula) and "«" in block.markup and "pool" not in page.title:
-                *_, worked, result = re.split(" = | ← ", block.markup)
-                assert evaluated(worked) == pytest.approx(evaluated(result.strip("«»")), 1e-5, 1e-9)
-                checked += 1
-    assert checked >= len(pages) - 1
 
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
@@ -78,10 +41,3 @@ def test_rows_that_cannot_be_explained_are_refused():
     for row, words in (0, "no row 0"), (5, "no row 5"), (4, "no known target"):
         with pytest.raises(bpviz.InputError, match=words):
             run.explain(row)
-
-
-@pytest.mark.parametrize(
-    ("value", "text"), [(100, "100"), (-0.049451, "−0.0495"), (3.2e-7, "3.20e−7"), (0.5, "0.5")]
-)
-def test_numbers_keep_three_figures(value, text):
-    assert Digits(3)(value) == text

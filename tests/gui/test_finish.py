@@ -18,7 +18,7 @@ from bpviz.gui.dialogs.exporting import ExportDialog
 from bpviz.gui.dialogs.help_pages import ManualDialog
 from bpviz.gui.dialogs.predicting import PredictionsDialog
 from bpviz.gui.dialogs.typed_table import TypedTableDialog
-from bpviz.gui.picture import edges, nodes
+from bpviz.gui.picture import edges, values
 from bpviz.gui.widgets import heat, paper
 from bpviz.gui.widgets.plot import Plot
 from bpviz.gui.widgets.tables import Cells
@@ -165,7 +165,7 @@ def test_large_counts_are_never_cut_short(qtbot, monkeypatch):
 def test_values_on_edges_keep_clear_of_those_on_neurons(start, monkeypatch):
     app = start("example:spirals")
     stepper = app.tab("Step by step")
-    on_edges, others = texts_written_by(edges, monkeypatch), texts_written_by(nodes, monkeypatch)
+    on_edges, others = texts_written_by(edges, monkeypatch), texts_written_by(values, monkeypatch)
     labelled = 0
     while stepper.next.isEnabled():
         app.click(stepper.next)
@@ -173,8 +173,8 @@ def test_values_on_edges_keep_clear_of_those_on_neurons(start, monkeypatch):
         others.clear()
         stepper.picture.grab()
         labelled += len(on_edges)
-        values = [box for box, text, _ in others if re.fullmatch(r"[−\d.e]+", text)]
-        assert not any(box.intersects(value) for box, *_ in on_edges for value in values)
+        written = [box for box, text, _ in others if re.fullmatch(r"[−\d.e]+", text)]
+        assert not any(box.intersects(value) for box, *_ in on_edges for value in written)
     assert labelled
 
 

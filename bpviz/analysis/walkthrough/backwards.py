@@ -2,8 +2,18 @@
 
 import numpy as np
 
-from bpviz.analysis.walkthrough.document import Block, Equation, Formula, Grid, Matrix, Page, Text
+from bpviz.analysis.walkthrough.document import (
+    Block,
+    Equation,
+    Formula,
+    Grid,
+    Matrix,
+    Page,
+    Text,
+    sentences,
+)
 from bpviz.analysis.walkthrough.focus import Focus
+from bpviz.analysis.walkthrough.forwards import UNDER_FILTER
 from bpviz.analysis.walkthrough.walk import NUDGE
 from bpviz.kernels.plan import LEAK
 
@@ -25,7 +35,7 @@ def _error(focus: Focus) -> tuple[str, str, str]:
     """What reaches a neuron from above: in symbols, in numbers, and a note."""
     walk, s, n, unit = focus.walk, focus.symbol, focus.digits, focus.unit
     if focus.is_output:
-        two = "2·" * (walk.settings.loss == "sum_squared")
+        two = "2·" if walk.settings.loss == "sum_squared" else ""
         return (
             f"{two}({s('a', 'j')} − t_{{j}})",
             f"{two}({n(focus.signals.a[unit])} − {n.factor(walk.t[unit])})",
@@ -33,7 +43,7 @@ def _error(focus: Focus) -> tuple[str, str, str]:
         )
     if focus.layer.kind == "conv":
         note = "∂L/∂a comes back from every value above that this one fed."
-        return f"⟦∂L|∂{s('a', 'j')}⟧", n.factor(focus.signals.error[focus.cell]), note
+        return f"⟦∂L|∂{focus.signal('a', 'j')}⟧", n.factor(focus.signals.error[focus.cell]), note
     above, rashid = walk.signals[focus.stage.index + 1], walk.exact is not None
     weights = focus.view(walk.weights, up=1).W[:, unit]
     terms, note = n.products(weights, above.error if rashid else above.delta)
@@ -41,7 +51,7 @@ def _error(focus: Focus) -> tuple[str, str, str]:
 
 
 def deltas(focus: Focus) -> Page:
-    walk, s, n, signals, cell = focus.walk, focus.symbol, focus.digits, focus.signals, focus.cell
+    walk, s, n, signals, cell = focus.walk, focus.signal, focus.digits, focus.signals, focus.cell
     general, worked, note = _error(focus)
     words = "A delta says how fast the loss changes with a neuron's sum: its error times its slope."
     columns = {"e" if walk.exact else "∂L/∂a": signals.error, "δ": signals.delta}
@@ -68,7 +78,7 @@ def deltas(focus: Focus) -> Page:
     blocks = [
         Text(words),
         Formula(f"{s('δ', 'j')} = {general}", general=True),
-        Text(focus.unit_name(), heading=True),
+        Text(focus.cell_name(), heading=True),
         Formula(f"{s('δ')} = {worked} = «{n(signals.delta[cell])}»"),
         *[Text(note)] * bool(note),
         *focus.unit_grid(columns),
@@ -112,21 +122,35 @@ def _shared_weight(focus: Focus, gradient: float) -> list[Block]:
         seen = focus.below[y : y + layer.shape[0], x : x + layer.shape[1], channel]
     terms, note = n.products(delta.ravel(), seen.ravel())
     return [
-        Text("A filter's weight acts at every position, so its gradient adds them all."),
-        Equation([Matrix("δ", delta, True), "⊙", Matrix("what it saw", seen, True)]),
+        Equation([Matrix("δ", delta, True), "⊙", Matrix("u", seen, True)], n),
         Formula(f"⟦∂L|∂{focus.weight_symbol()}⟧ = {terms} = «{n(gradient)}»"),
         *[Text(note)] * bool(note),
     ]
 
 
+def _gradient_rule(focus: Focus) -> tuple[str, str]:
+    """In words and in symbols, for the kind of weight that is worked."""
+    s, is_bias, delta = focus.symbol, focus.weight.source is None, focus.signal("δ", "j")
+    index = "j" if is_bias else "j,i"
+    name = s("g", index) if focus.walk.exact else f"⟦∂L|∂{s('b' if is_bias else 'w', index)}⟧"
+    if focus.layer.kind == "conv":
+        words = "A filter acts at every position, so its gradients add them all"
+        if is_bias:
+            return f"{words}.", f"{name} = Σ_{{p}} {delta}"
+        return f"{words}: {UNDER_FILTER}", f"{name} = Σ_{{p}} {delta} u_{{i,p}}"
+    if is_bias:
+        return "A bias's gradient is its neuron's delta.", f"{name} = {delta}"
+    words = "A weight's gradient is the delta at its end times the value at its start."
+    return words, f"{name} = {delta} {s('a', 'i', -1)}"
+
+
 def gradients(focus: Focus) -> Page:
-    walk, s, n = focus.walk, focus.symbol, focus.digits
+    walk, n, (words, general) = focus.walk, focus.digits, _gradient_rule(focus)
     position = focus.weight.position(walk.architecture)
     work = _shared_weight if focus.layer.kind == "conv" else _chain_rule
     up, down = walk.finite_difference(focus.weight)
     columns = {"gradient": walk.gradient}
     check = "Check, by nudging the weight each way and measuring the loss:"
-    name = s("g", "j,i") if walk.exact else f"⟦∂L|∂{s('w', 'j,i')}⟧"
     if walk.exact:
         columns = {"Rashid's rule": walk.gradient, "exact gradient": walk.exact.gradient}
         check = (
@@ -134,12 +158,14 @@ def gradients(focus: Focus) -> Page:
             "as nudging the weight shows:"
         )
     blocks = [
-        Text("A weight's gradient is the delta at its end times the value at its start."),
-        Formula(f"{name} = {s('δ', 'j')} {s('a', 'i', -1)}", general=True),
+        sentences(words, focus.frozen.sentence),
+        Formula(general, general=True),
         Text(focus.weight_title(), heading=True),
         *work(focus, walk.gradient[position]),
         Text(check),
-        Formula(f"⟦L(w + h) − L(w − h)|2h⟧ = {n((up - down) / (2 * NUDGE))},  h = {n(NUDGE)}"),
+        Formula(
+            f"⟦L(w + h) − L(w − h)|2h⟧ = {n((up - down) / (2 * NUDGE))},  h = {n.given(NUDGE)}"
+        ),
         *focus.weight_grid(columns, walk.gradient),
     ]
     return Page(f"Layer {focus.number}: gradients", blocks)

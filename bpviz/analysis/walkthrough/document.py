@@ -1,13 +1,15 @@
 """The blocks that a page of working is made of, and their plain-text form.
 
 A formula is a line of markup that never holds users' text: `_{…}` and `^{…}` are scripts,
-`⟦top|bottom⟧` is a fraction and `«…»` is the result.
+`⟦top|bottom⟧` is a fraction, `√{…}` a root and `«…»` the result. A comma and two spaces part
+one equation from the next.
 """
 
 import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -21,6 +23,10 @@ MOST_ROWS = 12
 class Text:
     words: str
     heading: bool = False
+
+
+def sentences(*parts: str) -> Text:
+    return Text(" ".join(filter(None, parts)))
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,7 @@ class Matrix:
     name: str  # markup
     values: np.ndarray  # two-dimensional
     as_picture: bool = False
+    peers: Sequence[np.ndarray] = ()  # the same quantity in every layer, for one scale of colour
 
 
 @dataclass(frozen=True)
@@ -51,6 +58,7 @@ class Equation:
     """Matrices side by side, with operators between them."""
 
     parts: Sequence[Matrix | str]
+    digits: "Digits"
 
 
 Block = Text | Formula | Grid | Equation
@@ -64,18 +72,25 @@ class Page:
 
 @dataclass(frozen=True)
 class Digits:
-    """Writes numbers to so many decimals, or to three figures where that shows more."""
+    """Writes numbers to so many decimals. One too small for that gets a power of ten."""
 
     decimals: int
 
-    def __call__(self, value: float) -> str:
-        value = float(value)
+    def __call__(self, value: SupportsFloat) -> str:
+        value, figures = float(value), self.decimals // 2 + 1
         if value == 0 or not math.isfinite(value):
             return "0" if value == 0 else str(value)
-        if not 10.0 ** -max(self.decimals - 2, 4) <= abs(value) < 1e10:
-            return f"{value:.2e}".replace("e-0", "e-").replace("-", "−")
-        decimals = max(self.decimals, 2 - math.floor(math.log10(abs(value))))
-        return f"{value:.{decimals}f}".rstrip("0").rstrip(".").replace("-", "−")
+        if 10.0**-figures <= abs(value) < 1e10:
+            return _tidied(f"{value:.{self.decimals}f}")
+        return _tidied(f"{value:.{figures - 1}e}")
+
+    def square(self, value: float) -> str:
+        """A square is so small that decimals would leave too few figures to take its root."""
+        return _tidied(f"{value:.{self.decimals - 1}e}") if 0 < value < 0.1 else self(value)
+
+    def given(self, value: float) -> str:
+        """A setting or a constant, which rounding would turn into another: 0.999 is not 1."""
+        return _tidied(f"{value:.{max(self.decimals, 6)}g}")
 
     def factor(self, value: float) -> str:
         return f"({self(value)})" if value < 0 else self(value)
@@ -96,6 +111,14 @@ class Digits:
         return f"{written} + {self.factor(rest)}", note
 
 
+def _tidied(text: str) -> str:
+    """Without idle zeros, and with a true minus sign."""
+    digits, _, power = text.partition("e")
+    if "." in digits:
+        digits = digits.rstrip("0").rstrip(".")
+    return (f"{digits}e{int(power):+}" if power else digits).replace("-", "−")
+
+
 def largest(values: np.ndarray, keep: int | None = None) -> np.ndarray:
     """The positions that a table has room for, in order."""
     size = np.nan_to_num(np.abs(values.astype(float)))
@@ -106,7 +129,8 @@ def largest(values: np.ndarray, keep: int | None = None) -> np.ndarray:
 
 
 def plain_formula(markup: str) -> str:
-    text = re.sub(r"_\{([^}]*)\}\^\{\(([^}]*)\)\}", r"\2[\1]", markup)
+    text = re.sub(r"√\{([^}]*)\}", r"√(\1)", markup)
+    text = re.sub(r"_\{([^}]*)\}\^\{\(([^}]*)\)\}", r"\2[\1]", text)
     text = re.sub(r"\^\{\(([^}]*)\)\}", r"\1", text)
     text = re.sub(r"_\{([^}]*)\}", r"[\1]", text)
     text = re.sub(r"\^\{([^}]*)\}", lambda power: f"^{_grouped(power[1])}", text)
@@ -135,7 +159,7 @@ def plain_page(page: Page) -> str:
             matrices = [part for part in block.parts if isinstance(part, Matrix)]
             for matrix in matrices:
                 values = np.array2string(
-                    matrix.values, precision=4, threshold=100, suppress_small=True
+                    matrix.values, threshold=100, formatter={"float_kind": block.digits}
                 )
                 lines += [
                     f"    {plain_formula(matrix.name)} =",

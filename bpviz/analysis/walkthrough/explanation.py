@@ -8,7 +8,7 @@ import numpy as np
 
 from bpviz.analysis.diagram import Neuron, Weight
 from bpviz.analysis.walkthrough import backwards, forwards, updating
-from bpviz.analysis.walkthrough.document import Digits, Formula, Page, plain_page
+from bpviz.analysis.walkthrough.document import Digits, Formula, Page, plain_page, sentences
 from bpviz.analysis.walkthrough.focus import Focus
 from bpviz.analysis.walkthrough.matrices import equation
 from bpviz.analysis.walkthrough.walk import Stage, Step, Walk, walk_row
@@ -51,6 +51,12 @@ class Explanation:
 
     walk: Walk
 
+    @property
+    def heading(self) -> str:
+        walk = self.walk
+        about = f"{walk.title}, through a {walk.architecture} network."
+        return sentences(about, walk.frozen.sentence).words
+
     def pages(self, selection: Neuron | Weight | None = None, decimals: int = 0) -> list[Page]:
         digits = Digits(decimals or usual_decimals(self.walk.weights.dtype))
         return [page_of(Focus(self.walk, stage, selection, digits)) for stage in self.walk.stages]
@@ -70,6 +76,7 @@ class Explanation:
             "optimizer": walk.settings.optimizer,
             "rule": walk.settings.rule,
             "batch_size": step.rows,
+            "frozen": list(walk.settings.freeze or ()),
             **{name: _listed(values) for name, values in numbers.items()},
             "layers": layers,
         }
@@ -95,8 +102,7 @@ class Explanation:
         return self.to_json()[name]
 
     def __repr__(self) -> str:
-        heading = f"{self.walk.title}, through a {self.walk.architecture} network"
-        return "\n\n".join([heading, *map(plain_page, self.pages())])
+        return "\n\n".join([self.heading, *map(plain_page, self.pages())])
 
 
 def _listed(values: Any) -> Any:

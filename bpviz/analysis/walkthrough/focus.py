@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from bpviz.analysis.diagram import Neuron, Weight, neuron_name, weight_name
+from bpviz.analysis.frozen import Frozen
 from bpviz.analysis.walkthrough.document import Block, Digits, Grid, Text, largest
 from bpviz.analysis.walkthrough.walk import Stage, Walk
 from bpviz.network.architecture import Layer
@@ -44,6 +45,10 @@ class Focus:
     def below(self) -> np.ndarray:
         return self.walk.below(self.stage.index)
 
+    @property
+    def frozen(self) -> Frozen:
+        return self.walk.frozen.within(self.number)
+
     def view(self, flat: np.ndarray, up: int = 0) -> Weights:
         return layout_of(self.walk.architecture).views(flat)[self.number - 1 + up]
 
@@ -77,6 +82,11 @@ class Focus:
         below = "" if index == "" else f"_{{{self.unit + 1 if index is None else index}}}"
         return f"x{below}" if self.number + up == 0 else f"{letter}{below}^{{({self.number + up})}}"
 
+    def signal(self, letter: str, unit: object = None) -> str:
+        """A sum, activation or delta of this layer. A filter has one at each position p."""
+        unit = self.unit + 1 if unit is None else unit
+        return self.symbol(letter, f"{unit},p" if self.layer.size else unit)
+
     def weight_symbol(self) -> str:
         _, to, source = self.weight
         return (
@@ -89,7 +99,16 @@ class Focus:
         neuron = Neuron(self.number, self.unit if unit is None else unit)
         return neuron_name(neuron, self.walk.architecture, self.walk.encoder)
 
+    def cell_name(self) -> str:
+        if not (place := self.cell[:-1]):
+            return self.unit_name()
+        return f"{self.unit_name()}, at position p: row {place[0] + 1}, column {place[1] + 1}"
+
     def weight_label(self, weight: Weight) -> str:
+        label = self._numbered(weight)
+        return f"{label}, frozen" if weight in self.walk.frozen else label
+
+    def _numbered(self, weight: Weight) -> str:
         layers = self.walk.architecture.weighted
         sizes = [layer.inputs * layer.units for layer in layers]
         if weight.source is None or sum(sizes) > _MOST_NUMBERED_WEIGHTS:
@@ -99,7 +118,7 @@ class Focus:
 
     def weight_title(self) -> str:
         name = weight_name(self.weight, self.walk.architecture, self.walk.encoder)
-        return f"{self.weight_label(self.weight)}: {name}"
+        return f"{self._numbered(self.weight)}: {name}"
 
     def unit_grid(self, columns: dict[str, np.ndarray]) -> list[Block]:
         """A row for each neuron, or for those where the last column is largest."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from bpviz.analysis.diagram import Neuron
 from bpviz.analysis.walkthrough.document import (
+    MOST_TERMS,
     Block,
     Equation,
     Formula,
@@ -14,10 +15,12 @@ from bpviz.analysis.walkthrough.document import (
     Page,
     Text,
     largest,
+    sentences,
 )
 from bpviz.analysis.walkthrough.focus import Focus
 from bpviz.kernels.plan import LEAK
 
+UNDER_FILTER = "u is the value under weight i when the filter is at position p."
 _FUNCTIONS = {
     "sigmoid": "⟦1|1 + e^{{−{z}}}⟧",
     "tanh": "tanh({z})",
@@ -73,26 +76,24 @@ def window(focus: Focus, stride: int) -> np.ndarray:
     return focus.below[y * stride : y * stride + size, x * stride : x * stride + size]
 
 
-def _where(focus: Focus) -> str:
-    place = focus.cell[:-1]
-    return focus.unit_name() + (f", at row {place[0] + 1}, column {place[1] + 1}" if place else "")
-
-
 def sums(focus: Focus) -> Page:
-    s, n, layer, has_bias = focus.symbol, focus.digits, focus.layer, focus.walk.architecture.bias
+    s, n, layer = focus.symbol, focus.digits, focus.layer
     view, conv = focus.view(focus.walk.weights), layer.kind == "conv"
     w, below = view.W[focus.unit], window(focus, 1) if conv else focus.below
     terms, note = n.products(w, below.ravel())
-    terms += f" + {n.factor(view.b[focus.unit])}" * has_bias
-    general = f"{s('z', 'j')} = Σ_{{i}} {s('w', 'j,i')} {s('a', 'i', -1)}"
+    entering = "u_{i,p}" if conv else s("a", "i", -1)
+    general = f"{focus.signal('z', 'j')} = Σ_{{i}} {s('w', 'j,i')} {entering}"
+    words = "Each neuron weighs what comes in."
+    if focus.walk.architecture.bias:
+        terms += f" + {n.factor(view.b[focus.unit])}"
+        general += f" + {s('b', 'j')}"
+        words = "Each neuron weighs what comes in, and adds its bias."
+    if conv:
+        words = f"Each filter slides over the picture, weighing the patch under it: {UNDER_FILTER}"
     blocks: list[Block] = [
-        Text(
-            "Each filter slides over the picture, weighing the patch under it."
-            if conv
-            else f"Each neuron weighs what comes in{', and adds its bias' * has_bias}."
-        ),
-        Formula(general + f" + {s('b', 'j')}" * has_bias, general=True),
-        Text(_where(focus), heading=True),
+        Text(words),
+        Formula(general, general=True),
+        Text(focus.cell_name(), heading=True),
     ]
     if conv:
         patch, kernel = (
@@ -103,15 +104,16 @@ def sums(focus: Focus) -> Page:
             "⊙",
             Matrix("filter", kernel, True),
             "→",
+            Matrix("sums", focus.signals.z[..., focus.unit], True),
         ]
-        blocks.append(Equation([*parts, Matrix("sums", focus.signals.z[..., focus.unit], True)]))
-    blocks.append(Formula(f"{s('z')} = {terms} = «{n(focus.signals.z[focus.cell])}»"))
+        blocks.append(Equation(parts, n))
+    blocks.append(Formula(f"{focus.signal('z')} = {terms} = «{n(focus.signals.z[focus.cell])}»"))
     blocks += [Text(note)] * bool(note) + focus.unit_grid({"z": focus.signals.z})
     return Page(f"Layer {focus.number}: weighted sums", blocks)
 
 
 def activations(focus: Focus) -> Page:
-    s, n, name, signals = focus.symbol, focus.digits, focus.layer.activation, focus.signals
+    s, n, name, signals = focus.signal, focus.digits, focus.layer.activation, focus.signals
     z = signals.z[focus.cell]
     if name == "softmax":
         words = "Softmax turns the sums into probabilities that add up to 1."
@@ -121,11 +123,13 @@ def activations(focus: Focus) -> Page:
     else:
         words = f"Each sum passes through the {name.replace('_', ' ')} function."
         general = _FUNCTIONS[name].format(z=s("z", "j"))
-        worked = _FUNCTIONS[name].format(z=n.factor(z) if name == "sigmoid" else n(z))
+        worked = _FUNCTIONS[name].format(
+            z=n.factor(z) if name in ("sigmoid", "leaky_relu") else n(z)
+        )
     blocks = [
         Text(words),
         Formula(f"{s('a', 'j')} = {general}", general=True),
-        Text(_where(focus), heading=True),
+        Text(focus.cell_name(), heading=True),
         Formula(f"{s('a')} = {worked} = «{n(signals.a[focus.cell])}»"),
         *focus.unit_grid({"z": signals.z, "a": signals.a}),
     ]
@@ -136,13 +140,15 @@ def pool(focus: Focus) -> Page:
     layer, n = focus.layer, focus.digits
     name, values = layer.kind.removesuffix("pool"), window(focus, layer.size)[..., focus.unit]
     before, after = focus.below[..., focus.unit], focus.signals.a[..., focus.unit]
-    listed = ", ".join(map(n, values.ravel()[:9])) + ", …" * (values.size > 9)
+    listed = ", ".join(map(n, values.ravel()[:16]))
+    if values.size > 16:
+        listed += ", …"
     blocks: list[Block] = [
         Text(f"Each {layer.size}×{layer.size} window shrinks to its {name}. There are no weights."),
-        Formula(f"p = {name}(window)", general=True),
-        Text(_where(focus), heading=True),
-        Formula(f"p = {name}({listed}) = «{n(focus.signals.a[focus.cell])}»"),
-        Equation([Matrix("map", before, True), "→", Matrix("pooled", after, True)]),
+        Formula(f"pooled = {name}(window)", general=True),
+        Text(focus.cell_name(), heading=True),
+        Formula(f"pooled = {name}({listed}) = «{n(focus.signals.a[focus.cell])}»"),
+        Equation([Matrix("map", before, True), "→", Matrix("pooled", after, True)], n),
     ]
     return Page(f"Layer {focus.number}: pooling", blocks)
 
@@ -151,7 +157,8 @@ def _loss_formula(focus: Focus) -> tuple[str, str]:
     """The loss in symbols, and with this row's numbers."""
     n, t, a, kind = focus.digits, focus.walk.t, focus.signals.a, focus.walk.settings.loss
     if kind != "cross_entropy":
-        shown, half = largest(t - a)[:6], "⟦1|2⟧" * (kind == "squared")
+        shown = np.sort(np.argsort(-np.abs(t - a), kind="stable")[:MOST_TERMS])
+        half = "⟦1|2⟧" if kind == "squared" else ""
         terms = [f"({n(t[j])} − {n.factor(a[j])})^{{2}}" for j in shown]
         terms += [n(np.delete((t - a) ** 2, shown).sum())] * (len(shown) < len(t))
         return f"{half} Σ_{{j}} (t_{{j}} − a_{{j}})^{{2}}", f"{half}[{' + '.join(terms)}]"
@@ -160,8 +167,13 @@ def _loss_formula(focus: Focus) -> tuple[str, str]:
     else:
         general = "−Σ_{j} [t_{j} ln a_{j} + (1 − t_{j}) ln(1 − a_{j})]"
         pairs = list(zip([*t, *(1 - t)], [*a, *(1 - a)], strict=True))
-    terms = [f"{n(share)}·ln {n(value)}" for share, value in pairs if share]
-    return general, f"−[{' + '.join(terms[:10])}{' + …' * (len(terms) > 10)}]"
+    pairs = [(share, value) for share, value in pairs if share]
+    if len(pairs) > MOST_TERMS:
+        pairs.sort(key=lambda pair: pair[0] * np.log(pair[1]))
+    terms = [f"{n(share)}·ln {n(value)}" for share, value in pairs[:MOST_TERMS]]
+    if rest := pairs[MOST_TERMS:]:
+        terms.append(n.factor(sum(share * np.log(value) for share, value in rest)))
+    return general, f"−[{' + '.join(terms)}]"
 
 
 def _answer(focus: Focus, outputs: np.ndarray) -> str:
@@ -170,7 +182,7 @@ def _answer(focus: Focus, outputs: np.ndarray) -> str:
     return (
         encoder.classes[value]
         if encoder.task == "classify"
-        else ", ".join(f"{v:.6g}" for v in value[:6])
+        else ", ".join(map(focus.digits, value[:MOST_TERMS]))
     )
 
 
@@ -199,7 +211,9 @@ def after(focus: Focus) -> Page:
         alone = walk.step.rows == 1 and walk.settings.optimizer == "sgd"
         words += " The step overshot." if alone else " The step serves more than this one row."
     blocks = [
-        Text("The same row goes forwards again, through the updated weights."),
+        sentences(
+            "The same row goes forwards again, through the updated weights.", walk.frozen.sentence
+        ),
         Formula(f"L = {_loss_formula(updated)[1]} = «{n(walk.after.loss)}»"),
         Text(words),
         *focus.unit_grid({"t": walk.t, "before": focus.signals.a, "after": updated.signals.a}),

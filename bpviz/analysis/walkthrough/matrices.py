@@ -1,16 +1,23 @@
 """Each stage as an equation between matrices, with their shapes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bpviz.analysis.walkthrough.document import Equation, Matrix
 from bpviz.analysis.walkthrough.focus import Focus
+from bpviz.network.layout import layout_of
 
 
 def equation(focus: Focus) -> Equation:
+    return Equation(_parts(focus), focus.digits)
+
+
+def _parts(focus: Focus) -> list[Matrix | str]:
     walk, kind, conv = focus.walk, focus.stage.kind, focus.layer.kind == "conv"
     if kind == "inputs":
         image = walk.architecture.image
-        return Equation([Matrix("x", walk.x.reshape(image or (-1, 1)), bool(image))])
+        return [Matrix("x", walk.x.reshape(image or (-1, 1)), bool(image))]
 
     def vector(letter: str, values: np.ndarray, up: int = 0) -> Matrix:
         """A column; for a picture, a column for each position."""
@@ -18,17 +25,15 @@ def equation(focus: Focus) -> Equation:
 
     signals = focus.signals
     if kind == "pool":
-        return Equation(
-            [Matrix("p", vector("a", signals.a).values), "= pool", vector("a", focus.below)]
-        )
+        return [Matrix("pooled", vector("a", signals.a).values), "= pool", vector("a", focus.below)]
     weights, name = focus.view(walk.weights), focus.symbol("W", "")
     below = vector("a", focus.below, -1)
     if conv:
         size = focus.layer.size
         patches = np.lib.stride_tricks.sliding_window_view(focus.below, (size, size), (0, 1))
-        below = Matrix("patches", patches.transpose(3, 4, 2, 0, 1).reshape(focus.layer.inputs, -1))
+        below = Matrix("U", patches.transpose(3, 4, 2, 0, 1).reshape(focus.layer.inputs, -1))
     outputs, targets = vector("a", signals.a), Matrix("t", walk.t[:, None])
-    delta = vector("δ", signals.delta)
+    delta = replace(vector("δ", signals.delta), peers=walk.all_deltas)
     parts: list[Matrix | str]
     if kind == "sums":
         parts = [vector("z", signals.z), "=", Matrix(name, weights.W), "×", below]
@@ -45,20 +50,24 @@ def equation(focus: Focus) -> Equation:
             targets,
         ]
     elif kind == "deltas":
-        parts = [delta, "=", *_delta_terms(focus, vector("∂L/∂a", signals.error), outputs, targets)]
+        error = replace(vector("∂L/∂a", signals.error), peers=[s.error for s in walk.signals])
+        parts = [delta, "=", *_delta_terms(focus, error, outputs, targets)]
     elif kind == "gradients":
-        gradient = Matrix(f"∂L/∂{name}", focus.view(walk.gradient).W)
+        layers = [view.W for view in layout_of(walk.architecture).views(walk.gradient)]
+        title = focus.symbol("G", "") if walk.exact else f"∂L/∂{name}"
+        gradient = Matrix(title, layers[focus.number - 1], peers=layers)
         parts = [gradient, "=", delta, "×", Matrix(below.name + " ᵀ", below.values.T)]
     else:
         new = focus.view(walk.step.weights).W
+        changes = layout_of(walk.architecture).views(walk.step.weights - walk.weights)
         parts = [
             Matrix(f"new {name}", new),
             "=",
             Matrix(name, weights.W),
             "+",
-            Matrix("ΔW", new - weights.W),
+            Matrix("ΔW", new - weights.W, peers=[view.W for view in changes]),
         ]
-    return Equation(parts)
+    return parts
 
 
 def _delta_terms(
@@ -78,4 +87,5 @@ def _delta_terms(
     above = walk.signals[focus.stage.index + 1]
     letter, passed = ("e", above.error) if walk.exact else ("δ", above.delta)
     transposed = Matrix(focus.symbol("W", "", 1) + " ᵀ", focus.view(walk.weights, 1).W.T)
-    return [transposed, "×", Matrix(focus.symbol(letter, "", 1), passed[:, None]), "⊙", slope]
+    passed_down = Matrix(focus.symbol(letter, "", 1), passed[:, None], peers=walk.all_deltas)
+    return [transposed, "×", passed_down, "⊙", slope]

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bpviz.analysis.diagram import Weight
+from bpviz.analysis.frozen import Frozen
 from bpviz.data.encoder import Encoder
 from bpviz.data.table import Column, Table
 from bpviz.errors import InputError
@@ -117,10 +118,14 @@ class Walk:
         image = self.architecture.image
         return self.x.reshape(*image, 1) if image and self.architecture.convolutional else self.x
 
-    def is_frozen(self, weight: Weight) -> bool:
-        frozen = self.settings.freeze or ()
-        by_kind = weight.source is None and bool({"bias", "biases"} & set(frozen))
-        return by_kind or str(weight.layer) in frozen
+    @property
+    def frozen(self) -> Frozen:
+        return Frozen.of(self.settings, self.architecture)
+
+    @property
+    def all_deltas(self) -> list[np.ndarray]:
+        """Those of each layer with weights."""
+        return [self.signals[stage.index].delta for stage in self.stages if stage.kind == "sums"]
 
     def finite_difference(self, weight: Weight) -> tuple[float, float]:
         """The loss with one weight nudged up and down, in float64."""

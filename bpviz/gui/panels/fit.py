@@ -12,7 +12,7 @@ from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import Choice, column, number, row
 from bpviz.gui.widgets.heat import HeatMaps
-from bpviz.gui.widgets.plot import Plot, span_of
+from bpviz.gui.widgets.plot import Plot, span_of, widened
 from bpviz.gui.widgets.score_plots import confusion_heat
 from bpviz.workbench.bench import Workbench
 
@@ -160,7 +160,7 @@ class FitPanel(Panel):
         if encoder.task == "classify":
             self.plot.reset(self._name(source), "probability")
             self._class_dots(x, np.full(len(x), -0.06))
-            self.plot.show_range(span_of(axis, margin=0), (-0.12, 1.05))
+            heights = (-0.12, 1.05)
             lines = {
                 i: self.plot.line(series_colour(i), z=3)
                 for i in range(min(len(encoder.classes), _MOST_CLASSES))
@@ -173,24 +173,38 @@ class FitPanel(Panel):
                 ("network", NEGATIVE, "―"),
                 ("training", POSITIVE, "●"),
             )
-            self.plot.show_range(span_of(axis, margin=0), span_of(y, margin=0.15))
+            heights = span_of(y, margin=0.15)
             lines = {self.target.value: self.plot.line(NEGATIVE, 2.4, z=3)}
-        return lambda values: [
-            line.setData(axis, values[:, i].clip(-1e30, 1e30)) for i, line in lines.items()
-        ]
+        self.plot.show_range(across := span_of(axis, margin=0), heights)
+
+        def draw(values: np.ndarray) -> None:
+            # Its ends may swing out of the frame, but the curve is never wholly out of sight.
+            middles = np.median(values[:, list(lines)], axis=0)
+            self.plot.show_range(across, widened(heights, middles))
+            for index, line in lines.items():
+                finite = np.abs(values[:, index]) < 1e30
+                line.setData(axis[finite], values[finite, index])
+
+        return draw
 
     def _against(self) -> Any:
         target, held = self.target.value, self._sample.held_out
         actual, name = self._sample.actual[:, target], self.view.run.dataset.encoder.targets[target]
         self.plot.reset(f"actual {name}", "predicted")
-        self.plot.show_range(span := span_of(actual), span)
-        self.plot.line(theme.look.muted, 1, span, span)
+        diagonal = self.plot.line(theme.look.muted, 1)
         dots = self._scatter(np.full(len(actual), np.nan), actual, POSITIVE)
         self._legend(("training", POSITIVE, "●"))
-        return lambda values: [
-            item.setData(actual[held == hollow], values[held == hollow, target].clip(*span))
-            for hollow, item in enumerate(dots)
-        ]
+        self.plot.show_range(data_span := span_of(actual), data_span)
+
+        def draw(values: np.ndarray) -> None:
+            predicted = values[:, target]
+            self.plot.show_range(span := widened(data_span, predicted), span)
+            diagonal.setData(np.array(span), np.array(span))
+            for hollow, item in enumerate(dots):
+                rows = (held == hollow) & (np.abs(predicted) < 1e30)
+                item.setData(actual[rows], predicted[rows])
+
+        return draw
 
     def _confusion(self) -> Any:
         sample, classes = self._sample, self.view.run.dataset.encoder.classes

@@ -56,7 +56,7 @@ class LandscapePanel(Panel):
         self._for_surface: object = None
         for axis in self.axes:
             axis.offer(())
-        self.gradients.reset("epoch", "root mean square", log=True)
+        self.gradients.reset("epoch", "size on a typical row", log=True)
         self.surface.reset("", "")
         self._cursor = self.gradients.marker(theme.look.text)
 
@@ -96,7 +96,7 @@ class LandscapePanel(Panel):
 
     def _draw_gradients(self, epochs: np.ndarray, sizes: np.ndarray) -> None:
         plot, heights = self.gradients, log10(sizes)
-        plot.reset("epoch", "root mean square", log=True)
+        plot.reset("epoch", "size on a typical row", log=True)
         plot.show_range(
             span_of(epochs, margin=0.01) if epochs[-1] else (-0.1, 1),
             span_of(heights[np.isfinite(heights)], margin=0.1),

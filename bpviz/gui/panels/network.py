@@ -28,7 +28,7 @@ class NetworkPanel(Panel):
         self.picture.edit = self._edit
         self.picture.describe = lambda subject: scenes.describe(subject, self.view)
         self.picture.room_changed.connect(self._room_changed)
-        self.quantity = Segments(QUANTITIES, self.refresh)
+        self.quantity = Segments(("Weight", "Gradient", "Recent change"), self.refresh)
         zooms = [
             button(text, lambda by=by: self.picture.zoom_by(by), hint, "flat")  # type: ignore[misc]
             for text, by, hint in (("−", 1 / 1.4, "Zoom out"), ("+", 1.4, "Zoom in"))
@@ -93,7 +93,8 @@ class NetworkPanel(Panel):
             self._show(diagram, flat, quantity)
 
     def _show(self, diagram: Diagram, flat: np.ndarray, quantity: str) -> None:
-        scene, old = scenes.scene_of(diagram, flat, quantity.lower()), self._scene_for(diagram)
+        scene = scenes.scene_of(diagram, flat, self.view.snapshot.settings, quantity.lower())
+        scene.note, old = QUANTITIES[quantity], self._scene_for(diagram)
         if old:
             scene.faces, scene.filters = old.faces, old.filters
             if (

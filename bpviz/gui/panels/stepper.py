@@ -232,12 +232,13 @@ class StepperPanel(Panel):
     def _save(self) -> None:
         if not (walk := self.walk):
             return
-        about = Text(
-            f"{walk.title}, through a {walk.architecture} network. {self.view.model.origin}."
-        )
+        explanation = Explanation(walk)
         pages = [
-            Page("One update, worked through", [about]),
-            *Explanation(walk).pages(self.view.selection, self.decimals.value()),
+            Page(
+                "One update, worked through",
+                [Text(f"{self.view.model.origin}. {explanation.heading}")],
+            ),
+            *explanation.pages(self.view.selection, self.decimals.value()),
         ]
         name, data = suggested_name(self.view.run.dataset.table.name, "-worked.pdf"), as_pdf(pages)
         ask_path(

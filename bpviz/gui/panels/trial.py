@@ -8,6 +8,7 @@ import numpy as np
 
 from bpviz.analysis.palette import series_colour
 from bpviz.analysis.pictures import as_row, backward_query, framed, framing_of, read_picture
+from bpviz.analysis.shares import share_working
 from bpviz.data.table import Table
 from bpviz.data.wording import counted
 from bpviz.errors import InputError
@@ -80,6 +81,7 @@ class TrialPanel(Panel):
         # A heading and a figure for each target.
         self.answers = [(Elided(tone="muted"), Elided(tone="figure")) for _ in range(_MOST_BARS)]
         self.bars = Bars("Outputs", 20)
+        self.working = label("", "muted", wrap=True)
         self.remark = label("", "warning", wrap=True)
         self.dreams = Tiles("The input that each output suggests", 56)
         self._dream_area = holder(
@@ -106,7 +108,11 @@ class TrialPanel(Panel):
             )
         )
         right = scrolling(
-            holder(column(*chain(*self.answers), self.bars, self.remark, STRETCH, spacing=4))
+            holder(
+                column(
+                    *chain(*self.answers), self.bars, self.working, self.remark, STRETCH, spacing=4
+                )
+            )
         )
         self.setLayout(
             row(
@@ -134,7 +140,7 @@ class TrialPanel(Panel):
             heading.say(f"Predicted {targets[at]}" if at < len(targets) else "")
             for part in heading, figure:
                 part.setVisible(at < len(targets))
-        self.bars.show_bars([])
+        self._clear_shares()
         blank = len(run.dataset.rows["predict"])
         self.blank.setText(f"Predict the {counted(blank, 'row')} with no target")
         self.blank.setVisible(blank > 0)
@@ -159,7 +165,7 @@ class TrialPanel(Panel):
             self.bench.jobs.cancel((self.title, ""))
             self.remark.setText(str(error))
             self._say(["–"] * len(self.answers))
-            self.bars.show_bars([])
+            self._clear_shares()
         else:
             self.compute(
                 lambda _: _answer(view, table, dreaming),
@@ -183,7 +189,7 @@ class TrialPanel(Panel):
         view, model = self.view, self.view.model
         encoder, outputs = model.encoder, signals[-1].a[None]
         diagram = scenes.diagram_for(self.picture, view, view.selection, _PITCH, refold=False)
-        scene = scenes.scene_of(diagram, model.weights)
+        scene = scenes.scene_of(diagram, model.weights, view.snapshot.settings)
         show_activations(scene, model.weights, x, signals, len(diagram.stacks))
         self.picture.show_scene(scene, view.selection)
         self.remark.setText("" if encoder.image else "\n".join(flags[:4]))
@@ -201,8 +207,17 @@ class TrialPanel(Panel):
                 [series_colour(i) for i in top],
                 1,
             )
+            self._explain(share_working(model, outputs[0]))
         if len(dreams):
             self.dreams.show_tiles(theme.look.inked(dreams), encoder.output_names)
+
+    def _explain(self, working: str) -> None:
+        self.working.setText(working)
+        self.working.setVisible(bool(working))
+
+    def _clear_shares(self) -> None:
+        self.bars.show_bars([])
+        self._explain("")
 
     def _say(self, figures: list[str]) -> None:
         for (_, figure), text in zip(self.answers, figures, strict=False):

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
 from bpviz.analysis.diagram import Neuron, Weight, neuron_name, source_name
+from bpviz.analysis.frozen import Frozen
 from bpviz.errors import InputError
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
@@ -30,6 +32,8 @@ class WeightsPanel(Panel):
         self.form = Segments((PICTURES, HEAT, NUMBERS), self.redo)
         self.quantity, self.layer = Choice("Quantity", self.redo, 11), Choice("Layer", self.redo, 7)
         self.quantity.offer(zip(QUANTITIES, QUANTITIES, strict=True))
+        self.caption = Elided(tone="muted")
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.heat, self.tiles, self.table = (
             HeatMaps("Weight heat maps"),
             Tiles("Weights as pictures"),
@@ -61,7 +65,9 @@ class WeightsPanel(Panel):
         for page in self._pages.values():
             self.pages.addWidget(page)
         self.setLayout(
-            column(row(self.form, STRETCH, self.quantity), (self.pages, 1), margin=GAP // 2)
+            column(
+                row(self.form, (self.caption, 1), self.quantity), (self.pages, 1), margin=GAP // 2
+            )
         )
 
     def rebuild(self) -> None:
@@ -76,9 +82,11 @@ class WeightsPanel(Panel):
 
     def refresh(self) -> None:
         view, quantity = self.view, self.quantity.value
-        frozen = view.snapshot.settings.freeze or ()
-        self.freeze_layer.setChecked(str(self.layer.value) in frozen)
-        self.freeze_biases.setChecked("biases" in frozen)
+        frozen = Frozen.of(view.snapshot.settings, view.run.problem.architecture)
+        self.freeze_layer.setChecked(self.layer.value in frozen.layers)
+        self.freeze_biases.setChecked(frozen.biases)
+        notes = [f"{frozen.names} frozen" if frozen.names else "", QUANTITIES[quantity]]
+        self.caption.say("  ·  ".join(filter(None, notes)))
         if quantity == "Weight" and not view.training:
             self._show(view.snapshot.weights)
         else:
@@ -136,7 +144,9 @@ class WeightsPanel(Panel):
                 ]
             )
         elif not (self.view.training and self.table.state() == Cells.State.EditingState):
-            self._show_numbers(matrix(self.layer.value))
+            self._show_numbers(
+                matrix(self.layer.value), scale_of(*map(matrix, range(1, len(views) + 1)))
+            )
 
     def _marked(self, layer: int) -> tuple[int | None, int | None] | None:
         chosen, architecture = self.view.selection, self.view.run.problem.architecture
@@ -154,8 +164,8 @@ class WeightsPanel(Panel):
             return None, chosen.unit
         return None
 
-    def _show_numbers(self, values: np.ndarray) -> None:
-        layer, scale = self.layer.value, scale_of(values)
+    def _show_numbers(self, values: np.ndarray, scale: float) -> None:
+        layer = self.layer.value
         to_name, from_name = self._names(layer)
         figures = 9 if values.dtype == np.float64 else 6
 

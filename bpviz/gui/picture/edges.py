@@ -12,7 +12,6 @@ from bpviz.analysis.palette import NEGATIVE, POSITIVE
 from bpviz.gui import theme
 from bpviz.gui.picture.geometry import Geometry
 from bpviz.gui.picture.scene import Scene
-from bpviz.gui.widgets.basics import number
 from bpviz.gui.widgets.heat import write
 
 _LEVELS = 8
@@ -134,7 +133,7 @@ def paint_edge_labels(
     for line, value, share in zip(
         geometry.lines[gap][chosen], scene.edge_labels[chosen], along[chosen], strict=True
     ):
-        text = number(value, 3)
+        text = scene.digits(value)
         box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 8, look.px(15))
         for shift in 0, 0.1, 0.2, 0.3, 0.4, -0.1, -0.2:
             box.moveCenter(QPointF(*(line[:2] + (line[2:] - line[:2]) * min(share + shift, 0.8))))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from bpviz.analysis.palette import NEGATIVE, POSITIVE, series_colour
 from bpviz.gui import theme
 from bpviz.gui.picture.edges import stroke
-from bpviz.gui.picture.geometry import FOOTER, Geometry, Placed
+from bpviz.gui.picture.geometry import FOOTER, Geometry
 from bpviz.gui.picture.scene import Scene
 from bpviz.gui.widgets.basics import number
 from bpviz.gui.widgets.heat import write
@@ -17,14 +17,17 @@ Align = Qt.AlignmentFlag
 Edit = tuple[str, int]
 
 
+def _fills(scene: Scene, letter: str, values: np.ndarray) -> np.ndarray:
+    """Pale enough for a number to be read on them."""
+    return theme.look.signed((values / scene.value_scales[letter]).clip(-1, 1) * 0.55)
+
+
 def paint_units(
     painter: QPainter, geometry: Geometry, scene: Scene, ringed: set[tuple[int, int]]
-) -> list[QRectF]:
-    """Returns where units and their values lie, for other labels to keep clear of."""
-    look, covered = theme.look, []
+) -> None:
+    look = theme.look
     for index, placed in enumerate(geometry.placed):
-        letter, values = scene.values.get(index, ("", None))
-        fills = None if values is None else look.signed(values / (np.abs(values).max() or 1) * 0.55)
+        fills = _fills(scene, *scene.values[index]) if index in scene.values else None
         faces, filters, biases = (
             scene.faces.get(index),
             scene.filters.get(index),
@@ -65,57 +68,12 @@ def paint_units(
                         placed.bias_point(slot) + QPointF(radius, radius),
                     )
                 )
-            if values is not None:
-                tag = _paint_value(
-                    painter,
-                    placed,
-                    slot,
-                    letter,
-                    values[slot],
-                    beside=bool(faces),
-                    end=index in (0, len(geometry.placed) - 1),
-                )
-                covered.append(box.united(tag))
         if placed.stack.folded:
             painter.setFont(look.font(11))
             below = QRectF(
                 placed.x - 60, placed.ys[-1] + placed.pitch / 2, 120, min(placed.pitch, look.px(24))
             )
             write(painter, below, f"+ {placed.stack.folded:,} more", look.muted)
-    return covered
-
-
-def _paint_value(
-    painter: QPainter, placed: Placed, slot: int, letter: str, value: float, beside: bool, end: bool
-) -> QRectF:
-    look, box = theme.look, placed.box(slot)
-    painter.setFont(look.font(11))
-    value = value if letter == "δ" or abs(value) > 0.001 else 0  # only deltas matter when tiny
-    fitting = (number(value, figures) for figures in (3, 2))
-    text = next(
-        (t for t in fitting if painter.fontMetrics().horizontalAdvance(t) < placed.size - 3), ""
-    )
-    if text and not beside:
-        write(painter, box, text, look.text)
-        if placed.pitch > placed.size + look.px(14):
-            write(
-                painter,
-                QRectF(box.left(), box.top() - look.px(15), box.width(), look.px(15)),
-                letter,
-                look.muted,
-            )
-    elif placed.pitch >= look.px(14):
-        text = number(value, 2)
-        tag = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 6, look.px(14))
-        tag.moveCenter(box.center())
-        if end and placed.stack.number:
-            tag.moveRight(box.left() - 3)
-        else:
-            tag.moveLeft(box.right() + 3)
-        painter.fillRect(tag, theme.faded(look.card, 0.85))
-        write(painter, tag, text, look.text)
-        return tag
-    return box
 
 
 def paint_names(painter: QPainter, geometry: Geometry, classes: bool) -> None:
@@ -225,10 +183,23 @@ def paint_key(painter: QPainter, area: QRectF, scene: Scene, crowd: float, note:
         x += look.px(12)
     x += 8
     words(number(scene.scale, 2))
+    if scene.values:
+        letter, _ = scene.values[max(scene.values)]
+        scale = scene.value_scales[letter]
+        x += 6
+        words(f"{letter}  {number(-scale, 2)}")
+        for fill in _fills(scene, letter, np.linspace(-scale, scale, 3)).tolist():
+            painter.setPen(QPen(QColor(look.muted), 0.8))
+            painter.setBrush(QColor(*fill))
+            painter.drawEllipse(QRectF(x - 2, y - 4, 8, 8))
+            x += 10
+        x += 2
+        words(number(scale, 2))
     if scene.diagram.architecture.bias:
         painter.setPen(QPen(QColor(look.muted), 0.8))
         painter.setBrush(theme.faded(POSITIVE, 0.5))
         painter.drawRect(QRectF(x + 6, y - 4, 8, 8))
         x += 19
-        words("bias")
-    words(f" {note}")
+        words("bias, frozen" if scene.frozen.biases else "bias")
+    if note:
+        words(f"·  {note}")

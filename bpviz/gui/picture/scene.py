@@ -6,6 +6,8 @@ import numpy as np
 from PySide6.QtGui import QImage
 
 from bpviz.analysis.diagram import Diagram
+from bpviz.analysis.frozen import Frozen
+from bpviz.analysis.walkthrough.document import Digits
 
 
 @dataclass(eq=False)
@@ -14,12 +16,17 @@ class Scene:
     edges: list[np.ndarray]
     biases: list[np.ndarray | None]
     scale: float  # the value of the thickest edge
+    frozen: Frozen
     quantity: str = "weight"
+    note: str = ""  # what that quantity is
     # Per stack: a picture for each shown unit, and a second one (a filter) to its left.
     faces: dict[int, list[QImage]] = field(default_factory=dict)
     filters: dict[int, list[QImage]] = field(default_factory=dict)
     # Per stack: the letter and values to write on its units.
     values: dict[int, tuple[str, np.ndarray]] = field(default_factory=dict)
+    # Per letter: the value of the strongest colour, which is the same in every layer.
+    value_scales: dict[str, float] = field(default_factory=dict)
+    digits: Digits = field(default_factory=lambda: Digits(3))
     # How much each edge is changing now, from 0 to 1.
     activity: list[np.ndarray] | None = None
     # The gap that the signal is crossing, and 1 for forwards, -1 for backwards, or 0 for at rest.

@@ -14,6 +14,7 @@ from bpviz.analysis.diagram import (
     weight_name,
 )
 from bpviz.analysis.fit import grid_over, plottable
+from bpviz.analysis.frozen import Frozen
 from bpviz.gui import theme
 from bpviz.gui.picture.scene import Scene
 from bpviz.gui.picture.view import NetworkView
@@ -21,6 +22,7 @@ from bpviz.gui.widgets.basics import as_image, number
 from bpviz.gui.widgets.heat import scale_of
 from bpviz.network.engine import Signals
 from bpviz.network.layout import layout_of
+from bpviz.settings import Settings
 from bpviz.workbench.state import Selection, View
 
 Faces = dict[int, list[QImage]]
@@ -55,25 +57,30 @@ def diagram_for(
     return make_diagram(architecture, encoder, view.snapshot.weights, room, keep)
 
 
-def scene_of(diagram: Diagram, flat: np.ndarray, quantity: str = "weight") -> Scene:
+def scene_of(
+    diagram: Diagram, flat: np.ndarray, settings: Settings, quantity: str = "weight"
+) -> Scene:
     with np.errstate(all="ignore"):
         edges = diagram.edges(flat)
-    real = [
-        gap.ravel() for gap, stack in zip(edges, diagram.stacks[1:], strict=True) if stack.number
-    ]
-    return Scene(diagram, edges, diagram.biases(flat), scale_of(np.concatenate(real)), quantity)
+    real = [gap for gap, stack in zip(edges, diagram.stacks[1:], strict=True) if stack.number]
+    frozen = Frozen.of(settings, diagram.architecture)
+    return Scene(diagram, edges, diagram.biases(flat), scale_of(*real), frozen, quantity)
 
 
 def describe(subject: Neuron | Weight, view: View) -> str:
     architecture, encoder = view.run.problem.architecture, view.run.dataset.encoder
+
+    def value(weight: Weight) -> str:
+        text = number(view.snapshot.weights[weight.position(architecture)], 6)
+        frozen = weight in Frozen.of(view.snapshot.settings, architecture)
+        return f"{text}, frozen" if frozen else text
+
     if isinstance(subject, Weight):
-        value = view.snapshot.weights[subject.position(architecture)]
-        return f"{weight_name(subject, architecture, encoder)}\n{subject} = {number(value, 6)}"
+        return f"{weight_name(subject, architecture, encoder)}\n{subject} = {value(subject)}"
     name = neuron_name(subject, architecture, encoder)
     if not subject.layer or not architecture.bias:
         return name
-    bias = view.snapshot.weights[Weight(subject.layer, subject.unit, None).position(architecture)]
-    return f"{name}\nbias = {number(bias, 6)}"
+    return f"{name}\nbias = {value(Weight(subject.layer, subject.unit, None))}"
 
 
 def _images(values: np.ndarray, own_scale: bool = True) -> list[QImage]:

@@ -9,10 +9,12 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from bpviz.analysis.diagram import Neuron, Weight
+from bpviz.analysis.frozen import Frozen
 from bpviz.gui import theme
 from bpviz.gui.picture import edges, nodes
 from bpviz.gui.picture.geometry import Geometry, capacity
 from bpviz.gui.picture.scene import Scene
+from bpviz.gui.picture.values import paint_values
 from bpviz.gui.widgets.basics import tip
 
 Subject = Neuron | Weight | None
@@ -25,6 +27,19 @@ _HINTS = {
     "remove": "Remove this layer",
     "insert": "Add a hidden layer here",
 }
+
+
+def _notes(scene: Scene, left_out: int) -> str:
+    notes = [scene.note] if scene.note else []
+    if scene.frozen.layers:
+        notes.append(f"{Frozen(scene.frozen.layers).names} frozen")
+    if any(stack.folded for stack in scene.diagram.stacks):
+        notes.append("strongest neurons shown; scroll to zoom")
+    if left_out:
+        notes.append(f"{left_out:,} weak edges hidden")
+    if scene.diagram.stacks[0].is_picture:
+        notes.append("grey: a bundle of weights")
+    return "  ·  ".join(notes)
 
 
 class NetworkView(QWidget):
@@ -110,21 +125,17 @@ class NetworkView(QWidget):
         left_out = edges.paint_edges(painter, places, self._shares, lit)
         self._paint_motion(painter, scene, places)
         ringed = {(places.stack_of(s.layer), s[1]) for s in (self._hovered, self.selection) if s}
-        covered = nodes.paint_units(
+        nodes.paint_units(
             painter, places, scene, ringed | ({scene.focus} if scene.focus else set())
         )
+        covered = paint_values(painter, places, scene)
         nodes.paint_names(painter, places, self.classes)
         if scene.edge_labels is not None:
             edges.paint_edge_labels(painter, places, scene, covered)
         self.buttons = nodes.paint_headings(
             painter, places, self._pan.y(), self.edit is not None, self._pointer
         )
-        notes = ["strongest neurons shown; scroll to zoom"] * any(
-            s.folded for s in scene.diagram.stacks
-        )
-        notes += [f"{left_out:,} weak edges hidden"] * bool(left_out)
-        notes += ["grey: a bundle of weights"] * scene.diagram.stacks[0].is_picture
-        nodes.paint_key(painter, QRectF(self.rect()), scene, places.crowd, "  ·  ".join(notes))
+        nodes.paint_key(painter, QRectF(self.rect()), scene, places.crowd, _notes(scene, left_out))
 
     def _paint_motion(self, painter: QPainter, scene: Scene, places: Geometry) -> None:
         now = time.monotonic()

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bpviz.analysis.diagram import Diagram
+from bpviz.analysis.walkthrough.document import Digits
 from bpviz.analysis.walkthrough.focus import Focus
 from bpviz.gui.picture.scene import Scene
 from bpviz.gui.picture.scenes import picture_faces, scene_of
@@ -18,6 +19,13 @@ def show_activations(
     """Put one row's values on the first `upto` stacks."""
     faces, scene.filters = picture_faces(scene.diagram, weights, x, signals, dense_tiles=False)
     scene.faces = {index: images for index, images in faces.items() if index < upto}
+    dense = [stack.index for stack in scene.diagram.stacks[1:] if not stack.is_picture]
+    scene.value_scales = {
+        "x": scale_of(x),
+        "a": scale_of(*(signals[index].a for index in dense)),
+        "z": scale_of(*(signals[index].z for index in dense)),
+        "δ": scale_of(*(signals[index].delta for index in dense)),
+    }
     for index, stack in enumerate(scene.diagram.stacks[:upto]):
         if not stack.is_picture:
             scene.values[index] = (
@@ -30,7 +38,9 @@ def walk_scene(diagram: Diagram, focus: Focus) -> Scene:
     walk = focus.walk.after if kind == "after" else focus.walk
     here = next(index for index, stack in enumerate(stacks) if stack.index == focus.stage.index)
     shown = {"gradients": (walk.gradient, "gradient"), "update": (walk.step.weights, "new weight")}
-    scene = scene_of(diagram, *shown.get(kind, (walk.weights, "weight")))
+    flat, quantity = shown.get(kind, (walk.weights, "weight"))
+    scene = scene_of(diagram, flat, walk.settings, quantity)
+    scene.digits = Digits(min(focus.digits.decimals, scene.digits.decimals))
     forwards = kind in ("inputs", "sums", "activations", "pool")
     show_activations(
         scene, walk.weights, walk.x, walk.signals, here + 1 if forwards else len(stacks)
@@ -47,8 +57,6 @@ def walk_scene(diagram: Diagram, focus: Focus) -> Scene:
         scene.crossing = None if focus.is_output else (here, -1)
     else:
         scene.crossing = (here - 1, {"sums": 1, "pool": 1, "gradients": -1}.get(kind, 0))
-    if kind == "gradients":  # layers differ too much to share a scale
-        scene.scale = scale_of(scene.edges[here - 1])
     if scene.crossing and kind != "activations":
         scene.edge_labels = scene.edges[scene.crossing[0]]
     return scene

@@ -27,16 +27,16 @@ def write(
     painter.drawText(box, align | Align.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
 
 
-def scale_of(values: np.ndarray) -> float:
-    """A round size that nearly all the values are within."""
+def _nearly_largest(values: np.ndarray) -> float:
     sizes = np.abs(values.ravel()[:: values.size // 4000 | 1].astype(float))
-    sizes = sizes[np.isfinite(sizes)]
-    top = (
-        float(np.partition(sizes, int(len(sizes) * 0.99))[int(len(sizes) * 0.99)])
-        if len(sizes)
-        else 0
-    )
-    top = top or float(sizes.max(initial=0)) or 1
+    sizes = np.sort(sizes[np.isfinite(sizes)])
+    return float(sizes[int(len(sizes) * 0.99)] or sizes[-1]) if len(sizes) else 0
+
+
+def scale_of(*layers: np.ndarray) -> float:
+    """A round size that nearly all the values of every layer are within. Layers shown together
+    share it, so that a faint layer looks faint."""
+    top = max(map(_nearly_largest, layers), default=0) or 1
     unit = 10.0 ** math.floor(math.log10(top))
     return next(unit * step for step in (1, 1.5, 2, 3, 5, 7, 10.001) if unit * step >= top)
 
@@ -97,7 +97,7 @@ class Heat:
 
 
 class HeatMaps(QWidget):
-    """Side by side, with names and numbers where they fit."""
+    """Side by side on one scale, with names and numbers where they fit."""
 
     picked = Signal(int, int, int)  # map, row, column
 
@@ -115,13 +115,19 @@ class HeatMaps(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         shares = [heat.values.shape[1] ** 0.4 + 1 for heat in self.maps]
         edges = np.cumsum([0, *shares]) / (sum(shares) or 1) * self.width()
+        look, scale = theme.look, scale_of(*(heat.values for heat in self.maps))
         with QPainter(self) as painter:
             self.boxes = [
-                self._paint_map(painter, heat, QRectF(left, 0, right - left, self.height()))
+                self._paint_map(painter, heat, QRectF(left, 0, right - left, self.height()), scale)
                 for heat, left, right in zip(self.maps, edges, edges[1:], strict=False)
             ]
+            if not all(heat.footer for heat in self.maps):
+                top, width = max(box.bottom() for box in self.boxes) + 3, look.px(220)
+                painter.setFont(look.font(11))
+                key = QRectF((self.width() - width) / 2, top, width, look.px(18))
+                paint_colour_key(painter, key, scale)
 
-    def _paint_map(self, painter: QPainter, heat: Heat, room: QRectF) -> QRectF:
+    def _paint_map(self, painter: QPainter, heat: Heat, room: QRectF, scale: float) -> QRectF:
         look, (rows, columns), line = theme.look, heat.values.shape, theme.look.px(18)
         painter.setFont(look.font(11))
         metrics, placement = painter.fontMetrics(), painter.worldTransform()
@@ -144,7 +150,6 @@ class HeatMaps(QWidget):
             width * columns,
             height * rows,
         )
-        scale = scale_of(heat.values)
         shades = heat.values / scale if heat.shades is None else heat.shades
         painter.drawImage(box, signed_image(shades, 1))
         for row, name in enumerate(names):
@@ -166,14 +171,12 @@ class HeatMaps(QWidget):
                 write(painter, QRectF(0, -line, width, line), name, look.muted)
             painter.setWorldTransform(placement)
         _paint_numbers(painter, box, heat.values, shades)
-        footer = QRectF(room.left(), box.bottom() + 3, room.width(), line)
-        if heat.footer:
-            write(painter, footer, heat.footer, look.muted)
-        else:
-            key = min(look.px(170), room.width())
-            paint_colour_key(
-                painter, QRectF(box.center().x() - key / 2, footer.top(), key, line), scale
-            )
+        write(
+            painter,
+            QRectF(room.left(), box.bottom() + 3, room.width(), line),
+            heat.footer,
+            look.muted,
+        )
         painter.setFont(look.font(12, bold=True))
         write(
             painter,

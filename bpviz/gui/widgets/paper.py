@@ -20,7 +20,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from bpviz.analysis.walkthrough.document import Equation, Formula, Grid, Matrix, Page, Text
+from bpviz.analysis.walkthrough.document import Digits, Equation, Formula, Grid, Matrix, Page, Text
 from bpviz.gui import theme
 from bpviz.gui.theme import Look
 from bpviz.gui.widgets.basics import as_image, number
@@ -138,7 +138,9 @@ class Sheet:
     def _equation(self, equation: Equation) -> None:
         look = self.look
         boxes = [
-            self._matrix(p) if isinstance(p, Matrix) else typeset(p, look.px(17), look)[0]
+            self._matrix(p, equation.digits)
+            if isinstance(p, Matrix)
+            else typeset(p, look.px(17), look)[0]
             for p in equation.parts
         ]
         lines: list[list[Box]] = [[]]
@@ -156,13 +158,18 @@ class Sheet:
                 x += box.width + 8
             self.height += ascent + max(box.descent for box in line) + 4
 
-    def _matrix(self, matrix: Matrix) -> Box:
+    def _matrix(self, matrix: Matrix, digits: Digits) -> Box:
         look, values, (rows, columns) = self.look, matrix.values, matrix.values.shape
         numbered = (
             not matrix.as_picture and rows <= _MOST_NUMBERED[0] and columns <= _MOST_NUMBERED[1]
         )
         if numbered:
-            width, height = columns * look.px(54), rows * look.px(28 if rows <= 4 else 20)
+            measure = QFontMetricsF(look.font(11.5)).horizontalAdvance
+            longest = max(measure(digits(value)) for value in values.flat)
+            width = columns * max(longest + look.px(10), look.px(44))
+            numbered = width <= self.width
+        if numbered:
+            height = rows * look.px(28 if rows <= 4 else 20)
         elif matrix.as_picture:
             width, height = look.px(84), look.px(84) * min(rows / columns, 2)
         else:
@@ -170,11 +177,13 @@ class Sheet:
                 look.px(min(24 * math.sqrt(side) - 6, 160)) for side in (columns, rows)
             )
         name, line = typeset(matrix.name, look.px(15), look)[0], look.px(22)
-        whole, shown = (
-            max(width, name.width, look.px(46)),
+        shown, scale = (
             values[:: rows // 200 + 1, :: columns // 200 + 1],
+            scale_of(values, *matrix.peers),
         )
-        image = as_image(look.signed(shown / scale_of(shown) * (0.4 if numbered else 1)))
+        image = as_image(look.signed((shown / scale).clip(-1, 1) * (0.4 if numbered else 1)))
+        caption = f"{rows}×{columns}" if numbered else f"{rows}×{columns}, ±{number(scale, 2)}"
+        whole = max(width, name.width, QFontMetricsF(look.font(11.5)).horizontalAdvance(caption))
 
         def draw(painter: QPainter, x: float, y: float) -> None:
             area = QRectF(x + (whole - width) / 2, y - 5 - height / 2, width, height)
@@ -187,7 +196,7 @@ class Sheet:
             write(
                 painter,
                 QRectF(x - 4, area.bottom(), whole + 8, line * 0.8),
-                f"{rows}×{columns}",
+                caption,
                 look.muted,
             )
             for (row, column), value in np.ndenumerate(values) if numbered else ():
@@ -197,7 +206,7 @@ class Sheet:
                     width / columns,
                     height / rows,
                 )
-                write(painter, cell, number(value, 3 if abs(value) >= 0.01 else 2), look.text)
+                write(painter, cell, digits(value), look.text)
 
         return Box(whole, height / 2 + line + 7, height / 2 + line - 7, draw)
 

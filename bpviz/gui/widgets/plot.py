@@ -38,6 +38,18 @@ def span_of(*arrays: np.ndarray, margin: float = 0.06) -> Range:
     return float(low - pad), float(high + pad)
 
 
+def widened(span: Range, values: np.ndarray) -> Range:
+    """The span, grown to hold the values too. It grows in steps, so that the axis stays steady."""
+    (low, high), values = span, values[np.abs(values) < 1e30].astype(float)
+    step = (high - low) / 4
+    below, above = low - values.min(initial=low), values.max(initial=high) - high
+
+    def room(excess: float) -> float:
+        return step * math.ceil(excess * 1.06 / step + 0.1) if excess else 0
+
+    return low - room(below), high + room(above)
+
+
 def log10(values: np.ndarray) -> np.ndarray:
     """NaN where a value has no place on a log axis."""
     with np.errstate(all="ignore"):

@@ -1,4 +1,4 @@
-"""Typesetting the walkthrough's formulas: italic variables, stacked scripts and fractions."""
+"""Typesetting the walkthrough's formulas: italic variables, scripts, fractions and roots."""
 
 import functools
 import re
@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from bpviz.gui.theme import Look
 
 _FAMILIES = ["STIX Two Text", "Cambria", "Times New Roman", "Liberation Serif", "DejaVu Serif"]
-_TOKEN = re.compile(r"[_^]\{|[}⟦|⟧«»]|\d[\d.]*e[−+]\d+|[A-Za-z]{2,}|[\d.]+|.\u0302?", re.DOTALL)
+_TOKEN = re.compile(r"[_^√]\{|[}⟦|⟧«»]|\d[\d.]*e[−+]\d+|[A-Za-z]{2,}|[\d.]+|.\u0302?", re.DOTALL)
 _BREAK_BEFORE = {"=", "+", "·", "←", "−"}
 
 
@@ -80,6 +80,20 @@ def _fraction(top: Box, bottom: Box, size: float, colour: str) -> Box:
     return _stacked([above, below, (Box(width, 0, 0, rule), 0, axis)], width)
 
 
+def _root(box: Box, size: float, colour: str) -> Box:
+    sign, top = size * 0.6, box.ascent + 2
+
+    def stroke(painter: QPainter, x: float, y: float) -> None:
+        corners = [
+            (0.05 * sign, -0.3 * size), (0.25 * sign, -0.4 * size), (0.55 * sign, box.descent / 2),
+            (sign, -top), (sign + box.width + 3, -top),
+        ]  # fmt: skip
+        painter.setPen(QPen(QColor(colour), 1))
+        painter.drawPolyline([QPointF(x + right, y + down) for right, down in corners])
+
+    return _stacked([(Box(0, top + 1, 0, stroke), 0, 0), (box, sign + 2, 0)], sign + box.width + 4)
+
+
 def _highlighted(box: Box, look: Look) -> Box:
     def draw(painter: QPainter, x: float, y: float) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
@@ -110,6 +124,8 @@ def _parse(tokens: Iterator[str], size: float, look: Look, bold: bool = False) -
         if token == "⟦":
             top, bottom = (joined(_parse(tokens, size * 0.92, look, bold)) for _ in range(2))
             boxes.append(_fraction(top, bottom, size, colour))
+        elif token == "√{":
+            boxes.append(_root(joined(_parse(tokens, size, look, bold)), size, colour))
         elif token == "«":
             boxes.append(_highlighted(joined(_parse(tokens, size, look, bold=True)), look))
         elif power := re.fullmatch(r"([\d.]+)e\+?(−?)0*(\d+)", token):
@@ -121,7 +137,20 @@ def _parse(tokens: Iterator[str], size: float, look: Look, bold: bool = False) -
 
 
 def typeset(markup: str, size: float, look: Look, width: float = 1e9) -> list[Box]:
-    """The formula's lines. It breaks before a spaced operator, and at `=` by preference."""
+    """The formula's lines. Equations share one where they fit whole."""
+    lines: list[Box] = []
+    gap = Box(size * 1.2, 0, 0, lambda *_: None)
+    for equation in markup.split(",  "):
+        first, *rest = _broken(equation, size, look, width)
+        if lines and not rest and lines[-1].width + gap.width + first.width <= width:
+            lines[-1] = joined([lines[-1], gap, first])
+        else:
+            lines += [first, *rest]
+    return lines
+
+
+def _broken(markup: str, size: float, look: Look, width: float) -> list[Box]:
+    """One equation's lines. It breaks before a spaced operator, and at `=` by preference."""
     pieces: list[list[Box]] = [[]]
     depth = 0
     for box in _parse(iter(_TOKEN.findall(markup)), size, look):

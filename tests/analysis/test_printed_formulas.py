@@ -1,0 +1,169 @@
+"""Every formula, in numbers and in symbols, comes to the result that is printed beside it."""
+
+import re
+
+import numpy as np
+import pytest
+
+import bpviz
+from bpviz.analysis.diagram import Weight
+from bpviz.analysis.walkthrough import Explanation
+from bpviz.analysis.walkthrough.document import Digits, Formula, plain_page
+from bpviz.analysis.walkthrough.explanation import page_of
+from bpviz.analysis.walkthrough.focus import Focus
+from bpviz.training.optimizers import OPTIMIZERS
+from tests.analysis.markup import evaluated
+
+DIGITS = {"data": "example:digits", "activation": "tanh"}
+NETWORKS = [
+    {"activation": "sigmoid", "optimizer": "sgd", "batch_size": 1},
+    {"activation": "tanh", "optimizer": "momentum", "loss": "squared"},
+    {"activation": "relu", "optimizer": "adam", "hidden": "20,9", "weight_decay": 0.1},
+    {"activation": "leaky_relu", "output_activation": "sigmoid", "bias": False},
+    {"activation": "softsign", "output_activation": "linear", "loss": "sum_squared"},
+    {"activation": "sigmoid", "optimizer": "sgd", "rule": "rashid"},
+    {**DIGITS, "hidden": "conv3x3,meanpool2,5"},
+    {**DIGITS, "hidden": "conv2x3,conv3x3,maxpool2", "loss": "squared"},
+    {**DIGITS, "output_activation": "sigmoid", "loss": "cross_entropy", "target_coding": "soft"},
+    *({"optimizer": name, "weight_decay": 0.01} for name in OPTIMIZERS),
+]
+
+
+def walk_of(**settings):
+    defaults = {"data": "example:iris", "epochs": 2, "dtype": "float64"}
+    return bpviz.train(**defaults | settings).explain(60).walk
+
+
+def pages_of(walk):
+    """Each stage as it first shows, and again for a bias."""
+    for stage in walk.stages:
+        biases = [Weight(walk.number(stage.index), 1, None)] if walk.architecture.bias else []
+        for selection in None, *biases:
+            focus = Focus(walk, stage, selection, Digits(12))
+            yield focus, page_of(focus)
+
+
+def formulas(page, general):
+    return [b.markup for b in page.blocks if isinstance(b, Formula) and b.general == general]
+
+
+def result_of(page):
+    return evaluated(re.search("«(.*)»", formulas(page, False)[0])[1])
+
+
+@pytest.mark.parametrize("settings", NETWORKS, ids=str)
+def test_each_line_of_working_comes_to_its_printed_result(settings):
+    for focus, page in pages_of(walk_of(**settings)):
+        lines = [line for line in formulas(page, False) if not line.startswith("⟦L(w + h)")]
+        assert "«" in lines[-1], f"{page.title} does not end with its result"
+        for line in lines:
+            *_, worked, result = re.split(" = | ← ", line)
+            assert evaluated(worked) == pytest.approx(evaluated(result.strip("«»")), 1e-5, 1e-9)
+        if focus.stage.kind == "gradients" and not focus.walk.exact:
+            nudged = re.search("= (.*),", formulas(page, False)[-1])[1]
+            assert evaluated(nudged) == pytest.approx(result_of(page), 1e-4, 1e-8)
+
+
+def symbols(focus):
+    """What the letters of a page stand for. A filter's values are indexed by unit and position."""
+    walk, layer = focus.walk, focus.layer
+    names = {"x": walk.x, "t": walk.t}
+    for number, numbers in enumerate(Explanation(walk)["layers"], 1):
+        names |= {f"w{number}": np.array(numbers["W"]), f"b{number}": numbers["b"]}
+        for letter, key in {"z": "z", "a": "a", "δ": "delta", "e": "error", "da": "error"}.items():
+            values = np.array(numbers[key])
+            by_unit = values.reshape(-1, values.shape[-1]).T if values.ndim > 1 else values
+            names[f"{letter}{number}"] = by_unit
+    names |= {letter: names[f"{letter}{focus.number}"] for letter in ("z", "a", "da")}
+    names |= {"j": focus.unit, "every_j": range(layer.units), "every_i": range(layer.inputs)}
+    names["every_k"] = range(len(names.get(f"b{focus.number + 1}", walk.t)))
+    if layer.kind == "conv":
+        cells = list(np.ndindex(layer.shape[:2]))
+        patches = [focus.below[y : y + layer.size, x : x + layer.size].ravel() for y, x in cells]
+        names |= {"u": np.array(patches).T, "every_p": range(len(cells))}
+        if focus.stage.kind != "gradients":
+            names["p"] = cells.index(focus.cell[:2])
+    elif focus.number > 1 and focus.stage.kind in ("sums", "gradients"):
+        names[f"a{focus.number - 1}"] = focus.below  # a picture enters as one long row
+    return names | {"i": focus.weight.source}
+
+
+@pytest.mark.parametrize("settings", NETWORKS[: -len(OPTIMIZERS)], ids=str)
+def test_each_formula_in_symbols_comes_to_the_result_below_it(settings):
+    for focus, page in pages_of(walk_of(**settings)):
+        if focus.stage.kind in ("sums", "activations", "loss", "deltas", "gradients"):
+            (general,) = formulas(page, True)
+            value = evaluated(general.split(" = ")[1], **symbols(focus))
+            assert value == pytest.approx(result_of(page), 1e-5, 1e-9), general
+
+
+@pytest.mark.parametrize("optimizer", ["sgd", "momentum", "adam"])
+def test_an_optimizers_formula_gives_its_step(optimizer):
+    walk = walk_of(optimizer=optimizer, learning_rate=0.05, weight_decay=0, schedule="constant")
+    focus, page = next(each for each in pages_of(walk) if each[0].stage.kind == "update")
+    at, start = focus.weight.position(walk.architecture), walk.step.start
+    names = {"η": 0.05, "g": walk.step.gradient[at], "t": start.updates + 1}
+    if optimizer == "momentum":
+        names |= {"m": walk.settings.momentum, "v": start.moments[0, at]}
+    elif optimizer == "adam":  # Kingma and Ba's constants
+        names |= {"β1": 0.9, "β2": 0.999, "ε": 1e-8}
+        names["m"], names["v"] = start.moments[:, at]
+    for equation in formulas(page, True)[0].split(",  "):
+        name, value = re.split(" = | ← ", equation)
+        names[name] = evaluated(value, **names)
+    assert names["Δw"] == pytest.approx(walk.step.weights[at] - walk.weights[at], 1e-9)
+
+
+def test_adam_is_worked_in_order_and_keeps_its_constants_at_two_decimals():
+    walk = walk_of(optimizer="adam", learning_rate=0.125, schedule="constant")
+    page = next(page for page in Explanation(walk).pages(decimals=2) if "update" in page.title)
+    lines = formulas(page, False)
+    assert [line.split()[0].split("_")[0] for line in lines] == ["m", "v", "m̂", "v̂", "w"]
+    assert "0.999·" in lines[1]
+    assert "0.001·" in lines[1]
+    assert "− 0.125·" in lines[-1]
+
+
+def test_adams_working_adds_up_at_the_usual_decimals():
+    pages = bpviz.train("example:iris", optimizer="adam", epochs=2).explain(3).pages()
+    for line in formulas(next(page for page in pages if "update" in page.title), False):
+        *_, worked, result = re.split(" = | ← ", line)
+        assert evaluated(worked) == pytest.approx(evaluated(result.strip("«»")), 0.005)
+
+
+def test_adam_counts_its_own_steps_when_it_takes_over():
+    run = bpviz.train("example:iris", optimizer="sgd", epochs=3, stop="never")
+    run.project.current.change(optimizer="adam")
+    assert "step t = 1." in str(run.explain(60))
+
+
+@pytest.mark.parametrize("as_matrices", [False, True])
+def test_decimals_are_decimals(as_matrices):
+    walk = bpviz.train("example:mazur", epochs=1).explain(1).walk
+    for stage in walk.stages:
+        text = plain_page(page_of(Focus(walk, stage, None, Digits(2)), as_matrices))
+        assert re.findall(r"\.\d{3,}", text) == []
+
+
+@pytest.mark.parametrize(
+    ("decimals", "value", "text"),
+    [
+        (2, 0.751365, "0.75"), (2, 0.082167, "0.08"), (2, 0.000439, "4.4e−4"), (3, 100, "100"),
+        (4, -0.049451, "−0.0495"), (4, 3.2e-7, "3.2e−7"), (4, 2.5e12, "2.5e+12"),
+    ],
+)  # fmt: skip
+def test_a_number_too_small_for_its_decimals_is_not_written_as_zero(decimals, value, text):
+    assert Digits(decimals)(value) == text
+
+
+@pytest.mark.parametrize("as_matrices", [False, True])
+@pytest.mark.parametrize(
+    ("freeze", "layers"), [("biases", "12"), ("1", "1"), ("2", "2"), (None, "")]
+)
+def test_what_is_frozen_is_said_wherever_it_would_have_changed(freeze, layers, as_matrices):
+    walk = walk_of(freeze=freeze)
+    for stage in walk.stages:
+        if stage.kind in ("gradients", "update"):
+            text = plain_page(page_of(Focus(walk, stage, None, Digits(4)), as_matrices))
+            assert ("frozen" in text) == (str(walk.number(stage.index)) in layers)
+    assert ("frozen" in str(Explanation(walk)).splitlines()[0]) == bool(freeze)
