@@ -41,13 +41,13 @@ def write_bytes(path: StrPath, data: bytes) -> None:
 
 def refuse_to_replace(path: StrPath, inputs: Iterable[object]) -> None:
     for other in inputs:
-        if isinstance(other, str | Path) and _same_file(path, other):
+        if isinstance(other, str | Path) and same_file(path, other):
             raise InputError(
                 f"Writing {path} would replace the input {other}. Choose another name."
             )
 
 
-def _same_file(one: StrPath, other: StrPath) -> bool:
+def same_file(one: StrPath, other: StrPath) -> bool:
     try:
         return Path(one).expanduser().samefile(Path(other).expanduser())
     except OSError:

@@ -5,7 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from bpviz.data.dataset import Dataset
 from bpviz.data.encoder import Encoder
+from bpviz.data.splitting.past import UNKNOWN, Past
 from bpviz.data.table import Column, Table
 from bpviz.network.architecture import Architecture
 from bpviz.network.engine import Engine
@@ -22,13 +24,19 @@ class Model:
     architecture: Architecture
     weights: np.ndarray  # flat, as `Layout` arranges it
     origin: str = ""  # the run and epoch that the weights come from
+    met: Past | Dataset = UNKNOWN  # the rows that the weights have met, or were trained on last
 
     @classmethod
     def of(cls, run: Run, snapshot: Snapshot | None = None) -> "Model":
         """The run's network at the cursor, or at another moment."""
         snapshot = snapshot or run.cursor
         origin = f"{run.name}, epoch {epoch_text(snapshot.epoch)}"
-        return cls(run.dataset.encoder, run.problem.architecture, snapshot.weights, origin)
+        met = run.dataset if snapshot.updates else run.dataset.past
+        return cls(run.dataset.encoder, run.problem.architecture, snapshot.weights, origin, met)
+
+    @property
+    def past(self) -> Past:
+        return self.met.past_once_trained() if isinstance(self.met, Dataset) else self.met
 
     @cached_property
     def engine(self) -> Engine:

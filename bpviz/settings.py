@@ -14,6 +14,7 @@ from bpviz.errors import InputError
 Group = Literal["reading", "data", "network", "training"]
 Activation = Literal["sigmoid", "tanh", "relu", "leaky_relu", "softsign", "linear"]
 OptimizerName = Literal["sgd", "momentum", "adam", "adaptive", "rprop", "cg", "lm", "bayes"]
+SplitMethod = Literal["stratified", "random", "order", "group", "time"]
 
 _PER_BATCH = ("sgd", "momentum", "adam")
 
@@ -144,10 +145,13 @@ class Settings(BaseModel):
     test: Annotated[Share | str | None, ShareOrFile, DATA] = _about(
         "Rows kept for the final score: a fraction, 0 for none, or a file."
     )
-    split: Annotated[Literal["stratified", "random", "order", "group"] | None, Choice, DATA] = (
-        _about("How rows are divided between training, validation and test.")
+    split: Annotated[SplitMethod | None, Choice, DATA] = _about(
+        "How rows are divided between training, validation and test."
     )
     group: Annotated[str | None, DATA] = _about("A column whose equal values stay in one split.")
+    time: Annotated[str | None, DATA] = _about(
+        "The column that orders the rows in time. The latest are held out."
+    )
     scaling: Annotated[
         Literal["standard", "unit", "symmetric", "soft", "none"] | None, Choice, DATA
     ] = _about("Inputs to mean 0 and sd 1, to 0…1, to -1…1, to 0.01…1, or as given.")
@@ -159,8 +163,17 @@ class Settings(BaseModel):
         "Classes as 0/1 for each, one 0/1 output, 0.01/0.99 or -1/1; quantities to mean 0 and "
         "sd 1, to 0…1, or as given."
     )
+    non_negative: Annotated[bool | None, DATA] = _about(
+        "Answer 0 where the network would predict a negative quantity."
+    )
     seed: Annotated[int, DATA] = _about(
-        "Decides the split, the first weights and the order of rows.", 0, ge=0, lt=2**31
+        "Decides the first weights, the order of rows and, without a split seed, the split.",
+        0,
+        ge=0,
+        lt=2**31,
+    )
+    split_seed: Annotated[int | None, DATA] = _about(
+        "Decides the split alone, so that seeds can be compared on the same rows.", ge=0, lt=2**31
     )
 
     hidden: Annotated[tuple[str, ...] | None, Words, NETWORK] = _about(
@@ -263,6 +276,20 @@ class Settings(BaseModel):
     history_mb: Annotated[float, TRAINING] = _about(
         "Megabytes of past weights kept for rewinding.", 256, gt=0
     )
+
+    @property
+    def seed_of_split(self) -> int:
+        return self.seed if self.split_seed is None else self.split_seed
+
+    def of_dataset(self) -> dict[str, Any]:
+        """All that a dataset depends on: settings that agree in this can share one."""
+        names = (name for name in NAMES if place(name).group in ("reading", "data"))
+        self_guarding = self.optimizer == "bayes"  # against overfitting, with no validation rows
+        return {name: getattr(self, name) for name in names if name not in ("preset", "seed")} | {
+            "split_seed": self.seed_of_split,
+            "output_activation": self.output_activation,  # it decides the target coding
+            "validation": 0.0 if self.validation is None and self_guarding else self.validation,
+        }
 
     def given(self) -> dict[str, Any]:
         """The settings that were set explicitly."""

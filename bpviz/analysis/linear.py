@@ -34,7 +34,7 @@ def linear_predictions(dataset: Dataset, split: str, dtype: str) -> np.ndarray:
     slopes, rows = axes @ slopes, coded(dataset, split, dtype).inputs
     blocks = np.array_split(rows, rows.size // 2**22 + 1)
     answers = np.concatenate([(block - centre) @ slopes + level for block in blocks])
-    return answers.argmax(axis=1) if encoder.task == "classify" else answers
+    return answers.argmax(axis=1) if encoder.task == "classify" else encoder.floored(answers)
 
 
 def _principal_axes(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bpviz.data.wording import counted
+
 SPLIT_TITLES = {"train": "Training", "validation": "Validation", "test": "Test"}
 COLUMN_TEXT = (1, 2, 3, 6)  # the cells of `column_table` that hold words
 MEASURE_TITLES = {"accuracy": "accuracy", "rmse": "RMSE", "mean_r2": "mean R²"}
@@ -46,18 +48,53 @@ def column_table(columns: list[dict[str, Any]]) -> list[list[str]]:
     return rows
 
 
+def rare_class_text(score: dict[str, Any]) -> str:
+    """As in `finds 18 of 40 'fault' rows, with 3 false alarms`."""
+    name, (rows, found, false_alarms) = score["rare_class"], _rare_counts(score)
+    alarms = counted(false_alarms, "false alarm")
+    if not rows:
+        return f"has no '{name}' row to find, and gives {alarms}"
+    return f"finds {found:,} of {rows:,} '{name}' {'row' if rows == 1 else 'rows'}, with {alarms}"
+
+
+def _rare_counts(score: dict[str, Any]) -> list[int]:
+    own = score["classes"].get(score["rare_class"], {})
+    return [own.get(key, 0) for key in ("rows", "found", "false_alarms")]
+
+
 def _cells(score: dict[str, Any]) -> dict[str, str]:
-    cells = {"Rows": f"{score['rows']:,}"}
-    if "accuracy" in score:
-        return cells | {
-            k.capitalize(): percent(score[k]) for k in ("accuracy", "precision", "recall")
-        }
+    own = _class_cells(score) if "accuracy" in score else _quantity_cells(score)
+    return {"Rows": f"{score['rows']:,}", **own}
+
+
+def _class_cells(score: dict[str, Any]) -> dict[str, str]:
+    accuracy = {"Accuracy": percent(score["accuracy"])}
+    if "rare_class" not in score:
+        means = {f"Mean {key} of classes": percent(score[key]) for key in ("precision", "recall")}
+        return accuracy | means
+    name, (rows, found, false_alarms) = score["rare_class"], _rare_counts(score)
+    answered = found + false_alarms
+    return {
+        f"'{name}' found": f"{found:,} of {rows:,}",
+        f"Recall of '{name}'": percent(found / rows if rows else None),
+        f"Precision of '{name}'": percent(found / answered if answered else None),
+        **accuracy,
+    }
+
+
+def _quantity_cells(score: dict[str, Any]) -> dict[str, str]:
+    targets = score["targets"]
+    cells: dict[str, str] = {}
+    if len(targets) == 1:
+        return {title: number(score[key]) for key, title in _ERRORS.items()}
     if distance := score.get("distance"):
         unit = f" ({distance['unit']})" if 0 < len(distance["unit"]) < 4 else ""
         cells |= {f"{t} distance{unit}": number(distance[key]) for key, t in _DISTANCES.items()}
-    if distance or not 1 < len(score["targets"]) <= _MOST_TARGETS:
-        cells |= {title: number(score[key]) for key, title in _ERRORS.items()}
-    if 1 < len(score["targets"]) <= _MOST_TARGETS:
-        for name, own in score["targets"].items():
+    else:
+        cells["Mean R² of targets"] = number(score["mean_r2"])
+    if distance or len(targets) > _MOST_TARGETS:
+        cells |= {f"Pooled {title}": number(score[key]) for key, title in _ERRORS.items()}
+    if len(targets) <= _MOST_TARGETS:
+        for name, own in targets.items():
             cells |= {f"{title} of {name}": number(own[key]) for key, title in _ERRORS.items()}
     return cells

@@ -1,5 +1,6 @@
 """How well a model answers the rows of each split."""
 
+import functools
 import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from bpviz.model import Model
 from bpviz.training.problem import coded
 
 SCORED = ("train", "validation", "test")
+_LOPSIDED = 1 / 3  # the rarer class's share, below which accuracy alone hides how it fares
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +50,23 @@ def main_measure(dataset: Dataset) -> str:
     return "mean_r2" if several and not coordinates_of(dataset) else "rmse"
 
 
+@functools.lru_cache(maxsize=4)
+def _class_counts(dataset: Dataset) -> np.ndarray:
+    return np.bincount(dataset.actual("train"), minlength=len(dataset.encoder.classes))
+
+
+def rare_class(dataset: Dataset) -> int:
+    """Of two classes, the one with fewer training rows; the second if they have as many."""
+    counts = _class_counts(dataset)
+    return int(counts[1] <= counts[0])
+
+
+def is_lopsided(dataset: Dataset) -> bool:
+    if len(dataset.encoder.classes) != 2:
+        return False
+    return bool(_class_counts(dataset).min() < _LOPSIDED * len(dataset.rows["train"]))
+
+
 def predictions(model: Model, dataset: Dataset, split: str, most: int | None = None) -> Predictions:
     """The model's answers for a split, or for `most` of its rows. It has the dataset's encoder."""
     picks = spread(len(dataset.rows[split]), most)
@@ -73,7 +92,12 @@ def scores(model: Model, dataset: Dataset, most: int | None = None) -> dict[str,
 def scores_of(found: Predictions, dataset: Dataset) -> dict[str, Any]:
     encoder = dataset.encoder
     if encoder.task == "classify":
-        return {"rows": len(found.rows), **_class_scores(found, encoder.classes)}
+        rare = (
+            {"rare_class": encoder.classes[rare_class(dataset)]}
+            if len(encoder.classes) == 2
+            else {}
+        )
+        return {"rows": len(found.rows), **rare, **_class_scores(found, encoder.classes)}
     with np.errstate(all="ignore"):
         result = {"rows": len(found.rows), **_errors(found.actual, found.predicted)}
         result["targets"] = {
@@ -133,6 +157,8 @@ def _class_scores(found: Predictions, names: tuple[str, ...]) -> dict[str, Any]:
         "classes": {
             names[at]: {
                 "rows": int(actual[at]),
+                "found": int(hits[at]),
+                "false_alarms": int(predicted[at] - hits[at]),
                 "precision": float(precision[at]),
                 "recall": float(recall[at]),
             }

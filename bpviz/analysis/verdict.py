@@ -1,88 +1,152 @@
-"""One sentence on whether a network beats guessing and a linear model."""
+"""What the held-out rows say of a network beside simpler ways to answer, and no more."""
+
+from collections.abc import Callable
 
 import numpy as np
 
-from bpviz.analysis.linear import linear_predictions
-from bpviz.analysis.score_text import number, percent
-from bpviz.analysis.scores import held_out, main_measure, predictions
+from bpviz.analysis.baselines import GUESSING, LINEAR, REPEATING, baselines, best_constant
+from bpviz.analysis.evidence import Outcome, compare, goes_with, independent_cases
+from bpviz.analysis.score_text import number, percent, rare_class_text
+from bpviz.analysis.scores import (
+    Predictions,
+    held_out,
+    is_lopsided,
+    main_measure,
+    predictions,
+    rare_class,
+    scores_of,
+)
 from bpviz.data.dataset import Dataset
-from bpviz.data.wording import counted
+from bpviz.data.wording import counted, listed
 from bpviz.model import Model
 
-# A comparison that could hide a difference this large settles nothing.
-_ACCURACY_THAT_MATTERS, _SHARE_OF_ERROR_THAT_MATTERS = 0.03, 0.2
-_FEWEST_ROWS = 8
+_GROWN, _NEGLIGIBLE = 1.5, 0.01
 
 
 def verdict(model: Model, dataset: Dataset) -> str:
-    split, classify = held_out(dataset), dataset.encoder.task == "classify"
-    found, known = predictions(model, dataset, split), dataset.actual("train")
-    guess = np.bincount(known).argmax() if classify else known.mean(axis=0)
-    fitted = linear_predictions(dataset, split, model.weights.dtype.name)
-    # Targets in different units are each measured against their own variance.
-    unitless = main_measure(dataset) == "mean_r2"
-    spreads = found.actual.var(axis=0) if unitless else np.ones(1)
-    spreads = np.where(spreads > 0, spreads, 1)
+    split = held_out(dataset)
+    found = predictions(model, dataset, split)
+    errors_of = _row_errors(found, dataset)
     with np.errstate(all="ignore"):
-        own, guessing, linear = (
-            (answer != found.actual) * 1.0
-            if classify
-            else np.mean((answer - found.actual) ** 2 / spreads, 1)
-            for answer in (found.predicted, guess, fitted)
-        )
+        own = errors_of(found.predicted)
         if not (np.isfinite(model.weights).all() and np.isfinite(own.var())):
             return "The network's answers have overflowed, so it cannot be scored."
-    first, second, third = (
-        percent(1 - errors.mean())
-        if classify
-        else number(round(1 - errors.mean(), 3) + 0 if unitless else errors.mean() ** 0.5)
-        for errors in (own, guessing, linear)
-    )
+    others = baselines(dataset, split, model.weights.dtype.name)
+    errors = {name: errors_of(answers) for name, answers in others.items()}
+    if split == "train":
+        ending = "no rows are held out, so this says nothing about new data"
+    elif doubt := dataset.division.doubt:
+        ending = f"{doubt}, so this may say nothing about new data"
+    else:
+        ending = _conclusion(found, dataset, split, errors_of, errors)
+    if split == "validation":
+        ending += ". These rows also chose the best epoch, so the score is on the hopeful side"
+    elif split == "test" and _error_grows(model, dataset, found):
+        ending += ". The error has grown since the validation rows, and may go on growing"
+    return f"{_figures(found, dataset, split, own, errors)}: {ending}."
+
+
+def _error_grows(model: Model, dataset: Dataset, found: Predictions) -> bool:
+    """With time, as it does while the data drift ever further from the training rows."""
+    if not (dataset.division.looks_ahead and len(dataset.rows["validation"])):
+        return False
+    errors = [
+        np.mean(each.predicted != each.actual)
+        if each.probabilities is not None
+        else np.mean(((each.predicted - each.actual) / dataset.encoder.target_scale) ** 2)
+        for each in (predictions(model, dataset, "validation"), found)
+    ]
+    return bool(errors[1] > _GROWN * errors[0] + _NEGLIGIBLE)
+
+
+def _row_errors(found: Predictions, dataset: Dataset) -> Callable[[np.ndarray], np.ndarray]:
+    if dataset.encoder.task == "classify":
+        return lambda answers: (answers != found.actual) * 1.0
+    weights = np.ones(found.actual.shape[1]) / found.actual.shape[1]
+    if _by_mean_r2(found, dataset):
+        # Targets in different units are each measured against their own variance, if they vary.
+        varies = np.ptp(found.actual, axis=0) > 0
+        weights = varies / np.where(varies, found.actual.var(axis=0), 1) / varies.sum()
+    return lambda answers: (answers - found.actual) ** 2 @ weights
+
+
+def _by_mean_r2(found: Predictions, dataset: Dataset) -> bool:
+    return main_measure(dataset) == "mean_r2" and bool(np.ptp(found.actual, axis=0).any())
+
+
+def _figures(
+    found: Predictions, dataset: Dataset, split: str, own: np.ndarray, errors: dict[str, np.ndarray]
+) -> str:
+    classify, unitless = dataset.encoder.task == "classify", _by_mean_r2(found, dataset)
+
+    def figure(each: np.ndarray) -> str:
+        if classify:
+            return percent(1 - each.mean())
+        return number(1 - each.mean() if unitless else each.mean() ** 0.5)
+
+    if classify:
+        result = f"gets {figure(own)} right"
+        if is_lopsided(dataset):
+            result = f"{rare_class_text(scores_of(found, dataset))}. It {result}"
+    elif len(dataset.encoder.targets) == 1:
+        result = f"has an RMSE of {figure(own)}"
+    else:
+        result = f"has a {'mean R²' if unitless else 'pooled RMSE'} of {figure(own)}"
+    names = {GUESSING: "guessing the commonest class" if classify else "guessing the mean"}
+    against = [f"{figure(each)} for {names.get(name, name)}" for name, each in errors.items()]
     rows = counted(len(own), f"{'training' if split == 'train' else split} row")
-    result = (
-        f"gets {first} right"
-        if classify
-        else f"has {'a mean R²' if unitless else 'an RMSE'} of {first}"
-    )
-    ending = (
-        "no rows are held out, so this says nothing about new data"
-        if split == "train"
-        else _conclusion(own, guessing, linear, classify, split)
-    )
-    return (
-        f"On {rows} the network {result}, against {second} for guessing the "
-        f"{'commonest class' if classify else 'mean'} and {third} for a linear model: {ending}."
-    )
+    return f"On {rows} the network {result}, against {listed(against)}"
 
 
 def _conclusion(
-    own: np.ndarray, guessing: np.ndarray, linear: np.ndarray, classify: bool, split: str
+    found: Predictions,
+    dataset: Dataset,
+    split: str,
+    errors_of: Callable[[np.ndarray], np.ndarray],
+    errors: dict[str, np.ndarray],
 ) -> str:
-    """Each array holds every row's error, so that the models are compared row by row."""
+    classify, cases = dataset.encoder.task == "classify", independent_cases(dataset, split)
+    own = errors_of(found.predicted)
+    outcomes = {name: compare(own, each, cases, classify) for name, each in errors.items()}
     too_small = f"the {split} set is too small to tell"
-    if len(own) < _FEWEST_ROWS:
-        return f"{too_small} them apart"
+    if dataset.division.group:
+        groups = counted(int(cases.max()) + 1, "group")
+        too_small = f"the {split} set, of {groups}, is too small to tell"
 
-    def compared(other: np.ndarray) -> str:
-        gain = other - own
-        margin = (2 + 3 / len(gain)) * gain.std(ddof=1) / len(gain) ** 0.5  # about Student's 95%
-        margin = max(margin, classify * 3 / len(gain))  # even if no row tells them apart
-        if abs(gain.mean()) > margin:
-            return "better" if gain.mean() > 0 else "worse"
-        matters = (
-            _ACCURACY_THAT_MATTERS if classify else _SHARE_OF_ERROR_THAT_MATTERS * other.mean()
-        )
-        return "unknown" if margin > matters else "same"
-
-    if (outcome := compared(guessing)) != "better":
-        return {
-            "worse": "it is worse than guessing",
-            "same": "it is no better than guessing",
-            "unknown": f"{too_small} whether it beats guessing",
-        }[outcome]
+    # As a series drifts, an old mean grows so poor that any other level may beat it by luck.
+    if outcomes.get(REPEATING) == "worse":
+        level = compare(own, errors_of(best_constant(found.actual)), cases, classify)
+        if not level == outcomes[GUESSING] == "better":
+            return f"{REPEATING} is better, and the network shows no clear skill"
+    if outcomes[GUESSING] == "better":
+        return _beyond_guessing(outcomes, too_small)
+    if is_lopsided(dataset):
+        rare = rare_class(dataset)
+        if goes_with(found.predicted == rare, found.actual == rare, cases):
+            name = dataset.encoder.classes[rare]
+            return (
+                f"it finds '{name}' more often than chance would, but is not clearly more accurate"
+            )
     return {
-        "better": "it clearly beats both",
-        "worse": "it beats guessing, but the linear model is better",
-        "same": "it beats guessing, but a linear model does as well",
-        "unknown": f"it beats guessing, but {too_small} whether it beats the linear model",
-    }[compared(linear)]
+        "worse": "it is worse than guessing",
+        "same": "it is no better than guessing",
+        "unknown": f"{too_small} whether it beats guessing",
+    }[outcomes[GUESSING]]
+
+
+def _beyond_guessing(outcomes: dict[str, Outcome], too_small: str) -> str:
+    def those(outcome: Outcome) -> list[str]:
+        return [name for name in outcomes if outcomes[name] == outcome]
+
+    def definite(names: list[str]) -> str:
+        return listed(["the linear model" if name == LINEAR else name for name in names])
+
+    if len(beaten := those("better")) == len(outcomes):
+        return "it clearly beats both" if len(outcomes) == 2 else "it clearly beats all three"
+    if worse := those("worse"):
+        rest = f"{definite(worse)} {'is' if len(worse) == 1 else 'are'} better"
+    elif same := those("same"):
+        rest = f"{listed(same)} {'does' if len(same) == 1 else 'do'} as well"
+    else:
+        rest = f"{too_small} whether it beats {definite(those('unknown')).replace(' and ', ' or ')}"
+    return f"it beats {definite(beaten)}, but {rest}"

@@ -14,6 +14,7 @@ from bpviz.settings import Settings, label, make_settings
 from bpviz.training.presets import PRESETS
 from bpviz.workbench.opening import new_project, read_rows
 from bpviz.workbench.resuming import prepare_to_resume
+from bpviz.workbench.transferring import reading_for_other_data
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,7 +58,7 @@ class Predictor:
         return self.model.probabilities(self.model.outputs(self._table(rows)))
 
     def flags(self, rows: Any) -> list[str]:
-        """Unseen categories, and values far outside the training range."""
+        """Unseen categories, and values outside the training range."""
         return self.model.encoder.flags(self._table(rows))
 
     def export(self, path: StrPath) -> None:
@@ -140,6 +141,18 @@ class TrainedRun(Predictor):
         return [*run.dataset.notices, *remarks]
 
     @property
+    def split(self) -> str:
+        """Which rows are held out, and why."""
+        return self.project.current.dataset.split_words
+
+    @property
+    def verdict(self) -> str:
+        """Whether the network beats simpler ways to answer, as far as the held-out rows show."""
+        from bpviz.analysis.verdict import verdict
+
+        return verdict(self.model, self.project.current.dataset)
+
+    @property
     def rows(self) -> dict[str, np.ndarray]:
         """The 0-based rows of the data in each split."""
         return {name: rows.copy() for name, rows in self.project.current.dataset.rows.items()}
@@ -189,8 +202,7 @@ class TrainedRun(Predictor):
         write_report(self.project, self._destination(path))
 
     def reading_settings(self) -> Settings:
-        run = self.project.current
-        return run.asked.for_other_files(run.dataset.table.dialect.date_order)
+        return reading_for_other_data(self.project.current)
 
     def _destination(self, path: StrPath) -> Path:
         refuse_to_replace(path, self.project.data_files())

@@ -14,6 +14,8 @@ from bpviz.settings import make_settings
 @json_option
 def command(data: str | None, as_json: bool, **flags: Any) -> None:
     """Show how a file is read: its shape, columns, roles and notices."""
+    from bpviz.data.dataset import with_division
+    from bpviz.data.limits import TINY
     from bpviz.data.roles import understand
     from bpviz.data.summary import summarise
     from bpviz.data.wording import counted
@@ -22,11 +24,14 @@ def command(data: str | None, as_json: bool, **flags: Any) -> None:
 
     if data and is_project(data):
         project = load_project(data)
-        table, roles = project.source.table, project.current.dataset.roles
+        table, dataset = project.source.table, project.current.dataset
+        roles, division = dataset.roles, dataset.division
     else:
         source, asked = read_source(data, make_settings(**given(flags)))
-        table, roles = source.table, understand(source.table, asked)
+        table = source.table
+        roles, division = with_division(table, understand(table, asked), asked)
     summary = summarise(table, roles)
+    summary["split"] = division.reason
     note(*summary["notices"])
     if as_json:
         say_json(summary)
@@ -34,3 +39,5 @@ def command(data: str | None, as_json: bool, **flags: Any) -> None:
     shape = f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
     say(f"{table.name}: {shape}, {'a' if table.header else 'no'} header. Task: {roles.task}.\n")
     say_table(column_table(summary["columns"]), COLUMN_TEXT)
+    if len(table) >= TINY:
+        say(f"\n{division.reason}")

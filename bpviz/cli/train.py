@@ -74,13 +74,16 @@ def _new(data: str | None, start_from: str | None, settings: dict[str, Any]) -> 
 
 def _resumed(path: Any, start_from: str | None, settings: dict[str, Any]) -> "Project":
     from bpviz.project import load_project
+    from bpviz.training.changes import knock_on
     from bpviz.workbench.resuming import prepare_to_resume
 
     if start_from:
         raise InputError("A project has its own weights. Give --start-from a data file instead.")
     project = load_project(path)
     console.compile_kernels(project.current.problem.dtype)
-    prepare_to_resume(project, **settings)
+    before = project.current.settings
+    if moved := knock_on(before, prepare_to_resume(project, **settings).settings, settings):
+        note(f"To suit the method: {', '.join(moved)}.")
     return project
 
 
@@ -98,21 +101,23 @@ def _train(run: "Run") -> bool:
 
 
 def _show(trained: "TrainedRun", as_json: bool) -> None:
-    from bpviz.analysis.verdict import verdict
     from bpviz.training.optimizers import optimizer_of
 
     run = trained.project.current
-    judged, findings = verdict(trained.model, run.dataset), trained.findings
+    judged, findings = trained.verdict, trained.findings
     if trained.diverged:
         note(f"Error: {trained.stopped}")
     if as_json:
-        facts = "epochs", "updates", "seconds", "stopped", "notices", "scores", "state"
+        facts = "epochs", "updates", "seconds", "stopped", "notices", "split", "scores", "state"
         result = {name: getattr(trained, name) for name in facts}
         console.say_json(result | {"verdict": judged, "findings": findings})
         return
     method = optimizer_of(run.settings)
+    rate = (
+        f" at rate {run.settings.learning_rate:g}" if run.settings.applies("learning_rate") else ""
+    )
     say(
-        f"Network {run.problem.architecture}, {method.title}: "
+        f"Network {run.problem.architecture}, {method.title}{rate}: "
         f"{trained.updates:,} updates in {trained.seconds:.2f} s.\n{trained.stopped}"
     )
     for key, title in method.shown.items():
@@ -120,5 +125,5 @@ def _show(trained: "TrainedRun", as_json: bool) -> None:
             say(f"{title}: {number(trained.state[key])}")
     say()
     console.say_table(score_table(trained.scores))
-    for sentence in judged, *findings:
+    for sentence in trained.split, judged, *findings:
         say(f"\n{sentence}")

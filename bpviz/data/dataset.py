@@ -1,7 +1,7 @@
 """A table made ready for training: roles, splits, and an encoder fitted on the training rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -11,7 +11,12 @@ from bpviz.data.fitting import fit_encoder
 from bpviz.data.limits import TINY
 from bpviz.data.matching import append_rows, conform, match_columns
 from bpviz.data.roles import Roles, roles_of, target_columns, understand, with_later_sentinels
-from bpviz.data.splits import Pool, divide, fold_numbers
+from bpviz.data.splitting import holding
+from bpviz.data.splitting.dealing import fold_numbers
+from bpviz.data.splitting.division import Division, choose_division
+from bpviz.data.splitting.holding import DEFAULT_SHARE, MAY_HAVE_MET, HeldFile, Rows
+from bpviz.data.splitting.past import Past
+from bpviz.data.splitting.pool import Pool
 from bpviz.data.table import Table
 from bpviz.data.wording import counted, quoted, rows_named
 from bpviz.errors import InputError
@@ -19,18 +24,21 @@ from bpviz.settings import Settings
 
 SPLITS = ("train", "validation", "test", "predict")
 
-Rows = dict[str, np.ndarray]
+_NO_PAST = Past()
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """`rows` gives the table's rows in each of `SPLITS`, in file order."""
+    """`rows` gives the table's rows in each of `SPLITS`, in file order. `past` holds the rows that
+    imported weights had met before."""
 
     table: Table
     roles: Roles
     encoder: Encoder
     rows: Rows
     notices: tuple[str, ...] = ()
+    division: Division = field(default_factory=Division)
+    past: Past = _NO_PAST
 
     def inputs(self, split: str, dtype: DTypeLike = np.float64) -> np.ndarray:
         return self.encoder.encode(self.table, dtype, self.rows[split])
@@ -43,10 +51,20 @@ class Dataset:
         return self.encoder.actual(self.table, self.rows[split])
 
     def with_rows(self, rows: Mapping[str, np.ndarray], settings: Settings) -> "Dataset":
-        """The same data on another split, with the encoder fitted afresh."""
+        """The same data on another split, for new weights, with the encoder fitted afresh."""
         chosen = {split: np.sort(np.asarray(rows.get(split, ()), np.intp)) for split in SPLITS}
-        encoder = fit_encoder(self.table, self.roles, chosen["train"], settings)
-        return replace(self, encoder=encoder, rows=chosen)
+        ahead = self.division.looks_ahead
+        encoder = fit_encoder(self.table, self.roles, chosen["train"], settings, ahead)
+        return replace(self, encoder=encoder, rows=chosen, past=_NO_PAST)
+
+    @property
+    def split_words(self) -> str:
+        """Which rows are held out, and why."""
+        held = len(self.rows["validation"]) + len(self.rows["test"])
+        return self.division.reason if held else "No rows are held out."
+
+    def past_once_trained(self) -> Past:
+        return self.past.after(self.table, self.encoder, self.rows)
 
 
 def prepare(
@@ -55,60 +73,82 @@ def prepare(
     validation: Table | None = None,
     test: Table | None = None,
     encoder: Encoder | None = None,
+    past: Past = _NO_PAST,
 ) -> Dataset:
-    """`validation` and `test` are the files that those settings name. A given encoder is kept."""
+    """`validation` and `test` are the files that those settings name. An imported network brings
+    its `encoder`, which is kept, and its `past`."""
     if encoder:
-        table = _as_trained(table, encoder)
+        table = as_trained(table, encoder)
     roles = roles_of(table, encoder) if encoder else understand(table, settings)
-    notices = list(table.notices)
-    own = len(table)
-    spans = {}
-    for split, other in (("validation", validation), ("test", test)):
-        if other is not None:
-            spans[split] = np.arange(len(table), len(table) + len(other))
-            table = appended(table, roles, other)
-            notices += [f"{other.name}: {notice}" for notice in other.notices]
-    if spans and not encoder and settings.sentinels != "keep":
+    roles, division = with_division(table, roles, settings, keep_inputs=bool(encoder))
+    notices, own_rows = list(table.notices), len(table)
+    others = {s: t for s, t in (("validation", validation), ("test", test)) if t is not None}
+    for other in others.values():
+        table = appended(table, roles, other)
+        notices += [f"{other.name}: {notice}" for notice in other.notices]
+    if others and not encoder and settings.sentinels != "keep":
         roles = with_later_sentinels(table, roles)
     notices += roles.notices
 
-    blank = np.logical_or.reduce([column.missing for column in target_columns(table, roles)])
-    if blank[:own].all():
-        raise InputError(f"No row of {table.name} has every target filled in; choose another.")
-    pool = Pool.of(table, roles, np.flatnonzero(~blank[:own]), settings)
-    shares = {split: _share(split, settings, split in spans) for split in ("validation", "test")}
-    rows, remarks = divide(pool, shares["validation"], shares["test"], settings.seed)
-    for split, span in spans.items():
-        rows[split] = span[~blank[span]]
-        if not rows[split].size:
-            raise InputError(f"The {split} file has no target values to score; predict it instead.")
-    rows["predict"] = np.flatnonzero(blank)
-    rows = {split: rows[split] for split in SPLITS}
-
+    blank = _blank(table, roles)
     if encoder:
         _refuse_new_classes(table, encoder, blank)
-    fitted = encoder or fit_encoder(table, roles, rows["train"], settings)
-    notices += remarks + _split_notices(table, roles, rows, pool.distinct)
-    return Dataset(table, roles, fitted, rows, tuple(notices))
+    pool = Pool.of(table, roles, _with_targets(table, blank[:own_rows]), division)
+    files, start = {}, own_rows
+    for split, other in others.items():
+        filled = start + np.flatnonzero(~blank[start : start + len(other)])
+        files[split], start = HeldFile(other.name, start, filled), start + len(other)
+
+    standings = past.standings(table, encoder) if encoder and past.marks else None
+    default = DEFAULT_SHARE if past.complete and not pool.tiny else 0.0
+    shares = holding.shares_of(settings, files, default)
+    dealt, remarks = holding.divide(pool, shares, settings.seed_of_split, standings)
+    given, overlaps = holding.from_files(table, roles, pool.rows, files, standings)
+    rows = dealt | given | {"predict": np.flatnonzero(blank)}
+    division = holding.as_held(division, table, roles, rows, files)
+    if not past.complete:
+        division = replace(division, doubt=MAY_HAVE_MET)
+
+    fitted = encoder or fit_encoder(table, roles, rows["train"], settings, division.looks_ahead)
+    dataset = Dataset(table, roles, fitted, rows, (), division, past)
+    notices += [*_date_notices(dataset), *remarks, *overlaps, *_split_notices(dataset, pool)]
+    return replace(dataset, notices=tuple(notices))
+
+
+def with_division(
+    table: Table, roles: Roles, settings: Settings, keep_inputs: bool = False
+) -> tuple[Roles, Division]:
+    """How to divide the table, and the roles once a group that was found is no input."""
+    division = choose_division(table, roles, _with_targets(table, _blank(table, roles)), settings)
+    if division.group and not keep_inputs:
+        roles = roles.grouped_by(table.names.index(division.group))
+    return roles, division
 
 
 def folds(dataset: Dataset, k: int, settings: Settings) -> list[Rows]:
-    """k splits of the non-test rows, in each of which one fold is the validation rows."""
+    """k splits of the non-test rows, in each of which one fold is the validation rows. In time,
+    a fold is predicted from the earlier ones alone."""
     rows = np.sort(np.concatenate([dataset.rows["train"], dataset.rows["validation"]]))
-    fold = fold_numbers(Pool.of(dataset.table, dataset.roles, rows, settings), k, settings.seed)
+    pool = Pool.of(dataset.table, dataset.roles, rows, dataset.division)
+    if dataset.division.method == "time":
+        fold = fold_numbers(pool, k + 1, settings.seed_of_split)
+        pairs = [(fold < number, fold == number) for number in range(1, k + 1)]
+    else:
+        fold = fold_numbers(pool, k, settings.seed_of_split)
+        pairs = [(fold != number, fold == number) for number in range(k)]
     return [
-        {**dataset.rows, "train": rows[fold != number], "validation": rows[fold == number]}
-        for number in range(k)
+        dataset.rows | {"train": rows[known], "validation": rows[held]} for known, held in pairs
     ]
 
 
-def _share(split: str, settings: Settings, from_file: bool) -> float | None:
-    value = getattr(settings, split)
-    if from_file or (value is None and split == "validation" and settings.optimizer == "bayes"):
-        return 0.0
-    if isinstance(value, str):
-        raise InputError(f"The {split} file '{value}' was not loaded; open it, or give a fraction.")
-    return value
+def _blank(table: Table, roles: Roles) -> np.ndarray:
+    return np.logical_or.reduce([column.missing for column in target_columns(table, roles)])
+
+
+def _with_targets(table: Table, blank: np.ndarray) -> np.ndarray:
+    if blank.all():
+        raise InputError(f"No row of {table.name} has every target filled in; choose another.")
+    return np.flatnonzero(~blank)
 
 
 def appended(table: Table, roles: Roles, other: Table) -> Table:
@@ -125,7 +165,7 @@ def appended(table: Table, roles: Roles, other: Table) -> Table:
     return append_rows(table, other, usable)
 
 
-def _as_trained(table: Table, encoder: Encoder) -> Table:
+def as_trained(table: Table, encoder: Encoder) -> Table:
     """The table with its inputs and targets under the names and kinds that the encoder knows."""
     labels = {source.name: source.labels for source in encoder.inputs}
     labels |= dict.fromkeys(encoder.targets, encoder.classes)
@@ -148,17 +188,37 @@ def _refuse_new_classes(table: Table, encoder: Encoder, blank: np.ndarray) -> No
         )
 
 
-def _split_notices(table: Table, roles: Roles, rows: Rows, distinct: int) -> list[str]:
-    notices = []
+def _date_notices(dataset: Dataset) -> list[str]:
+    used = {feature.source for feature in dataset.encoder.features if feature.op != "missing"}
+    sources = enumerate(dataset.encoder.inputs)
+    if not (idle := [s.name for at, s in sources if s.kind == "date" and at not in used]):
+        return []
+    lasting = " that can be carried forward" if dataset.division.looks_ahead else ""
+    return [
+        f"The network does not use {quoted(idle)}: the target follows no trend or cycle of it"
+        f"{lasting}. To keep, make it an input (use)."
+    ]
+
+
+def _split_notices(dataset: Dataset, pool: Pool) -> list[str]:
+    rows, notices = dataset.rows, []
     if rows["predict"].size:
         count = counted(len(rows["predict"]), "row")
         notices.append(f"The target is blank in {count}, which will be predicted, not trained on.")
     if not rows["validation"].size and not rows["test"].size:
-        cause = f" (the file has only {counted(distinct, 'distinct row')})" * (distinct < TINY)
+        cause = ""
+        if not dataset.past.complete:
+            cause = " (the imported network does not say which rows it was trained on)"
+        elif pool.distinct < TINY:
+            cause = f" (the file has only {counted(pool.distinct, 'distinct row')})"
         notices.append(f"All rows are used for training{cause}, so there is no held-out score.")
-    elif roles.task == "classify":
-        target = target_columns(table, roles)[0]
-        counts = np.bincount(target.values[rows["train"]], minlength=len(target.labels))
-        if unseen := [target.labels[code] for code in np.flatnonzero(counts == 0)]:
-            notices.append(f"No training row is {quoted(unseen)}, so that cannot be learnt.")
+    elif dataset.roles.task == "classify":
+        target = target_columns(dataset.table, dataset.roles)[0]
+        for split, sentence in (
+            ("test", "No test row is {}, so the test score says nothing about that."),
+            ("train", "No training row is {}, so that cannot be learnt."),
+        ):
+            counts = np.bincount(target.values[rows[split]], minlength=len(target.labels))
+            if rows[split].size and (absent := np.flatnonzero(counts == 0)).size:
+                notices.append(sentence.format(quoted([target.labels[code] for code in absent])))
     return notices

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from bpviz.data import stored
 from bpviz.data.features import Feature, Source, feature_matrix, positions, without_codes
-from bpviz.data.flags import flag_rows, unfamiliar
+from bpviz.data.flags import FAR, flag_rows, unfamiliar
 from bpviz.data.matching import Matched, conform, match_columns
 from bpviz.data.table import Column, Kind, Table
 from bpviz.errors import InputError
@@ -25,7 +25,8 @@ class Encoder:
     """A plain description, fitted on training rows, that every export translates.
 
     `low` and `high` are the outputs that mean "not this class" and "this class". With `single`,
-    one output stands for the second of two classes. Quantities are output × scale + offset.
+    one output stands for the second of two classes. Quantities are output × scale + offset, and
+    no less than 0 where they are `non_negative`.
     """
 
     __pydantic_config__ = stored.FINITE
@@ -46,6 +47,7 @@ class Encoder:
     target_scale: tuple[float, ...] = ()
     target_sentinels: tuple[tuple[float, ...], ...] = ()
     target_replacement: float | None = None
+    non_negative: tuple[str, ...] = ()  # of the targets
 
     @classmethod
     def identity(cls, inputs: int, outputs: int) -> "Encoder":
@@ -117,15 +119,26 @@ class Encoder:
         return np.ascontiguousarray(codes[:, int(self.single) :][actual])
 
     def flags(self, table: Table) -> list[str]:
-        """A sentence for each column with unseen categories or values far out of range."""
-        return flag_rows(self.inputs, self.align(table))
+        """A sentence for each column with unseen categories or values out of range."""
+        # A date that gives only cycles has no range to leave.
+        ranged = {feature.source for feature in self.features if feature.op == "value"}
+        pairs = enumerate(zip(self.inputs, self.align(table), strict=True))
+        return flag_rows([pair for at, pair in pairs if at in ranged or pair[0].kind != "date"])
 
     def decode(self, outputs: np.ndarray) -> np.ndarray:
         """Class indices, or real units as (rows, targets) in float64."""
         if self.task == "regress":
-            return np.asarray(outputs, np.float64) * self.target_scale + self.target_offset
+            values = np.asarray(outputs, np.float64) * self.target_scale + self.target_offset
+            return self.floored(values)
         scores = self.probabilities(outputs) if self.single else np.asarray(outputs)
         return scores.argmax(axis=-1).astype(np.int32)
+
+    def floored(self, values: np.ndarray) -> np.ndarray:
+        """Real units, with 0 for any negative that cannot be. An overflow stays in sight."""
+        if not self.non_negative:
+            return values
+        floored = [name in self.non_negative for name in self.targets]
+        return np.where((values < 0) & np.isfinite(values) & floored, 0.0, values)
 
     def probabilities(self, outputs: np.ndarray, softmax: bool = False) -> np.ndarray:
         """(rows, classes), summing to 1. `softmax` says that the outputs already do."""
@@ -162,6 +175,7 @@ class Encoder:
         else:
             outputs = all(len(part) == len(self.targets) > 0 for part in per_target)
             outputs = outputs and all(self.target_scale)
+            outputs = outputs and set(self.non_negative) <= set(self.targets)
         return {
             "columns": len(set(names)) == len(names) and set(names) <= set(self.columns),
             "features": bool(self.features)
@@ -180,5 +194,5 @@ class Encoder:
         for source in self.inputs:
             column = found[source.name]
             if column.kind == source.kind:
-                total += 1 - float(unfamiliar(source, column).mean())
+                total += 1 - float(unfamiliar(source, column, FAR).mean())
         return total

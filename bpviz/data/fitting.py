@@ -5,11 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.data.date_parts import TREND, covered_parts, followed_parts
 from bpviz.data.encoder import Encoder
 from bpviz.data.features import Source
+from bpviz.data.limits import TINY
 from bpviz.data.reading.columns import marker_values
 from bpviz.data.roles import Roles, target_columns
 from bpviz.data.scaling import Spread, fit_inputs
+from bpviz.data.selection import select
 from bpviz.data.table import Column, Table
 from bpviz.errors import InputError
 from bpviz.settings import Settings
@@ -27,10 +30,13 @@ _QUANTITY_CODINGS = ("standard", "unit", "none")
 _REACH = {"sigmoid": (0.1, 0.9), "relu": (0.1, 0.9), "tanh": (-0.8, 0.8), "softsign": (-0.8, 0.8)}
 
 
-def fit_encoder(table: Table, roles: Roles, rows: np.ndarray, settings: Settings) -> Encoder:
-    """Every number comes from `rows`. Only the list of classes is the whole table's."""
-    replacement = roles.replacement
-    inputs, features = fit_inputs(table, roles, rows, settings.scaling, replacement)
+def fit_encoder(
+    table: Table, roles: Roles, rows: np.ndarray, settings: Settings, ahead: bool
+) -> Encoder:
+    """Every number comes from `rows`. Only the list of classes, and whether a quantity can be
+    negative, are the whole table's. `ahead` says that later rows are to be predicted."""
+    parts = _date_parts(table, roles, rows, settings, ahead)
+    inputs, features = fit_inputs(table, roles, rows, settings.scaling, parts)
     if not features:
         raise InputError("Every input is empty in the training rows; choose other inputs.")
     if len(table) * len(features) > MAX_ENCODED_CELLS:
@@ -44,6 +50,7 @@ def fit_encoder(table: Table, roles: Roles, rows: np.ndarray, settings: Settings
         coding["numeric_classes"] = table.columns[roles.targets[0]].kind == "number"
     else:
         coding = _quantity_coding(targets, rows, settings)
+        coding["non_negative"] = tuple(c.name for c in targets if _is_non_negative(c, settings))
     markers, columns = marker_values(settings), (table.columns[at] for at in roles.inputs)
     return Encoder(
         inputs=tuple(_with_markers(*pair, markers) for pair in zip(inputs, columns, strict=True)),
@@ -54,9 +61,39 @@ def fit_encoder(table: Table, roles: Roles, rows: np.ndarray, settings: Settings
         header=table.header,
         image=roles.image,
         target_sentinels=tuple(roles.sentinels.get(position, ()) for position in roles.targets),
-        target_replacement=replacement if roles.task == "regress" else None,
+        target_replacement=roles.replacement if roles.task == "regress" else None,
         **coding,
     )
+
+
+def _date_parts(
+    table: Table, roles: Roles, rows: np.ndarray, settings: Settings, ahead: bool
+) -> dict[int, list[str]]:
+    dates = [at for at in roles.inputs if table.columns[at].kind == "date"]
+    used = select(settings.use, table.names) if dates else []
+    covered = {at: covered_parts(table.columns[at].values[rows]) for at in dates}
+    parts: dict[int, list[str]] = {}
+    for at in dates:
+        # Of two dates that say the same, the second stays once the first has gone.
+        others = [other for other in roles.inputs if other != at and parts.get(other) != []]
+        if at in used:
+            parts[at] = covered[at]
+        else:
+            parts[at] = followed_parts(covered[at], table, roles, at, others, rows, ahead)
+    if len(dates) == len(roles.inputs) and not any(parts.values()):
+        return {at: [TREND] if ahead else covered[at] for at in dates}
+    return parts
+
+
+def _is_non_negative(target: Column, settings: Settings) -> bool:
+    """Counts, and amounts that stay clear of negatives over many rows. A textbook's example, whose
+    targets are used as given, keeps the network's own output."""
+    if settings.non_negative is not None:
+        return settings.non_negative
+    values = target.values[~target.missing]
+    if settings.target_coding == "none" or len(values) == 1 or values.min() < 0:
+        return False
+    return len(values) >= TINY or bool((values == np.rint(values)).all())
 
 
 def _with_markers(source: Source, column: Column, markers: list[float]) -> Source:

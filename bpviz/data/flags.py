@@ -8,18 +8,17 @@ from bpviz.data.features import Source
 from bpviz.data.table import Column
 from bpviz.data.wording import counted, quoted, rows_named
 
-# How far beyond the training range a value may lie, as a share of that range.
-_MARGIN = 0.5
+# Distances beyond the training range, as shares of it.
+_ROUNDING, FAR = 1e-6, 0.5
 _MOST_FLAGS = 12
 
 
-def flag_rows(sources: Sequence[Source], columns: Sequence[Column]) -> list[str]:
+def flag_rows(pairs: Sequence[tuple[Source, Column]]) -> list[str]:
     flags = [
         _describe(source, column, rows)
-        for source, column in zip(sources, columns, strict=True)
+        for source, column in pairs
         if (rows := np.flatnonzero(unfamiliar(source, column))).size
     ]
-    pairs = zip(sources, columns, strict=True)
     if empty := [source.name for source, column in pairs if column.missing.all()]:
         flags.insert(0, f"No row has a value for {quoted(empty)}; predictions go without.")
     if len(flags) > _MOST_FLAGS:
@@ -28,12 +27,12 @@ def flag_rows(sources: Sequence[Source], columns: Sequence[Column]) -> list[str]
     return flags
 
 
-def unfamiliar(source: Source, column: Column) -> np.ndarray:
-    """Which cells hold an unseen category, or a value far outside the training range."""
+def unfamiliar(source: Source, column: Column, beyond: float = _ROUNDING) -> np.ndarray:
+    """Which cells hold an unseen category, or a value outside the training range."""
     raw = source.read(column)
     if source.kind == "category":
         return (raw < 0) & ~column.missing
-    margin = _MARGIN * (source.high - source.low)
+    margin = beyond * (source.high - source.low)
     return (raw < source.low - margin) | (raw > source.high + margin)
 
 
@@ -44,9 +43,16 @@ def _describe(source: Source, column: Column, rows: np.ndarray) -> str:
             f"'{source.name}' has {quoted(labels)}, not seen in training, in {rows_named(rows)}; "
             "an unseen category counts as missing."
         )
-    cells = np.array([source.low, source.high, column.values[rows[0]]])
-    shown = Column(column.name, column.kind, cells)
+    values = column.values[rows]
+    furthest = values[np.maximum(source.low - values, values - source.high).argmax()]
+    shown = Column(column.name, column.kind, np.array([source.low, source.high, furthest]))
+    far = unfamiliar(source, column, FAR).any()
     return (
-        f"'{source.name}' is far outside its training range of {shown.text(0)} to {shown.text(1)} "
-        f"in {rows_named(rows)} (such as {shown.text(2)}); predictions there are unreliable."
+        f"'{source.name}' is outside its training range of {shown.text(0)} to {shown.text(1)} in "
+        f"{rows_named(rows)} (as far as {shown.text(2)}); "
+        + (
+            "so far outside, predictions are unreliable."
+            if far
+            else "predictions there are untested."
+        )
     )

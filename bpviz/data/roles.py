@@ -52,6 +52,11 @@ class Roles:
             return "target"
         return "ignored" if position in self.reasons else "input"
 
+    def grouped_by(self, position: int) -> "Roles":
+        """A group is no input: every held-out row has a value that training never saw."""
+        inputs = tuple(at for at in self.inputs if at != position)
+        return replace(self, inputs=inputs, reasons=self.reasons | {position: _GROUP})
+
     def to_json(self) -> dict[str, Any]:
         return stored.dump(self)
 

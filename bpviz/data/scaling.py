@@ -1,10 +1,12 @@
 """Fitting the inputs' side of an encoder to the training rows."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bpviz.data.features import Feature, Source, without_codes
+from bpviz.data.date_parts import PERIODS, TREND
+from bpviz.data.features import Feature, Op, Source, without_codes
 from bpviz.data.roles import Roles
 from bpviz.data.table import Column, Table
 
@@ -13,7 +15,6 @@ _RANGES = {"unit": (0.0, 1.0), "symmetric": (-1.0, 1.0), "soft": (0.01, 1.0)}
 _OFTEN_SHARE, _OFTEN_COUNT = 0.05, 50
 # In a column that is nearly constant, the size that its other values are scaled to.
 _RARE_SIZE = 3.0
-_YEAR, _WEEK, _DAY = 365.2425, 7.0, 1.0
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,14 @@ class Spread:
 
 
 def fit_inputs(
-    table: Table, roles: Roles, rows: np.ndarray, scaling: str | None, replacement: float | None
+    table: Table,
+    roles: Roles,
+    rows: np.ndarray,
+    scaling: str | None,
+    date_parts: Mapping[int, list[str]],
 ) -> tuple[tuple[Source, ...], tuple[Feature, ...]]:
+    replacement = roles.replacement
+
     def filled(position: int) -> np.ndarray:
         codes = roles.sentinels.get(position, ())
         values = without_codes(table.columns[position].values[rows], codes, replacement)
@@ -107,7 +114,13 @@ def fit_inputs(
             if common:
                 features.append(Feature(column.name, index, "value", 0, *common))
             else:
-                features += _number_features(source, index, filled(position), own, rows, scaling)
+                parts, gaps = date_parts.get(position, [TREND]), len(rows) - own.count
+                if TREND in parts:
+                    features.append(_value(source, index, filled(position), own, gaps, scaling))
+                features += _waves(source, index, parts, scaling)
+                if own.count and gaps >= min(max(_OFTEN_SHARE * len(rows), 2), _OFTEN_COUNT):
+                    missing = Feature(f"{source.name} missing", index, "missing")
+                    features.append(_indicator(missing, scaling))
         sources.append(source)
     return tuple(sources), tuple(features)
 
@@ -159,21 +172,22 @@ def _indicator(feature: Feature, scaling: str) -> Feature:
     return replace(feature, offset=offset, scale=scale)
 
 
-def _number_features(
-    source: Source, index: int, filled: np.ndarray, spread: Spread, rows: np.ndarray, scaling: str
-) -> list[Feature]:
-    gaps = len(rows) - spread.count
+def _value(
+    source: Source, index: int, filled: np.ndarray, spread: Spread, gaps: int, scaling: str
+) -> Feature:
     steady = _steadied(spread, filled, gaps) if scaling == "standard" else spread
-    features = [Feature(source.name, index, "value", 0, spread.mean, *steady.scaled(scaling))]
-    if source.kind == "date":
-        offset, scale = Spread(low=-1.0, high=1.0, sd=1.0).scaled(scaling)
-        for cycle, period in _cycles(filled, spread).items():
-            name = f"{source.name} {cycle}"
-            features.append(Feature(f"{name} sin", index, "sin", period, 0.0, offset, scale))
-            features.append(Feature(f"{name} cos", index, "cos", period, 0.0, offset, scale))
-    if spread.count and gaps >= min(max(_OFTEN_SHARE * len(rows), 2), _OFTEN_COUNT):
-        features.append(_indicator(Feature(f"{source.name} missing", index, "missing"), scaling))
-    return features
+    return Feature(source.name, index, "value", 0, spread.mean, *steady.scaled(scaling))
+
+
+def _waves(source: Source, index: int, parts: list[str], scaling: str) -> list[Feature]:
+    offset, scale = Spread(low=-1.0, high=1.0, sd=1.0).scaled(scaling)
+    waves: tuple[Op, ...] = ("sin", "cos")
+    return [
+        Feature(f"{source.name} {cycle} {wave}", index, wave, period, 0.0, offset, scale)
+        for cycle, period in PERIODS.items()
+        if cycle in parts
+        for wave in waves
+    ]
 
 
 def _steadied(spread: Spread, filled: np.ndarray, gaps: int) -> Spread:
@@ -188,17 +202,3 @@ def _steadied(spread: Spread, filled: np.ndarray, gaps: int) -> Spread:
         return spread
     rare = float(np.abs(filled[filled != usual] - usual).mean())
     return replace(spread, sd=max(spread.sd, rare / _RARE_SIZE))
-
-
-def _cycles(days: np.ndarray, spread: Spread) -> dict[str, float]:
-    """The cycles that the dates cover, and are close enough together to show."""
-    span = spread.high - spread.low
-    if not span:
-        return {}
-    step = np.median(np.diff(np.unique(days)))
-    shown = {
-        ("season", _YEAR): span >= _YEAR / 2 and step < _YEAR / 2,
-        ("weekday", _WEEK): span >= 2 * _WEEK and step < _WEEK,
-        ("hour", _DAY): span >= _DAY and np.ptp(days % 1) > 1 / 24,
-    }
-    return dict(cycle for cycle, useful in shown.items() if useful)

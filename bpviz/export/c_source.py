@@ -161,6 +161,9 @@ def _ending(steps: Steps) -> str:
     lines += [
         f"    output[{i}] = (double){a}[{i}] * {scale} + {offset};" for i, (scale, offset) in pairs
     ]
+    lines += [
+        f"    if (output[{i}] < 0) output[{i}] = 0;" for i in np.flatnonzero(steps.non_negative)
+    ]
     return "\n".join(lines)
 
 

@@ -49,8 +49,9 @@ def _scaling(steps: Steps) -> tuple[Column, ...]:
     ]
     rows += [("layer", str(s.number), "", s.layer.activation, *[none] * 4) for s in steps.stages]
     if not steps.classifies:
-        outputs = zip(steps.answers, steps.offset, steps.scale, strict=True)
-        rows += [("output", name, name, "value", none, none, *pair) for name, *pair in outputs]
+        functions = ["non_negative" if floored else "value" for floored in steps.non_negative]
+        outputs = zip(steps.answers, functions, steps.offset, steps.scale, strict=True)
+        rows += [("output", name, name, op, none, none, *pair) for name, op, *pair in outputs]
     names = ("part", "name", "column", "function", "argument", "fill", "offset", "scale")
     return tuple(
         Column(name, "text", np.arange(len(rows)), cells)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from bpviz.data.encoder import Encoder
+from bpviz.data.splitting.past import UNKNOWN, Past
 from bpviz.export.steps import Steps
 from bpviz.model import Model
 from bpviz.network.architecture import Architecture, build_architecture
@@ -17,7 +18,7 @@ from bpviz.network.layout import layout_of
 from bpviz.project.members import require
 
 MARK = "bpviz network"
-VERSION = 1
+VERSION = 2
 
 _PER_FEATURE = {
     "feature_names": "name",
@@ -35,6 +36,7 @@ def fields_of(steps: Steps) -> dict[str, Any]:
     model = steps.model
     encoder, network = model.encoder.to_json(), model.architecture.to_json()
     features = encoder.pop("features")
+    del encoder["non_negative"]
     fields: dict[str, Any] = {
         "format": MARK,
         "version": VERSION,
@@ -47,11 +49,13 @@ def fields_of(steps: Steps) -> dict[str, Any]:
         "classes": list(model.encoder.classes),
         **{key: [feature[part] for feature in features] for key, part in _PER_FEATURE.items()},
         **{key: encoder.pop(key) for key in _PER_TARGET},
+        "non_negative": list(steps.non_negative),
     }
     for stage in steps.stages:
         fields[f"W{stage.number}"] = np.ascontiguousarray(stage.W)
         fields[f"b{stage.number}"] = stage.b
-    return fields | {"details": {"bias": steps.bias, "encoder": encoder}}
+    past = model.past.for_export().to_json()
+    return fields | {"details": {"bias": steps.bias, "encoder": encoder, "past": past}}
 
 
 def check_mark(fields: Mapping[str, Any]) -> None:
@@ -73,7 +77,11 @@ def model_from(fields: Mapping[str, Any], details: dict[str, Any]) -> Model:
     for feature in features:
         if feature["op"] == "is":
             feature["argument"] = int(feature["argument"])
-    scaling = {key: items(key) for key in _PER_TARGET}
+    scaling, past = {key: items(key) for key in _PER_TARGET}, UNKNOWN
+    if int(fields["version"]) > 1:
+        pairs = zip(details["encoder"]["targets"], items("non_negative"), strict=True)
+        scaling["non_negative"] = [name for name, floored in pairs if floored]
+        past = Past.from_json(details["past"])
     encoder = Encoder.from_json(details["encoder"] | scaling | {"features": features})
     *activations, last = items("activations")
     architecture = build_architecture(
@@ -85,7 +93,7 @@ def model_from(fields: Mapping[str, Any], details: dict[str, Any]) -> Model:
         bool(details["bias"]),
         encoder.image,
     )
-    return Model(encoder, architecture, _weights(fields, architecture), str(fields["origin"]))
+    return Model(encoder, architecture, _weights(fields, architecture), str(fields["origin"]), past)
 
 
 def _weights(fields: Mapping[str, Any], architecture: Architecture) -> np.ndarray:

@@ -160,7 +160,10 @@ def _weighted(graph: Graph, stage: Stage, x: str) -> str:
 
 def _ending(graph: Graph, steps: Steps, outputs: str) -> str:
     if steps.ending == "units":
-        return graph.add("Add", graph.add("Mul", outputs, steps.scale), steps.offset)
+        values = graph.add("Add", graph.add("Mul", outputs, steps.scale), steps.offset)
+        if any(steps.non_negative):
+            return graph.add("Max", values, np.where(steps.non_negative, 0.0, -np.inf))
+        return values
     if steps.ending == "softmax":
         return outputs
     share = graph.add("Div", graph.add("Sub", outputs, steps.low), steps.span)

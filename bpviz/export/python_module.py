@@ -14,6 +14,8 @@ from bpviz.kernels.plan import LEAK
 
 _UNITS = """\
     values = forward(features(rows)) * {steps.scale!r} + {steps.offset!r}
+    non_negative = {steps.non_negative!r}
+    values[(values < 0) & non_negative] = 0
     return values[:, 0] if len(TARGETS) == 1 else values"""
 _CLASSES = '''\
     return np.array(CLASSES{kind})[probabilities(rows).argmax(axis=1)]

@@ -9,7 +9,8 @@ from bpviz.data.features import Feature, Source
 from bpviz.model import Model
 from bpviz.network.architecture import Layer
 
-# units: output × scale + offset.  softmax: the outputs are the probabilities already.
+# units: output × scale + offset, and 0 for a negative where that is `non_negative`.
+# softmax: the outputs are the probabilities already.
 # single: one output is the second class's share.  shares: an output for each class, normalised.
 Ending = Literal["units", "softmax", "single", "shares"]
 
@@ -42,6 +43,7 @@ class Steps:
     # For quantities, the way back to real units; for classes, a share is (output - low) / span.
     scale: tuple[float, ...]
     offset: tuple[float, ...]
+    non_negative: tuple[bool, ...]
     low: float
     span: float
 
@@ -60,6 +62,7 @@ class Steps:
             answers=encoder.classes or encoder.targets,
             scale=tuple(map(float, encoder.target_scale)),
             offset=tuple(map(float, encoder.target_offset)),
+            non_negative=tuple(name in encoder.non_negative for name in encoder.targets),
             low=float(encoder.low),
             span=float(encoder.high - encoder.low),
         )

@@ -123,11 +123,7 @@ class Row:
         steps, answers = self.steps, self.examples.answers
         if not steps.classifies:
             return [
-                Computed(
-                    f"predicted {name}",
-                    f"{outputs[i]}*Outputs!$C${i + 2}+Outputs!$B${i + 2}",
-                    answers[:, i],
-                )
+                Computed(f"predicted {name}", self._real_units(outputs, i), answers[:, i])
                 for i, name in enumerate(steps.answers)
             ]
         names = f"Outputs!$A$2:$A${len(steps.answers) + 1}"
@@ -138,6 +134,10 @@ class Row:
         )
         titles = [f"p({name})" for name in steps.answers]
         return [best, *map(Computed, titles, self._probabilities(outputs, values), answers.T)]
+
+    def _real_units(self, outputs: Span, index: int) -> str:
+        value = f"{outputs[index]}*Outputs!$C${index + 2}+Outputs!$B${index + 2}"
+        return f"MAX(0,{value})" if self.steps.non_negative[index] else value
 
     def _probabilities(self, outputs: Span, values: np.ndarray) -> list[str]:
         steps, each = self.steps, range(outputs.count)

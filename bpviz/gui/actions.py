@@ -177,11 +177,7 @@ class Actions(QObject):
             Command("Go to the best epoch", transport.seek_best, "Ctrl+B"),
             None,
             Command("Reset", editor.reset, "Ctrl+R"),
-            Command(
-                "Reset with a new seed",
-                lambda: editor.change(seed=state.run.asked.seed + 1),
-                "Ctrl+Shift+R",
-            ),
+            Command("Reset with a new seed", editor.reset_with_new_seed, "Ctrl+Shift+R"),
             None,
             Command("Pace the run to be watched", lambda: transport.set_speed(None)),
             Command("Train at full speed", lambda: transport.set_speed(float("inf")), "Ctrl+M"),

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -22,13 +21,13 @@ from bpviz.gui.dialogs.typed_table import TypedTableDialog
 from bpviz.gui.panels.weights import WeightsPanel
 from bpviz.gui.preferences import recent_files, remember_file
 from bpviz.gui.workspace import Workspace
-from bpviz.model import Model
 from bpviz.project import is_project
 from bpviz.project.autosave import Leftover
 from bpviz.settings import Settings, make_settings
 from bpviz.training.presets import PRESETS
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.opening import EXAMPLE, mnist_test_file
+from bpviz.workbench.transferring import reading_for_other_data
 
 Offer = tuple[str, Callable[[], None]]
 
@@ -51,9 +50,7 @@ class FileCommands:
     def ask_open(self) -> None:
         ask_path(self.window, "Open data, a project or an exported network", DATA_FILES, self.open)
 
-    def open(
-        self, data: str | Path | None, asked: Settings | None = None, network: Model | None = None
-    ) -> None:
+    def open(self, data: str | Path | None, asked: Settings | None = None) -> None:
         asked, state = asked or make_settings(), self.bench.state
         is_path = data is not None and not str(data).startswith(EXAMPLE)
         is_data = is_path and not is_project(data) and not is_importable(data)
@@ -64,27 +61,35 @@ class FileCommands:
             if is_data:
                 state.say(state.status.text, action=("See what was understood", self._show_data))
 
-        def failed(error: Exception) -> None:
-            if not isinstance(error, InputError):
-                raise error
-            state.say(str(error), "error")
-            if is_data and can_preview(Path(str(data))):
-                ReadingDialog(self.window, self.bench, str(data), asked, retry, str(error)).open()
-            else:
-                show_message(
-                    self.window, "Could not open it", f"{error}\n\nYour work is as it was."
-                )
-
-        def retry(given: dict[str, Any]) -> None:
-            self.open(data, asked.changed(**given), network)
-
         self.bench.keeper.open(
             Path(str(data)).expanduser().absolute() if is_path else data,
             asked,
-            failed,
+            partial(self._refused, Path(str(data)) if is_data else None, asked, self.open),
             opened,
-            network,
         )
+
+    def _refused(
+        self,
+        data: Path | None,
+        asked: Settings,
+        retry: Callable[[Path, Settings], None],
+        error: Exception,
+    ) -> None:
+        """Say why a file did not open and, if it is data, offer other ways to read it."""
+        if not isinstance(error, InputError):
+            raise error
+        self.bench.state.say(str(error), "error")
+        if data and can_preview(data):
+            ReadingDialog(
+                self.window,
+                self.bench,
+                str(data),
+                asked,
+                lambda given: retry(data, asked.changed(**given)),
+                str(error),
+            ).open()
+        else:
+            show_message(self.window, "Could not open it", f"{error}\n\nYour work is as it was.")
 
     def open_preset(self, name: str) -> None:
         preset, asked = PRESETS[name], make_settings(preset=name)
@@ -100,12 +105,14 @@ class FileCommands:
             )
 
     def ask_data_for_network(self) -> None:
-        model = self.bench.view().model
+        def use(path: Path, reading: Settings) -> None:
+            self.bench.editor.use_on(path, reading, partial(self._refused, path, reading, use))
+
         ask_path(
             self.window,
             "Data for this network",
             DATA_FILES,
-            lambda path: self.open(path, network=model),
+            lambda path: use(path, reading_for_other_data(self.bench.state.run)),
         )
 
     def paste(self) -> None:

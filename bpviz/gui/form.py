@@ -7,6 +7,7 @@ from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from bpviz import settings
+from bpviz.analysis.comparison import settings_in_force
 from bpviz.data.wording import counted
 from bpviz.gui import theme
 from bpviz.gui.theme import GAP
@@ -24,7 +25,6 @@ from bpviz.gui.widgets.basics import (
 from bpviz.gui.widgets.setting_field import SettingField
 from bpviz.training.changes import asked_at
 from bpviz.training.optimizers import OPTIMIZERS
-from bpviz.training.run import Run
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
 
@@ -42,19 +42,6 @@ _IN_VIEW = (
 )
 _NOT_IN_THE_FORM = ("preset", "initial_weights")
 _RATES = [float(f"{digit}e{power}") for power in range(-5, 2) for digit in (1, 1.5, 2, 3, 5, 7)]
-
-
-def _resolved(run: Run, asked: settings.Settings) -> dict[str, Any]:
-    """What each setting comes to for this run."""
-    dataset, rows = run.dataset, max(len(run.dataset.table), 1)
-    image = dataset.encoder.image
-    return {
-        **dict(asked),
-        "target": dataset.encoder.targets,
-        "task": dataset.encoder.task,
-        "image": f"{image[0]}x{image[1]}" if image else "none",
-        **{split: round(len(dataset.rows[split]) / rows, 2) for split in ("validation", "test")},
-    }
 
 
 class SettingsForm(QWidget):
@@ -141,7 +128,10 @@ class SettingsForm(QWidget):
         self.shape.say(f"{counted(len(dataset.table), 'row')}, {counted(inputs, 'input')}")
         self.size_note.say(f"{architecture}, {counted(architecture.weight_count, 'weight')}")
         self.fields["target"].options = [(name, name) for name in dataset.table.names]
-        asked, resolved = asked_at(run.asked, run.settings, now), _resolved(run, now)
+        asked, resolved = (
+            asked_at(run.asked, run.settings, now),
+            settings_in_force(run.dataset, now),
+        )
         for name, field in self.fields.items():
             self._forms[name].setRowVisible(field.widget, now.applies(name))
             field.show(asked, resolved[name])

@@ -4,8 +4,8 @@ import itertools
 from dataclasses import dataclass, field
 
 from bpviz.data.dataset import Dataset, prepare
-from bpviz.data.encoder import Encoder
 from bpviz.data.table import Table
+from bpviz.model import Model
 from bpviz.settings import Settings
 from bpviz.training.run import Run
 
@@ -19,8 +19,12 @@ class Source:
     validation: Table | None = None
     test: Table | None = None
 
-    def dataset(self, settings: Settings, encoder: Encoder | None = None) -> Dataset:
-        return prepare(self.table, settings, self.validation, self.test, encoder)
+    def dataset(self, settings: Settings, network: Model | None = None) -> Dataset:
+        """For new weights, or for an imported `network`."""
+        if network is None:
+            return prepare(self.table, settings, self.validation, self.test)
+        held = self.validation, self.test
+        return prepare(self.table, settings, *held, network.encoder, network.past)
 
 
 @dataclass(eq=False)

@@ -95,6 +95,8 @@ def _dataset(dataset: Dataset, members: Members) -> str:
             "roles": dataset.roles.to_json(),
             "encoder": dataset.encoder.to_json(),
             "notices": dataset.notices,
+            "division": dataset.division.to_json(),
+            "past": dataset.past.to_json(),
             "rows": {split: len(rows) for split, rows in dataset.rows.items()},
         }
     )

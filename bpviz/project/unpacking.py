@@ -1,6 +1,7 @@
 """Members back to a project. The kernels check no bounds, so everything is checked here."""
 
 import json
+from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
@@ -9,9 +10,12 @@ from bpviz.data import limits, stored
 from bpviz.data.dataset import SPLITS, Dataset, appended
 from bpviz.data.encoder import Encoder
 from bpviz.data.roles import Roles
+from bpviz.data.splitting.division import Division
+from bpviz.data.splitting.past import Past
 from bpviz.data.table import Column, Dialect, Kind, Table
 from bpviz.errors import InputError
 from bpviz.kernels import plan
+from bpviz.project import version1
 from bpviz.project.contents import Project, Source
 from bpviz.project.members import (
     MANIFEST,
@@ -41,7 +45,7 @@ def unpack(read: Reader, name: str) -> Project:
         manifest = json.loads(read(MANIFEST, MAX_MANIFEST_BYTES))
         require(manifest["format"] == "bpviz", "it is not a bpviz project")
         if (version := manifest["version"]) <= VERSION:
-            unpacker = _Unpacker(read)
+            unpacker = _Unpacker(read, version)
             sources = dict(unpacker.run(entry) for entry in manifest["runs"])
             project = Project(list(sources)[manifest["current"]], sources)
             project.add(project.current)
@@ -65,8 +69,8 @@ def _texts(values: Any) -> tuple[str, ...]:
 class _Unpacker:
     """Remembers what it has read, so that runs share their data again."""
 
-    def __init__(self, read: Reader) -> None:
-        self.read = read
+    def __init__(self, read: Reader, version: int) -> None:
+        self.read, self.version = read, version
         self.known: dict[Any, Any] = {}
 
     def run(self, entry: Any) -> tuple[Run, Source]:
@@ -83,6 +87,12 @@ class _Unpacker:
         snapshots = [self.snapshot(each, problem, settings) for each in entry["snapshots"]]
         moments = [snapshot.seen for snapshot in snapshots]
         require(moments == sorted(set(moments)) and moments[0] == 0, "its history is out of order")
+        if self.version == 1:
+            if dataset not in self.known:
+                self.known[dataset] = version1.completed(
+                    dataset, source, snapshots[0], problem.layout
+                )
+            problem = Problem(self.known[dataset], settings[0])
         history = History(snapshots[0], problem.rows / problem.points)
         history.snapshots = snapshots
         history.changes = [Change(int(seen), str(text)) for seen, text in entry["changes"]]
@@ -146,6 +156,9 @@ class _Unpacker:
             rows[split] = found.astype(np.intp)
         require(len(rows["train"]), "it has no training rows")
         dataset = Dataset(table, roles, encoder, rows, _texts(entry["notices"]))
+        if self.version > 1:
+            division = Division.from_json(entry["division"], table)
+            dataset = replace(dataset, division=division, past=Past.from_json(entry["past"]))
         encoder.encode(table, rows=rows["train"][:1])
         encoder.encode_targets(table, rows=rows["train"][:1])
         return self.known.setdefault((name, source), dataset)

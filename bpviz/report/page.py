@@ -30,7 +30,11 @@ def write_report(project: Project, path: StrPath) -> None:
     run, model = project.current, Model.of(project.current)
     title, (command, remark) = run.dataset.table.name, repeat_command(project)
     sections = {
-        "Scores": [table(score_table(scores(model, run.dataset))), _answers(model, run.dataset)],
+        "Scores": [
+            tag("p", run.dataset.split_words),
+            table(score_table(scores(model, run.dataset))),
+            _answers(model, run.dataset),
+        ],
         "Network": [network_figure(model)],
         "Training": _training(run),
         "Data": _data(project),

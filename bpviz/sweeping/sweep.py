@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,11 +17,11 @@ from bpviz.analysis.scores import main_measure
 from bpviz.data import dataset as datasets
 from bpviz.data.dataset import Dataset
 from bpviz.data.limits import TINY
-from bpviz.data.splits import DEFAULT_SHARE
+from bpviz.data.splitting.holding import DEFAULT_SHARE
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.project import Source
-from bpviz.settings import Settings, place
+from bpviz.settings import Settings
 from bpviz.sweeping.member import Outcome, train_member
 from bpviz.sweeping.results import Row
 from bpviz.sweeping.vary import checked, good_network
@@ -55,17 +56,20 @@ class Sweep:
             raise InputError("Cross-validation needs a whole number of folds, 2 or more.")
         self.source, self.asked, self.seeds = source, asked, seeds
         self.dataset, remarks = source.dataset(asked), []
-        rows = self.dataset.rows
+        self.vary = good_network(self.dataset, asked) if vary is None else checked(vary)
+        rows, with_bayes = self.dataset.rows, "bayes" in self.vary.get("optimizer", ())
         if not (folds or len(rows["validation"])) and len(rows["train"]) >= TINY:
             self.asked = asked.changed(validation=DEFAULT_SHARE)
             self.dataset = source.dataset(self.asked)
             remarks.append(f"{DEFAULT_SHARE:.0%} of the rows are held out to rank the settings.")
+        elif asked.validation is None and with_bayes and len(rows["validation"]):
+            self.asked = asked.changed(validation=DEFAULT_SHARE)
+            remarks.append(f"To be ranked, bayes too trains with validation {DEFAULT_SHARE}.")
         self.split = "validation" if folds or len(self.dataset.rows["validation"]) else "train"
         if self.split == "train":
             remarks.append("The ranking is on training rows. Use folds for a fairer one.")
-        self.notices = [*self.dataset.notices, *remarks]
+        self.notices = [*self.dataset.notices, self.dataset.split_words, *remarks]
         self.measure = main_measure(self.dataset)
-        self.vary = good_network(self.dataset, asked) if vary is None else checked(vary)
         self.total = math.prod(map(len, self.vary.values())) * seeds * (folds or 1)
         if self.total > MAX_RUNS:
             raise InputError(
@@ -156,10 +160,11 @@ class Sweep:
 
     def _jobs(self, local: bool) -> Iterator[tuple[Job, Dataset, Settings]]:
         """Runs that share their coded rows come together, so few datasets are alive at once."""
-        of_data = [name for name in self.vary if place(name).group == "data"]
         groups: dict[tuple[Any, ...], list[int]] = {}
         for number, values in enumerate(self._grid):
-            groups.setdefault(tuple(values[name] for name in of_data), []).append(number)
+            groups.setdefault(tuple(self._settings(values).of_dataset().values()), []).append(
+                number
+            )
         for numbers, (fold, rows) in itertools.product(groups.values(), enumerate(self._folds)):
             dataset = None
             for seed, number in itertools.product(range(self.seeds), numbers):
@@ -178,11 +183,12 @@ class Sweep:
 
     def _dataset_for(self, asked: Settings, rows: dict[str, np.ndarray]) -> Dataset:
         dataset = self.dataset
-        if any(place(name).group == "data" for name in self.vary):
+        if asked.of_dataset() != self.asked.of_dataset():
             dataset = self.source.dataset(asked)
             same_targets = dataset.roles.targets == self.dataset.roles.targets
             if not same_targets or not np.array_equal(dataset.rows["predict"], rows["predict"]):
                 raise InputError("These settings change the targets, so scores would not compare.")
+            dataset = replace(dataset, division=self.dataset.division)
         return dataset if dataset.rows is rows else dataset.with_rows(rows, asked)
 
     def _most_in_flight(self) -> int:

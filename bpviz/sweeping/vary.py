@@ -17,7 +17,7 @@ VARIABLE = tuple(
     name
     for name in NAMES
     if place(name).group in ("network", "training")
-    or name in ("ignore", "use", "sentinels", "image", "scaling", "target_coding")
+    or name in ("ignore", "use", "sentinels", "image", "scaling", "target_coding", "non_negative")
 )
 _BY_LAYER = ("hidden", "activation", "freeze")
 _AUTOMATIC = "auto"

@@ -14,6 +14,7 @@ from bpviz.training.optimizers import optimizer_of
 from bpviz.training.snapshot import Snapshot
 
 EDITED = "weights edited"
+_FOLLOW_THE_METHOD = ("learning_rate", "momentum", "batch_size", "weight_decay", "schedule", "rule")
 
 
 def differences(one: Settings, other: Settings) -> list[str]:
@@ -27,6 +28,18 @@ def describe(before: Settings, after: Settings) -> str:
         f"{label(name).lower()} {as_text(() if value is None else value):.40}"
         for name, value in values.items()
     )
+
+
+def knock_on(before: Settings, after: Settings, given: Iterable[str]) -> list[str]:
+    """The resolved settings that changed with those given, each with its two values."""
+    return [
+        f"{label(name).lower()} from {as_text(getattr(before, name))} to {as_text(value)}"
+        for name in differences(before, after)
+        if name not in given
+        and name in _FOLLOW_THE_METHOD
+        and before.applies(name)
+        and (value := getattr(after, name)) is not None
+    ]
 
 
 def continued(

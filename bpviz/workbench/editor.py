@@ -6,21 +6,31 @@ the current one has been trained.
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from bpviz.analysis.diagnosis import Finding, apply_remedy
 from bpviz.analysis.diagram import Weight
 from bpviz.analysis.walkthrough.walk import Walk
 from bpviz.data.table import Progress
+from bpviz.data.wording import listed
 from bpviz.errors import InputError
 from bpviz.project import Source
 from bpviz.settings import Settings, label, place
 from bpviz.training import changes
+from bpviz.training.defaults import resolve
 from bpviz.training.run import Run
 from bpviz.training.snapshot import epoch_text
 from bpviz.workbench.background import Background, Job
-from bpviz.workbench.restarting import needs_new_dataset, restarted, with_changes, with_new_dataset
+from bpviz.workbench.restarting import (
+    coded_ahead,
+    needs_new_dataset,
+    restarted,
+    with_changes,
+    with_new_dataset,
+)
 from bpviz.workbench.state import State
+from bpviz.workbench.transferring import on_other_data
 from bpviz.workbench.transport import Transport
 from bpviz.workbench.undo import UndoStack
 
@@ -49,27 +59,36 @@ class Editor:
             return
         text = "change " + ", ".join(label(name).lower() for name in given if name in wanted)
         live = run.latest.updates > 0 and all(place(name).group == "training" for name in given)
+        before, source = run.cursor.settings, state.project.source
         if live and self._can_go_on(asked, given):
             self._change_in_mid_run(given, text)
-        elif needs_new_dataset(run.asked, asked):
-            self._pending, self._pending_for, source = wanted, run, state.project.source
-            self.start_in_background(
+        elif needs_new_dataset(run, source, asked):
+            self._pending, self._pending_for = wanted, run
+            self._start_in_background(
                 text, lambda report: with_new_dataset(run, source, asked, report)
             )
+            return
         else:
             self.adopt(restarted(self._untrained(), asked), text)
+        if "optimizer" in wanted:
+            self._tell_of_the_rate(before, wanted)
 
-    def start_in_background(
-        self, text: str, make: Callable[[Progress], tuple[Run, Source]]
-    ) -> None:
-        def failed(error: Exception) -> None:
-            self._pending = {}
-            raise error
+    def use_on(self, path: Path, reading: Settings, failed: Callable[[Exception], None]) -> None:
+        """Go on with the network at the cursor on other data, as a new run."""
+        self.transport.pause()
+        run, source = self.state.run, self.state.project.source
 
-        job = Job(
-            make, lambda made: self.adopt(made[0], text, made[1]), failed, "Preparing the data"
-        )
-        self.jobs.submit("data", job, at_once=True)
+        def make(report: Progress) -> tuple[Run, Source]:
+            new, data = on_other_data(run, source, path, reading, report)
+            return coded_ahead(new), data
+
+        self._pending = {}
+        self._start_in_background(f"use the network on {path.name}", make, failed)
+
+    def reset_with_new_seed(self) -> None:
+        """Other first weights, on the same rows, so that the two runs compare."""
+        asked = self.state.run.asked
+        self.change(seed=(asked.seed + 1) % 2**31, split_seed=asked.seed_of_split)
 
     def reset(self) -> None:
         """Start again from the same first weights, for a fair comparison."""
@@ -172,6 +191,44 @@ class Editor:
     def redo(self) -> None:
         self._settle()
         self.history.redo()
+
+    def _start_in_background(
+        self,
+        text: str,
+        make: Callable[[Progress], tuple[Run, Source]],
+        refused: Callable[[Exception], None] | None = None,
+    ) -> None:
+        before = self.state.run.dataset
+
+        def done(made: tuple[Run, Source]) -> None:
+            self.adopt(made[0], text, made[1])
+            if (words := made[0].dataset.split_words) != before.split_words:
+                self.state.say(f"{self.state.status.text} {words}")
+
+        def failed(error: Exception) -> None:
+            self._pending = {}
+            if refused is None:
+                raise error
+            refused(error)
+
+        self.jobs.submit("data", Job(make, done, failed, "Preparing the data"), at_once=True)
+
+    def _tell_of_the_rate(self, before: Settings, given: Mapping[str, Any]) -> None:
+        """A typed rate stays with another method, and an automatic one follows it. Either way
+        the user hears of it, and has the other a click away."""
+        run, said = self.state.run, self.state.status.text
+        rate, method = run.settings.learning_rate, run.settings.optimizer
+        if moved := changes.knock_on(before, run.settings, given):
+            said += f" To suit {method}: {listed(moved)}."
+        offer = None
+        if "learning_rate" not in given and run.settings.applies("learning_rate"):
+            usual = resolve(run.settings.changed(learning_rate=None), run.dataset).learning_rate
+            if before.applies("learning_rate") and (old := before.learning_rate) != rate:
+                offer = f"Keep {old:g}", lambda: self.change(learning_rate=old)
+            elif rate != usual:
+                said += f" Your learning rate of {rate:g} stays; {method} usually takes {usual:g}."
+                offer = f"Use {usual:g}", lambda: self.change(learning_rate=None)
+        self.state.say(said, action=offer or self.state.status.action)
 
     def _settle(self) -> None:
         self.jobs.cancel("data")

@@ -14,7 +14,6 @@ from bpviz.data.wording import counted
 from bpviz.errors import WriteError
 from bpviz.export import is_importable
 from bpviz.files import refuse_to_replace
-from bpviz.model import Model
 from bpviz.project import Project, is_project, load_project
 from bpviz.project.archive import write_members
 from bpviz.project.autosave import Autosave, Leftover, discard, leftovers
@@ -55,10 +54,8 @@ class Keeper:
         asked: Settings,
         failed: Callable[[Exception], None] | None = None,
         opened: Callable[[], None] = lambda: None,
-        network: Model | None = None,
     ) -> None:
-        """A project, an export, a data file, `example:NAME`, typed cells, or only a preset.
-        With a `network`, the data is for that network to go on training on."""
+        """A project, an export, a data file, `example:NAME`, typed cells, or only a preset."""
         path = Path(data).absolute() if isinstance(data, str | Path) and is_project(data) else None
 
         def read(progress: Progress) -> Project:
@@ -67,7 +64,7 @@ class Keeper:
             elif isinstance(data, str | Path) and is_importable(data):
                 project = network_alone(data)
             else:
-                project = new_project(data, asked, progress, network)
+                project = new_project(data, asked, progress)
             coded_ahead(project.current)
             return project
 
@@ -112,7 +109,9 @@ class Keeper:
             self.state.say(f"Space trains. {preset.watch}")
         else:
             what = f"{counted(len(source.table), 'row')}, to predict {', '.join(targets)}"
-            self.state.say(f"{source.table.name}: {what}. Space trains.")
+            unusual = run.dataset.division.method != "stratified"
+            split = f" {run.dataset.split_words}" if unusual else ""
+            self.state.say(f"{source.table.name}: {what}. Space trains.{split}")
 
     def save(self, path: Path) -> None:
         members, fingerprint, project = (

@@ -1,9 +1,11 @@
 """From a file, an example or Python data to a project that is ready to train."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from bpviz.data.dataset import as_trained
 from bpviz.data.examples import EXAMPLES
 from bpviz.data.reading import read_table, table_from, target_names
 from bpviz.data.table import Progress, Table
@@ -101,13 +103,8 @@ def run_from_network(
         dtype=network.weights.dtype.name,
         initial_weights=None,
     )
-    dataset = source.dataset(asked, network.encoder)
-    # The columns now bear the names and kinds that the network knows.
-    own = Source(source.table, source.location).dataset(
-        asked.changed(validation=0, test=0), network.encoder
-    )
-    source = Source(own.table, source.location, source.validation, source.test)
-    return Run.start(dataset, asked, name, network.weights), source
+    source = replace(source, table=as_trained(source.table, network.encoder))
+    return Run.start(source.dataset(asked, network), asked, name, network.weights), source
 
 
 def mnist_test_file(path: Path) -> Path | None:

@@ -74,7 +74,8 @@ def test_the_shared_files_train_well_with_no_settings(shared):
             run = bpviz.train(
                 shared / "files" / entry["file"], target=entry["target"], encoding=encoding
             )
-            assert score(run) > (0.3 if entry["task"] == "either" else 0.7), entry["file"]
+            least = 0.6 if run.split.startswith("The latest rows") else 0.7  # the future is harder
+            assert score(run) > (0.3 if entry["task"] == "either" else least), entry["file"]
 
 
 @pytest.mark.parametrize("name", PRESETS)

@@ -151,7 +151,7 @@ def test_rows_that_do_not_match_are_refused(rows, message):
 
 
 def test_unfamiliar_rows_are_flagged():
-    encoder = prepared(MIXED).encoder
+    encoder = prepared(MIXED, **ALL).encoder
     rows = table(size=[0, 50, np.nan], colour=["pink", "red", ""])
     far, unseen = encoder.flags(rows)
     assert "'size'" in far and "row 2" in far and "'pink'" in unseen and "row 1;" in unseen

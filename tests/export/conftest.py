@@ -157,6 +157,7 @@ DENSE = {
     "activations": (PLAIN, ["9"] * 6, EVERY_ACTIVATION, quantities("u", "v")),
     "activations32": (PLAIN, ["9"] * 6, EVERY_ACTIVATION, quantities("u") | {"dtype": "float32"}),
     "mixed": (MIXED, ["6"], ["tanh", "linear"], quantities("u", "v", "w") | {"bias": False}),
+    "counts": (PLAIN, [], ["linear"], quantities("n", "v", offset=0.0) | {"non_negative": ("n",)}),
     "only_categories": ([COLOUR], [], ["softmax"], quantities("u", "v")),
     "one_input": (PLAIN[:1], ["1"], ["softsign", "leaky_relu"], quantities("u", scale=1e20)),
     "map": (MAP, ["4"], ["tanh", "linear"], quantities("e", offset=7e6) | {"dtype": "float32"}),

@@ -75,7 +75,7 @@ def test_numbers_changed_by_hand_take_effect(suffix, cases, tmp_path):
     ("changes", "message"),
     [
         ({"format": None}, "not a network exported by bpviz"),
-        ({"version": 2}, "later release"),
+        ({"version": 3}, "later release"),
         ({"W2": None}, "W2 is missing"),
         ({"b1": [1.0]}, r"b1 should have the shape \(5,\)"),
         ({"b2": [0, 1e300, 0]}, "b2 is not finite"),

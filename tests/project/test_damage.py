@@ -66,7 +66,7 @@ def test_a_file_cut_short(good, bad, share):
 
 
 def test_a_newer_version(good, bad):
-    write_zip(bad, with_manifest(good, lambda manifest: manifest.update(version=2, runs=None)))
+    write_zip(bad, with_manifest(good, lambda manifest: manifest.update(version=3, runs=None)))
     assert_refused_in_little_memory(bad, "newer bpviz.*Upgrade")
 
 

@@ -96,3 +96,24 @@ def test_a_targets_unit_does_not_decide_the_ranking():
     assert "R²" in results[0].measure
     assert list(results[0].table["mean"]) == pytest.approx(list(results[1].table["mean"]))
     assert results[0].table["mean"].is_monotonic_decreasing
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "output-activation=linear,sigmoid,tanh",
+        "target-coding=unit,auto",
+        "scaling=none,unit",
+        "optimizer=sgd,lm,bayes",
+        "loss=squared,sum_squared",
+        "hidden=none,3-3",
+        "non-negative=yes,no",
+    ],
+)
+def test_a_setting_scores_exactly_as_train_scores_it(text):
+    result = bpviz.sweep("example:sine", parse_vary(text), seeds=2, epochs=20)
+    for row in result.sweep.rows():
+        settings = {"epochs": 20, "validation": 0.15, "split_seed": 0, **row.values}
+        runs = [bpviz.train("example:sine", seed=seed, **settings) for seed in range(2)]
+        assert row.scores == sorted(run.scores["validation"]["rmse"] for run in runs)
+    assert result.run(0).scores["validation"]["rmse"] in result.sweep.rows()[0].scores

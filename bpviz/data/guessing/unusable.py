@@ -6,13 +6,17 @@ from bpviz.data.guessing.profile import Profile, vocabulary
 from bpviz.data.limits import TINY
 
 MAX_CATEGORIES = 1000
+HANDFUL = 12
 
 CONSTANT, ROW_NUMBER = "the same in every row", "a row number"
 IDENTIFIER, FREE_TEXT = "an identifier", "names or free text"
 
 _ID_WORDS = vocabulary("id uid uuid guid identifier 编号 序号 学号 番号 번호 номер")
 _ID_ENDINGS = ("nummer", "编号", "番号")
-_CASES = vocabulary("patient subject participant specimen customer student employee user")
+_CASES = vocabulary(
+    "patient subject participant specimen customer student employee user volunteer donor proband "
+    "respondent individual"
+)
 _RECORDS = _CASES | vocabulary(
     "sample serial case record row order ticket account phone invoice part item zip postal post "
     "product passenger person client device"
@@ -44,14 +48,14 @@ def why_unusable(profile: Profile) -> str | None:
         return _unusable_labels(profile)
     if not profile.number or low < 0:
         return None
-    if _named_as_id(profile) and profile.whole and _many(profile):
+    if named_as_id(profile) and profile.whole and _many(profile):
         return IDENTIFIER
     if _named_as_counter(profile) and _is_counter(profile, named=True):
         return ROW_NUMBER
     # Values alone prove nothing in a student's small table, or among inputs that were handed over.
     if table.inputs_chosen or (len(table) < TINY and len(table.columns) <= 3):
         return None
-    if _is_timestamp(profile):
+    if is_timestamp(profile):
         return "a timestamp, which only tells rows apart"
     if _is_counter(profile, named=False):
         return ROW_NUMBER
@@ -59,7 +63,7 @@ def why_unusable(profile: Profile) -> str | None:
 
 
 def _unusable_labels(profile: Profile) -> str | None:
-    if _named_as_id(profile) and _many(profile):
+    if named_as_id(profile) and _many(profile):
         return IDENTIFIER
     share, distinct = profile.unique_share, profile.distinct
     if profile.column.kind == "text" or (share > 0.5 and distinct > 20):
@@ -73,10 +77,10 @@ def _unusable_labels(profile: Profile) -> str | None:
 
 def _many(profile: Profile) -> bool:
     """A handful of ids, such as three machines, are kinds of thing and may matter."""
-    return profile.distinct > 12 or profile.unique_share > 0.75
+    return profile.distinct > HANDFUL or profile.unique_share > 0.75
 
 
-def _named_as_id(profile: Profile) -> bool:
+def named_as_id(profile: Profile) -> bool:
     words, key = profile.words, profile.key
     # "ID (mm)" is an inner diameter.
     if not words or words[-1] in _UNITS:
@@ -86,6 +90,26 @@ def _named_as_id(profile: Profile) -> bool:
     if key in _CASES or (words[0] in _RECORDS and words[-1] in _NUMBERINGS):
         return True
     return any(key.endswith(end) and key.removesuffix(end) in _RECORDS for end in _NUMBERINGS)
+
+
+def named_as_case(profile: Profile) -> bool:
+    return any(profile.key.startswith(case) for case in _CASES)
+
+
+def could_be_codes(profile: Profile) -> bool:
+    """Many labels, or whole numbers with few gaps under a name that is no quantity's."""
+    if profile.labelled:
+        return profile.distinct > HANDFUL
+    low, high = profile.extent
+    if not (profile.number and 0 <= low <= high - HANDFUL) or _named_as_quantity(profile):
+        return False
+    dense = high - low < 1.25 * profile.distinct * len(profile.table) / len(profile.sample)
+    return profile.whole and profile.distinct > HANDFUL and dense
+
+
+def _named_as_quantity(profile: Profile) -> bool:
+    named = bool(_QUANTITIES.intersection(profile.words)) or "(" in profile.column.name
+    return named or profile.years
 
 
 def _named_as_counter(profile: Profile) -> bool:
@@ -104,7 +128,7 @@ def _is_counter(profile: Profile, named: bool) -> bool:
     rising = np.mean(steps > 0) >= 0.95
     if named:
         return bool(rising or count >= 20)
-    if _QUANTITIES.intersection(profile.words) or "(" in profile.column.name or profile.years:
+    if _named_as_quantity(profile):
         return False
     if rising and profile.position == 0:
         # A setting that is swept in even steps of 5 or 10 has no neighbours.
@@ -122,7 +146,7 @@ def _is_bare_id(profile: Profile) -> bool:
     return bool(long and profile.unique_share > 0.8 and np.mean(values % 10 == 0) < 0.5)
 
 
-def _is_timestamp(profile: Profile) -> bool:
+def is_timestamp(profile: Profile) -> bool:
     """Seconds, or thousandths or millionths of them, since 1970."""
     low, high = profile.extent
     if not any(6e8 * unit <= low and high <= 2.5e9 * unit for unit in (1, 1e3, 1e6, 1e9)):

@@ -13,13 +13,14 @@ from bpviz.gui.widgets.tables import Cells
 from bpviz.workbench.background import Job
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.opening import read_rows
+from bpviz.workbench.transferring import reading_for_other_data
 
 _MOST_WIDENED = 30
 
 
 def predict_file(parent: QWidget, bench: Workbench) -> None:
     model, run, window = bench.view().model, bench.state.run, parent.window()
-    reading = run.asked.for_other_files(run.dataset.table.dialect.date_order)
+    reading = reading_for_other_data(run)
 
     def start(path: Path) -> None:
         def work(report: Progress) -> tuple[Table, int, list[str]]:

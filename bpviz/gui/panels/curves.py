@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.analysis.comparison import compared_split, unlike, unlike_errors
 from bpviz.analysis.palette import NEGATIVE, POSITIVE
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
@@ -68,16 +69,14 @@ class CurvesPanel(Panel):
         plot.describe = self._describe
         splits = list(_SPLITS)[: 1 + bool(run.problem.validation_rows)]
         self._lines = {split: plot.line(_SPLITS[split][1], 1.8, z=2) for split in splits}
-        self._old = [
-            self._points(other, splits[-1] if other.problem.validation_rows else "train")
-            for other in others
-        ]
+        self._old = [self._points(other, compared_split(other.dataset)) for other in others]
         keys = [(*_SPLITS[split], "―") for split in splits]
         keys += [("Best", look.good, "●")] * bool(run.problem.validation_rows)
         for other, (x, y) in zip(others, self._old, strict=True):
             colour = run_colour(self.bench.state.project, other)
             plot.line(colour, 1, x, y)
-            keys.append((other.name, colour, "―"))
+            why = (unlike_errors if self._kind == "error" else unlike)(other, run)
+            keys.append((f"{other.name} ({why})" if why else other.name, colour, "―"))
         for change in run.history.changes[-30:]:
             plot.marker(look.muted, dashed=True, at=change.seen / run.problem.rows)
         plot.legend(keys)

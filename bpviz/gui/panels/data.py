@@ -14,6 +14,7 @@ from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import STRETCH, Elided, button, column, holder, label, row, scrolling
 from bpviz.gui.widgets.setting_field import SettingField
+from bpviz.gui.widgets.split_line import SplitLine
 from bpviz.gui.widgets.tables import Cells
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.columns import with_kind, with_role
@@ -51,6 +52,7 @@ class DataPanel(Panel):
         )
         self.sentinels.widget.setMaximumWidth(96)
         self._sentinel_area = holder(row(label("Sentinels become"), self.sentinels.widget))
+        self.split_line = SplitLine(bench)
         self.columns, self.rows = Cells("Columns"), Cells("Rows")
         self.columns.horizontalHeader().setStretchLastSection(True)
         self.rows.picked.connect(lambda at, _: setattr(bench.state, "row", at))
@@ -82,6 +84,7 @@ class DataPanel(Panel):
             column(
                 row((self.about, 1), self._sentinel_area, self.reading),
                 self._notes,
+                self.split_line,
                 (body, 1),
                 margin=GAP,
                 spacing=4,
@@ -90,6 +93,7 @@ class DataPanel(Panel):
 
     def rebuild(self) -> None:
         self._show_heading()
+        self.split_line.show_run(self.view.run)
         self._show_rows()
         dataset = self.view.run.dataset
         self.columns.fill((), 0, str)

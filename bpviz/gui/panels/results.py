@@ -9,7 +9,16 @@ from PySide6.QtWidgets import QHeaderView, QStackedWidget
 from bpviz.analysis.coordinates import coordinates_of
 from bpviz.analysis.pictures import framing_of, raw_pixels
 from bpviz.analysis.score_text import SPLIT_TITLES, score_table
-from bpviz.analysis.scores import Predictions, Roc, confusion, held_out, predictions, roc, scores
+from bpviz.analysis.scores import (
+    Predictions,
+    Roc,
+    confusion,
+    held_out,
+    predictions,
+    rare_class,
+    roc,
+    scores,
+)
 from bpviz.analysis.verdict import verdict
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
@@ -18,6 +27,7 @@ from bpviz.gui.widgets import score_plots
 from bpviz.gui.widgets.basics import Choice, Elided, Segments, column, holder, label, row
 from bpviz.gui.widgets.heat import HeatMaps
 from bpviz.gui.widgets.plot import Plot
+from bpviz.gui.widgets.split_line import SplitLine
 from bpviz.gui.widgets.tables import Cells
 from bpviz.gui.widgets.tiles import Tiles
 from bpviz.workbench.bench import Workbench
@@ -43,10 +53,9 @@ def _work_out(view: View, split: str, with_curves: bool) -> _Results:
         _ROWS_WHILE_TRAINING if view.training else None,
     )
     found, classes = predictions(model, dataset, split, most), len(dataset.encoder.classes)
-    wanted = ([1] if classes == 2 else range(min(classes, _MOST_CURVES))) if with_curves else ()
-    return _Results(
-        scores(model, dataset, most), found, {i: curve for i in wanted if (curve := roc(found, i))}
-    )
+    wanted = [rare_class(dataset)] if classes == 2 else range(min(classes, _MOST_CURVES))
+    curves = {i: curve for i in wanted if with_curves and (curve := roc(found, i))}
+    return _Results(scores(model, dataset, most), found, curves)
 
 
 class ResultsPanel(Panel):
@@ -61,6 +70,7 @@ class ResultsPanel(Panel):
             Choice("Target", self.redo, 10),
         )
         self.verdict, self.table = label(wrap=True), Cells("Scores")
+        self.split_line = SplitLine(bench)
         self.heat, self.rows, self.gallery = (
             HeatMaps("Confusion matrix"),
             Cells("Rows"),
@@ -83,6 +93,7 @@ class ResultsPanel(Panel):
         self.setLayout(
             column(
                 self.verdict,
+                self.split_line,
                 controls,
                 (row((self.table, 15), (self._left, 9), (self._right, 10)), 1),
                 margin=GAP,
@@ -94,6 +105,7 @@ class ResultsPanel(Panel):
         dataset = self.view.run.dataset
         encoder, self._place = dataset.encoder, coordinates_of(dataset)
         classify = encoder.task == "classify"
+        self.split_line.show_run(self.view.run)
         self.split.allow(title for split, title in SPLIT_TITLES.items() if len(dataset.rows[split]))
         if fresh := self._dataset is not dataset:
             self._dataset = dataset
@@ -105,7 +117,7 @@ class ResultsPanel(Panel):
         )
         self.target.offer((name, index) for index, name in enumerate(encoder.targets))
         self.target.setVisible(len(encoder.targets) > 1)
-        self.table.setMaximumWidth(theme.look.px(320 if classify else 460))
+        self.table.setMaximumWidth(theme.look.px(400 if classify else 460))
         self._left.setCurrentIndex(not classify)
         self._right.setCurrentIndex(self.page.value != MISTAKES)
         self.rows.setVisible(not encoder.image)

@@ -4,42 +4,26 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from bpviz.analysis.score_text import measure_text
+from bpviz.analysis.comparison import compared_split, differences, unlike
+from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text
 from bpviz.analysis.scores import main_measure, predictions, scores_of
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import STRETCH, button, column, row, tip
+from bpviz.gui.widgets.basics import Elided, button, column, row, tip
 from bpviz.gui.widgets.run_colours import run_colour
 from bpviz.model import Model
-from bpviz.settings import NAMES, as_text, label
 from bpviz.training.run import Run
-from bpviz.training.snapshot import Snapshot, epoch_text
+from bpviz.training.snapshot import Snapshot
 from bpviz.workbench.bench import Workbench
 
 NAME, SCORE, DIFFERENCE = range(3)
 
 
 def _score(run: Run, snapshot: Snapshot) -> str:
-    split = "validation" if run.problem.validation_rows else "train"
+    split = compared_split(run.dataset)
     found = scores_of(predictions(Model.of(run, snapshot), run.dataset, split, 10_000), run.dataset)
     return measure_text(measure := main_measure(run.dataset), found[measure])
-
-
-def _differences(run: Run, runs: list[Run]) -> str:
-    """The settings that the user gave differently in some run, then what was done by hand."""
-    varied = [n for n in NAMES if len({getattr(other.asked, n) for other in runs}) > 1]
-    values = {
-        n: getattr(run.settings, n)
-        for n in varied
-        if n != "initial_weights" and run.settings.applies(n)
-    }
-    parts = [f"{label(n).lower()} {'auto' if v is None else as_text(v)}" for n, v in values.items()]
-    parts += [
-        f"{c.text} at epoch {epoch_text(c.seen / run.problem.rows)}"
-        for c in run.history.changes[-2:]
-    ]
-    return "; ".join(parts)
 
 
 class RunsPanel(Panel):
@@ -51,9 +35,6 @@ class RunsPanel(Panel):
         self.list = QTreeWidget()
         self.list.setAccessibleName("Runs; the ticked ones are drawn on the error plot")
         self.list.setHeaderLabels(["Run", "Score", "Differs in"])
-        self.list.headerItem().setToolTip(
-            SCORE, "Accuracy, RMSE or mean R², on the validation rows or else the training rows"
-        )
         self.list.setRootIsDecorated(False)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.list.header().setStretchLastSection(False)
@@ -66,10 +47,11 @@ class RunsPanel(Panel):
         self.delete = button(
             "Delete", lambda: bench.attempt(bench.editor.delete, bench.state.run), kind="flat"
         )
+        self.about = Elided(tone="muted")
         self.setLayout(
             column(
                 (self.list, 1),
-                row(STRETCH, self.rename, self.delete, spacing=2),
+                row((self.about, 1), self.rename, self.delete, spacing=2),
                 margin=GAP // 4,
                 spacing=0,
             )
@@ -100,7 +82,9 @@ class RunsPanel(Panel):
                 self._runs = project.runs
                 self.list.clear()
                 self.list.addTopLevelItems([QTreeWidgetItem() for _ in self._runs])
-            for run, item in self._items().items():
+            for (run, item), own in zip(
+                self._items().items(), differences(self._runs), strict=True
+            ):
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
                 item.setText(NAME, run.name)
                 item.setCheckState(
@@ -110,9 +94,12 @@ class RunsPanel(Panel):
                     NAME,
                     QColor(theme.look.text if run is project.current else run_colour(project, run)),
                 )
-                item.setText(DIFFERENCE, text := _differences(run, self._runs))
-                item.setToolTip(DIFFERENCE, tip(text))
+                item.setText(DIFFERENCE, "; ".join(own))
+                item.setToolTip(DIFFERENCE, tip("\n".join(own)))
             self.list.setCurrentItem(self._items()[project.current])
+        dataset = project.current.dataset
+        split, measure = compared_split(dataset), main_measure(dataset)
+        self.about.say(f"{SPLIT_TITLES[split]} {MEASURE_TITLES[measure]}")
         self.delete.setEnabled(len(self._runs) > 1)
 
     def _items(self) -> dict[Run, QTreeWidgetItem]:
@@ -127,7 +114,19 @@ class RunsPanel(Panel):
         with QSignalBlocker(self.list):
             for run, item in self._items().items():
                 if run in cursors and cursors[run] in found:
-                    item.setText(SCORE, found[cursors[run]])
+                    self._show_score(item, run, found[cursors[run]])
+
+    def _show_score(self, item: QTreeWidgetItem, run: Run, score: str) -> None:
+        """Only a score on the present run's rows stands in the column."""
+        current = self.bench.state.run
+        why = unlike(run, current)
+        measure = MEASURE_TITLES[main_measure(run.dataset)]
+        hint = f"{SPLIT_TITLES[compared_split(run.dataset)]} {measure}: {score}."
+        if why:
+            hint += f" It does not compare with that of {current.name}: {why}."
+        item.setText(SCORE, why or score)
+        item.setToolTip(SCORE, tip(hint))
+        item.setForeground(SCORE, QColor(theme.look.muted if why else theme.look.text))
 
     def _rename(self) -> None:
         if (

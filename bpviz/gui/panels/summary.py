@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 from bpviz.analysis.diagram import Weight, neuron_name, weight_name
 from bpviz.analysis.landscape import weight_paths
 from bpviz.analysis.palette import series_colour
-from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text
-from bpviz.analysis.scores import main_measure, scores
+from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text, rare_class_text
+from bpviz.analysis.scores import held_out, is_lopsided, main_measure, scores
 from bpviz.data.wording import counted
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
@@ -53,10 +53,12 @@ class SummaryPanel(Panel):
             Elided(tone="heading"),
             Bars("Evidence", 18),
         )
+        self.remark = label("", "muted", True)
         tiles = row(*((tile, 1) for tile in self._tiles.values()))
         overview = column(
             self.caption,
             tiles,
+            self.remark,
             self.evidence,
             self.bars_title,
             self.bars,
@@ -88,6 +90,7 @@ class SummaryPanel(Panel):
         for split, tile in self._tiles.items():
             tile.setVisible(len(self.view.run.dataset.rows[split]) > 0)
             self.figures[split].say("–")
+        self.remark.hide()
         self._paths_for: object = None
 
     def refresh(self) -> None:
@@ -130,10 +133,22 @@ class SummaryPanel(Panel):
             measure = f"Mean distance, in {unit}" if unit else "Mean distance"
         elif key != "accuracy":
             measure += f" of {', '.join(dataset.encoder.targets)}"
+        self._show_remark(found)
         sampled = first["rows"] < len(dataset.rows["train"])
         self.caption.say(
             measure + ", on a sample" * sampled + "; no rows are held out" * (len(found) == 1)
         )
+
+    def _show_remark(self, found: dict[str, dict[str, Any]]) -> None:
+        """What the three figures would hide."""
+        dataset, remarks = self.view.run.dataset, []
+        split, doubt = held_out(dataset), dataset.division.doubt
+        if is_lopsided(dataset):
+            remarks.append(f"{SPLIT_TITLES[split]}: {rare_class_text(found[split])}.")
+        if doubt and split != "train":
+            remarks.append(f"The held-out scores may flatter: {doubt}.")
+        self.remark.setText(" ".join(remarks))
+        self.remark.setVisible(bool(remarks))
 
     def _weights(self) -> list[Weight]:
         """The selected weight; or a neuron's strongest weights, and first its bias."""

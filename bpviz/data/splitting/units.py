@@ -9,17 +9,25 @@ from bpviz.data.table import Column
 _MIX, _SHIFT = np.uint64(0x9E3779B97F4A7C15), np.uint64(29)
 
 
-def fingerprints(columns: Iterable[Column], count: int) -> np.ndarray:
-    """A 64-bit hash of each row. A clash would only keep two unlike rows together."""
+def fingerprints(columns: Iterable[np.ndarray], count: int) -> np.ndarray:
+    """A 64-bit hash of each row. Exports store parts of these, so the rule must not change."""
     hashes, cells = np.zeros(count, np.uint64), np.empty(count)
-    for column in columns:
+    for values in columns:
         # Adding zero makes -0.0 and 0.0 the same bits, and fmax does so for every NaN.
-        np.fmax(np.add(column.values, 0.0, out=cells), -np.inf, out=cells)
+        np.fmax(np.add(values, 0.0, out=cells), -np.inf, out=cells)
         bits = cells.view(np.uint64)
         hashes ^= bits
         hashes ^= np.right_shift(hashes, _SHIFT, out=bits)
         hashes *= _MIX
     return hashes
+
+
+def as_resaved(values: np.ndarray, kind: str) -> np.ndarray:
+    """Without the last digits, which a copy saved by another program may have lost."""
+    if kind == "date":
+        return np.rint(values * 86400)
+    with np.errstate(over="ignore"):
+        return values.astype(np.float32)
 
 
 def units_of(keys: np.ndarray) -> np.ndarray:
@@ -32,6 +40,11 @@ def units_of(keys: np.ndarray) -> np.ndarray:
     first = np.empty(len(keys), np.intp)
     first[order] = np.minimum.reduceat(order, np.flatnonzero(starts))[np.cumsum(starts) - 1]
     return (np.cumsum(first == np.arange(len(keys))) - 1)[first]
+
+
+def groups_of(column: Column, rows: np.ndarray) -> np.ndarray:
+    """Rows with equal cells get the same unit. A row whose cell is blank is a unit alone."""
+    return units_of(np.where(column.missing[rows], np.nan, column.values[rows]))
 
 
 def joined(groups: np.ndarray, repeats: np.ndarray) -> np.ndarray:
@@ -49,3 +62,10 @@ def joined(groups: np.ndarray, repeats: np.ndarray) -> np.ndarray:
         leader = merged
     units = units_of(leader[groups])
     return units if np.bincount(units).max() <= len(units) / 2 else groups
+
+
+def lies_within(inner: np.ndarray, outer: np.ndarray) -> bool:
+    """Whether each inner unit's rows all belong to one outer unit."""
+    outer_of = np.empty(inner.max() + 1, np.intp)
+    outer_of[inner] = outer
+    return bool((outer_of[inner] == outer).all())

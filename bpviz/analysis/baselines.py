@@ -1,0 +1,48 @@
+"""The simple ways of answering that a network has to beat."""
+
+import numpy as np
+
+from bpviz.analysis.linear import linear_predictions
+from bpviz.data.dataset import Dataset
+from bpviz.data.splitting.clocks import times_of
+from bpviz.data.splitting.units import groups_of
+
+GUESSING, LINEAR, REPEATING = "guessing", "a linear model", "repeating the last value"
+
+
+def baselines(dataset: Dataset, split: str, dtype: str) -> dict[str, np.ndarray]:
+    """Each one's answers for the split: class indices, or real units as (rows, targets)."""
+    guess = best_constant(dataset.actual("train"))
+    found = {GUESSING: guess, LINEAR: linear_predictions(dataset, split, dtype)}
+    if dataset.division.looks_ahead and split != "train":
+        found[REPEATING] = _last_values(dataset, split, guess)
+    return found
+
+
+def best_constant(actual: np.ndarray) -> np.ndarray:
+    return np.asarray(np.bincount(actual).argmax()) if actual.ndim == 1 else actual.mean(axis=0)
+
+
+def _last_values(dataset: Dataset, split: str, guess: np.ndarray) -> np.ndarray:
+    """The target at the moment before in the row's own series, or else the guess."""
+    table, division = dataset.table, dataset.division
+    rows = np.concatenate([dataset.rows[name] for name in ("train", "validation", "test")])
+    times = times_of(table, division.clock)[rows] if division.method == "time" else rows
+
+    def numbered(name: str | None, otherwise: np.ndarray) -> np.ndarray:
+        return groups_of(table.columns[table.names.index(name)], rows) if name else otherwise
+
+    series = numbered(division.series, np.zeros(len(rows), int))
+    order = np.lexsort((rows, times, series))
+    # Nothing is known yet of the row's own moment, or of its own group.
+    units, series = numbered(division.group, times)[order], series[order]
+    opens = np.append(True, (units[1:] != units[:-1]) | (series[1:] != series[:-1]))
+    before = np.maximum.accumulate(np.where(opens, np.arange(len(rows)), 0)) - 1
+    last = np.full(len(table), -1)
+    last[rows[order]] = np.where(
+        (before >= 0) & (series[before] == series), rows[order][before], -1
+    )
+    wanted = last[dataset.rows[split]]
+    answers = dataset.encoder.actual(table, wanted)
+    answers[wanted < 0] = guess
+    return answers

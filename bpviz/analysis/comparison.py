@@ -1,0 +1,112 @@
+"""What differs between runs, and which of their scores can stand side by side."""
+
+import functools
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bpviz.analysis.scores import main_measure
+from bpviz.data.dataset import Dataset
+from bpviz.settings import NAMES, Settings, as_text, label
+from bpviz.training.run import Run
+from bpviz.training.snapshot import epoch_text
+
+# These change no result, or show through the settings that they lead to.
+_UNLISTED = ("preset", "initial_weights", "history_mb")
+_NO_EFFECT = object()
+
+
+def compared_split(dataset: Dataset) -> str:
+    """Choosing among runs by their test scores would make those scores too hopeful."""
+    return "validation" if len(dataset.rows["validation"]) else "train"
+
+
+def unlike(run: Run, other: Run) -> str:
+    """Why the two runs' scores do not compare, in two words; empty if they do."""
+    ours, theirs = run.dataset, other.dataset
+    if ours is theirs:
+        return ""
+    if _aim(ours) != _aim(theirs):
+        return "other target"
+    if compared_split(ours) != compared_split(theirs):
+        return "training rows" if compared_split(ours) == "train" else "validation rows"
+    return "" if _scored_rows(ours) == _scored_rows(theirs) else "other rows"
+
+
+def unlike_errors(run: Run, other: Run) -> str:
+    """The same for their error curves, which are in the loss's units and not the user's."""
+    losses = [
+        (each.problem.loss, len(coder.output_names), coder.low, coder.high, coder.target_scale)
+        for each in (run, other)
+        for coder in [each.dataset.encoder]
+    ]
+    return unlike(run, other) or ("other scale" if losses[0] != losses[1] else "")
+
+
+def _aim(dataset: Dataset) -> tuple[Any, ...]:
+    return dataset.encoder.targets, dataset.encoder.classes, main_measure(dataset)
+
+
+@functools.lru_cache(maxsize=8)
+def _scored_rows(dataset: Dataset) -> bytes:
+    split = compared_split(dataset)
+    rows, actual = dataset.rows[split].astype(np.int64), dataset.actual(split)
+    return hashlib.sha256(dataset.table.name.encode() + rows.tobytes() + actual.tobytes()).digest()
+
+
+def settings_in_force(dataset: Dataset, settings: Settings) -> dict[str, Any]:
+    """What each setting came to, including those that were chosen from the data."""
+    division, encoder, image = dataset.division, dataset.encoder, dataset.encoder.image
+    shares = {
+        split: round(len(dataset.rows[split]) / max(len(dataset.table), 1), 2)
+        for split in ("validation", "test")
+        if getattr(settings, split) is None
+    }
+    return {
+        **dict(settings),
+        **shares,
+        "target": encoder.targets,
+        "task": encoder.task,
+        "image": f"{image[0]}x{image[1]}" if image else "none",
+        "split": division.method,
+        "group": division.group or "none",
+        "time": division.clock if division.method == "time" else "none",
+        "split_seed": settings.seed_of_split,
+        "non_negative": any(encoder.non_negative),
+    }
+
+
+def differences(runs: Sequence[Run]) -> list[list[str]]:
+    """For each run: its value of every setting on which the runs differ, automatic ones too, and
+    then what was done to it by hand."""
+    values = [_listed_values(run) for run in runs]
+    varied = [name for name in values[0] if len({own[name] for own in values}) > 1]
+    return [
+        [
+            *(_setting_text(name, own[name]) for name in varied if own[name] is not _NO_EFFECT),
+            *(
+                f"{change.text} at epoch {epoch_text(change.seen / run.problem.rows)}"
+                for change in run.history.changes[-2:]
+            ),
+        ]
+        for run, own in zip(runs, values, strict=True)
+    ]
+
+
+def _listed_values(run: Run) -> dict[str, Any]:
+    values = settings_in_force(run.dataset, run.settings)
+    return {
+        "data": run.dataset.table.name,
+        "first weights": "imported" if run.dataset.past else "new",
+        **{
+            name: values[name] if run.settings.applies(name) else _NO_EFFECT
+            for name in sorted(NAMES, key=lambda name: name not in ("optimizer", "learning_rate"))
+            if name not in _UNLISTED
+        },
+    }
+
+
+def _setting_text(name: str, value: Any) -> str:
+    return f"{label(name).lower()} {'auto' if value is None else as_text(value)}"

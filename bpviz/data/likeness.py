@@ -1,0 +1,80 @@
+"""A sample of rows as plain matrices, for asking quickly what the target goes with."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from bpviz.data.features import without_codes
+from bpviz.data.roles import Roles, target_columns
+from bpviz.data.table import Column, Table
+
+SAMPLE_ROWS = 4000
+_STRETCHES = 40
+_MOST_LEVELS, _MOST_ANSWERS, _MOST_TERMS = 30, 10, 120
+
+
+def stretches(rows: np.ndarray) -> np.ndarray:
+    """A sample from all along `rows`, in which neighbours stay neighbours."""
+    if len(rows) <= SAMPLE_ROWS:
+        return rows
+    length = SAMPLE_ROWS // _STRETCHES
+    starts = np.linspace(0, len(rows) - length, _STRETCHES).astype(int)
+    return rows[(starts[:, None] + np.arange(length)).ravel()]
+
+
+def answers(table: Table, roles: Roles, rows: np.ndarray) -> np.ndarray:
+    """The targets with mean 0 and sd 1; a column for each of the commonest classes."""
+    targets = target_columns(table, roles)[:_MOST_ANSWERS]
+    return np.hstack([as_numbers(column, rows) for column in targets])[:, :_MOST_ANSWERS]
+
+
+def terms(table: Table, roles: Roles, rows: np.ndarray, inputs: Iterable[int]) -> np.ndarray:
+    """A constant, the inputs, then their bends and products, as far as the rows can bear."""
+    most = min(len(rows) // 4, _MOST_TERMS)
+    plain: list[np.ndarray] = [np.ones(len(rows))]
+    numbers: list[np.ndarray] = []
+    for position in inputs:
+        if len(plain) >= most:
+            break
+        column = table.columns[position]
+        found = as_numbers(column, rows, roles.sentinels.get(position, ()))
+        plain += list(found.T)
+        numbers += [] if column.labels else list(found.T)
+    bends = [values**power for power in (2, 3) for values in numbers]
+    few = numbers[:12]
+    products = [one * other for at, one in enumerate(few) for other in few[:at]]
+    return np.column_stack([*plain, *bends, *products][: max(most, 1)])
+
+
+def unexplained(design: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """What a least-squares fit leaves over."""
+    return wanted - design @ np.linalg.lstsq(design, wanted, rcond=1e-9)[0]
+
+
+def as_numbers(column: Column, rows: np.ndarray, sentinels: tuple[float, ...] = ()) -> np.ndarray:
+    """(rows, 1) for a number, or a column for each common category; none if it never varies."""
+    values = column.values[rows]
+    if not column.labels:
+        return standardised(without_codes(values, sentinels)[:, None])
+    codes, counts = np.unique(values, return_counts=True)
+    common = codes[np.argsort(-counts, kind="stable")][: min(len(codes) - 1, _MOST_LEVELS)]
+    return standardised((values[:, None] == common).astype(float))
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    """The columns that vary, with mean 0 and sd 1, and gaps at the mean."""
+    filled = np.isfinite(values)
+    values = np.where(filled, values, 0)
+    values = values / np.maximum(np.abs(values).max(axis=0), 1e-300)  # squares must stay finite
+    values = (values - values.sum(axis=0) / np.maximum(filled.sum(axis=0), 1)) * filled
+    spread = values.std(axis=0)
+    return values[:, spread > 1e-12] / spread[spread > 1e-12]
+
+
+def ranked(values: np.ndarray) -> np.ndarray:
+    """Standardised ranks, on which one wild value has no more say than any other."""
+    ranks = np.empty(values.shape)
+    for at, column in enumerate(values.T):
+        ordered = np.sort(column)
+        ranks[:, at] = ordered.searchsorted(column) + ordered.searchsorted(column, "right")
+    return standardised(ranks)

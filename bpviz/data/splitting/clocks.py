@@ -1,0 +1,132 @@
+"""When each row was recorded, and whether rows that are close in time are alike."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bpviz.data import likeness
+from bpviz.data.guessing.profile import Profile, profiles_of, vocabulary
+from bpviz.data.guessing.unusable import is_timestamp, named_as_id
+from bpviz.data.roles import Roles
+from bpviz.data.splitting.units import fingerprints
+from bpviz.data.table import Table
+
+# The columns that tell the time, coarsest first: a date and its hour, or a year, month and day.
+Clock = tuple[str, ...]
+
+_YEARS = vocabulary("year yr jahr año ano année anno 年 年份")
+_MONTHS = vocabulary("month mnth mon monat mes mois mese 月 月份")
+_DAYS = vocabulary("day dayofmonth tag día dia jour giorno 日")
+_HOURS = vocabulary("time hour hr zeit uhrzeit stunde hora heure ora 时间")
+_BIRTHS = vocabulary("birth birthdate birthday born dob geburtsdatum nacimiento naissance")
+_FEWEST_TIMES, _FEWEST_YEARS = 8, 20
+
+_WINDOWS = (1, 8, 64)  # how many earlier rows a row is compared with
+_SURE, _LEAST_CORRELATION = 3.1, 0.1  # in standard errors: about one false alarm in a thousand
+_PERIODS, _IN_STEP, _LEAST_SHARED = 20, 0.7, 0.1
+
+
+def find_clocks(table: Table, roles: Roles) -> list[Clock]:
+    """A plain `time` in seconds or hours is a quantity, and a birthday is a trait of the row."""
+    skipped = {*roles.targets, *(roles.inputs if roles.image else ())}
+    profiles = [profile for profile in profiles_of(table) if profile.position not in skipped]
+
+    def part(names: frozenset[str], most: float) -> Clock:
+        named = (p for p in profiles if p.number and p.key in names)
+        return tuple(p.column.name for p in named if 0 <= p.extent[0] < p.extent[1] <= most)[:1]
+
+    clocks: list[Clock] = []
+    for profile in profiles:
+        name = (profile.column.name,)
+        if _holds_dates(profile) and not _BIRTHS.intersection(profile.words):
+            clocks.append(name + (part(_HOURS, 24) if profile.unique_share < 1 else ()))
+        elif profile.number and profile.key in _YEARS and profile.years:
+            if months := part(_MONTHS, 12):
+                days = part(_DAYS, 31)
+                clocks.append(name + months + days + (part(_HOURS, 24) if days else ()))
+            elif profile.distinct >= _FEWEST_YEARS:
+                clocks.append(name)
+    return [clock for clock in clocks if _tells_rows_apart(times_of(table, clock))]
+
+
+def _holds_dates(profile: Profile) -> bool:
+    """As dates, as seconds since 1970, or as numbers such as 20240225."""
+    if not profile.number:
+        return profile.column.kind == "date"
+    if profile.extent[0] > 1e7 and profile.years:
+        return bool((profile.ordered % 100 <= 31).all())
+    return is_timestamp(profile)
+
+
+def _tells_rows_apart(times: np.ndarray) -> bool:
+    known = times[np.isfinite(times)]
+    return len(known) >= 0.8 * len(times) and len(np.unique(known)) >= _FEWEST_TIMES
+
+
+def times_of(table: Table, clock: Sequence[str]) -> np.ndarray:
+    """Numbers that rise with time. A row with no time counts as the earliest."""
+    times = np.zeros(len(table))
+    for name in clock:
+        times = 100 * times + table.columns[table.names.index(name)].values
+    return np.where(np.isnan(times), -np.inf, times)
+
+
+def drifts(
+    table: Table, roles: Roles, rows: np.ndarray, clock: Clock, groups: np.ndarray | None
+) -> bool:
+    """Whether neighbours in time share their target, or the part that the inputs do not explain.
+    Rows of one group are alike anyway, so with `groups` the drift must be common to them."""
+    times = times_of(table, clock)[rows]
+    # Rows of one moment are shuffled, or a file sorted by its target would seem to drift.
+    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(times)))
+    picks = likeness.stretches(shuffled[np.argsort(times[shuffled], kind="stable")])
+    if len(picks) < _FEWEST_TIMES:
+        return False
+    undated = (
+        at
+        for at in roles.inputs
+        if table.columns[at].kind != "date" and table.columns[at].name not in clock
+    )
+    answers = likeness.answers(table, roles, rows[picks])
+    left = likeness.unexplained(likeness.terms(table, roles, rows[picks], undated), answers)
+    values = likeness.ranked(np.hstack([answers, left[:, left.std(axis=0) > 1e-6]]))
+    return _follows_itself(values) if groups is None else _move_in_step(values, groups[picks])
+
+
+def _follows_itself(values: np.ndarray) -> bool:
+    totals = np.vstack([np.zeros(values.shape[1]), values.cumsum(axis=0)])
+    for window in (size for size in _WINDOWS if size <= len(values) / 5):
+        earlier = totals[window:-1] - totals[: -window - 1]
+        products = values[window:] * earlier
+        sure = products.sum(axis=0) > _SURE * np.linalg.norm(products, axis=0)
+        if (sure & (products.mean(axis=0) > _LEAST_CORRELATION * earlier.std(axis=0))).any():
+            return True
+    return False
+
+
+def _move_in_step(values: np.ndarray, groups: np.ndarray) -> bool:
+    """Whether one half of the groups rises and falls with the other half."""
+    periods = np.array_split(np.arange(len(values)), _PERIODS)
+    halves = [(rows[groups[rows] % 2 == 0], rows[groups[rows] % 2 == 1]) for rows in periods]
+    means = [[values[half].mean(axis=0) for half in two] for two in halves if all(map(len, two))]
+    if len(means) < _PERIODS / 2:
+        return False
+    one, other = (np.array(means) - np.mean(means, axis=0)).transpose(1, 0, 2)
+    shared = (one * other).mean(axis=0)
+    in_step = shared > _IN_STEP * one.std(axis=0) * other.std(axis=0)
+    return bool((in_step & (shared > _LEAST_SHARED)).any())
+
+
+def find_series(table: Table, roles: Roles, rows: np.ndarray, clock: Clock) -> str | None:
+    """The column that tells apart the rows of one moment, such as the shop or the sensor."""
+    rows = likeness.stretches(rows)
+    times = times_of(table, clock)[rows]
+    if len(np.unique(times)) > 0.75 * len(rows):
+        return None
+    for profile in profiles_of(table):
+        nameable = profile.labelled or named_as_id(profile)
+        if nameable and profile.position not in roles.targets and profile.unique_share < 0.5:
+            pairs = fingerprints([times, profile.column.values[rows]], len(rows))
+            if len(np.unique(pairs)) > 0.95 * len(rows):
+                return profile.column.name
+    return None

@@ -1,0 +1,113 @@
+"""Finding the column that says which patient, specimen or batch each row was measured on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpviz.data import likeness
+from bpviz.data.guessing.profile import Profile, profiles_of
+from bpviz.data.guessing.unusable import (
+    FREE_TEXT,
+    HANDFUL,
+    IDENTIFIER,
+    could_be_codes,
+    named_as_case,
+    named_as_id,
+    why_unusable,
+)
+from bpviz.data.roles import Roles
+from bpviz.data.splitting.units import groups_of, lies_within
+from bpviz.data.table import Table
+
+# A likeness is 0 for rows that are as different as any two, and 1 for equal ones.
+_ALIKE, _REPLICATES, _EQUAL = 0.3, 0.8, 0.97
+_FEWEST_GROUPS, _FEWEST_CASES, _FEWEST_PAIRS, _MOST_INPUTS = 3, 5, 20, 30
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    position: int
+    units: np.ndarray
+    likeness: float  # of the targets within a group
+    certain: bool  # otherwise it may as well be a factor, such as which of three machines ran
+
+    @property
+    def count(self) -> int:
+        return int(self.units.max()) + 1
+
+
+def find_grouping(table: Table, roles: Roles, rows: np.ndarray) -> Grouping | None:
+    """Of several, the one that says most about the target, or a wider one that holds it whole."""
+    skipped = {*roles.targets, *(roles.inputs if roles.image else ())}
+    sample = _Sample(table, roles, likeness.stretches(rows))
+    found = [
+        grouping
+        for profile in profiles_of(table)
+        if profile.position not in skipped and (grouping := _grouping(profile, rows, sample))
+    ]
+    if not found:
+        return None
+    best = max(found, key=lambda each: (each.certain, each.likeness))
+    wider = [
+        each
+        for each in found
+        if each.certain and each.likeness > _ALIKE and lies_within(best.units, each.units)
+    ]
+    return min([best, *wider], key=lambda each: each.count)
+
+
+class _Sample:
+    def __init__(self, table: Table, roles: Roles, rows: np.ndarray) -> None:
+        self.table, self.roles, self.rows = table, roles, rows
+        self.answers = likeness.ranked(likeness.answers(table, roles, rows))
+
+    def inputs_beside(self, position: int) -> np.ndarray:
+        others = [at for at in self.roles.inputs[:_MOST_INPUTS] if at != position]
+        columns = (likeness.as_numbers(self.table.columns[at], self.rows)[:, :1] for at in others)
+        return likeness.ranked(np.hstack([np.empty((len(self.rows), 0)), *columns]))
+
+
+def _grouping(profile: Profile, rows: np.ndarray, sample: _Sample) -> Grouping | None:
+    column, reason = profile.column, why_unusable(profile)
+    named = reason == IDENTIFIER or (named_as_id(profile) and (profile.labelled or profile.whole))
+    if not (named or could_be_codes(profile)) or sample.roles.inputs == (profile.position,):
+        return None
+    filled = np.flatnonzero(~column.missing[sample.rows])
+    order = filled[np.argsort(column.values[sample.rows[filled]], kind="stable")]
+    pairs = np.array([order[:-1], order[1:]])
+    same = np.equal(*column.values[sample.rows[pairs]])
+    of_targets = _likeness(sample.answers, pairs[:, same])
+    if not named and not _marks_cases(profile, reason, sample, pairs, same):
+        return None
+    units = groups_of(column, rows)
+    sizes = np.bincount(units)
+    if len(sizes) < _FEWEST_GROUPS or not 1 < sizes.max() <= 0.6 * len(rows):
+        return None
+    cases = named_as_case(profile) and len(sizes) >= _FEWEST_CASES
+    certain = len(sizes) > HANDFUL or cases or of_targets > _EQUAL
+    return Grouping(profile.position, units, of_targets, certain)
+
+
+def _marks_cases(
+    profile: Profile, reason: str | None, sample: _Sample, pairs: np.ndarray, same: np.ndarray
+) -> bool:
+    """Whatever its name: whether the rows that share a value are one case, measured again."""
+    if same.sum() < _FEWEST_PAIRS:
+        return False
+
+    def holds_within(values: np.ndarray, least: float) -> bool:
+        # Along a quantity, rows with the next value are much alike too.
+        smooth = profile.number and _likeness(values, pairs[:, ~same]) > 2 * _ALIKE
+        return _likeness(values, pairs[:, same]) > least and not smooth
+
+    if holds_within(sample.answers, _ALIKE if reason == FREE_TEXT else _EQUAL):
+        return True
+    alike = _likeness(sample.answers, pairs[:, same]) > _ALIKE
+    return alike and holds_within(sample.inputs_beside(profile.position), _REPLICATES)
+
+
+def _likeness(values: np.ndarray, pairs: np.ndarray) -> float:
+    """Of the two rows of each pair, averaged over standardised columns."""
+    if not (values.size and pairs.size):
+        return 0.0
+    return float(1 - np.mean((values[pairs[0]] - values[pairs[1]]) ** 2) / 2)

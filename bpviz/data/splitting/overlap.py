@@ -1,0 +1,34 @@
+"""Rows of a validation or test file that are copies of rows in another file."""
+
+import numpy as np
+
+from bpviz.data.roles import Roles
+from bpviz.data.splitting.units import as_resaved, fingerprints
+from bpviz.data.table import Table
+
+# The twins to expect of a row if its cells were drawn one by one. Real columns go together, which
+# makes twins far likelier than that.
+_PLAUSIBLE_TWINS = 1e-3
+
+
+def copies(table: Table, roles: Roles, known: np.ndarray, held: np.ndarray) -> np.ndarray:
+    """Which `held` rows have the inputs and targets of a `known` row, and not by chance."""
+    columns = [table.columns[at] for at in (*roles.inputs, *roles.targets)]
+    hashes = fingerprints((as_resaved(c.values, c.kind) for c in columns), len(table))
+    distinct, firsts, counts = np.unique(hashes[known], return_index=True, return_counts=True)
+    twins = np.isin(hashes[held], distinct)
+    if not twins.any() or np.array_equal(np.sort(hashes[known]), np.sort(hashes[held])):
+        return twins
+
+    # With few possible rows, as in a survey, new data repeats old rows as often as the old do.
+    usual = counts[counts > 1].sum() / len(known)
+    if twins.mean() > usual + 3 * np.sqrt(usual * (1 - usual) * (1 / len(held) + 2 / len(known))):
+        return twins
+    expected = np.full(twins.sum(), float(len(known)))
+    for column in columns:
+        cells = as_resaved(column.values, column.kind)
+        ordered, own = np.sort(cells[known[firsts]]), cells[held[twins]]
+        others = ordered.searchsorted(own, "right") - ordered.searchsorted(own) - 1
+        expected *= others / len(ordered)
+    few_kinds = len(distinct) < len(known) / 5
+    return twins & (not few_kinds and np.median(expected) < _PLAUSIBLE_TWINS)
