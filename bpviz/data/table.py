@@ -65,7 +65,8 @@ class Dialect:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`inputs_chosen` says that the inputs were handed over apart from the target, as (X, y)."""
+    """`inputs_chosen` says that the inputs were handed over apart from the target, as (X, y).
+    `lines` holds each row's place in its file, which `line_word` names."""
 
     name: str
     columns: tuple[Column, ...]
@@ -73,6 +74,8 @@ class Table:
     dialect: Dialect = Dialect()
     notices: tuple[str, ...] = ()
     inputs_chosen: bool = False
+    lines: np.ndarray | None = None
+    line_word: str = "row"
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -81,6 +84,12 @@ class Table:
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    def where(self, row: int) -> str:
+        """Where the user finds a row: `line 12` of a file, or `row 11` of data from elsewhere."""
+        if self.lines is None or row >= len(self.lines):
+            return f"row {row + 1}"
+        return f"{self.line_word} {self.lines[row]}"
+
     def take(self, rows: np.ndarray | list[int]) -> "Table":
         columns = (
             replace(
@@ -88,4 +97,4 @@ class Table:
             )
             for c in self.columns
         )
-        return replace(self, columns=tuple(columns))
+        return replace(self, columns=tuple(columns), lines=None)

@@ -59,3 +59,21 @@ def read_array(read: Reader, name: str, shape: tuple[int, ...], kinds: str = "fi
         found == shape and dtype.kind in kinds and not transposed, f"{name} has the wrong shape"
     )
     return np.frombuffer(data, dtype, offset=file.tell()).reshape(shape)
+
+
+def texts(values: Any) -> tuple[str, ...]:
+    require(
+        isinstance(values, list) and all(isinstance(v, str) for v in values), "text is expected"
+    )
+    return tuple(values)
+
+
+def narrowed(values: np.ndarray) -> Callable[[], bytes]:
+    """Pixels and codes are stored as bytes where that loses nothing."""
+
+    def make() -> bytes:
+        with np.errstate(invalid="ignore"):
+            small = values.astype(np.uint8)
+        return array_bytes(small if np.array_equal(small, values) else values)
+
+    return make

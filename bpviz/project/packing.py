@@ -1,19 +1,25 @@
 """A project as members."""
 
-import dataclasses
 import itertools
 import weakref
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.data.table import Table
 from bpviz.kernels import plan
 from bpviz.project.contents import Project, Source
-from bpviz.project.members import MANIFEST, VERSION, Members, array_bytes, json_bytes, plain
+from bpviz.project.members import (
+    MANIFEST,
+    VERSION,
+    Members,
+    array_bytes,
+    json_bytes,
+    narrowed,
+    plain,
+)
+from bpviz.project.tables import pack_table
 from bpviz.settings import Settings
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot
@@ -76,7 +82,9 @@ def _run(run: Run, source: Source, members: Members) -> dict[str, Any]:
         "seconds": run.stopwatch.seconds,
         "location": source.location,
         "tables": {
-            key: _table(table, members) for key, table in tables.items() if table is not None
+            key: pack_table(table, _name("table", table), members)
+            for key, table in tables.items()
+            if table is not None
         },
         "dataset": _dataset(run.dataset, members),
         "asked": _settings(run.asked),
@@ -101,45 +109,5 @@ def _dataset(dataset: Dataset, members: Members) -> str:
         }
     )
     for split, rows in dataset.rows.items():
-        members[f"{name}/{split}.npy"] = _narrowed(rows)
+        members[f"{name}/{split}.npy"] = narrowed(rows)
     return name
-
-
-def _table(table: Table, members: Members) -> str:
-    name = _name("table", table)
-    members[f"{name}.json"] = lambda: json_bytes(
-        {
-            "name": table.name,
-            "rows": len(table),
-            "header": table.header,
-            **({"inputs_chosen": True} if table.inputs_chosen else {}),
-            "dialect": dataclasses.asdict(table.dialect),
-            "notices": table.notices,
-            "columns": [
-                {
-                    "name": column.name,
-                    "kind": column.kind,
-                    "dtype": column.values.dtype.name,
-                    "labels": column.labels,
-                    "spellings": None if column.spelled is None else column.spellings,
-                }
-                for column in table.columns
-            ],
-        }
-    )
-    for index, column in enumerate(table.columns):
-        members[f"{name}/{index}.npy"] = _narrowed(column.values)
-        if column.spelled is not None:
-            members[f"{name}/{index}-spelled.npy"] = _narrowed(column.spelled)
-    return name
-
-
-def _narrowed(values: np.ndarray) -> Callable[[], bytes]:
-    """Pixels and codes are stored as bytes where that loses nothing."""
-
-    def make() -> bytes:
-        with np.errstate(invalid="ignore"):
-            small = values.astype(np.uint8)
-        return array_bytes(small if np.array_equal(small, values) else values)
-
-    return make

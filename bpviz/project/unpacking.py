@@ -2,17 +2,16 @@
 
 import json
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
-from bpviz.data import limits, stored
 from bpviz.data.dataset import SPLITS, Dataset, appended
 from bpviz.data.encoder import Encoder
 from bpviz.data.roles import Roles
 from bpviz.data.splitting.division import Division
 from bpviz.data.splitting.past import Past
-from bpviz.data.table import Column, Dialect, Kind, Table
+from bpviz.data.table import Table
 from bpviz.errors import InputError
 from bpviz.kernels import plan
 from bpviz.project import version1
@@ -26,7 +25,9 @@ from bpviz.project.members import (
     Reader,
     read_array,
     require,
+    texts,
 )
+from bpviz.project.tables import unpack_table
 from bpviz.settings import Settings, make_settings
 from bpviz.training.defaults import resolve
 from bpviz.training.history import Change, History
@@ -57,13 +58,6 @@ def unpack(read: Reader, name: str) -> Project:
         f"{name} was saved by a newer bpviz (format {version}; this one reads up to {VERSION}). "
         "Upgrade bpviz to open it."
     )
-
-
-def _texts(values: Any) -> tuple[str, ...]:
-    require(
-        isinstance(values, list) and all(isinstance(v, str) for v in values), "text is expected"
-    )
-    return tuple(values)
 
 
 class _Unpacker:
@@ -155,7 +149,7 @@ class _Unpacker:
             )
             rows[split] = found.astype(np.intp)
         require(len(rows["train"]), "it has no training rows")
-        dataset = Dataset(table, roles, encoder, rows, _texts(entry["notices"]))
+        dataset = Dataset(table, roles, encoder, rows, texts(entry["notices"]))
         if self.version > 1:
             division = Division.from_json(entry["division"], table)
             dataset = replace(dataset, division=division, past=Past.from_json(entry["past"]))
@@ -165,31 +159,5 @@ class _Unpacker:
 
     def table(self, name: str) -> Table:
         if name not in self.known:
-            entry = json.loads(self.read(f"{name}.json", MAX_JSON_BYTES))
-            limits.check_shape(entry["rows"], len(entry["columns"]))
-            columns = tuple(
-                self.column(f"{name}/{index}", column, entry["rows"])
-                for index, column in enumerate(entry["columns"])
-            )
-            dialect = stored.load(Dialect, entry["dialect"], "dialect")
-            header, notices = bool(entry["header"]), _texts(entry["notices"])
-            self.known[name] = Table(
-                str(entry["name"]), columns, header, dialect, notices, "inputs_chosen" in entry
-            )
+            self.known[name] = unpack_table(self.read, name)
         return self.known[name]
-
-    def column(self, name: str, entry: Any, rows: int) -> Column:
-        def codes(member: str, labels: tuple[str, ...]) -> np.ndarray:
-            found = read_array(self.read, member, (rows,), "iu").astype(np.int32)
-            require(((found >= -1) & (found < len(labels))).all(), "a cell names no label")
-            return found
-
-        require(entry["kind"] in get_args(Kind), "a column is of no known kind")
-        labels, spellings = _texts(entry["labels"]), _texts(entry["spellings"] or [])
-        if entry["kind"] in ("category", "text"):
-            values = codes(f"{name}.npy", labels)
-        else:
-            dtype = np.float32 if entry["dtype"] == "float32" else np.float64
-            values = read_array(self.read, f"{name}.npy", (rows,)).astype(dtype)
-        spelled = None if entry["spellings"] is None else codes(f"{name}-spelled.npy", spellings)
-        return Column(str(entry["name"]), entry["kind"], values, labels, spellings, spelled)

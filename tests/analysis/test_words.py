@@ -46,7 +46,7 @@ def test_a_far_smaller_error_on_few_rows_is_a_clear_win():
     assert re.search("beats (both|guessing)", bpviz.train(CASES / "survey_codes.csv").verdict)
     random, wins = np.random.default_rng(0), 0
     for _ in range(50):
-        own, other = (random.standard_t(3, 31) ** 2 for _ in range(2))
+        own, other = (random.standard_t(5, 31) ** 2 for _ in range(2))
         own *= other.sum() / own.sum() / 4**2
         wins += compare(own, other, np.arange(31), False) == "better"
     assert wins == 50

@@ -40,7 +40,10 @@ def assemble(
     notices = grid.notices[:20]
     if len(grid.notices) > 20:
         notices.append(f"{len(grid.notices) - 20:,} more notices are not shown.")
-    return Table(name, tuple(columns), grid.header is not None, grid.dialect, tuple(notices))
+    header = grid.header is not None
+    return Table(
+        name, tuple(columns), header, grid.dialect, tuple(notices), False, grid.lines, grid.place
+    )
 
 
 def column_names(header: Sequence[str], notices: list[str]) -> list[str]:
