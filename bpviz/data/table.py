@@ -61,6 +61,7 @@ class Dialect:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     date_order: DateOrder | None = None
+    transposed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
