@@ -1,19 +1,14 @@
-"""Recognising two targets as a position, and measuring distances between positions."""
+"""Distances between positions, where two targets are one."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from bpviz.data.dataset import Dataset
+from bpviz.data.guessing.positions import find_axes
+from bpviz.data.guessing.profile import words_of
 
 _EARTH_RADIUS = 6_371_008.8  # metres
-_LONGITUDE, _LATITUDE = {"lon", "lng", "long", "longitude"}, {"lat", "latitude"}
-_AXES = (
-    ({"x"}, {"y"}),
-    ({"east", "easting", "eastings"}, {"north", "northing", "northings"}),
-    (_LONGITUDE, _LATITUDE),
-)
 _LENGTHS = ("mm", "cm", "m", "km", "ft", "px")
 
 
@@ -36,18 +31,13 @@ class Coordinates:
 
 
 def coordinates_of(dataset: Dataset) -> Coordinates | None:
-    """The two targets whose names differ only by an axis, as `pos_x` and `pos_y` do."""
-    words = [_words(name) for name in dataset.encoder.targets]
-    for across, first in enumerate(words):
-        for up, second in enumerate(words):
-            for horizontal, vertical in _AXES:
-                own, other = first - second, second - first
-                if own and other and own <= horizontal and other <= vertical:
-                    unit = next((unit for unit in _LENGTHS if unit in first), "")
-                    if unit or horizontal is not _LONGITUDE:
-                        return Coordinates(across, up, unit)
-                    return _geographic(dataset, across, up)
-    return None
+    targets = dataset.encoder.targets
+    if not (axes := find_axes(targets)):
+        return None
+    unit = next((unit for unit in _LENGTHS if unit in words_of(targets[axes.across])), "")
+    if unit or not axes.geographic:
+        return Coordinates(axes.across, axes.up, unit)
+    return _geographic(dataset, axes.across, axes.up)
 
 
 def _geographic(dataset: Dataset, across: int, up: int) -> Coordinates:
@@ -56,8 +46,3 @@ def _geographic(dataset: Dataset, across: int, up: int) -> Coordinates:
     if largest[across] <= 360 and largest[up] <= 90:
         return Coordinates(across, up, "m", degrees=True)
     return Coordinates(across, up, "map units (usually metres)")
-
-
-def _words(name: str) -> set[str]:
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
-    return set(re.findall(r"[^\W\d_]+|\d+", parted))

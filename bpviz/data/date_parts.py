@@ -8,7 +8,7 @@ import numpy as np
 
 from bpviz.data import likeness
 from bpviz.data.limits import TINY
-from bpviz.data.roles import Roles
+from bpviz.data.roles import Roles, cleaned, target_columns
 from bpviz.data.table import Table
 
 TREND = "trend"
@@ -52,8 +52,8 @@ def followed_parts(
     if ahead:
         parts = [part for part in parts if np.ptp(days[rows]) >= _MOSTLY * PERIODS.get(part, 0)]
     rows = likeness.stretches(rows[np.argsort(days[rows], kind="stable")])
-    answers = likeness.answers(table, roles, rows)
-    others = likeness.terms(table, roles, rows, inputs)
+    answers = likeness.answers(target_columns(table, roles), rows)
+    others = likeness.terms(cleaned(table, roles, inputs), rows)
     shapes = {part: _shapes(part, days[rows], ahead) for part in parts}
     # Over the rows' span, a wander can pass for a trend or for a few turns of a long cycle.
     slow = {part for part in parts if ahead and PERIODS.get(part, np.inf) > np.ptp(days[rows]) / 5}

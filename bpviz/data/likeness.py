@@ -1,16 +1,16 @@
-"""A sample of rows as plain matrices, for asking quickly what the target goes with."""
+"""Columns as plain matrices, for asking quickly what goes with what."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
-from bpviz.data.features import without_codes
-from bpviz.data.roles import Roles, target_columns
-from bpviz.data.table import Column, Table
+from bpviz.data.table import Column
 
 SAMPLE_ROWS = 4000
 _STRETCHES = 40
 _MOST_LEVELS, _MOST_ANSWERS, _MOST_TERMS = 30, 10, 120
+_WINDOWS = (1, 8, 64)  # how many earlier rows a row is compared with
+_SURE = 3.1  # standard errors: about one false alarm in a thousand
 
 
 def stretches(rows: np.ndarray) -> np.ndarray:
@@ -22,22 +22,21 @@ def stretches(rows: np.ndarray) -> np.ndarray:
     return rows[(starts[:, None] + np.arange(length)).ravel()]
 
 
-def answers(table: Table, roles: Roles, rows: np.ndarray) -> np.ndarray:
+def answers(targets: list[Column], rows: np.ndarray) -> np.ndarray:
     """The targets with mean 0 and sd 1; a column for each of the commonest classes."""
-    targets = target_columns(table, roles)[:_MOST_ANSWERS]
-    return np.hstack([as_numbers(column, rows) for column in targets])[:, :_MOST_ANSWERS]
+    blocks = [as_numbers(column, rows) for column in targets[:_MOST_ANSWERS]]
+    return np.hstack(blocks)[:, :_MOST_ANSWERS]
 
 
-def terms(table: Table, roles: Roles, rows: np.ndarray, inputs: Iterable[int]) -> np.ndarray:
+def terms(inputs: Iterable[Column], rows: np.ndarray) -> np.ndarray:
     """A constant, the inputs, then their bends and products, as far as the rows can bear."""
     most = min(len(rows) // 4, _MOST_TERMS)
     plain: list[np.ndarray] = [np.ones(len(rows))]
     numbers: list[np.ndarray] = []
-    for position in inputs:
+    for column in inputs:
         if len(plain) >= most:
             break
-        column = table.columns[position]
-        found = as_numbers(column, rows, roles.sentinels.get(position, ()))
+        found = as_numbers(column, rows)
         plain += list(found.T)
         numbers += [] if column.labels else list(found.T)
     bends = [values**power for power in (2, 3) for values in numbers]
@@ -51,11 +50,24 @@ def unexplained(design: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return wanted - design @ np.linalg.lstsq(design, wanted, rcond=1e-9)[0]
 
 
-def as_numbers(column: Column, rows: np.ndarray, sentinels: tuple[float, ...] = ()) -> np.ndarray:
+def follows_itself(values: np.ndarray, least: float) -> bool:
+    """Whether some column surely goes with its values just before, by a correlation of `least`."""
+    values = ranked(values[:, values.std(axis=0) > 1e-6])
+    totals = np.vstack([np.zeros(values.shape[1]), values.cumsum(axis=0)])
+    for window in (size for size in _WINDOWS if size <= len(values) / 5):
+        earlier = totals[window:-1] - totals[: -window - 1]
+        products = values[window:] * earlier
+        sure = products.sum(axis=0) > _SURE * np.linalg.norm(products, axis=0)
+        if (sure & (products.mean(axis=0) > least * earlier.std(axis=0))).any():
+            return True
+    return False
+
+
+def as_numbers(column: Column, rows: np.ndarray) -> np.ndarray:
     """(rows, 1) for a number, or a column for each common category; none if it never varies."""
     values = column.values[rows]
     if not column.labels:
-        return standardised(without_codes(values, sentinels)[:, None])
+        return standardised(values[:, None].astype(float))
     codes, counts = np.unique(values, return_counts=True)
     common = codes[np.argsort(-counts, kind="stable")][: min(len(codes) - 1, _MOST_LEVELS)]
     return standardised((values[:, None] == common).astype(float))

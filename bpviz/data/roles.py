@@ -1,35 +1,31 @@
 """What each column is for: the user's choices, and guesses for the rest."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from bpviz.data import stored
+from bpviz.data.choices import GROUP, check_inputs, check_targets, given_image, given_roles
 from bpviz.data.encoder import Encoder, Task
 from bpviz.data.features import positions, without_codes
-from bpviz.data.guessing.images import find_image
-from bpviz.data.guessing.notices import (
-    ignored_notices,
-    image_notices,
-    sentinel_notices,
-    target_notices,
+from bpviz.data.guessing import notices as say
+from bpviz.data.guessing.identifiers import (
+    CONSTANT,
+    numbering,
+    why_useless,
 )
+from bpviz.data.guessing.images import guess_shape
+from bpviz.data.guessing.outliers import Outlier, find_outliers
 from bpviz.data.guessing.profile import Profile, profiles_of
-from bpviz.data.guessing.restating import restating
-from bpviz.data.guessing.sentinels import find_sentinels
-from bpviz.data.guessing.surveys import survey_notes
+from bpviz.data.guessing.suspects import weigh
 from bpviz.data.guessing.targets import guess_targets
-from bpviz.data.guessing.tasks import choose_task
-from bpviz.data.guessing.unusable import CONSTANT, MAX_CATEGORIES, ROW_NUMBER, why_unusable
+from bpviz.data.guessing.tasks import guess_task
 from bpviz.data.matching import as_category
-from bpviz.data.selection import select
 from bpviz.data.table import Column, Table
-from bpviz.data.wording import listed, quoted
 from bpviz.errors import InputError
 from bpviz.settings import Settings
-
-_CHOSEN, _GROUP = "left out by choice", "the groups for the split"
 
 
 @dataclass(frozen=True)
@@ -46,6 +42,8 @@ class Roles:
     image: tuple[int, int] | None = None
     notices: tuple[str, ...] = ()
     replacement: float | None = None
+    suspects: dict[int, str] = field(default_factory=dict)  # inputs that may give the target away
+    wild_cells: tuple[tuple[int, int], ...] = ()  # each a row and a column
 
     def role(self, position: int) -> Literal["input", "target", "ignored"]:
         if position in self.targets:
@@ -55,7 +53,9 @@ class Roles:
     def grouped_by(self, position: int) -> "Roles":
         """A group is no input: every held-out row has a value that training never saw."""
         inputs = tuple(at for at in self.inputs if at != position)
-        return replace(self, inputs=inputs, reasons=self.reasons | {position: _GROUP})
+        suspects = {at: why for at, why in self.suspects.items() if at != position}
+        reasons = self.reasons | {position: GROUP}
+        return replace(self, inputs=inputs, reasons=reasons, suspects=suspects)
 
     def to_json(self) -> dict[str, Any]:
         return stored.dump(self)
@@ -75,65 +75,97 @@ def understand(table: Table, settings: Settings) -> Roles:
             f"{table.name} needs at least one row and two columns, an input and a target; "
             "check the separator."
         )
-    targets, used, reasons = _choices(table, settings)
+    targets, used, reasons = given_roles(table, settings)
     profiles = profiles_of(table)
-    unusable = {
-        at: reason
-        for at, profile in enumerate(profiles)
-        if at not in reasons and at not in used and (reason := why_unusable(profile))
-    }
+    free = [at for at in range(len(profiles)) if at not in reasons and at not in used]
+    useless = {at: why for at in free if (why := why_useless(profiles[at]))}
+    numberings = {at: why for at in free if at not in useless and (why := numbering(profiles[at]))}
     guessed = not targets
-    if guessed:
-        free = [at for at in range(len(profiles)) if at not in reasons and at not in used]
-        targets = guess_targets(profiles, free, unusable, settings.task)
-    for at in targets:
-        unusable.pop(at, None)
-
+    targets = targets or guess_targets(profiles, free, useless | numberings, settings.task)
     inputs = [at for at in range(len(profiles)) if at not in reasons and at not in targets]
-    image, pixels = find_image(profiles, inputs, unusable, settings.image)
-    sentinels = {}
-    if settings.sentinels != "keep":
-        skipped = {*reasons, *unusable, *pixels}
-        sentinels = find_sentinels({at: p for at, p in enumerate(profiles) if at not in skipped})
-    for at, codes in sentinels.items():
-        profiles[at] = profiles[at].without(codes)
-    task = choose_task([profiles[at] for at in targets], settings.task, bool(image))
-
+    image, pixels = _image(profiles, inputs, useless | numberings, settings.image)
     # Inputs "as given" keep their constants, as in a textbook's example.
-    if image or settings.scaling == "none":
-        unusable = {at: why for at, why in unusable.items() if why != CONSTANT}
-    unusable = {at: why for at, why in unusable.items() if at not in pixels}
-    if not image:
-        unusable = _with_leaks(profiles, targets, inputs, used, unusable, task)
-    known = {code for codes in sentinels.values() for code in codes}
-    for at, why in unusable.items():
-        if why == CONSTANT and profiles[at].number and (code := profiles[at].extent[0]) in known:
-            unusable[at] = f"no readings, only the code {code:g}"
-    reasons = dict(sorted((reasons | unusable).items()))
-    inputs = [at for at in inputs if at not in reasons]
-    _check_inputs(table, inputs, unusable)
+    constants = bool(image) or settings.scaling == "none"
+    dropped = {
+        at: useless[at]
+        for at in inputs
+        if at in useless and at not in pixels and not (constants and useless[at] == CONSTANT)
+    }
 
-    sentinels = {at: codes for at, codes in sentinels.items() if at not in reasons}
+    watched = [at for at in (*targets, *inputs) if not (at in dropped or at in pixels)]
+    watched = [at for at in watched if at in targets or at not in numberings]
+    outliers = {}
+    if settings.sentinels != "keep":
+        outliers = find_outliers([profiles[at] for at in watched], targets)
+    sentinels = _sentinels(outliers)
+    profiles = [profile.without(sentinels.get(profile.position, ())) for profile in profiles]
+    task = settings.task or guess_task([profiles[at] for at in targets], bool(image))
+    check_targets([profiles[at] for at in targets], task)
+
+    left = [at for at in inputs if at not in dropped]
+    suspects = {at: numberings[at] for at in left if at in numberings and at not in pixels}
+    needless, kept = (
+        (suspects, {}) if image else weigh(profiles, targets, left, suspects, task, used)
+    )
+    dropped |= needless
+    inputs = [at for at in inputs if at not in dropped]
+    check_inputs(table, inputs, dropped)
+
+    outliers = {at: found for at, found in outliers.items() if at not in dropped}
     replacement = None if isinstance(settings.sentinels, str) else settings.sentinels
     notices = (
-        *target_notices(table, targets, task, guessed, not settings.task),
-        *ignored_notices(table, unusable),
-        *sentinel_notices(table, sentinels, replacement),
-        *image_notices(image),
+        *say.target_notices(table, targets, task, guessed, not settings.task),
+        *say.weighed_notices(table, dropped, kept),
+        *say.outlier_notices(table, outliers, replacement),
+        *say.image_notices(image),
     )
-    return Roles(
-        task, tuple(targets), tuple(inputs), reasons, sentinels, image, notices, replacement
-    )
+    reasons, sentinels = dict(sorted((reasons | dropped).items())), _sentinels(outliers)
+    roles = Roles(task, tuple(targets), tuple(inputs), reasons, sentinels, image, notices)
+    return replace(roles, replacement=replacement, suspects=kept, wild_cells=_wild_cells(outliers))
 
 
 def with_later_sentinels(table: Table, roles: Roles) -> Roles:
     """Add the codes that show only once a validation or test file has joined the table."""
     profiles = profiles_of(table)
-    watched = roles.targets if roles.image else (*roles.inputs, *roles.targets)
-    found = find_sentinels({at: profiles[at] for at in watched})
-    new = {at: codes for at, codes in found.items() if at not in roles.sentinels}
-    notices = (*roles.notices, *sentinel_notices(table, new, roles.replacement))
-    return replace(roles, sentinels=roles.sentinels | new, notices=notices)
+    watched = roles.targets if roles.image else (*roles.targets, *roles.inputs)
+    outliers = find_outliers([profiles[at] for at in watched], roles.targets)
+    found = _sentinels(outliers)
+    new = {
+        at: {each: True for each in outliers[at] if each.value in set(codes) - set(known)}
+        for at, codes in found.items()
+        for known in [roles.sentinels.get(at, ())]
+    }
+    merged = {at: tuple(sorted({*roles.sentinels.get(at, ()), *found[at]})) for at in found}
+    notices = (*roles.notices, *say.outlier_notices(table, new, roles.replacement))
+    return replace(roles, sentinels=roles.sentinels | merged, notices=notices)
+
+
+def cleaned(table: Table, roles: Roles, positions: Iterable[int]) -> Iterator[Column]:
+    """The columns without their sentinels."""
+    for at in positions:
+        column, codes = table.columns[at], roles.sentinels.get(at)
+        yield column.with_values(without_codes(column.values, codes)) if codes else column
+
+
+def _image(
+    profiles: list[Profile], inputs: list[int], passed: dict[int, str], wanted: str | None
+) -> tuple[tuple[int, int] | None, set[int]]:
+    """The picture's height and width, and the positions of its pixels."""
+    pixels = [at for at in inputs if passed.get(at, CONSTANT) == CONSTANT]
+    shape = None if wanted else guess_shape([profiles[at] for at in pixels])
+    if wanted and wanted != "none":
+        shape, pixels = given_image(profiles[0].table, wanted, inputs, pixels)
+    return shape, set(pixels if shape else ())
+
+
+def _sentinels(outliers: dict[int, dict[Outlier, bool]]) -> dict[int, tuple[float, ...]]:
+    false = {at: [each.value for each in found if found[each]] for at, found in outliers.items()}
+    return {at: tuple(values) for at, values in sorted(false.items()) if values}
+
+
+def _wild_cells(outliers: dict[int, dict[Outlier, bool]]) -> tuple[tuple[int, int], ...]:
+    cells = ((each.row, at) for at, found in outliers.items() for each in found if each.is_wild)
+    return tuple(sorted(cells))
 
 
 def roles_of(table: Table, encoder: Encoder) -> Roles:
@@ -176,53 +208,3 @@ def _sorted_classes(column: Column) -> Column:
     classes = tuple(sorted(labels, key=lambda label: (len(label) if digits else 0, label)))
     codes = positions(column.labels, classes)[column.values]
     return Column(column.name, "category", codes, classes)
-
-
-def _choices(table: Table, settings: Settings) -> tuple[list[int], set[int], dict[int, str]]:
-    """The targets, the columns to keep, and the columns to leave out, as the user gave them."""
-    names = table.names
-    targets, used, ignored, group = (
-        select(items, names) if items else []
-        for items in (settings.target, settings.use, settings.ignore, _one(settings.group))
-    )
-    if both := [names[at] for at in group if at in targets]:
-        raise InputError(f"{quoted(both)} cannot be both a target and the group; change one.")
-    # The narrower choice wins, so that a range can be ignored with exceptions.
-    kept = {*targets, *used}
-    reasons = {at: _CHOSEN for at in ignored if at not in kept} | dict.fromkeys(group, _GROUP)
-    return targets, set(used), reasons
-
-
-def _one(item: str | None) -> tuple[str, ...]:
-    return (item,) if item else ()
-
-
-def _with_leaks(
-    profiles: list[Profile],
-    targets: list[int],
-    inputs: list[int],
-    used: set[int],
-    unusable: dict[int, str],
-    task: Task,
-) -> dict[int, str]:
-    """Add inputs that give the target away. They, or a counter, stay if they are all there is."""
-    left = [at for at in inputs if at not in unusable]
-    if not left:
-        return {at: why for at, why in unusable.items() if why != ROW_NUMBER}
-    leaks = survey_notes(profiles, targets, left)
-    leaks |= restating(profiles, targets, [at for at in left if at not in leaks], task)
-    leaks = {at: why for at, why in leaks.items() if at not in used}
-    return unusable | leaks if len(leaks) < len(left) else unusable
-
-
-def _check_inputs(table: Table, inputs: list[int], unusable: dict[int, str]) -> None:
-    if not inputs:
-        why = listed([f"'{table.columns[at].name}' ({why})" for at, why in unusable.items()])
-        advice = f"name one under use, as {why} would be ignored" if why else "ignore fewer"
-        raise InputError(f"No column of {table.name} is left as an input; {advice}.")
-    for column in (table.columns[at] for at in inputs):
-        if len(column.labels) > MAX_CATEGORIES:
-            raise InputError(
-                f"'{column.name}' has {len(column.labels):,} categories, and the limit is "
-                f"{MAX_CATEGORIES:,}; ignore it, or merge its rare values."
-            )

@@ -70,8 +70,11 @@ def test_a_small_typed_table_keeps_its_inputs_but_not_a_named_row_number():
         ({f"is{n}": n == KIND for n in range(3)}, np.array(["u", "v", "w"])[KIND]),
     ],
 )
-def test_rounded_and_mistyped_restatements_are_ignored(leaks, target):
-    assert ignored(table(a=A, **leaks, y=target)) == list(leaks)
+def test_rounded_and_mistyped_restatements_go_only_if_the_others_can_predict(leaks, target):
+    ranks = np.unique(target, return_inverse=True)[1]
+    assert ignored(table(a=A + 4 * ranks / ranks.std(), **leaks, y=target)) == list(leaks)
+    roles = understand(table(a=A, **leaks, y=target), make_settings())
+    assert not roles.reasons and list(roles.suspects) == list(range(1, len(leaks) + 1))
 
 
 @pytest.mark.parametrize(
@@ -86,7 +89,7 @@ def test_rounded_and_mistyped_restatements_are_ignored(leaks, target):
     ],
 )
 def test_merely_predictive_inputs_stay(inputs, target):
-    assert ignored(table(a=A, **inputs, y=target)) == []
+    assert ignored(table(a=A + target / np.std(target), **inputs, y=target)) == []
 
 
 def test_a_copy_goes_before_the_parts_that_are_all_there_is():
@@ -102,7 +105,7 @@ def test_a_copy_goes_before_the_parts_that_are_all_there_is():
         (P % 40, (255,)),
         (1 + KIND, (-200,)),
         (Y, (-9999, -8888)),
-        (np.where(TYPO, 5000, A), (-999,)),
+        (np.where(TYPO, 15, A), (-999,)),
     ],
 )
 def test_less_usual_codes_are_sentinels(values, codes):

@@ -69,15 +69,15 @@ def test_the_target_and_task_are_guessed_and_said(data, targets, task):
     ],
 )
 def test_useless_inputs_are_ignored_with_a_reason_unless_kept(name, cells, reason):
-    data = table(**{name: cells}, a=A, y=C)
+    data = table(**{name: cells}, a=A + C, y=C)
     assert list(ignored(data)) == [name]
     assert reason in ignored(data)[name]
     assert ignored(data, use=name) == {}
 
 
 def test_restatements_of_the_target_are_ignored():
-    assert list(ignored(table(a=A, code=KIND * 5, colour=WORDS))) == ["code"]
-    assert list(ignored(table(a=A, b=B, c=C, total=A + C))) == ["a", "c"]
+    assert list(ignored(table(a=A + 2 * KIND, code=KIND * 5, colour=WORDS))) == ["code"]
+    assert list(ignored(table(a=A, b=A + B + C, c=C, total=A + C))) == ["a", "c"]
     ids = np.random.default_rng(0).integers(10**6, 10**6 + 900, 200)
     assert list(ignored(headerless(ids, A, WORDS))) == ["column 1"]
 
@@ -86,7 +86,8 @@ def test_honest_inputs_stay():
     bits = np.array(list(itertools.product([0, 1], repeat=3))).T
     for data in (
         headerless(np.arange(1, 201), A),
-        table(day=np.arange(1, 201), a=A, y=B),
+        table(day=np.arange(1, 201), a=A, y=A + B + np.arange(200) / 100),
+        table(day=np.arange(1, 201), a=A, y=A * np.arange(-100, 100)),
         table(a=A, b=B, y=A + C / 1000),
         table(a=A, b=B, y=A + B),
         table(x=A, y=2 * A),
@@ -119,10 +120,6 @@ def test_codes_far_outside_the_rest_are_sentinels(values, code, found):
     data = table(a=with_code(values, code), b=B, y=C)
     assert roles_of(data).sentinels == ({0: (code,)} if found else {})
     assert roles_of(data, sentinels="keep").sentinels == {}
-
-
-def test_a_lone_outlier_is_no_sentinel():
-    assert roles_of(table(a=np.append(A[1:], -9999), y=C)).sentinels == {}
 
 
 def test_pixels_form_an_image_but_a_spectrum_does_not():

@@ -1,1 +1,1 @@
-"""General rules that guess what a column is for, from its name, place and values."""
+"""What each column is for. A name or a pattern raises a suspicion, and the data decide."""

@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from bpviz.data.guessing.outliers import Outlier
 from bpviz.data.table import Table
 from bpviz.data.wording import quoted
+
+_KEPT = "but may be real, so it is kept. If it is not, name it under missing."
 
 
 def target_notices(
@@ -18,28 +21,32 @@ def target_notices(
     return []
 
 
-def ignored_notices(table: Table, reasons: Mapping[int, str]) -> list[str]:
-    by_reason: dict[str, list[str]] = {}
-    for at, reason in sorted(reasons.items()):
-        by_reason.setdefault(reason, []).append(table.columns[at].name)
+def weighed_notices(table: Table, dropped: Mapping[int, str], kept: Mapping[int, str]) -> list[str]:
+    named: dict[tuple[str, bool], list[str]] = {}
+    for at, reason in sorted({**dropped, **kept}.items()):
+        named.setdefault((reason, at in kept), []).append(table.names[at])
     return [
-        f"Ignored {quoted(names, 3)}: {reason}. To keep, make it an input (use)."
-        for reason, names in by_reason.items()
+        f"Kept {quoted(names, 3)}, which may be {reason}, since the other inputs say less."
+        if stays
+        else f"Ignored {quoted(names, 3)}: {reason}. To keep, make it an input (use)."
+        for (reason, stays), names in named.items()
     ]
 
 
-def sentinel_notices(
-    table: Table, sentinels: Mapping[int, Sequence[float]], replacement: float | None
+def outlier_notices(
+    table: Table, outliers: Mapping[int, Mapping[Outlier, bool]], replacement: float | None
 ) -> list[str]:
-    by_code: dict[float, list[str]] = {}
-    for at, codes in sentinels.items():
-        for code in codes:
-            by_code.setdefault(code, []).append(table.columns[at].name)
+    named: dict[tuple[str, bool], list[str]] = {}
+    for at, found in outliers.items():
+        for each, false in found.items():
+            place = f" on {table.where(each.row)}" if each.count == 1 else ""
+            if false or each.is_wild or each.like_a_code:
+                named.setdefault((f"{each.value:.15g}{place}", false), []).append(table.names[at])
     fate = "treated as missing" if replacement is None else f"read as {replacement:g}"
     return [
-        f"{code:.15g} lies far outside the other values of {quoted(names, 3)}, and is {fate}. "
-        "Set sentinels to change."
-        for code, names in by_code.items()
+        f"{value} lies far outside the other values of {quoted(names, 3)}, "
+        + (f"and is {fate}. Set sentinels to change." if false else _KEPT)
+        for (value, false), names in named.items()
     ]
 
 

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from bpviz.data.features import without_codes
+from bpviz.data.likeness import SAMPLE_ROWS
+from bpviz.data.matching import as_category
 from bpviz.data.table import Column, Table
 
-_SAMPLE_ROWS = 4000
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\dA-Za-z_]+")
 
 
@@ -20,11 +21,19 @@ class Profile:
     column: Column
     position: int
     table: Table
-    rows: np.ndarray | slice
+    rows: np.ndarray
 
     def without(self, codes: tuple[float, ...]) -> "Profile":
-        values = without_codes(self.column.values, codes)
-        return replace(self, column=self.column.with_values(values))
+        values = without_codes(self.column.values, codes) if codes else None
+        return self if values is None else replace(self, column=self.column.with_values(values))
+
+    def filled_rows(self, most: int) -> np.ndarray:
+        rows = self.rows[~np.isnan(self.sample)]
+        return rows[:: len(rows) // (most + 1) + 1]
+
+    @property
+    def as_classes(self) -> "Profile":
+        return replace(self, column=as_category(self.column))
 
     @property
     def named(self) -> bool:
@@ -40,11 +49,9 @@ class Profile:
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        """`SepalLength_cm` gives sepal, length, cm. A made-up name has no words."""
+        """A made-up name has none."""
         name = self.column.name
-        if not self.named or name == f"column {self.position + 1}":
-            return ()
-        return tuple(word.lower() for word in _WORD.findall(name))
+        return words_of(name) if self.named and name != f"column {self.position + 1}" else ()
 
     @cached_property
     def key(self) -> str:
@@ -102,16 +109,25 @@ class Profile:
         return any(1900 * k <= low and high <= 2050 * k for k in (1, 10_000)) and self.whole
 
     @property
+    def rising(self) -> bool:
+        return bool(np.mean(np.diff(self.sample) >= 0) >= 0.95)
+
+    @property
     def unique_share(self) -> float:
         return self.distinct / max(len(self.ordered), 1)
 
 
 def profiles_of(table: Table) -> list[Profile]:
-    rows: np.ndarray | slice = slice(None)
-    if len(table) > _SAMPLE_ROWS:
+    rows = np.arange(min(len(table), SAMPLE_ROWS))
+    if len(table) > SAMPLE_ROWS:
         # At random, since a fixed stride could fall in step with a pattern in the file.
-        rows = np.sort(np.random.default_rng(0).choice(len(table), _SAMPLE_ROWS, replace=False))
+        rows = np.sort(np.random.default_rng(0).choice(len(table), SAMPLE_ROWS, replace=False))
     return [Profile(column, at, table, rows) for at, column in enumerate(table.columns)]
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    """`SepalLength_cm` gives sepal, length, cm."""
+    return tuple(word.lower() for word in _WORD.findall(name))
 
 
 def vocabulary(words: str) -> frozenset[str]:

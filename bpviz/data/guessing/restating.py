@@ -1,97 +1,62 @@
-"""Inputs that give the target away: a copy, the same classes under other names, or its parts."""
+"""Inputs that give the target away: a copy, its parts, its classes renamed, or a prediction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from bpviz.data.encoder import Task
-from bpviz.data.guessing.profile import Profile
+from bpviz.data import likeness
+from bpviz.data.guessing.profile import Profile, vocabulary
 from bpviz.data.limits import TINY
 
 # A few mistyped cells do not make a copy honest.
 _TYPOS = 0.01
 # What rounding may leave between a target and its restatement, as shares of the target's sd.
 _LEAST_SLACK, _MOST_SLACK = 1e-4, 0.1
-_MOST_CANDIDATES, _GLIMPSE_ROWS = 100, 500
+_MOST_CANDIDATES, _MOST_ROWS = 100, 1000
+_OF_A_MODEL = vocabulary("pred predict predicted prediction fitted hat residual 预测 预测值")
 
 
-def restating(
-    profiles: Sequence[Profile], targets: Sequence[int], inputs: Sequence[int], task: Task
-) -> dict[int, str]:
-    """The reason for each input that restates a target.
-
-    Where such inputs are all there is, as in y = a + b, they are the very thing to learn.
-    """
-    reasons: dict[int, str] = {}
-    for target in (profiles[at] for at in targets):
-        if target.table.inputs_chosen or len(target.ordered) < TINY or target.distinct < 2:
-            continue
-        left = [profiles[at] for at in inputs if at not in reasons]
-        for found, reason in _restatements(left, target, task == "classify"):
-            more = reasons | dict.fromkeys((profile.position for profile in found), reason)
-            if len(more) == len(inputs):
-                break
-            reasons = more
-    return reasons
+def predicts(column: Profile, target: Profile) -> bool:
+    """By its name, such as `ks_predict` beside `ks`."""
+    rest = "".join(word for word in column.words if word not in _OF_A_MODEL)
+    return rest != column.key and rest == target.key
 
 
-def _restatements(
+def restatements(
     inputs: list[Profile], target: Profile, classify: bool
 ) -> Iterator[tuple[list[Profile], str]]:
+    """Each set of inputs that gives the target, with what it is."""
     name = f"the target '{target.column.name}'"
-    numbers = _most_alike([profile for profile in inputs if profile.number], target)
-    copies = [p for p in inputs if (classify or p.labelled) and _relabels(p, target)]
+    yield [p for p in inputs if predicts(p, target)], f"an earlier prediction of {name}"
+    if target.table.inputs_chosen or len(target.ordered) < TINY or target.distinct < 2:
+        return
+    yield _relabelling([p for p in inputs if classify or p.labelled], target), f"a copy of {name}"
     if target.number:
-        copies += [p for p, likeness in numbers.items() if likeness > 0.5 and _converts(p, target)]
-    yield copies, f"a copy of {name}"
-    if target.number:
-        others = [profile for profile in numbers if profile not in copies]
-        yield _parts(others, target), f"parts that add up to {name}"
-    if classify:
-        yield _indicators(inputs, target), f"{name} as one column for each class"
+        rows = target.filled_rows(_MOST_ROWS)
+        y = likeness.as_numbers(target.column, rows)
+        alike = {
+            p: np.abs(likeness.as_numbers(p.column, rows).T @ y).sum() for p in inputs if p.number
+        }
+        closest = sorted(alike, key=lambda p: -alike[p])[:_MOST_CANDIDATES]
+        copies = [p for p in closest if alike[p] > len(rows) / 2 and _converts(p, target)]
+        yield copies, f"a copy of {name}"
+        yield (
+            _parts([p for p in closest if p not in copies], target),
+            f"parts that add up to {name}",
+        )
 
 
-def _most_alike(numbers: list[Profile], target: Profile) -> dict[Profile, float]:
-    """The columns that follow the target most closely, each with the size of its correlation."""
-    if not numbers or not target.number:
-        return {}
+def _relabelling(inputs: list[Profile], target: Profile) -> list[Profile]:
+    """Columns that the class fixes, and that fix the class, alone or together. One that only
+    marks a class or two among many may be an honest trait."""
     rows = np.flatnonzero(~np.isnan(target.sample))
-    rows = rows[:: 1 + len(rows) // (_GLIMPSE_ROWS + 1)]
-    block = np.array([profile.sample[rows] for profile in (*numbers, target)])
-    gaps = np.isnan(block)
-    block[gaps] = 0
-    block /= np.maximum(np.abs(block).max(axis=1, keepdims=True), 1e-300)
-    block -= (block.sum(axis=1) / np.maximum((~gaps).sum(axis=1), 1))[:, None]
-    block[gaps] = 0
-    sizes = np.sqrt(np.square(block[:-1]).sum(axis=1) * (~gaps[:-1] @ np.square(block[-1])))
-    likeness = np.abs(block[:-1] @ block[-1]) / np.maximum(sizes, 1e-300)
-    best = np.argsort(-likeness, kind="stable")[:_MOST_CANDIDATES]
-    return {numbers[at]: float(likeness[at]) for at in best}
-
-
-def _relabels(profile: Profile, target: Profile) -> bool:
-    # Rows to predict may hold one more value, such as "unknown".
-    if not 0 <= profile.distinct - target.distinct <= 1:
-        return False
-    both = ~np.isnan(profile.sample + target.sample)
-    if both.sum() < max(3 * target.distinct, len(target.ordered) / 2):
-        return False
-    values, classes = profile.sample[both], target.sample[both]
-    if np.ptp(classes[values == values[0]]):
-        return False
-    pairs = len(np.unique(values + 1j * classes))
-    return pairs == len(np.unique(values)) == len(np.unique(classes)) > 1
-
-
-def _indicators(inputs: list[Profile], target: Profile) -> list[Profile]:
-    """Columns that each mark one class. One or two among many classes may be honest traits."""
-    rows = ~np.isnan(target.sample)
-    classes, marks = target.sample[rows], {}
-    for profile in (p for p in inputs if p.number and p.extent == (0, 1)):
-        marked = profile.sample[rows] == 1
-        if np.array_equal(marked, classes == classes[marked.argmax()]):
-            marks[profile] = classes[marked.argmax()]
-    return list(marks) if len(set(marks.values())) >= max(2, target.distinct - 1) else []
+    _, firsts, classes = np.unique(target.sample[rows], return_index=True, return_inverse=True)
+    marks = {p: p.sample[rows[firsts]] for p in inputs if 3 * len(firsts) <= len(rows)}
+    fixed = [p for p in marks if np.array_equal(p.sample[rows], marks[p][classes], equal_nan=True)]
+    fixed = [p for p in fixed if len(np.unique(marks[p])) > 1]
+    alone = [p for p in fixed if len(np.unique(marks[p])) == len(firsts)]
+    together = fixed and len(np.unique([marks[p] for p in fixed], axis=1).T) == len(firsts)
+    return alone or (fixed if together else [])
 
 
 def _converts(profile: Profile, target: Profile) -> bool:
@@ -116,17 +81,15 @@ def _parts(candidates: list[Profile], target: Profile) -> list[Profile]:
     filled = [p for p in candidates if len(p.ordered) >= 0.8 * len(target.ordered)]
     filled = filled[: len(target.ordered) // 3]
     block = np.column_stack([profile.sample for profile in (*filled, target)])
-    block = block[~np.isnan(block).any(axis=1)]
+    block = block[~np.isnan(block).any(axis=1)][:_MOST_ROWS]
     if len(filled) < 2 or len(block) < len(filled) + 10:
         return []
     x, y = block[:, :-1], block[:, -1]
-    some = slice(None, None, 1 + len(y) // (_GLIMPSE_ROWS + 1))
-    weights = np.rint(_fit(x[some], y[some])[0])
-    parts = [profile for profile, weight in zip(filled, weights, strict=True) if weight]
-    if len(parts) < 2 or np.abs(weights).max() != 1:
+    signs = np.rint(_fit(x, y)[0])
+    parts = [profile for profile, sign in zip(filled, signs, strict=True) if sign]
+    if len(parts) < 2 or np.abs(signs).max() != 1:
         return []
-    left = y - x @ weights
-    rounding = sum(profile.step for profile in (*parts, target) if profile.step < 1) / 2
+    left, rounding = y - x @ signs, sum(p.step for p in (*parts, target) if p.step < 1) / 2
     return parts if _negligible(left - np.median(left), rounding, y) else []
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from bpviz.data import likeness
+from bpviz.data.guessing.identifiers import is_timestamp, named_as_id
 from bpviz.data.guessing.profile import Profile, profiles_of, vocabulary
-from bpviz.data.guessing.unusable import is_timestamp, named_as_id
-from bpviz.data.roles import Roles
+from bpviz.data.roles import Roles, cleaned, target_columns
 from bpviz.data.splitting.units import fingerprints
 from bpviz.data.table import Table
 
@@ -21,8 +21,7 @@ _HOURS = vocabulary("time hour hr zeit uhrzeit stunde hora heure ora 时间")
 _BIRTHS = vocabulary("birth birthdate birthday born dob geburtsdatum nacimiento naissance")
 _FEWEST_TIMES, _FEWEST_YEARS = 8, 20
 
-_WINDOWS = (1, 8, 64)  # how many earlier rows a row is compared with
-_SURE, _LEAST_CORRELATION = 3.1, 0.1  # in standard errors: about one false alarm in a thousand
+_LEAST_CORRELATION = 0.1
 _PERIODS, _IN_STEP, _LEAST_SHARED = 20, 0.7, 0.1
 
 
@@ -87,21 +86,14 @@ def drifts(
         for at in roles.inputs
         if table.columns[at].kind != "date" and table.columns[at].name not in clock
     )
-    answers = likeness.answers(table, roles, rows[picks])
-    left = likeness.unexplained(likeness.terms(table, roles, rows[picks], undated), answers)
-    values = likeness.ranked(np.hstack([answers, left[:, left.std(axis=0) > 1e-6]]))
-    return _follows_itself(values) if groups is None else _move_in_step(values, groups[picks])
-
-
-def _follows_itself(values: np.ndarray) -> bool:
-    totals = np.vstack([np.zeros(values.shape[1]), values.cumsum(axis=0)])
-    for window in (size for size in _WINDOWS if size <= len(values) / 5):
-        earlier = totals[window:-1] - totals[: -window - 1]
-        products = values[window:] * earlier
-        sure = products.sum(axis=0) > _SURE * np.linalg.norm(products, axis=0)
-        if (sure & (products.mean(axis=0) > _LEAST_CORRELATION * earlier.std(axis=0))).any():
-            return True
-    return False
+    answers = likeness.answers(target_columns(table, roles), rows[picks])
+    left = likeness.unexplained(
+        likeness.terms(cleaned(table, roles, undated), rows[picks]), answers
+    )
+    values = np.hstack([answers, left[:, left.std(axis=0) > 1e-6]])
+    if groups is None:
+        return likeness.follows_itself(values, _LEAST_CORRELATION)
+    return _move_in_step(likeness.ranked(values), groups[picks])
 
 
 def _move_in_step(values: np.ndarray, groups: np.ndarray) -> bool:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from bpviz.data import stored
+from bpviz.data.guessing.positions import is_survey
 from bpviz.data.guessing.profile import profiles_of
-from bpviz.data.guessing.surveys import coordinates, signals
 from bpviz.data.roles import Roles, target_columns
 from bpviz.data.selection import select
 from bpviz.data.splitting.clocks import Clock, drifts, find_clocks, find_series, times_of
@@ -64,7 +64,7 @@ def choose_division(table: Table, roles: Roles, rows: np.ndarray, settings: Sett
         groups = groups_of(table.columns[table.names.index(identifier)], rows)
     clocks = [_named_clock(table, roles, settings)] if settings.time else find_clocks(table, roles)
     # A survey's times only trace its route. Holding out the end would leave a hole in the map.
-    watched = [] if _is_survey(table, roles) else clocks
+    watched = [] if is_survey(profiles_of(table), roles.targets) else clocks
     drifting = next((each for each in watched if drifts(table, roles, rows, each, groups)), ())
     clock = drifting or next(iter(clocks), ())
 
@@ -80,11 +80,6 @@ def choose_division(table: Table, roles: Roles, rows: np.ndarray, settings: Sett
     if method == "time":
         division = _by_time(division, table, roles, rows, groups)
     return _explained(division, table, roles, settings, certain, bool(drifting))
-
-
-def _is_survey(table: Table, roles: Roles) -> bool:
-    profiles = profiles_of(table)
-    return bool(coordinates([profiles[at] for at in roles.targets]) and signals(profiles))
 
 
 def _named(table: Table, item: str | None) -> str | None:
@@ -172,7 +167,7 @@ def _explained(
         why = f"because {alike}"
     elif division.method == "group":
         why = f"because new data will come from another {identifier}"
-    elif division.clock and _is_survey(table, roles):
+    elif division.clock and is_survey(profiles_of(table), roles.targets):
         why = "because a survey is to map its whole area"
     elif division.clock:
         why = f"because they do not drift with {clock}"

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpviz.data import likeness
-from bpviz.data.guessing.profile import Profile, profiles_of
-from bpviz.data.guessing.unusable import (
+from bpviz.data.guessing.identifiers import (
     FREE_TEXT,
     HANDFUL,
     IDENTIFIER,
-    could_be_codes,
     named_as_case,
     named_as_id,
-    why_unusable,
+    numbering,
+    why_useless,
 )
-from bpviz.data.roles import Roles
+from bpviz.data.guessing.profile import Profile, profiles_of
+from bpviz.data.roles import Roles, target_columns
 from bpviz.data.splitting.units import groups_of, lies_within
 from bpviz.data.table import Table
 
@@ -59,7 +59,7 @@ def find_grouping(table: Table, roles: Roles, rows: np.ndarray) -> Grouping | No
 class _Sample:
     def __init__(self, table: Table, roles: Roles, rows: np.ndarray) -> None:
         self.table, self.roles, self.rows = table, roles, rows
-        self.answers = likeness.ranked(likeness.answers(table, roles, rows))
+        self.answers = likeness.ranked(likeness.answers(target_columns(table, roles), rows))
 
     def inputs_beside(self, position: int) -> np.ndarray:
         others = [at for at in self.roles.inputs[:_MOST_INPUTS] if at != position]
@@ -68,9 +68,10 @@ class _Sample:
 
 
 def _grouping(profile: Profile, rows: np.ndarray, sample: _Sample) -> Grouping | None:
-    column, reason = profile.column, why_unusable(profile)
+    column, reason = profile.column, why_useless(profile) or numbering(profile)
     named = reason == IDENTIFIER or (named_as_id(profile) and (profile.labelled or profile.whole))
-    if not (named or could_be_codes(profile)) or sample.roles.inputs == (profile.position,):
+    named = named and profile.position not in sample.roles.suspects
+    if not (named or _could_be_codes(profile)) or sample.roles.inputs == (profile.position,):
         return None
     filled = np.flatnonzero(~column.missing[sample.rows])
     order = filled[np.argsort(column.values[sample.rows[filled]], kind="stable")]
@@ -86,6 +87,15 @@ def _grouping(profile: Profile, rows: np.ndarray, sample: _Sample) -> Grouping |
     cases = named_as_case(profile) and len(sizes) >= _FEWEST_CASES
     certain = len(sizes) > HANDFUL or cases or of_targets > _EQUAL
     return Grouping(profile.position, units, of_targets, certain)
+
+
+def _could_be_codes(profile: Profile) -> bool:
+    """Many labels, or many whole numbers with few gaps."""
+    low, high = profile.extent
+    if profile.labelled or not (profile.number and 0 <= low <= high - HANDFUL):
+        return profile.labelled and profile.distinct > HANDFUL
+    dense = high - low < 1.25 * profile.distinct * len(profile.table) / len(profile.sample)
+    return profile.whole and profile.distinct > HANDFUL and dense and not profile.years
 
 
 def _marks_cases(
