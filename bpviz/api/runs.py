@@ -71,7 +71,7 @@ class Predictor:
         encoder = self.model.encoder
         if isinstance(rows, list | tuple | np.ndarray) and len(rows) and np.isscalar(rows[0]):
             rows = [[value] for value in rows] if len(encoder.inputs) == 1 else [list(rows)]
-        return read_rows(rows, self.reading_settings(), like=encoder.columns)
+        return read_rows(rows, self.reading_settings(), like=encoder.like)
 
     def reading_settings(self) -> Settings:
         return Settings()

@@ -40,7 +40,7 @@ def command(run: str, data: str | None, output: str | None, as_json: bool, **fla
         if Path(output).suffix.lower() in _NOT_TEXT:
             raise InputError(f"Predictions are delimited text, so {output} should end in .csv.")
     model, reading = loaded.model, loaded.reading_settings().changed(**given(flags))
-    table = read_rows(data, reading, like=model.encoder.columns) if data else _blank_rows(loaded)
+    table = read_rows(data, reading, like=model.encoder.like) if data else _blank_rows(loaded)
     notices = [*table.notices, *model.encoder.flags(table)]
     note(*notices)
     compile_kernels(model.weights.dtype)

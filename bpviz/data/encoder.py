@@ -11,6 +11,7 @@ from bpviz.data import stored
 from bpviz.data.features import Feature, Source, feature_matrix, positions, without_codes
 from bpviz.data.flags import FAR, flag_rows, unfamiliar
 from bpviz.data.matching import Matched, conform, match_columns
+from bpviz.data.notation import Expected, Like, Role
 from bpviz.data.table import Column, Kind, Table
 from bpviz.errors import InputError
 
@@ -71,6 +72,14 @@ class Encoder:
         if self.task == "regress":
             return self.targets
         return self.classes[1:] if self.single else self.classes
+
+    @property
+    def like(self) -> Like:
+        roles: dict[str, Role] = {source.name: "input" for source in self.inputs}
+        roles |= dict.fromkeys(self.targets, "target")
+        return {
+            name: Expected(kind, roles.get(name, "ignored")) for name, kind in self.columns.items()
+        }
 
     def match(self, table: Table, needed: Sequence[str]) -> Matched:
         """The table's columns under their names in the training file, `needed` among them."""

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
-Kind = Literal["number", "category", "date", "text"]
-DateOrder = Literal["dmy", "mdy"]
+from bpviz.data.notation import DateOrder, Expected, Kind, Like, Notation
 
 # Told the share of the work that is done. It may raise `Cancelled`.
 Progress = Callable[[float], None]
+
+_PLAIN = Notation()
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,7 @@ class Column:
     labels: tuple[str, ...] = ()
     spellings: tuple[str, ...] = ()
     spelled: np.ndarray | None = None
+    notation: Notation | None = _PLAIN  # None in a project from bpviz 0.1.0
 
     @property
     def missing(self) -> np.ndarray:
@@ -84,6 +85,10 @@ class Table:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    @property
+    def like(self) -> Like:
+        return {c.name: Expected(c.kind, notation=c.notation) for c in self.columns}
 
     def where(self, row: int) -> str:
         """Where the user finds a row: `line 12` of a file, or `row 11` of data from elsewhere."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from bpviz.data.dataset import as_trained
 from bpviz.data.examples import EXAMPLES
+from bpviz.data.notation import Like
 from bpviz.data.reading import read_table, table_from, target_names
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
@@ -20,7 +21,7 @@ EXAMPLE = "example:"
 
 
 def read_rows(
-    data: Any, settings: Settings, progress: Progress | None = None, like: Any = None
+    data: Any, settings: Settings, progress: Progress | None = None, like: Like | None = None
 ) -> Table:
     """A table from a path, `example:NAME` or Python data."""
     if isinstance(data, Table):
@@ -35,7 +36,7 @@ def read_rows(
 
 
 def read_source(
-    data: Any, asked: Settings, progress: Progress | None = None
+    data: Any, asked: Settings, progress: Progress | None = None, like: Like | None = None
 ) -> tuple[Source, Settings]:
     """The data, and the settings once the preset is laid under them."""
     if data is None:
@@ -45,7 +46,7 @@ def read_source(
         if not preset.example:
             raise InputError(f"The {asked.preset} preset needs {preset.needs}.")
         data = EXAMPLE + preset.example
-    table = read_rows(data, asked, progress)
+    table = read_rows(data, asked, progress, like)
     if not asked.preset:
         asked = asked.changed(preset=_example_name(data))
     asked = with_preset(asked)
@@ -62,7 +63,7 @@ def with_held_out_files(
     before: Settings | None = None,
 ) -> Source:
     """Read the files that `validation` and `test` name, unless they were read for `before`."""
-    like = {column.name: column.kind for column in source.table.columns}
+    like = source.table.like
     tables: dict[str, Table | None] = {}
     for split in "validation", "test":
         value = getattr(asked, split)
@@ -82,7 +83,7 @@ def new_project(
     data: Any, asked: Settings, progress: Progress | None = None, network: Model | None = None
 ) -> Project:
     """An untrained run on the data. It starts from an imported `network` if one is given."""
-    source, asked = read_source(data, asked, progress)
+    source, asked = read_source(data, asked, progress, network.encoder.like if network else None)
     if network:
         return Project.of(*run_from_network(network, source, asked))
     return Project.of(Run.start(source.dataset(asked), asked), source)

@@ -25,7 +25,7 @@ def on_other_data(
     run: Run, source: Source, path: Path, reading: Settings, progress: Progress
 ) -> tuple[Run, Source]:
     """An untrained run that starts from the weights at the cursor."""
-    table = read_rows(path, reading, progress, run.dataset.encoder.columns)
+    table = read_rows(path, reading, progress, run.dataset.encoder.like)
     before = asked_at(run.asked, run.settings, run.cursor.settings)
     if is_stand_in(source):
         before = make_settings()

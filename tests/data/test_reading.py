@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from bpviz.data.notation import Expected
 from bpviz.data.reading import read_table, read_text
 from bpviz.errors import InputError
 from bpviz.settings import make_settings
@@ -12,6 +13,7 @@ ROWS = "1.5,10,a\n-2,2000,b\n3,30,a\n4.25,7,b\n"
 
 
 def read(text, like=None, **settings):
+    like = like and {name: Expected(*one.split()) for name, one in like.items()}
     return read_text(text, make_settings(**settings), like=like)
 
 

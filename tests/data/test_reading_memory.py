@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from bpviz.data.notation import Expected
 from bpviz.data.reading import table_from, target_names
 from bpviz.errors import InputError
 from bpviz.settings import Settings, make_settings
@@ -68,8 +69,13 @@ def test_settings_and_like_apply_to_arrays():
     table = table_from(x, make_settings(missing=-200, categories=1))
     assert table.columns[0].labels == ("1", "2") and cells(table)["column 2"] == ["", "5"]
     assert x[0, 1] == -200
-    assert table_from(x, Settings(), {"a": "category", "b": "number"}).columns[0].kind == "category"
-    assert len(table_from([1, 2], Settings(), dict.fromkeys("abc", "number"))) == 1
+    assert (
+        table_from(x, Settings(), {"a": Expected("category"), "b": Expected("number")})
+        .columns[0]
+        .kind
+        == "category"
+    )
+    assert len(table_from([1, 2], Settings(), dict.fromkeys("abc", Expected("number")))) == 1
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import pytest
 
+from bpviz.data.notation import Expected
 from bpviz.data.reading import delimited, read_table, read_text
 from bpviz.data.writing import write_table
 from bpviz.errors import InputError
@@ -88,7 +89,8 @@ def test_only_input_errors_escape():
     arff = "@relation r\n@attribute a real\n@attribute b {x,y}\n@data\n"
     options = {"separator": [",", "space"], "header": [True, False], "skip": [1, 9]}
     options |= {"decimal": ".,", "bad_rows": ["skip"], "numbers": "1", "categories": "2"}
-    likes = [None, None, {"a": "date"}, {"a": "number", "b c": "category", "d": "text"}]
+    kinds = [{"a": "date"}, {"a": "number", "b c": "category", "d": "text"}]
+    likes = [None, None, *({name: Expected(kind) for name, kind in k.items()} for k in kinds)]
     rng = random.Random(0)
     read = 0
     for _ in range(4000):

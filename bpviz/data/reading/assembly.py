@@ -68,7 +68,8 @@ def _named(items: Sequence[str], names: list[str], like: Like | None) -> list[in
     return [] if like else select(items, names)
 
 
-def _kinds_like(grid: Grid, names: list[str], like: Like) -> dict[int, Kind]:
+def _kinds_like(grid: Grid, names: list[str], expected: Like) -> dict[int, Kind]:
+    like = {name: one.kind for name, one in expected.items()}
     if grid.header is not None:
         loose = {name_key(name): kind for name, kind in like.items()}
         found = [like.get(name) or loose.get(name_key(name)) for name in names]

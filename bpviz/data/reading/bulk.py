@@ -128,7 +128,7 @@ def _narrowed(matrix: np.ndarray) -> list[np.ndarray]:
 def _kept_as_words(body: Body, settings: Settings, like: Like | None) -> set[int]:
     """Columns that settings or `like` may make categories, whatever their cells look like."""
     header, width = body.layout.header, len(body.parts)
-    labels = {name for name, kind in (like or {}).items() if kind in ("category", "text")}
+    labels = {name for name, one in (like or {}).items() if one.kind in ("category", "text")}
     if not labels and not settings.categories:
         return set()
     if header is None or settings.categories:

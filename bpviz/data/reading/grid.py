@@ -1,17 +1,18 @@
 """A table whose cells are found but not yet understood. Every format is read into one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
 import numpy as np
 
+from bpviz.data import notation
 from bpviz.data.table import Dialect, Kind
 
 # The columns of the training file, for reading another file in the same way.
-Like = Mapping[str, Kind]
+Like = notation.Like
 
 
 @dataclass(eq=False)

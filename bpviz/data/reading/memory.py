@@ -34,7 +34,11 @@ def table_from(data: Any, settings: Settings, like: Like | None = None) -> Table
     check_shape(lengths[0], len(columns))
     notices: list[str] = []
     names = column_names(names, notices)
-    adjusted = settings.missing or settings.categories or set((like or {}).values()) - {"number"}
+    adjusted = (
+        settings.missing
+        or settings.categories
+        or any(one.kind != "number" for one in (like or {}).values())
+    )
     if not adjusted and all(map(_is_numeric, columns)) and not _has_infinity(inputs, columns):
         plain = (Column(n, "number", _floats(c)) for n, c in zip(names, columns, strict=True))
         return Table(

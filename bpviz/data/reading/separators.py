@@ -40,7 +40,11 @@ def guess_separator(lines: list[str], decimal: str | None, like: Like | None) ->
         return NO_SEPARATOR
     scores = {separator: _score(lines, separator) for separator in _CANDIDATES}
     best = max(scores, key=scores.__getitem__)
-    if best in (SPACE, GAP) and like and list(like.values()) in (["category"], ["text"]):
+    if (
+        best in (SPACE, GAP)
+        and like
+        and [c.kind for c in like.values()] in (["category"], ["text"])
+    ):
         return NO_SEPARATOR
     return best if scores[best] > 0 else NO_SEPARATOR
 

@@ -24,7 +24,7 @@ def predict_file(parent: QWidget, bench: Workbench) -> None:
 
     def start(path: Path) -> None:
         def work(report: Progress) -> tuple[Table, int, list[str]]:
-            table = read_rows(path, reading, report, model.encoder.columns)
+            table = read_rows(path, reading, report, model.encoder.like)
             notices = [*table.notices, *model.encoder.flags(table)]
             return model.with_predictions(table), len(table.columns), notices
 
