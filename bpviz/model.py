@@ -31,7 +31,7 @@ class Model:
         """The run's network at the cursor, or at another moment."""
         snapshot = snapshot or run.cursor
         origin = f"{run.name}, epoch {epoch_text(snapshot.epoch)}"
-        met = run.dataset if snapshot.updates else run.dataset.past
+        met = run.dataset if run.latest.updates else run.dataset.past
         return cls(run.dataset.encoder, run.problem.architecture, snapshot.weights, origin, met)
 
     @property

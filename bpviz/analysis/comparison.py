@@ -10,6 +10,7 @@ import numpy as np
 from bpviz.analysis.scores import main_measure
 from bpviz.data.dataset import Dataset
 from bpviz.settings import NAMES, Settings, as_text, label
+from bpviz.training.history import Change
 from bpviz.training.run import Run
 from bpviz.training.snapshot import epoch_text
 
@@ -78,31 +79,37 @@ def settings_in_force(dataset: Dataset, settings: Settings) -> dict[str, Any]:
     }
 
 
+def settings_behind(run: Run) -> Settings:
+    """Those that led to the weights in use. A later change may have brought no better ones."""
+    cursor = run.cursor
+    return run.history.before(cursor.seen - 1).settings if cursor.seen else cursor.settings
+
+
 def differences(runs: Sequence[Run]) -> list[list[str]]:
-    """For each run: its value of every setting on which the runs differ, automatic ones too, and
-    then what was done to it by hand."""
+    """For each run: its value of every setting on which the runs differ, first those that were
+    chosen and then the automatic ones; and what was done to it by hand."""
     values = [_listed_values(run) for run in runs]
     varied = [name for name in values[0] if len({own[name] for own in values}) > 1]
+    automatic = {name for name in NAMES if len({getattr(run.asked, name) for run in runs}) == 1}
+    varied.sort(key=lambda name: name in automatic)
     return [
         [
             *(_setting_text(name, own[name]) for name in varied if own[name] is not _NO_EFFECT),
-            *(
-                f"{change.text} at epoch {epoch_text(change.seen / run.problem.rows)}"
-                for change in run.history.changes[-2:]
-            ),
+            *(_change_text(run, change) for change in run.history.changes[-2:]),
         ]
         for run, own in zip(runs, values, strict=True)
     ]
 
 
 def _listed_values(run: Run) -> dict[str, Any]:
-    values = settings_in_force(run.dataset, run.settings)
+    settings = settings_behind(run)
+    values = settings_in_force(run.dataset, settings)
     return {
         "data": run.dataset.table.name,
         "first weights": "imported" if run.dataset.past else "new",
         **{
-            name: values[name] if run.settings.applies(name) else _NO_EFFECT
-            for name in sorted(NAMES, key=lambda name: name not in ("optimizer", "learning_rate"))
+            name: values[name] if settings.applies(name) else _NO_EFFECT
+            for name in NAMES
             if name not in _UNLISTED
         },
     }
@@ -110,3 +117,9 @@ def _listed_values(run: Run) -> dict[str, Any]:
 
 def _setting_text(name: str, value: Any) -> str:
     return f"{label(name).lower()} {'auto' if value is None else as_text(value)}"
+
+
+def _change_text(run: Run, change: Change) -> str:
+    text = f"at epoch {epoch_text(change.seen / run.problem.rows)}: {change.text}"
+    in_vain = run.cursor.seen <= change.seen < run.latest.seen
+    return f"{text} (after the weights that are scored)" if in_vain else text

@@ -10,7 +10,7 @@ from bpviz.data.splitting.pool import Pool
 Outcome = Literal["better", "worse", "same", "unknown"]
 
 _BY_CHANCE = 0.025  # each way, which makes 95% confidence
-_FLIPS, _MOST_CASES, _PERIODS = 4000, 200, 10
+_FLIPS, MOST_CASES, _PERIODS = 4000, 200, 10
 # A comparison that could hide a difference this large settles nothing.
 _ACCURACY_THAT_MATTERS, _SHARE_OF_ERROR_THAT_MATTERS = 0.03, 0.2
 # An error this many times smaller needs only a lead of a few cases. The errors are squared.
@@ -22,7 +22,7 @@ def independent_cases(dataset: Dataset, split: str) -> np.ndarray:
     tend to be right or wrong together, so they count as one case."""
     pool = Pool.of(dataset.table, dataset.roles, dataset.rows[split], dataset.division)
     count = int(pool.units.max()) + 1
-    most = _PERIODS if pool.ordered else _MOST_CASES
+    most = _PERIODS if pool.ordered else MOST_CASES
     return pool.units * min(count, most) // count
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from bpviz.analysis.baselines import GUESSING, LINEAR, REPEATING, baselines, best_constant
-from bpviz.analysis.evidence import Outcome, compare, goes_with, independent_cases
+from bpviz.analysis.evidence import MOST_CASES, Outcome, compare, goes_with, independent_cases
 from bpviz.analysis.score_text import number, percent, rare_class_text
 from bpviz.analysis.scores import (
     Predictions,
@@ -17,7 +17,8 @@ from bpviz.analysis.scores import (
     scores_of,
 )
 from bpviz.data.dataset import Dataset
-from bpviz.data.wording import counted, listed
+from bpviz.data.guessing.identifiers import IDENTIFIER, ROW_NUMBER, TIMESTAMP
+from bpviz.data.wording import counted, listed, quoted
 from bpviz.model import Model
 
 _GROWN, _NEGLIGIBLE = 1.5, 0.01
@@ -43,7 +44,20 @@ def verdict(model: Model, dataset: Dataset) -> str:
         ending += ". These rows also chose the best epoch, so the score is on the hopeful side"
     elif split == "test" and _error_grows(model, dataset, found):
         ending += ". The error has grown since the validation rows, and may go on growing"
-    return f"{_figures(found, dataset, split, own, errors)}: {ending}."
+    return f"{_figures(found, dataset, split, own, errors)}: {ending}.{_suspicion(dataset)}"
+
+
+def _suspicion(dataset: Dataset) -> str:
+    if not (suspects := dataset.roles.suspects):
+        return ""
+    names = quoted([dataset.table.names[at] for at in suspects], 4)
+    why, one = next(iter(suspects.values())), len(suspects) == 1
+    if why in (IDENTIFIER, ROW_NUMBER, TIMESTAMP):
+        return f" It relies on {names}, which may be {why}; if so, ignore it."
+    return (
+        f" {names} alone {'gives' if one else 'give'} the answer; ignore {'it' if one else 'them'} "
+        f"if {'it' if one else 'they'} will not be known for new rows."
+    )
 
 
 def _error_grows(model: Model, dataset: Dataset, found: Predictions) -> bool:
@@ -114,10 +128,19 @@ def _conclusion(
         too_small = f"the {split} set, of {groups}, is too small to tell"
 
     # As a series drifts, an old mean grows so poor that any other level may beat it by luck.
+    level = errors_of(best_constant(found.actual))
     if outcomes.get(REPEATING) == "worse":
-        level = compare(own, errors_of(best_constant(found.actual)), cases, classify)
-        if not level == outcomes[GUESSING] == "better":
+        if not compare(own, level, cases, classify) == outcomes[GUESSING] == "better":
             return f"{REPEATING} is better, and the network shows no clear skill"
+    elif REPEATING in outcomes and not classify and own.mean() > level.mean():
+        return "it does not follow their ups and downs (R² is below 0), so it shows no clear skill"
+    if outcomes[GUESSING] == "unknown" and dataset.division.group:
+        # A few groups are little evidence, unless it tells apart the rows within them.
+        guesses = np.empty_like(found.actual)
+        for case in np.unique(cases):
+            guesses[cases == case] = best_constant(found.actual[cases == case])
+        if compare(own, errors_of(guesses), np.arange(len(own)) % MOST_CASES, classify) == "better":
+            outcomes[GUESSING] = "better"
     if outcomes[GUESSING] == "better":
         return _beyond_guessing(outcomes, too_small)
     if is_lopsided(dataset):

@@ -14,7 +14,7 @@ from bpviz.data.roles import Roles, roles_of, target_columns, understand, with_l
 from bpviz.data.splitting import holding
 from bpviz.data.splitting.dealing import fold_numbers
 from bpviz.data.splitting.division import Division, choose_division
-from bpviz.data.splitting.holding import DEFAULT_SHARE, MAY_HAVE_MET, HeldFile, Rows
+from bpviz.data.splitting.holding import DEFAULT_SHARE, HeldFile, Rows
 from bpviz.data.splitting.past import Past
 from bpviz.data.splitting.pool import Pool
 from bpviz.data.table import Table
@@ -64,7 +64,9 @@ class Dataset:
         return self.division.reason if held else "No rows are held out."
 
     def past_once_trained(self) -> Past:
-        return self.past.after(self.table, self.encoder, self.rows)
+        return self.past.after(
+            self.table, self.encoder, self.rows, self.division.group_column(self.table)
+        )
 
 
 def prepare(
@@ -99,15 +101,16 @@ def prepare(
         filled = start + np.flatnonzero(~blank[start : start + len(other)])
         files[split], start = HeldFile(other.name, start, filled), start + len(other)
 
-    standings = past.standings(table, encoder) if encoder and past.marks else None
+    standings = None
+    if encoder and past.marks:
+        standings = past.standings(table, encoder, division.group_column(table))
     default = DEFAULT_SHARE if past.complete and not pool.tiny else 0.0
     shares = holding.shares_of(settings, files, default)
     dealt, remarks = holding.divide(pool, shares, settings.seed_of_split, standings)
     given, overlaps = holding.from_files(table, roles, pool.rows, files, standings)
     rows = dealt | given | {"predict": np.flatnonzero(blank)}
     division = holding.as_held(division, table, roles, rows, files)
-    if not past.complete:
-        division = replace(division, doubt=MAY_HAVE_MET)
+    division = holding.with_past(division, table, rows, past, standings)
 
     fitted = encoder or fit_encoder(table, roles, rows["train"], settings, division.looks_ahead)
     dataset = Dataset(table, roles, fitted, rows, (), division, past)

@@ -99,6 +99,9 @@ def understand(table: Table, settings: Settings) -> Roles:
         outliers = find_outliers([profiles[at] for at in watched], targets)
     sentinels = _sentinels(outliers)
     profiles = [profile.without(sentinels.get(profile.position, ())) for profile in profiles]
+    codes = {code for own in sentinels.values() for code in own}
+    for at in (at for at in dropped if profiles[at].number and profiles[at].extent[0] in codes):
+        dropped[at] = f"no readings, only the code {profiles[at].extent[0]:g}"
     task = settings.task or guess_task([profiles[at] for at in targets], bool(image))
     check_targets([profiles[at] for at in targets], task)
 

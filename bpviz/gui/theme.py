@@ -73,6 +73,7 @@ QLabel[tone="heading"] { color: $muted; font-size: ${small}px; font-weight: 600;
 QLabel[tone="title"] { font-weight: 600; }
 QLabel[tone="figure"] { font-size: ${large}px; font-weight: 600; }
 QLabel[tone="good"] { color: $good; }
+#questions { background: $tint; border: 1px solid $accent; border-radius: 8px; }
 QLabel[tone="warning"] { color: $warning; }
 QLabel[tone="error"] { color: $error; }
 QMenuBar { background: $window; }

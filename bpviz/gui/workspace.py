@@ -8,6 +8,8 @@ from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
 from bpviz.gui import theme
 from bpviz.gui.form import SettingsForm
 from bpviz.gui.panels import PANELS, Panel
+from bpviz.gui.panels.data import DataPanel
+from bpviz.gui.questions import Questions
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import card, column, holder
 from bpviz.workbench.bench import Workbench
@@ -51,7 +53,8 @@ class Workspace(QWidget):
         right = _splitter(down, (upper, 4), (cards["timeline"], 1))
         whole = _splitter(across, (self.sidebar, 0), (right, 1))
         self.splitters = {"side": self._side, "upper": upper, "right": right, "whole": whole}
-        self.setLayout(column(whole))
+        self.questions = Questions(bench, self.show_cell)
+        self.setLayout(column(self.questions, (whole, 1), spacing=GAP - 2))
 
     def reset_layout(self) -> None:
         width, height = self.window().width(), self.window().height() - 100
@@ -89,6 +92,11 @@ class Workspace(QWidget):
         self.show_view(self.bench.view())
         return self._panels[title]
 
+    def show_cell(self, row: int, position: int) -> None:
+        panel = self.bring_forward(DataPanel.title)
+        assert isinstance(panel, DataPanel)
+        panel.go_to(row, position)
+
     def in_sight(self) -> list[Panel]:
         return [
             self.front(area)
@@ -102,6 +110,7 @@ class Workspace(QWidget):
             self._side.setHidden(crowded)
         if QApplication.focusWidget() is None and self.window().isActiveWindow():
             self.setFocus()
+        self.questions.show_view(view)
         self.form.show_view(view)
         for panel in self.in_sight():
             panel.show_view(view)

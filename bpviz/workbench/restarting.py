@@ -83,7 +83,8 @@ def with_new_dataset(
     source = with_held_out_files(source, asked, progress, run.asked)
     splits_anew = _of_dataset(run.asked, asked) <= _SPLITTING
     if run.dataset.past and splits_anew and _keeps_first_weights(run, asked):
-        imported, source = run_from_network(Model.of(run, run.first), source, asked)
+        network = replace(Model.of(run, run.first), met=run.dataset.past)
+        imported, source = run_from_network(network, source, asked)
         return coded_ahead(imported), source
     return coded_ahead(Run.start(source.dataset(asked), asked)), source
 

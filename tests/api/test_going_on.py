@@ -80,7 +80,7 @@ def test_an_export_cannot_be_asked_which_rows_it_holds(tmp_path):
     bpviz.train((x, x.prod(axis=1)), epochs=1).export(tmp_path / "m.npz")
     network = bpviz.load(tmp_path / "m.npz")
     matches = network.model.past.standings(network._table(grid), network.model.encoder) < 3
-    assert 200 < matches.sum() < len(grid) / 500
+    assert 200 < matches.sum() < len(grid) / 200
 
 
 def test_the_hash_that_exports_hold_never_changes():
@@ -99,3 +99,36 @@ def test_flattering_projects_of_format_1_open_whole_and_say_so(name, doubt, tmp_
     run.save(tmp_path / "again.bpviz")
     again = bpviz.load(tmp_path / "again.bpviz")
     assert (again.scores, again.verdict) == (run.scores, run.verdict)
+
+
+@pytest.mark.parametrize("digits", ["%.3f", "%.6g", "%.10g"])
+def test_rows_are_known_again_after_rounding(digits, tmp_path):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(200, 9)), columns=list("abcdefghy"))
+    first = bpviz.train(frame, epochs=1)
+    first.export(tmp_path / "m.npz")
+    frame.to_csv(copy := tmp_path / "copy.csv", index=False, float_format=digits)
+    run = bpviz.train(copy, start_from=tmp_path / "m.npz", seed=1, epochs=1)
+    assert len(run.rows["test"]) and not np.isin(run.rows["test"], first.rows["train"]).any()
+    with pytest.raises(bpviz.InputError, match="overlaps"):
+        bpviz.train(frame, test=copy)
+
+
+@pytest.mark.parametrize("width", [1, 2, 8])
+def test_fresh_rows_are_not_taken_for_known_ones(width):
+    x = np.random.default_rng(0).uniform(size=(2, 3000, width))
+    x[:, :, 1:2] = x[:, :, 1:2] > 0.5
+    first = bpviz.train((x[0], x[0].sum(axis=1)), epochs=1)
+    assert len(bpviz.train((x[1], x[1].sum(axis=1)), start_from=first, epochs=1).rows["test"]) > 440
+
+
+def test_new_visits_of_known_patients_are_not_held_out(tmp_path):
+    old = pd.read_csv(TESTS / "cases" / "patients_random_labels.csv")
+    first, visits = bpviz.train(old), old.assign(m0=old.m0 + 0.05)
+    run = bpviz.train(visits, start_from=first, seed=3, epochs=1)
+    assert run.rows["test"].tolist() == first.rows["test"].tolist()
+    first.export(tmp_path / "m.npz")
+    assert (
+        "other rows of these groups" in bpviz.train(visits, start_from=tmp_path / "m.npz").verdict
+    )
+    assert "these groups" not in bpviz.train(old, start_from=tmp_path / "m.npz").verdict

@@ -259,3 +259,49 @@ def test_copies_made_before_splitting_are_an_overlap():
     rows = table(a=A, b=B, label=COIN)
     dataset = prepare(rows.take(picks[:600]), make_settings(), test=rows.take(picks[600:]))
     assert len(dataset.rows["test"]) == np.count_nonzero(~np.isin(picks[600:], picks[:600]))
+
+
+@pytest.mark.parametrize("cells", [CASE // 4, np.char.add("01-701-", CASE.astype(str))])
+def test_a_case_under_any_name_shows_in_the_other_inputs(cells):
+    case = np.unique(cells, return_inverse=True)[1]
+    traits = noise(8, 40, 4)[case] + 0.6 * noise(9, 400, 4)
+    inputs = dict(zip("pqry", traits.T, strict=True))
+    assert apart(prepared(table(mouse=cells, **inputs)), cells)
+
+
+def test_a_strong_factor_is_no_group_but_is_offered_as_one():
+    variety = np.char.add("V", CASE.astype(str))
+    division = prepared(table(variety=variety, a=A, y=CASE * 7 % 40 + A)).division
+    assert (division.method, division.identifier, division.doubt) == ("stratified", "variety", "")
+
+
+@pytest.mark.parametrize(
+    "clock",
+    [
+        {},
+        {"day": np.arange(400)},
+        {"year": 1990 + np.arange(400) / 12},
+        {"period": 199_001 + np.arange(400) // 12 * 88 + np.arange(400)},
+    ],
+)
+def test_a_log_of_wandering_series_is_tested_on_its_end_even_without_dates(clock):
+    run = bpviz.train(table(**clock, a=A.cumsum(), b=B.cumsum(), y=WALK))
+    assert run.rows["test"].min() == 340 and "beats" not in run.verdict
+
+
+def test_a_designed_experiment_in_its_order_is_no_log():
+    speed, load = np.divmod(np.arange(400), 20)
+    data = table(speed=speed / 3, load=load / 3, y=np.sin(speed / 3) + np.sin(load / 6) / 3)
+    assert prepared(data).division.method == "stratified"
+
+
+def test_a_few_groups_can_show_skill_within_them():
+    run = bpviz.train(table(subject=CASE // 4, a=A, y=2 * A + NOISE / 5))
+    assert "it beats guessing" in run.verdict
+
+
+def test_a_test_file_from_among_the_training_dates_gets_no_claim():
+    rows, inside = table(date=DAYS, a=A, y=WALK), np.arange(400) % 5 == 2
+    held = rows.take(np.flatnonzero(inside))
+    dataset = prepare(rows.take(np.flatnonzero(~inside)), make_settings(), test=held)
+    assert "among training rows" in dataset.division.doubt

@@ -7,9 +7,10 @@ import numpy as np
 from bpviz.data import likeness
 from bpviz.data.guessing.identifiers import is_timestamp, named_as_id
 from bpviz.data.guessing.profile import Profile, profiles_of, vocabulary
+from bpviz.data.limits import TINY
 from bpviz.data.roles import Roles, cleaned, target_columns
 from bpviz.data.splitting.units import fingerprints
-from bpviz.data.table import Table
+from bpviz.data.table import Column, Table
 
 # The columns that tell the time, coarsest first: a date and its hour, or a year, month and day.
 Clock = tuple[str, ...]
@@ -21,7 +22,7 @@ _HOURS = vocabulary("time hour hr zeit uhrzeit stunde hora heure ora 时间")
 _BIRTHS = vocabulary("birth birthdate birthday born dob geburtsdatum nacimiento naissance")
 _FEWEST_TIMES, _FEWEST_YEARS = 8, 20
 
-_LEAST_CORRELATION = 0.1
+_LEAST_CORRELATION, _STEADY, _MOST_WATCHED = 0.1, 0.97, 30
 _PERIODS, _IN_STEP, _LEAST_SHARED = 20, 0.7, 0.1
 
 
@@ -39,7 +40,7 @@ def find_clocks(table: Table, roles: Roles) -> list[Clock]:
         name = (profile.column.name,)
         if _holds_dates(profile) and not _BIRTHS.intersection(profile.words):
             clocks.append(name + (part(_HOURS, 24) if profile.unique_share < 1 else ()))
-        elif profile.number and profile.key in _YEARS and profile.years:
+        elif profile.number and profile.key in _YEARS and 1000 < profile.extent[0] < 2100:
             if months := part(_MONTHS, 12):
                 days = part(_DAYS, 31)
                 clocks.append(name + months + days + (part(_HOURS, 24) if days else ()))
@@ -49,11 +50,13 @@ def find_clocks(table: Table, roles: Roles) -> list[Clock]:
 
 
 def _holds_dates(profile: Profile) -> bool:
-    """As dates, as seconds since 1970, or as numbers such as 20240225."""
+    """As dates, as seconds since 1970, or as numbers such as 20240225 or 202402."""
     if not profile.number:
         return profile.column.kind == "date"
     if profile.extent[0] > 1e7 and profile.years:
         return bool((profile.ordered % 100 <= 31).all())
+    if profile.extent[0] > 190_000 and profile.extent[1] < 205_000 and profile.whole:
+        return bool(np.isin(profile.ordered % 100, range(1, 13)).all())
     return is_timestamp(profile)
 
 
@@ -94,6 +97,26 @@ def drifts(
     if groups is None:
         return likeness.follows_itself(values, _LEAST_CORRELATION)
     return _move_in_step(likeness.ranked(values), groups[picks])
+
+
+def is_a_log(table: Table, roles: Roles, rows: np.ndarray) -> bool:
+    """Whether rows with no dates were recorded one after another: a target wanders from row to
+    row, and so does an input. In a sweep or a sorted file, columns rise, fall or step instead."""
+    rows = likeness.stretches(rows)
+
+    def wanders(column: Column, least: float) -> bool:
+        values = likeness.as_numbers(column, rows)
+        if column.kind != "number" or not values.size or np.mean(np.diff(values.T) == 0) > 0.4:
+            return False
+        ranks, places = likeness.ranked(values)[:, 0], np.arange(len(rows))
+        steady = abs(np.corrcoef(ranks, places)[0, 1]) > _STEADY
+        return not steady and np.mean(np.diff(ranks) ** 2) / 2 < 1 - least
+
+    if len(rows) < TINY or roles.image:
+        return False
+    targets = target_columns(table, roles)
+    inputs = cleaned(table, roles, roles.inputs[:_MOST_WATCHED])
+    return any(wanders(c, 0.6) for c in targets) and any(wanders(c, 0.85) for c in inputs)
 
 
 def _move_in_step(values: np.ndarray, groups: np.ndarray) -> bool:

@@ -10,10 +10,10 @@ from bpviz.data.guessing.positions import is_survey
 from bpviz.data.guessing.profile import profiles_of
 from bpviz.data.roles import Roles, target_columns
 from bpviz.data.selection import select
-from bpviz.data.splitting.clocks import Clock, drifts, find_clocks, find_series, times_of
+from bpviz.data.splitting.clocks import Clock, drifts, find_clocks, find_series, is_a_log, times_of
 from bpviz.data.splitting.groups import Grouping, find_grouping
 from bpviz.data.splitting.units import groups_of
-from bpviz.data.table import Table
+from bpviz.data.table import Column, Table
 from bpviz.data.wording import quoted
 from bpviz.errors import InputError
 from bpviz.settings import Settings, SplitMethod
@@ -40,6 +40,9 @@ class Division:
     def looks_ahead(self) -> bool:
         return self.method in ("time", "order")
 
+    def group_column(self, table: Table) -> Column | None:
+        return table.columns[table.names.index(self.group)] if self.group else None
+
     def to_json(self) -> dict[str, Any]:
         return stored.dump(self)
 
@@ -64,11 +67,12 @@ def choose_division(table: Table, roles: Roles, rows: np.ndarray, settings: Sett
         groups = groups_of(table.columns[table.names.index(identifier)], rows)
     clocks = [_named_clock(table, roles, settings)] if settings.time else find_clocks(table, roles)
     # A survey's times only trace its route. Holding out the end would leave a hole in the map.
-    watched = [] if is_survey(profiles_of(table), roles.targets) else clocks
-    drifting = next((each for each in watched if drifts(table, roles, rows, each, groups)), ())
+    survey = is_survey(profiles_of(table), roles.targets)
+    drifting = next((c for c in clocks if not survey and drifts(table, roles, rows, c, groups)), ())
+    logged = not (clocks or certain or survey) and is_a_log(table, roles, rows)
     clock = drifting or next(iter(clocks), ())
 
-    method: SplitMethod = "group" if certain else "stratified"
+    method: SplitMethod = "group" if certain else "order" if logged else "stratified"
     if settings.time or (drifting and not named):
         method = "time"
     method = settings.split or method
@@ -79,7 +83,7 @@ def choose_division(table: Table, roles: Roles, rows: np.ndarray, settings: Sett
         division = replace(division, group=identifier)
     if method == "time":
         division = _by_time(division, table, roles, rows, groups)
-    return _explained(division, table, roles, settings, certain, bool(drifting))
+    return _explained(division, table, roles, settings, certain, bool(drifting or logged))
 
 
 def _named(table: Table, item: str | None) -> str | None:
@@ -148,7 +152,8 @@ def _explained(
     drifting: bool,
 ) -> Division:
     clock, identifier = quoted(division.clock), f"'{division.identifier}'"
-    alike = f"rows close in time have a similar {quoted([table.names[roles.targets[0]]])}"
+    close = "rows close in time" if division.clock else "neighbouring rows"
+    alike = f"{close} have a similar {quoted([table.names[roles.targets[0]]])}"
     spread = "each class" if roles.task == "classify" else "the target's range"
     by_class = " of each class" if division.by_class else ""
     how = {
@@ -163,7 +168,7 @@ def _explained(
 
     if settings.split or settings.group or settings.time:
         why = "as asked"
-    elif division.method == "time":
+    elif division.looks_ahead:
         why = f"because {alike}"
     elif division.method == "group":
         why = f"because new data will come from another {identifier}"
@@ -172,8 +177,8 @@ def _explained(
     elif division.clock:
         why = f"because they do not drift with {clock}"
     else:
-        why = "because no date or identifier ties them together"
-        why = "because no date ties them together" if division.identifier else why
+        why = "because nothing shows them to drift"
+        why += "" if division.identifier else " or to come in groups"
     reason = f"{how}, {why}."
     if division.identifier and not division.group:
         reason += f" The score is for more rows of a known {identifier}, not for a new one."

@@ -20,8 +20,8 @@ from bpviz.data.splitting.units import groups_of, lies_within
 from bpviz.data.table import Table
 
 # A likeness is 0 for rows that are as different as any two, and 1 for equal ones.
-_ALIKE, _REPLICATES, _EQUAL = 0.3, 0.8, 0.97
-_FEWEST_GROUPS, _FEWEST_CASES, _FEWEST_PAIRS, _MOST_INPUTS = 3, 5, 20, 30
+_ALIKE, _SMOOTH, _SHOWS, _EQUAL = 0.25, 0.4, 0.5, {"classify": 0.97, "regress": 0.9999}
+_FEWEST_GROUPS, _FEWEST_CASES, _FEWEST_CODES, _FEWEST_PAIRS, _MOST_INPUTS = 3, 5, 8, 20, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +63,8 @@ class _Sample:
 
     def inputs_beside(self, position: int) -> np.ndarray:
         others = [at for at in self.roles.inputs[:_MOST_INPUTS] if at != position]
-        columns = (likeness.as_numbers(self.table.columns[at], self.rows)[:, :1] for at in others)
+        others = [at for at in others if self.table.columns[at].kind == "number"]
+        columns = (likeness.as_numbers(self.table.columns[at], self.rows) for at in others)
         return likeness.ranked(np.hstack([np.empty((len(self.rows), 0)), *columns]))
 
 
@@ -77,43 +78,49 @@ def _grouping(profile: Profile, rows: np.ndarray, sample: _Sample) -> Grouping |
     order = filled[np.argsort(column.values[sample.rows[filled]], kind="stable")]
     pairs = np.array([order[:-1], order[1:]])
     same = np.equal(*column.values[sample.rows[pairs]])
+
+    def within(values: np.ndarray) -> float:
+        """For the median column. Along a quantity, the rows of the next value are alike too."""
+        if not values.size:
+            return 0.0
+        if profile.number and not named:
+            levels = np.append(0, np.cumsum(~same))
+            means = [np.bincount(levels, each[order]) / np.bincount(levels) for each in values.T]
+            neighbours = np.arange(levels[-1]) + np.array([[0], [1]])
+            if _likeness(likeness.standardised(np.array(means).T), neighbours) > _SMOOTH:
+                return 0.0
+        return float(np.median([_likeness(each, pairs[:, same]) for each in values.T]))
+
     of_targets = _likeness(sample.answers, pairs[:, same])
-    if not named and not _marks_cases(profile, reason, sample, pairs, same):
+    if not named and (same.sum() < _FEWEST_PAIRS or of_targets < _ALIKE):
         return None
     units = groups_of(column, rows)
     sizes = np.bincount(units)
     if len(sizes) < _FEWEST_GROUPS or not 1 < sizes.max() <= 0.6 * len(rows):
         return None
-    cases = named_as_case(profile) and len(sizes) >= _FEWEST_CASES
-    certain = len(sizes) > HANDFUL or cases or of_targets > _EQUAL
+    # A factor, such as a variety of wheat, shifts the target. A case has one answer, or shows in
+    # the other inputs too, by which a network would know it again.
+    one_answer = (named or len(sizes) > HANDFUL) and within(sample.answers) > _EQUAL[
+        sample.roles.task
+    ]
+    shows = len(sizes) >= _FEWEST_CODES and within(sample.inputs_beside(profile.position)) > _SHOWS
+    many = len(sizes) > HANDFUL and (named or reason == FREE_TEXT)
+    certain = (
+        one_answer or shows or many or (named_as_case(profile) and len(sizes) >= _FEWEST_CASES)
+    )
+    if not (certain or named or (len(sizes) > HANDFUL and within(sample.answers))):
+        return None
     return Grouping(profile.position, units, of_targets, certain)
 
 
 def _could_be_codes(profile: Profile) -> bool:
-    """Many labels, or many whole numbers with few gaps."""
+    """Several labels, or several whole numbers with few gaps."""
     low, high = profile.extent
-    if profile.labelled or not (profile.number and 0 <= low <= high - HANDFUL):
-        return profile.labelled and profile.distinct > HANDFUL
-    dense = high - low < 1.25 * profile.distinct * len(profile.table) / len(profile.sample)
-    return profile.whole and profile.distinct > HANDFUL and dense and not profile.years
-
-
-def _marks_cases(
-    profile: Profile, reason: str | None, sample: _Sample, pairs: np.ndarray, same: np.ndarray
-) -> bool:
-    """Whatever its name: whether the rows that share a value are one case, measured again."""
-    if same.sum() < _FEWEST_PAIRS:
+    if not (profile.labelled or (profile.number and 0 <= low <= high - _FEWEST_CODES + 1)):
         return False
-
-    def holds_within(values: np.ndarray, least: float) -> bool:
-        # Along a quantity, rows with the next value are much alike too.
-        smooth = profile.number and _likeness(values, pairs[:, ~same]) > 2 * _ALIKE
-        return _likeness(values, pairs[:, same]) > least and not smooth
-
-    if holds_within(sample.answers, _ALIKE if reason == FREE_TEXT else _EQUAL):
-        return True
-    alike = _likeness(sample.answers, pairs[:, same]) > _ALIKE
-    return alike and holds_within(sample.inputs_beside(profile.position), _REPLICATES)
+    dense = high - low < 1.25 * profile.distinct * len(profile.table) / len(profile.sample)
+    codes = profile.labelled or (profile.whole and dense and not profile.years)
+    return codes and profile.distinct >= _FEWEST_CODES
 
 
 def _likeness(values: np.ndarray, pairs: np.ndarray) -> float:

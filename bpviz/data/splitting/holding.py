@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bpviz.data.roles import Roles
+from bpviz.data.splitting.clocks import times_of
 from bpviz.data.splitting.dealing import deal
 from bpviz.data.splitting.division import Division
 from bpviz.data.splitting.overlap import copies
-from bpviz.data.splitting.past import NEW, STANDINGS, TESTED, TRAINED, VALIDATED
+from bpviz.data.splitting.past import NEW, STANDINGS, TESTED, TRAINED, VALIDATED, Past
 from bpviz.data.splitting.pool import Pool
-from bpviz.data.table import Table
+from bpviz.data.table import Column, Table
 from bpviz.data.wording import counted, rows_named
 from bpviz.errors import InputError
 from bpviz.settings import Settings
@@ -62,8 +63,8 @@ def divide(
         lack = "too few rows that the network has not met"
         if count := np.count_nonzero(standings[pool.rows] == TRAINED):
             notices.append(
-                f"The network was trained on {counted(int(count), 'row')} of these before, "
-                "so those stay training rows."
+                f"The network was trained on {counted(int(count), 'row')} of these before, or on "
+                "their groups, so those stay training rows."
             )
     rows = {split: pool.rows[fates == fate] for fate, split in enumerate(STANDINGS)}
     for split, share in zip(("test", "validation"), shares, strict=True):
@@ -135,19 +136,43 @@ def as_held(
     dealt = any(rows[split].size for split in ("validation", "test") if split not in files)
     sentences = [f"The {split} rows are those of {file.name}." for split, file in files.items()]
     reason = " ".join([*sentences, division.reason] if dealt else sentences)
-    doubt = division.doubt if dealt else ""
-    if "test" in files:
-        doubt = ""
-        if "validation" in files and copies(table, roles, rows["validation"], rows["test"]).any():
-            doubt = "some test rows are validation rows too, and so chose when training stopped"
-        if division.group and _share_a_group(table, division.group, rows):
-            doubt = (
-                f"rows of one '{division.group}' are in both the test file and the training rows"
-            )
+    if "test" not in files:
+        return replace(division, reason=reason, doubt=division.doubt if dealt else "")
+    doubt, train, test = "", rows["train"], rows["test"]
+    if "validation" in files and copies(table, roles, rows["validation"], test).any():
+        doubt = "these rows, being validation rows too, also chose when training stopped"
+    if division.method == "time":
+        times = times_of(table, division.clock)
+        if times[train].min() < np.median(times[test]) < times[train].max():
+            doubt = "these rows lie in time among training rows that are much like them"
+    if shares_a_group(division.group_column(table), rows):
+        doubt = f"rows of one '{division.group}' are in both the test file and the training rows"
     return replace(division, reason=reason, doubt=doubt)
 
 
-def _share_a_group(table: Table, name: str, rows: Rows) -> bool:
-    column = table.columns[table.names.index(name)]
+def with_past(
+    division: Division, table: Table, rows: Rows, past: Past, standings: np.ndarray | None
+) -> Division:
+    """The division's words, made to fit what imported weights have met."""
+    if not past.complete:
+        return replace(division, doubt=MAY_HAVE_MET)
+    if standings is None:
+        return division
+    # If the table holds the earlier rows, their groups are known by those.
+    if past.unnamed_groups and np.sum(standings == TRAINED) < past.count(TRAINED) / 2:
+        doubt = "the imported network may have been trained on other rows of these groups"
+        division = replace(division, doubt=doubt)
+    elif division.identifier and not division.clock:
+        apart = not shares_a_group(table.columns[table.names.index(division.identifier)], rows)
+        division = replace(division, doubt="" if apart else division.doubt)
+    if (standings == NEW).all():
+        return division
+    kept = "Rows that the network has met are held out only if they were before."
+    return replace(division, reason=f"{division.reason} {kept}")
+
+
+def shares_a_group(column: Column | None, rows: Rows) -> bool:
+    if column is None:
+        return False
     tested = rows["test"][~column.missing[rows["test"]]]
     return bool(np.isin(column.values[tested], column.values[rows["train"]]).any())

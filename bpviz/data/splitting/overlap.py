@@ -3,20 +3,25 @@
 import numpy as np
 
 from bpviz.data.roles import Roles
-from bpviz.data.splitting.units import as_resaved, fingerprints
-from bpviz.data.table import Table
+from bpviz.data.splitting import near
+from bpviz.data.splitting.units import fingerprints
+from bpviz.data.table import Column, Table
 
 # The twins to expect of a row if its cells were drawn one by one. Real columns go together, which
 # makes twins far likelier than that.
 _PLAUSIBLE_TWINS = 1e-3
+_NEAR_BY_CHANCE = 0.01
 
 
 def copies(table: Table, roles: Roles, known: np.ndarray, held: np.ndarray) -> np.ndarray:
     """Which `held` rows have the inputs and targets of a `known` row, and not by chance."""
     columns = [table.columns[at] for at in (*roles.inputs, *roles.targets)]
-    hashes = fingerprints((as_resaved(c.values, c.kind) for c in columns), len(table))
+    hashes = fingerprints((column.values for column in columns), len(table))
     distinct, firsts, counts = np.unique(hashes[known], return_index=True, return_counts=True)
     twins = np.isin(hashes[held], distinct)
+    rounded = _near(columns, known, held) & ~twins
+    if rounded.sum() > max(_NEAR_BY_CHANCE * len(held), 2):
+        return twins | rounded
     if not twins.any() or np.array_equal(np.sort(hashes[known]), np.sort(hashes[held])):
         return twins
 
@@ -26,9 +31,20 @@ def copies(table: Table, roles: Roles, known: np.ndarray, held: np.ndarray) -> n
         return twins
     expected = np.full(twins.sum(), float(len(known)))
     for column in columns:
-        cells = as_resaved(column.values, column.kind)
-        ordered, own = np.sort(cells[known[firsts]]), cells[held[twins]]
+        ordered, own = np.sort(column.values[known[firsts]]), column.values[held[twins]]
         others = ordered.searchsorted(own, "right") - ordered.searchsorted(own) - 1
         expected *= others / len(ordered)
     few_kinds = len(distinct) < len(known) / 5
     return twins & (not few_kinds and np.median(expected) < _PLAUSIBLE_TWINS)
+
+
+def _near(columns: list[Column], known: np.ndarray, held: np.ndarray) -> np.ndarray:
+    def shares(values: np.ndarray) -> np.ndarray:
+        low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+        return (values.astype(float) - low) / (high - low or 1)
+
+    points = near.points_of((shares(column.values) for column in columns), len(columns[0].values))
+    fineness = near.fineness_for(points[:, known])
+    return near.marked(
+        points[:, held], fineness, np.unique(near.marks_of(points[:, known], fineness))
+    )

@@ -1,17 +1,19 @@
 """Which rows a network's weights have met, so that none of them is later scored as unseen."""
 
 import base64
+import hashlib
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from bpviz.data import stored
 from bpviz.data.encoder import Encoder
-from bpviz.data.splitting.units import as_resaved, fingerprints
-from bpviz.data.table import Table
+from bpviz.data.matching import as_category
+from bpviz.data.splitting import near
+from bpviz.data.table import Column, Table
 
 # From the closest acquaintance to the slightest. A row's standing is a position here, or NEW.
 STANDINGS = ("train", "validation", "test")
@@ -19,76 +21,112 @@ TRAINED, VALIDATED, TESTED, NEW = range(4)
 
 # An export keeps so few bits that one row in a thousand matches by chance. That costs a few
 # held-out rows, and means that the rows cannot be found by trying every likely one.
-_SPARE_BITS = 10
+_CHANCES = 1000
 _MOST_EXPORTED_ROWS = 250_000
 
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """The first `bits` of the hashes of some rows' inputs, rising."""
+    """The first `bits` of some hashes, rising: of rows' inputs on a grid of that `fineness`, or
+    without one, of the names of groups."""
 
     standing: int
+    fineness: int | None
     bits: int
     values: np.ndarray
 
     def cut(self, bits: int) -> "Marks":
         bits = min(bits, self.bits)
-        return Marks(self.standing, bits, np.unique(self.values >> np.uint64(self.bits - bits)))
+        return replace(
+            self, bits=bits, values=np.unique(self.values >> np.uint64(self.bits - bits))
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Past:
-    """Empty for weights that were just drawn. Unless `complete`, they may have met any row."""
+    """Empty for weights that were just drawn. Unless `complete`, they may have met any row; with
+    `unnamed_groups`, other rows of any group."""
 
     marks: tuple[Marks, ...] = ()
     complete: bool = True
+    unnamed_groups: bool = False
 
     def __bool__(self) -> bool:
         return bool(self.marks) or not self.complete
 
-    def after(self, table: Table, encoder: Encoder, rows: Mapping[str, np.ndarray]) -> "Past":
+    def after(
+        self, table: Table, encoder: Encoder, rows: Mapping[str, np.ndarray], group: Column | None
+    ) -> "Past":
         """Once the weights have been trained on this split of the table too."""
-        hashes = _hashes(table, encoder)
-        added = (
-            Marks(standing, 64, np.unique(hashes[rows[split]]))
-            for standing, split in enumerate(STANDINGS)
-            if len(rows[split])
-        )
-        return Past((*self.marks, *added), self.complete)
+        points, added = _points(table, encoder), []
+        fineness = near.fineness_for(points)
+        hashes = {fineness: near.marks_of(points, fineness), None: _names(group)}
+        for standing, split in enumerate(STANDINGS):
+            for grid, own in hashes.items():
+                if own is not None and (values := np.setdiff1d(own[rows[split]], _BLANK)).size:
+                    added.append(Marks(standing, grid, 64, values))
+        return replace(self, marks=(*self.marks, *added))
 
-    def standings(self, table: Table, encoder: Encoder) -> np.ndarray:
-        hashes, found = _hashes(table, encoder), np.full(len(table), NEW, np.int8)
+    def standings(self, table: Table, encoder: Encoder, group: Column | None = None) -> np.ndarray:
+        """How closely the weights have met each row, or another of its `group`."""
+        points, names = _points(table, encoder), _names(group)
+        found = np.full(len(table), NEW, np.int8)
         for marks in self.marks:
-            met = np.isin(hashes >> np.uint64(64 - marks.bits), marks.values)
+            if marks.fineness is not None:
+                met = near.marked(points, marks.fineness, marks.values, marks.bits)
+            elif names is not None:
+                met = np.isin(names, marks.values)
+            else:
+                continue
             found[met] = np.minimum(found[met], marks.standing)
         return found
 
+    def count(self, standing: int) -> int:
+        rows = (marks for marks in self.marks if marks.fineness is not None)
+        return sum(len(marks.values) for marks in rows if marks.standing <= standing)
+
     def for_export(self) -> "Past":
-        count = sum(len(marks.values) for marks in self.marks)
-        if count > _MOST_EXPORTED_ROWS:
+        """Without the groups, whose names are few enough to be guessed and may be people's."""
+        if (count := self.count(TESTED)) > _MOST_EXPORTED_ROWS:
             return UNKNOWN
-        bits = math.ceil(math.log2(count or 1)) + _SPARE_BITS
-        return Past(tuple(marks.cut(bits) for marks in self.marks), self.complete)
+        bits = math.ceil(math.log2((count or 1) * _CHANCES * near.PROBES))
+        kept = tuple(marks.cut(bits) for marks in self.marks if marks.fineness is not None)
+        return Past(kept, self.complete, self.unnamed_groups or len(kept) < len(self.marks))
 
     def to_json(self) -> dict[str, Any]:
-        return {"complete": self.complete, "marks": [_dump(marks) for marks in self.marks]}
+        marks = [_dump(marks) for marks in self.marks]
+        return {"complete": self.complete, "unnamed_groups": self.unnamed_groups, "marks": marks}
 
     @classmethod
     def from_json(cls, data: Any) -> "Past":
         try:
-            return cls(tuple(_load(entry) for entry in data["marks"]), data["complete"] is True)
+            marks = tuple(_load(entry) for entry in data["marks"])
+            return cls(marks, data["complete"] is True, data["unnamed_groups"] is not False)
         except (ValueError, TypeError, KeyError):
             raise stored.damaged("list of rows met", "it is not in the right form") from None
 
 
 UNKNOWN = Past(complete=False)
+_BLANK = np.zeros(1, np.uint64)
 
 
-def _hashes(table: Table, encoder: Encoder) -> np.ndarray:
+def _points(table: Table, encoder: Encoder) -> np.ndarray:
     used = {feature.source for feature in encoder.features}
     pairs = enumerate(zip(encoder.inputs, encoder.align(table), strict=True))
-    cells = (as_resaved(s.read(column), s.kind) for index, (s, column) in pairs if index in used)
-    return fingerprints(cells, len(table))
+    shares = (
+        (source.read(column) - source.low) / (source.high - source.low or 1)
+        for index, (source, column) in pairs
+        if index in used
+    )
+    return near.points_of(shares, len(table))
+
+
+def _names(group: Column | None) -> np.ndarray | None:
+    if group is None:
+        return None
+    named = as_category(group)
+    digests = (hashlib.sha256(label.casefold().encode()).digest()[:8] for label in named.labels)
+    return np.append(np.frombuffer(b"".join(digests), "<u8"), _BLANK)[named.values]
 
 
 def _dump(marks: Marks) -> dict[str, Any]:
@@ -96,6 +134,7 @@ def _dump(marks: Marks) -> dict[str, Any]:
     size = np.min_scalar_type(gaps.max()).itemsize
     return {
         "split": STANDINGS[marks.standing],
+        "fineness": marks.fineness,
         "bits": marks.bits,
         "bytes": size,
         "gaps": base64.b64encode(gaps.astype(f"<u{size}").tobytes()).decode(),
@@ -103,8 +142,8 @@ def _dump(marks: Marks) -> dict[str, Any]:
 
 
 def _load(entry: Any) -> Marks:
-    bits, size = int(entry["bits"]), int(entry["bytes"])
+    fineness, bits, size = entry["fineness"], int(entry["bits"]), int(entry["bytes"])
     gaps = np.frombuffer(base64.b64decode(entry["gaps"], validate=True), f"<u{size}")
-    if not (1 <= bits <= 64 and gaps.size):
+    if not (1 <= bits <= 64 and gaps.size and fineness in (None, *range(64))):
         raise ValueError
-    return Marks(STANDINGS.index(entry["split"]), bits, gaps.cumsum(dtype=np.uint64))
+    return Marks(STANDINGS.index(entry["split"]), fineness, bits, gaps.cumsum(dtype=np.uint64))

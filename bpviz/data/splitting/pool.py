@@ -33,8 +33,8 @@ class Pool:
         inputs = [table.columns[position] for position in roles.inputs]
         targets = target_columns(table, roles)
         units = repeats = _repeats(inputs, targets, rows)
-        if division.group:
-            units = joined(groups_of(table.columns[table.names.index(division.group)], rows), units)
+        if group := division.group_column(table):
+            units = joined(groups_of(group, rows), units)
         if division.method == "time":
             whole = units if division.group or division.by_class else None
             units = _by_time(times_of(table, division.clock)[rows], whole)

@@ -22,14 +22,6 @@ def fingerprints(columns: Iterable[np.ndarray], count: int) -> np.ndarray:
     return hashes
 
 
-def as_resaved(values: np.ndarray, kind: str) -> np.ndarray:
-    """Without the last digits, which a copy saved by another program may have lost."""
-    if kind == "date":
-        return np.rint(values * 86400)
-    with np.errstate(over="ignore"):
-        return values.astype(np.float32)
-
-
 def units_of(keys: np.ndarray) -> np.ndarray:
     """Rows with equal keys get the same unit."""
     ordered = np.sort(keys)

@@ -96,7 +96,9 @@ class TypedTableDialog(Dialog):
         if not self.as_given.isChecked():
             return table, asked
         target = table.columns[-1]
-        task = {"task": None, "target_coding": None} if target.kind != "number" else {}
+        truth = len(names) == inputs + 1 and set(target.values) == {0, 1}
+        classes = truth or target.kind != "number"
+        task = {"task": "classify", "target_coding": None} if classes else {}
         bounded = target.kind != "number" or all(
             0 <= c.values.min() <= c.values.max() <= 1 for c in table.columns[inputs:]
         )

@@ -12,7 +12,17 @@ from bpviz.gui import theme
 from bpviz.gui.dialogs.reading import ReadingDialog
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import STRETCH, Elided, button, column, holder, label, row, scrolling
+from bpviz.gui.widgets.basics import (
+    STRETCH,
+    Choice,
+    Elided,
+    button,
+    column,
+    holder,
+    label,
+    row,
+    scrolling,
+)
 from bpviz.gui.widgets.setting_field import SettingField
 from bpviz.gui.widgets.split_line import SplitLine
 from bpviz.gui.widgets.tables import Cells
@@ -34,7 +44,8 @@ def _remark(facts: dict) -> str:
 
 
 def _ink(role: str) -> str | None:
-    return {"target": theme.look.accent, "ignored": theme.look.muted}.get(role)
+    look = theme.look
+    return {"target": look.accent, "ignored": look.muted, "wild": look.warning}.get(role)
 
 
 class DataPanel(Panel):
@@ -53,6 +64,7 @@ class DataPanel(Panel):
         self.sentinels.widget.setMaximumWidth(96)
         self._sentinel_area = holder(row(label("Sentinels become"), self.sentinels.widget))
         self.split_line = SplitLine(bench)
+        self.wild = Choice("Wild cells", self._go_to_wild, 16)
         self.columns, self.rows = Cells("Columns"), Cells("Rows")
         self.columns.horizontalHeader().setStretchLastSection(True)
         self.rows.picked.connect(lambda at, _: setattr(bench.state, "row", at))
@@ -82,7 +94,7 @@ class DataPanel(Panel):
         self._notes = scrolling(holder(column(self.notices, STRETCH)))
         self.setLayout(
             column(
-                row((self.about, 1), self._sentinel_area, self.reading),
+                row((self.about, 1), self.wild, self._sentinel_area, self.reading),
                 self._notes,
                 self.split_line,
                 (body, 1),
@@ -103,6 +115,16 @@ class DataPanel(Panel):
             needs_kernels=False,
         )
 
+    def go_to(self, at: int, position: int) -> None:
+        cell = self.rows.cells.index(at, position + 1)
+        self.rows.setCurrentIndex(cell)
+        self.rows.scrollTo(cell, Cells.ScrollHint.PositionAtCenter)
+        self.bench.state.row = at
+
+    def _go_to_wild(self) -> None:
+        if self.wild.value:
+            self.go_to(*self.wild.value)
+
     def _show_heading(self) -> None:
         dataset, asked = self.view.run.dataset, self.view.run.asked
         table = dataset.table
@@ -120,12 +142,22 @@ class DataPanel(Panel):
         from_file = is_file(self.bench.state.project.source)
         self.reading.setVisible(from_file)
         self.kind.setVisible(from_file)
+        cells = [
+            (
+                f"{table.where(at)}, {table.names[column]}: {table.columns[column].text(at)}",
+                (at, column),
+            )
+            for at, column in dataset.roles.wild_cells
+        ]
+        self.wild.offer([("Go to a wild cell…", None), *cells], None)
+        self.wild.setVisible(bool(cells))
         self.sentinels.show(asked, asked.sentinels)
         self._sentinel_area.setVisible(asked.sentinels == "keep" or bool(dataset.roles.sentinels))
 
     def _show_rows(self) -> None:
         dataset = self.view.run.dataset
         table, roles = dataset.table, dataset.roles
+        wild = set(roles.wild_cells)
         split = np.full(len(table), len(SPLITS), np.int8)
         for code, name in enumerate(SPLITS):
             split[dataset.rows[name]] = code
@@ -135,7 +167,9 @@ class DataPanel(Panel):
             lambda r, c: table.columns[c - 1].text(r) if c else (*SPLITS, "")[split[r]],
             row_name=lambda r: str(r + 1),
             left=lambda c: not c or table.columns[c - 1].kind != "number",
-            ink=lambda r, c: _ink(roles.role(c - 1) if c else "ignored"),
+            ink=lambda r, c: _ink(
+                "wild" if (r, c - 1) in wild else roles.role(c - 1) if c else "ignored"
+            ),
         )
 
     def _show_columns(self, facts: list[dict]) -> None:

@@ -20,17 +20,19 @@ from bpviz.analysis.scores import (
     scores,
 )
 from bpviz.analysis.verdict import verdict
+from bpviz.data.wording import listed
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets import score_plots
-from bpviz.gui.widgets.basics import Choice, Elided, Segments, column, holder, label, row
+from bpviz.gui.widgets.basics import Choice, Elided, Segments, button, column, holder, label, row
 from bpviz.gui.widgets.heat import HeatMaps
 from bpviz.gui.widgets.plot import Plot
 from bpviz.gui.widgets.split_line import SplitLine
 from bpviz.gui.widgets.tables import Cells
 from bpviz.gui.widgets.tiles import Tiles
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.columns import with_role
 from bpviz.workbench.importing import NO_DATA, is_stand_in
 from bpviz.workbench.state import View
 
@@ -71,6 +73,9 @@ class ResultsPanel(Panel):
         )
         self.verdict, self.table = label(wrap=True), Cells("Scores")
         self.split_line = SplitLine(bench)
+        self.ignore = button(
+            "", lambda: bench.attempt(self._ignore_suspects), "Start again without"
+        )
         self.heat, self.rows, self.gallery = (
             HeatMaps("Confusion matrix"),
             Cells("Rows"),
@@ -92,7 +97,7 @@ class ResultsPanel(Panel):
         controls = row(self.split, (self.unit, 1), self.target, self.page)
         self.setLayout(
             column(
-                self.verdict,
+                row((self.verdict, 1), self.ignore),
                 self.split_line,
                 controls,
                 (row((self.table, 15), (self._left, 9), (self._right, 10)), 1),
@@ -106,6 +111,10 @@ class ResultsPanel(Panel):
         encoder, self._place = dataset.encoder, coordinates_of(dataset)
         classify = encoder.task == "classify"
         self.split_line.show_run(self.view.run)
+        suspects = [dataset.table.names[at][:20] for at in dataset.roles.suspects]
+        self.ignore.setText(f"Ignore {listed(suspects, 2)}".replace("&", "&&"))
+        self.ignore.setAccessibleName(self.ignore.text())
+        self.ignore.setVisible(bool(suspects))
         self.split.allow(title for split, title in SPLIT_TITLES.items() if len(dataset.rows[split]))
         if fresh := self._dataset is not dataset:
             self._dataset = dataset
@@ -213,6 +222,10 @@ class ResultsPanel(Panel):
             row_name=lambda at: str(rows[at] + 1),
             left=lambda place: place < 2,
         )
+
+    def _ignore_suspects(self) -> None:
+        run = self.view.run
+        self.bench.editor.change(**with_role(run, list(run.dataset.roles.suspects), "ignored"))
 
     def _open_cell(self, _: int, actual: int, predicted: int) -> None:
         cell = None if self._cell == (actual, predicted) else (actual, predicted)

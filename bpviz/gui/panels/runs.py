@@ -37,7 +37,10 @@ class RunsPanel(Panel):
         self.list.setHeaderLabels(["Run", "Score", "Differs in"])
         self.list.setRootIsDecorated(False)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        self.list.header().setStretchLastSection(False)
+        self.list.header().setSectionResizeMode(DIFFERENCE, QHeaderView.ResizeMode.Stretch)
+        self.list.header().sectionResized.connect(self.list.scheduleDelayedItemsLayout)
+        self.list.setWordWrap(True)
+        self.list.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.list.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.list.itemChanged.connect(self._edited)
         self.list.itemClicked.connect(self._chosen)
@@ -62,7 +65,9 @@ class RunsPanel(Panel):
         self._ticked = False  # a click on a tick box does not also choose that run
 
     def refresh(self) -> None:
-        if self._listed != (key := (self.view.run, self.view.revision, theme.look)):
+        view = self.view
+        resting = None if view.training else view.snapshot
+        if self._listed != (key := (view.run, view.revision, resting, theme.look)):
             self._listed = key
             self._list_runs()
         cursors, known = {run: run.cursor for run in self._runs}, self._scores

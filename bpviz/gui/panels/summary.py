@@ -123,7 +123,7 @@ class SummaryPanel(Panel):
 
     def _show_scores(self, found: dict[str, dict[str, Any]]) -> None:
         dataset, first = self.view.run.dataset, found["train"]
-        key = main_measure(dataset)
+        key = main_measure(dataset) if first[main_measure(dataset)] is not None else "rmse"
         for split, score in found.items():
             value = score["distance"]["mean"] if "distance" in score else score[key]
             self.figures[split].say(measure_text(key, value))

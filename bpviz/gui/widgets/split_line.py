@@ -31,7 +31,7 @@ class SplitLine(QWidget):
         chosen = next((way for way in _METHODS if _METHODS[way] == division.method), RANDOM)
         self.ways.buttons[chosen].setChecked(True)
         self.reason.say(dataset.split_words)
-        self.reason.setMinimumHeight(2 * self.reason.fontMetrics().lineSpacing())
+        self.reason.setMinimumHeight(2 * self.reason.fontMetrics().lineSpacing() + 4)
         set_tone(self.reason, "warning" if division.doubt else "muted")
         self.setVisible(bool(len(dataset.rows["validation"]) + len(dataset.rows["test"])))
 

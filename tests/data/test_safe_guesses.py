@@ -1,0 +1,110 @@
+"""A guess drops or changes data only when the data show that to be safe."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import bpviz
+from bpviz.data.summary import summarise
+from tests.data.made_up import headerless, noise, prepared, table
+
+CASES = Path(__file__).parents[1] / "cases"
+A, B, C = (noise(seed) for seed in range(3))
+ROWS = np.arange(200)
+
+
+def case(name, **settings):
+    run = bpviz.train(CASES / f"{name}.csv", **settings)
+    return run, run.project.current.dataset
+
+
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [
+        *((name, 0.95) for name in ("sum_with_third_input", "celsius_beside_humidity")),
+        *((name, 0.95) for name in ("calibration_adc_tenths", "decay_time")),
+        *((name, 0.9) for name in ("swept_wavelength", "swept_step", "id_transistor")),
+        *((name, 0.9) for name in ("saturated_1023_rare", "price_999_target")),
+    ],
+)
+def test_the_signal_is_kept(name, least):
+    run, dataset = case(name)
+    assert not dataset.roles.reasons and not dataset.roles.sentinels
+    assert sum(score["rows"] for score in run.scores.values()) == 120
+    assert run.scores["test"]["r2"] > least
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("one_typo_input", ["5400 on line 2"]),
+        ("one_off_codes", ["-999 on line 9", "80000 on line 22"]),
+    ],
+)
+def test_a_wild_cell_is_named_and_ruins_no_scale(name, cells):
+    run, dataset = case(name)
+    assert all(any(notice.startswith(cell) for notice in run.notices) for cell in cells)
+    assert max(source.high - source.low for source in dataset.encoder.inputs) < 10
+    assert run.scores["test"]["r2"] > 0.9
+
+
+def test_a_mistyped_target_is_set_aside_but_a_real_extreme_is_scored():
+    typo = prepared(table(a=A, b=B, y=np.where(ROWS == 7, 300, A + B)))
+    assert typo.rows["predict"].tolist() == [7]
+    giant = np.where(ROWS == 7, 150, A)
+    for data in table(a=giant, b=B, y=giant + B), table(a=A, b=B, y=np.where(ROWS == 7, 300, C)):
+        dataset = prepared(data)
+        assert not dataset.roles.sentinels and (7, 2) in dataset.roles.wild_cells
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_long_tails_are_left_alone(seed):
+    incomes = np.exp(1.5 * noise(seed))
+    assert not prepared(table(income=incomes, b=B, y=np.log(incomes) + B)).roles.sentinels
+
+
+def test_survey_codes_are_missing():
+    _, dataset = case("survey_codes", epochs=0)
+    assert summarise(dataset.table, dataset.roles)["columns"][0]["mean"] == pytest.approx(
+        3.13, 0.01
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "targets", "left_out"),
+    [
+        ("integer_rpm", ("speed_rpm",), []),
+        ("cost_ads_profit", ("profit",), []),
+        ("own_prediction", ("ks",), ["ks_predict"]),
+        ("targets_stop_early", ("t1", "t2"), ["id"]),
+    ],
+)
+def test_the_target_is_found(name, targets, left_out):
+    _, dataset = case(name, epochs=0)
+    assert (dataset.encoder.targets, dataset.encoder.task) == (targets, "regress")
+    assert [dataset.table.names[at] for at in dataset.roles.reasons] == left_out
+
+
+def test_the_numbering_of_a_sorted_file_stays_out():
+    order = np.argsort(A + B / 2)
+    for y in (A + B / 2)[order], np.where((A + B / 2)[order] > 0, "high", "low"):
+        assert list(prepared(headerless(ROWS, A[order], y), target="3").roles.reasons) == [0]
+    flips = np.where(ROWS < 100, "heads", "tails")
+    assert list(prepared(table(Id=ROWS, a=A, side=flips)).roles.reasons) == [0]
+
+
+def test_a_swept_setting_stays_beside_other_inputs_that_matter():
+    for y in np.sin(ROWS / 20) + 2 * A, np.where(ROWS / 50 + A > 2, "unstable", "stable"):
+        assert prepared(table(rpm=ROWS + 500, load=A, y=y)).roles.inputs == (0, 1)
+
+
+def test_the_leaks_and_codes_of_real_files_stay_out(shared):
+    def roles(name, **settings):
+        dataset = bpviz.train(shared / "files" / name, epochs=0, **settings).project.current.dataset
+        return dataset.roles, {dataset.table.names[at] for at in dataset.roles.reasons}
+
+    assert roles("Iris.csv")[1] == {"Id"}
+    assert roles("bike_day.csv")[1] == {"instant", "casual", "registered"}
+    air, left_out = roles("AirQualityUCI.csv", target="C6H6(GT)")
+    assert list(air.sentinels.values()) == [(-200,)] * 13 and not left_out
