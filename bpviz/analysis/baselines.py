@@ -4,7 +4,6 @@ import numpy as np
 
 from bpviz.analysis.linear import linear_predictions
 from bpviz.data.dataset import Dataset
-from bpviz.data.splitting.clocks import times_of
 from bpviz.data.splitting.units import groups_of
 
 GUESSING, LINEAR, REPEATING = "guessing", "a linear model", "repeating the last value"
@@ -27,7 +26,7 @@ def _last_values(dataset: Dataset, split: str, guess: np.ndarray) -> np.ndarray:
     """The target at the moment before in the row's own series, or else the guess."""
     table, division = dataset.table, dataset.division
     rows = np.concatenate([dataset.rows[name] for name in ("train", "validation", "test")])
-    times = times_of(table, division.clock)[rows] if division.method == "time" else rows
+    times = division.times(table)[rows]
 
     def numbered(name: str | None, otherwise: np.ndarray) -> np.ndarray:
         return groups_of(table.columns[table.names.index(name)], rows) if name else otherwise

@@ -48,7 +48,7 @@ def verdict(model: Model, dataset: Dataset) -> str:
 
 
 def _suspicion(dataset: Dataset) -> str:
-    if not (suspects := dataset.roles.suspects):
+    if not (suspects := dataset.suspects):
         return ""
     names = quoted([dataset.table.names[at] for at in suspects], 4)
     why, one = next(iter(suspects.values())), len(suspects) == 1
@@ -64,10 +64,11 @@ def _error_grows(model: Model, dataset: Dataset, found: Predictions) -> bool:
     """With time, as it does while the data drift ever further from the training rows."""
     if not (dataset.division.looks_ahead and len(dataset.rows["validation"])):
         return False
+    spread = np.where((spread := dataset.actual("train").std(axis=0)) > 0, spread, 1)
     errors = [
         np.mean(each.predicted != each.actual)
         if each.probabilities is not None
-        else np.mean(((each.predicted - each.actual) / dataset.encoder.target_scale) ** 2)
+        else np.mean(((each.predicted - each.actual) / spread) ** 2)
         for each in (predictions(model, dataset, "validation"), found)
     ]
     return bool(errors[1] > _GROWN * errors[0] + _NEGLIGIBLE)
@@ -132,9 +133,9 @@ def _conclusion(
     if outcomes.get(REPEATING) == "worse":
         if not compare(own, level, cases, classify) == outcomes[GUESSING] == "better":
             return f"{REPEATING} is better, and the network shows no clear skill"
-    elif REPEATING in outcomes and not classify and own.mean() > level.mean():
+    elif outcomes[GUESSING] == "better" and not classify and own.mean() > level.mean():
         return "it does not follow their ups and downs (R² is below 0), so it shows no clear skill"
-    if outcomes[GUESSING] == "unknown" and dataset.division.group:
+    if outcomes[GUESSING] == "unknown" and dataset.division.group and own.mean() < level.mean():
         # A few groups are little evidence, unless it tells apart the rows within them.
         guesses = np.empty_like(found.actual)
         for case in np.unique(cases):
@@ -145,6 +146,8 @@ def _conclusion(
         return _beyond_guessing(outcomes, too_small)
     if is_lopsided(dataset):
         rare = rare_class(dataset)
+        if outcomes[GUESSING] == "same" and (found.predicted[found.actual == rare] == rare).any():
+            outcomes[GUESSING] = "unknown"
         if goes_with(found.predicted == rare, found.actual == rare, cases):
             name = dataset.encoder.classes[rare]
             return (

@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from bpviz.data.encoder import Encoder
 from bpviz.data.fitting import fit_encoder
+from bpviz.data.headroom import with_headroom
 from bpviz.data.limits import TINY
 from bpviz.data.matching import append_rows, conform, match_columns
 from bpviz.data.roles import Roles, roles_of, target_columns, understand, with_later_sentinels
@@ -53,9 +54,14 @@ class Dataset:
     def with_rows(self, rows: Mapping[str, np.ndarray], settings: Settings) -> "Dataset":
         """The same data on another split, for new weights, with the encoder fitted afresh."""
         chosen = {split: np.sort(np.asarray(rows.get(split, ()), np.intp)) for split in SPLITS}
-        ahead = self.division.looks_ahead
-        encoder = fit_encoder(self.table, self.roles, chosen["train"], settings, ahead)
+        encoder = _fitted(self.table, self.roles, chosen["train"], settings, self.division)
         return replace(self, encoder=encoder, rows=chosen, past=_NO_PAST)
+
+    @property
+    def suspects(self) -> dict[int, str]:
+        """The inputs that the network uses though they may give the target away, and why."""
+        used = {self.roles.inputs[feature.source] for feature in self.encoder.features}
+        return {at: why for at, why in self.roles.suspects.items() if at in used}
 
     @property
     def split_words(self) -> str:
@@ -104,6 +110,7 @@ def prepare(
     standings = None
     if encoder and past.marks:
         standings = past.standings(table, encoder, division.group_column(table))
+        past = past.given(standings)
     default = DEFAULT_SHARE if past.complete and not pool.tiny else 0.0
     shares = holding.shares_of(settings, files, default)
     dealt, remarks = holding.divide(pool, shares, settings.seed_of_split, standings)
@@ -112,7 +119,7 @@ def prepare(
     division = holding.as_held(division, table, roles, rows, files)
     division = holding.with_past(division, table, rows, past, standings)
 
-    fitted = encoder or fit_encoder(table, roles, rows["train"], settings, division.looks_ahead)
+    fitted = encoder or _fitted(table, roles, rows["train"], settings, division)
     dataset = Dataset(table, roles, fitted, rows, (), division, past)
     notices += [*_date_notices(dataset), *remarks, *overlaps, *_split_notices(dataset, pool)]
     return replace(dataset, notices=tuple(notices))
@@ -142,6 +149,16 @@ def folds(dataset: Dataset, k: int, settings: Settings) -> list[Rows]:
     return [
         dataset.rows | {"train": rows[known], "validation": rows[held]} for known, held in pairs
     ]
+
+
+def _fitted(
+    table: Table, roles: Roles, rows: np.ndarray, settings: Settings, division: Division
+) -> Encoder:
+    encoder = fit_encoder(table, roles, rows, settings, division.looks_ahead)
+    if not division.looks_ahead or roles.image:
+        return encoder
+    in_order = rows[np.argsort(division.times(table)[rows], kind="stable")]
+    return with_headroom(encoder, table, roles, in_order, settings)
 
 
 def _blank(table: Table, roles: Roles) -> np.ndarray:
@@ -194,7 +211,9 @@ def _refuse_new_classes(table: Table, encoder: Encoder, blank: np.ndarray) -> No
 def _date_notices(dataset: Dataset) -> list[str]:
     used = {feature.source for feature in dataset.encoder.features if feature.op != "missing"}
     sources = enumerate(dataset.encoder.inputs)
-    if not (idle := [s.name for at, s in sources if s.kind == "date" and at not in used]):
+    if not (
+        idle := [s.name for at, s in sources if not s.labels and s.high > s.low and at not in used]
+    ):
         return []
     lasting = " that can be carried forward" if dataset.division.looks_ahead else ""
     return [
@@ -211,7 +230,7 @@ def _split_notices(dataset: Dataset, pool: Pool) -> list[str]:
     if not rows["validation"].size and not rows["test"].size:
         cause = ""
         if not dataset.past.complete:
-            cause = " (the imported network does not say which rows it was trained on)"
+            cause = " (the imported network does not say which rows or groups it has met)"
         elif pool.distinct < TINY:
             cause = f" (the file has only {counted(pool.distinct, 'distinct row')})"
         notices.append(f"All rows are used for training{cause}, so there is no held-out score.")

@@ -128,7 +128,5 @@ def test_new_visits_of_known_patients_are_not_held_out(tmp_path):
     run = bpviz.train(visits, start_from=first, seed=3, epochs=1)
     assert run.rows["test"].tolist() == first.rows["test"].tolist()
     first.export(tmp_path / "m.npz")
-    assert (
-        "other rows of these groups" in bpviz.train(visits, start_from=tmp_path / "m.npz").verdict
-    )
-    assert "these groups" not in bpviz.train(old, start_from=tmp_path / "m.npz").verdict
+    assert list(bpviz.train(visits, start_from=tmp_path / "m.npz").scores) == ["train"]
+    assert "test" in bpviz.train(old, start_from=tmp_path / "m.npz").scores

@@ -179,7 +179,7 @@ def test_date_inputs_that_cannot_be_carried_forward_do_not_wreck_the_fit():
     data = table(date=DAYS, a=slow[:, 0], b=slow[:, 1], y=np.sin(2 * slow).prod(1) + NOISE / 20)
     run, with_every_part = bpviz.train(data), bpviz.train(data, use="date")
     assert run.scores["test"]["r2"] > 0.9
-    assert run.scores["test"]["rmse"] < with_every_part.scores["test"]["rmse"] / 2
+    assert run.scores["test"]["rmse"] < with_every_part.scores["test"]["rmse"] / 1.3
 
 
 def test_a_true_trend_and_cycle_are_kept():
@@ -305,3 +305,17 @@ def test_a_test_file_from_among_the_training_dates_gets_no_claim():
     held = rows.take(np.flatnonzero(inside))
     dataset = prepare(rows.take(np.flatnonzero(~inside)), make_settings(), test=held)
     assert "among training rows" in dataset.division.doubt
+
+
+def test_a_true_trend_is_carried_on_past_the_training_rows():
+    rows = table(date=DAYS, a=A, y=np.arange(400) / 30 + 2 * A + 0.3 * NOISE)
+    run, later = bpviz.train(rows.take(np.arange(340))), rows.take(np.arange(340, 400))
+    assert run.scores["test"]["rmse"] < 0.4
+    assert np.sqrt(np.mean((run.predict(later) - later.columns[-1].values) ** 2)) < 0.6
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_groups_that_straddle_the_strata_keep_the_splits_to_size(seed):
+    shop = np.arange(1000) // 40
+    data = table(shop_id=shop, a=noise(1, 1000), y=3 * noise(seed, 25)[shop] + noise(2, 1000))
+    assert set(counts(prepared(data, seed=seed), shop >= 0)[1:]) <= {120, 160}

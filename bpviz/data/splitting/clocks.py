@@ -104,19 +104,21 @@ def is_a_log(table: Table, roles: Roles, rows: np.ndarray) -> bool:
     row, and so does an input. In a sweep or a sorted file, columns rise, fall or step instead."""
     rows = likeness.stretches(rows)
 
-    def wanders(column: Column, least: float) -> bool:
+    def wanders(column: Column, least: float, steadiest: float = _STEADY) -> bool:
         values = likeness.as_numbers(column, rows)
-        if column.kind != "number" or not values.size or np.mean(np.diff(values.T) == 0) > 0.4:
+        if column.kind != "number" or not values.size:
             return False
-        ranks, places = likeness.ranked(values)[:, 0], np.arange(len(rows))
-        steady = abs(np.corrcoef(ranks, places)[0, 1]) > _STEADY
-        return not steady and np.mean(np.diff(ranks) ** 2) / 2 < 1 - least
+        ranks, steps = likeness.ranked(values)[:, 0], np.diff(values[:, 0])
+        turns = min(np.mean(steps > 0), np.mean(steps < 0)) > 0.25
+        steady = abs(np.corrcoef(ranks, np.arange(len(rows)))[0, 1]) > steadiest
+        return bool(turns and not steady and np.mean(np.diff(ranks) ** 2) / 2 < 1 - least)
 
     if len(rows) < TINY or roles.image:
         return False
-    targets = target_columns(table, roles)
-    inputs = cleaned(table, roles, roles.inputs[:_MOST_WATCHED])
-    return any(wanders(c, 0.6) for c in targets) and any(wanders(c, 0.85) for c in inputs)
+    series = sum(wanders(c, 0.85) for c in cleaned(table, roles, roles.inputs[:_MOST_WATCHED]))
+    # A curve that only decays is one experiment, though the room's temperature wanders beside it.
+    steadiest = _STEADY if series == 1 else 1
+    return bool(series) and any(wanders(c, 0.6, steadiest) for c in target_columns(table, roles))
 
 
 def _move_in_step(values: np.ndarray, groups: np.ndarray) -> bool:

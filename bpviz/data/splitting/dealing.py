@@ -9,6 +9,7 @@ from bpviz.errors import InputError
 
 # A unit with more than this share of a stratum could tip a split's balance by itself.
 _BULKY = 0.05
+_LEEWAY = 1.15
 
 
 def deal(pool: Pool, shares: Sequence[float], seed: int) -> np.ndarray:
@@ -116,12 +117,17 @@ class _Dealer:
     def _place_lumps(self, share_of_rest: float) -> np.ndarray:
         """The rarest stratum chooses first. What one misses by, the next makes up."""
         undecided, fate, owed = self.free.copy(), len(self.dealt), 0.0
+        # A lump that is taken for one stratum brings its other rows along.
+        room = _LEEWAY * share_of_rest * self.sizes[self.lumps & (self.fates == 0)].sum()
         for units, amounts in (self.holdings[stratum] for stratum in self.rarest_first):
             fates = self.fates[units]
             owed += share_of_rest * amounts[(fates == 0) | (fates == fate)].sum()
             owed -= amounts[fates == fate].sum()
             candidates = np.flatnonzero(undecided[units])
             chosen = candidates[_adding_up_to(owed, amounts[candidates])]
+            sizes = self.sizes[units[chosen]]
+            chosen = chosen[sizes.cumsum() - sizes / 2 <= room]
+            room -= self.sizes[units[chosen]].sum()
             self._take(units[chosen])
             owed -= amounts[chosen].sum()
             undecided[units] = False

@@ -40,6 +40,10 @@ class Division:
     def looks_ahead(self) -> bool:
         return self.method in ("time", "order")
 
+    def times(self, table: Table) -> np.ndarray:
+        """What the rows are held out by, if it looks ahead."""
+        return times_of(table, self.clock) if self.method == "time" else np.arange(len(table))
+
     def group_column(self, table: Table) -> Column | None:
         return table.columns[table.names.index(self.group)] if self.group else None
 

@@ -18,7 +18,7 @@ from bpviz.errors import InputError
 from bpviz.settings import Settings
 
 DEFAULT_SHARE = 0.15
-MAY_HAVE_MET = "the network may have been trained on these rows before it was imported"
+MAY_HAVE_MET = "the imported network may have been trained on these rows or their groups"
 
 Rows = dict[str, np.ndarray]
 
@@ -158,11 +158,7 @@ def with_past(
         return replace(division, doubt=MAY_HAVE_MET)
     if standings is None:
         return division
-    # If the table holds the earlier rows, their groups are known by those.
-    if past.unnamed_groups and np.sum(standings == TRAINED) < past.count(TRAINED) / 2:
-        doubt = "the imported network may have been trained on other rows of these groups"
-        division = replace(division, doubt=doubt)
-    elif division.identifier and not division.clock:
+    if division.identifier and not division.clock:
         apart = not shares_a_group(table.columns[table.names.index(division.identifier)], rows)
         division = replace(division, doubt="" if apart else division.doubt)
     if (standings == NEW).all():

@@ -81,6 +81,11 @@ class Past:
             found[met] = np.minimum(found[met], marks.standing)
         return found
 
+    def given(self, standings: np.ndarray) -> "Past":
+        """For a table with these standings. Unnamed groups are known only by their earlier rows."""
+        lost = self.unnamed_groups and np.sum(standings == TRAINED) < self.count(TRAINED) / 2
+        return replace(self, complete=False) if lost else self
+
     def count(self, standing: int) -> int:
         rows = (marks for marks in self.marks if marks.fineness is not None)
         return sum(len(marks.values) for marks in rows if marks.standing <= standing)

@@ -40,7 +40,7 @@ def groups_of(column: Column, rows: np.ndarray) -> np.ndarray:
 
 
 def joined(groups: np.ndarray, repeats: np.ndarray) -> np.ndarray:
-    """Groups, merged where they share a repeated row, unless that leaves too little to split."""
+    """Groups, merged where they share a repeated row, unless such rows are common."""
     leader = np.arange(groups.max() + 1)
     while True:
         lowest = np.full(repeats.max() + 1, len(leader))
@@ -53,7 +53,7 @@ def joined(groups: np.ndarray, repeats: np.ndarray) -> np.ndarray:
             break
         leader = merged
     units = units_of(leader[groups])
-    return units if np.bincount(units).max() <= len(units) / 2 else groups
+    return units if units.max() + 1 >= 0.8 * (groups.max() + 1) else groups
 
 
 def lies_within(inner: np.ndarray, outer: np.ndarray) -> bool:

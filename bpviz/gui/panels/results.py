@@ -111,7 +111,7 @@ class ResultsPanel(Panel):
         encoder, self._place = dataset.encoder, coordinates_of(dataset)
         classify = encoder.task == "classify"
         self.split_line.show_run(self.view.run)
-        suspects = [dataset.table.names[at][:20] for at in dataset.roles.suspects]
+        suspects = [dataset.table.names[at][:20] for at in dataset.suspects]
         self.ignore.setText(f"Ignore {listed(suspects, 2)}".replace("&", "&&"))
         self.ignore.setAccessibleName(self.ignore.text())
         self.ignore.setVisible(bool(suspects))
@@ -225,7 +225,7 @@ class ResultsPanel(Panel):
 
     def _ignore_suspects(self) -> None:
         run = self.view.run
-        self.bench.editor.change(**with_role(run, list(run.dataset.roles.suspects), "ignored"))
+        self.bench.editor.change(**with_role(run, list(run.dataset.suspects), "ignored"))
 
     def _open_cell(self, _: int, actual: int, predicted: int) -> None:
         cell = None if self._cell == (actual, predicted) else (actual, predicted)
