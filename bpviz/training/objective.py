@@ -27,6 +27,11 @@ class Objective:
         for view in problem.layout.views(is_weight):
             view.W[...] = 1
         self.decay = (settings.weight_decay or 0) * is_weight[self.free]
+        # For each weight into the first hidden layer, the number of its input; 0 for the rest.
+        sources = np.zeros(problem.layout.size, np.intp)
+        for view in problem.layout.views(sources)[:-1][:1]:
+            view.W[...] = 1 + np.arange(view.W.shape[1])
+        self.sources = sources[self.free]
         # A class is one observation, however many outputs spell it.
         self.observations = problem.rows * (1 if problem.classify else problem.architecture.outputs)
         self.interrupted: Callable[[], bool] = lambda: False
