@@ -9,10 +9,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 import platformdirs
+
+from bpviz.kernels import store
 
 _TEMPORARY = "bpviz-temporary-"
 
@@ -53,6 +56,11 @@ def first_time_notice() -> str:
 
 
 def is_warm(dtype: str) -> bool:
+    """Whether that precision is compiled. Damaged code is cleared away, to be compiled again."""
+    if damaged := store.damaged(folder()):
+        for path in *folder().glob("*.ready"), *damaged:
+            with suppress(OSError):
+                path.unlink()
     return (folder() / f"{dtype}.ready").exists()
 
 

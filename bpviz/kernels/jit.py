@@ -1,18 +1,19 @@
 """How kernels are compiled. With NUMBA_DISABLE_JIT=1 each is ordinary Python over NumPy."""
 
 import functools
+import pickle
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
-from numba.core import compiler
+from numba.core import compiler, serialize
 from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin
 
-from bpviz.kernels import cache
+from bpviz.kernels import cache, store
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -82,8 +83,27 @@ def inlined(function: Function) -> Function:
     return _register(function, inline=True)
 
 
+class _Files:
+    """Takes the place of Numba's index, which fails for good once a file is cut off, and which
+    two processes that compile at once can leave pointing at the wrong code."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def load(self, key: Any) -> Any:
+        code = store.read(store.place(cache.folder(), f"{self.name}{key}"))
+        return None if code is None else pickle.loads(code)
+
+    def save(self, key: Any, compiled: Any) -> None:
+        store.write(store.place(cache.folder(), f"{self.name}{key}"), serialize.dumps(compiled))
+
+
 class _LeanCache(FunctionCache):
     """Loads without first importing the whole compiler, which is a third of a command's time."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file = _Files(function.__name__)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         with self._guard_against_spurious_io_errors():
