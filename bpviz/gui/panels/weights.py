@@ -48,6 +48,7 @@ class WeightsPanel(Panel):
         )
         self.table.least_width = 120
         self.table.paste = lambda text: bench.attempt(self._paste, text)
+        self.table.turn_page = self._turn_to_layer
         self.freeze_layer, self.freeze_biases = (
             QCheckBox("Freeze this layer"),
             QCheckBox("Freeze all biases"),
@@ -100,6 +101,16 @@ class WeightsPanel(Panel):
         self.form.buttons[NUMBERS].click()
         self.table.setFocus()
         self.table.setCurrentIndex(self.table.cells.index(0, 0))
+
+    def _turn_to_layer(self, forward: bool) -> bool:
+        """Typing goes on in the next layer, if there is one."""
+        place = self.layer.currentIndex() + (1 if forward else -1)
+        if self.quantity.value != "Weight" or not 0 <= place < self.layer.count():
+            return False
+        self.layer.setCurrentIndex(place)
+        self.redo()
+        self._show(self.view.snapshot.weights)  # at once, even while training
+        return True
 
     def _weight(self, layer: int, to: int, source: int) -> Weight:
         inputs = self.view.run.problem.architecture.weighted[layer - 1].inputs

@@ -5,13 +5,21 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemView, QApplication, QHeaderView, QTableView
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QAbstractItemView,
+    QApplication,
+    QHeaderView,
+    QTableView,
+    QWidget,
+)
 
 from bpviz.data.writing import kept_as_text
 from bpviz.gui import theme
 from bpviz.gui.widgets.basics import one_line, tip
 
 Role = Qt.ItemDataRole
+Hint = QAbstractItemDelegate.EndEditHint
 Cell = Callable[[int, int], Any]
 _MOST_FITTED = 40  # columns; measuring more would take too long
 _ROOT = QModelIndex()
@@ -85,6 +93,8 @@ class Cells(QTableView):
         self.setAccessibleName(name)
         self.cells, self.least_width = _Model(self), 52 if whole_rows else 110
         self.paste: Callable[[str], object] | None = None
+        # Tab past either end asks this for more cells. It is told whether the way is forward.
+        self.turn_page: Callable[[bool], bool] = lambda forward: False
         self.setModel(self.cells)
         for chosen in self.clicked, self.activated:
             chosen.connect(lambda at: self.picked.emit(at.row(), at.column()))
@@ -141,6 +151,33 @@ class Cells(QTableView):
     def chosen_rows(self) -> list[int]:
         ranges = self.selectionModel().selection().toList()
         return sorted({row for part in ranges for row in range(part.top(), part.bottom() + 1)})
+
+    def closeEditor(self, editor: QWidget, hint: Hint) -> None:
+        forward = hint == Hint.EditNextItem
+        if hint in (Hint.EditNextItem, Hint.EditPreviousItem) and self._at_end(forward):
+            super().closeEditor(editor, Hint.NoHint)
+            self.focusNextPrevChild(forward)
+        else:
+            super().closeEditor(editor, hint)
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        """Qt would wrap around to the first cell, where the next number would replace one."""
+        if not (self.tabKeyNavigation() and self._at_end(forward)):
+            return super().focusNextPrevChild(forward)
+        if self.turn_page(forward):
+            self.setCurrentIndex(self._end(not forward))
+            return True
+        self.setTabKeyNavigation(False)
+        left = super().focusNextPrevChild(forward)
+        self.setTabKeyNavigation(True)
+        return left
+
+    def _end(self, last: bool) -> QModelIndex:
+        model = self.cells
+        return model.index(model.count - 1, len(model.headers) - 1) if last else model.index(0, 0)
+
+    def _at_end(self, forward: bool) -> bool:
+        return self.currentIndex() == self._end(forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
