@@ -9,6 +9,10 @@ class InputError(BpvizError, ValueError):
     """A file, a setting or a request that cannot be used."""
 
 
+class KeptFileError(InputError):
+    """An output would replace a file that is kept unless the user insists."""
+
+
 class WriteError(BpvizError, OSError):
     """A file could not be written. Any earlier file of that name is intact."""
 

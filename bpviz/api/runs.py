@@ -1,5 +1,6 @@
 """Training, loading and showing runs from Python."""
 
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from bpviz.data.table import Table
 from bpviz.errors import InputError
-from bpviz.files import StrPath, refuse_to_replace
+from bpviz.files import DataFile, StrPath, check_output
 from bpviz.model import Model
 from bpviz.project import Project, is_project, load_project, save_project
 from bpviz.settings import Settings, label, make_settings
@@ -18,6 +19,8 @@ from bpviz.workbench.transferring import reading_for_other_data
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from bpviz.api.sweeps import SweepResult
 
 
 class Predictor:
@@ -61,11 +64,15 @@ class Predictor:
         """Unseen categories, and values outside the training range."""
         return self.model.encoder.flags(self._table(rows))
 
-    def export(self, path: StrPath) -> None:
+    def export(self, path: StrPath, force: bool = False) -> None:
         """Write the model in the format that the suffix names."""
         from bpviz.export import export_model
 
-        export_model(self.model, path)
+        export_model(self.model, path, self.data_files(), force)
+
+    def data_files(self) -> list[DataFile]:
+        """The files that the network was trained on, which no output replaces."""
+        return []
 
     def _table(self, rows: Any) -> Table:
         encoder = self.model.encoder
@@ -171,6 +178,14 @@ class TrainedRun(Predictor):
         return [str(finding) for finding in diagnose(self.project.current)]
 
     @property
+    def sweeps(self) -> list["SweepResult"]:
+        """The sweeps that the project holds, oldest first."""
+        from bpviz.api.sweeps import SweepResult
+        from bpviz.sweeping import Sweep
+
+        return [SweepResult(Sweep(record)) for record in self.project.sweeps]
+
+    @property
     def history(self) -> "pd.DataFrame":
         import pandas as pd
 
@@ -189,24 +204,27 @@ class TrainedRun(Predictor):
             raise InputError(f"The row must be a whole number, not {row!r}.")
         return explain_row(self.project.current, row - 1)
 
-    def save(self, path: StrPath) -> None:
-        save_project(self.project, self._destination(path))
+    def save(self, path: StrPath, force: bool = False) -> Path:
+        """Returns where the project is. If another program has changed the file since this run
+        read or wrote it, that is a new file beside it, and there is a warning."""
+        saved = save_project(self.project, path, force)
+        if saved.instead_of:
+            warnings.warn(str(saved), stacklevel=2)
+        return saved.path.expanduser()
 
-    def export(self, path: StrPath) -> None:
-        super().export(self._destination(path))
-
-    def report(self, path: StrPath) -> None:
+    def report(self, path: StrPath, force: bool = False) -> None:
         """Write one self-contained HTML file about the run."""
         from bpviz.report import write_report
 
-        write_report(self.project, self._destination(path))
+        projects = [DataFile(str(file)) for file in self.project.stamps if file.exists()]
+        check_output(path, [*self.data_files(), *projects], force=force)
+        write_report(self.project, path)
+
+    def data_files(self) -> list[DataFile]:
+        return self.project.data_files()
 
     def reading_settings(self) -> Settings:
         return reading_for_other_data(self.project.current)
-
-    def _destination(self, path: StrPath) -> Path:
-        refuse_to_replace(path, self.project.data_files())
-        return Path(path).expanduser()
 
 
 def train(data: Any = None, *, start_from: Any = None, **settings: Any) -> TrainedRun:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from bpviz.api.runs import TrainedRun
 from bpviz.errors import InputError
-from bpviz.project import Project, is_project, load_project
+from bpviz.project import is_project, load_project
 from bpviz.settings import as_text, make_settings, place
 from bpviz.sweeping import Row, Sweep
 from bpviz.training.presets import overridden
@@ -55,8 +55,10 @@ class SweepResult:
         return dict(self._row(0).values)
 
     def run(self, row: int = 0) -> TrainedRun:
-        """Train a row of `table` again, with the first seed."""
-        return TrainedRun(Project.of(self.sweep.start(self._row(row)).train(), self.sweep.source))
+        """Train a row of `table` again, with the first seed. Its project holds the sweep too."""
+        project = self.sweep.project_for(self._row(row))
+        project.current.train()
+        return TrainedRun(project)
 
     def _row(self, position: int) -> Row:
         rows = self.sweep.rows()
@@ -95,8 +97,10 @@ def plan_sweep(
 ) -> Sweep:
     """A project lends its data and its settings."""
     if not is_project(data):
-        return Sweep(*read_source(data, make_settings(**given)), vary, seeds, folds)
+        return Sweep.plan(*read_source(data, make_settings(**given)), vary, seeds, folds)
     if any(place(name).group == "reading" for name in make_settings(**given).given()):
         raise InputError("A project's data is read already. Sweep the data file to read it anew.")
     project = load_project(data)
-    return Sweep(project.source, overridden(project.current.asked, **given), vary, seeds, folds)
+    return Sweep.plan(
+        project.source, overridden(project.current.asked, **given), vary, seeds, folds
+    )

@@ -1,13 +1,15 @@
 """Results go to standard output; notices and progress go to standard error."""
 
 import json
+import os
 import re
 import signal
 import sys
-import threading
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TextIO
+
+from bpviz.workbench.signals import on_request_to_end
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
@@ -20,9 +22,16 @@ def say(text: str = "") -> None:
 
 
 def note(*lines: str) -> None:
-    with suppress(BrokenPipeError):
+    try:
         for line in lines:
             print(_CONTROL.sub(" ", line), file=sys.stderr)
+    except OSError:  # the pipe or the terminal is gone, which must not stop the work
+        drop(sys.stderr)
+
+
+def drop(stream: TextIO) -> None:
+    """Give up on a stream. Python would otherwise try to flush it again at exit, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def say_json(value: Any) -> None:
@@ -65,25 +74,43 @@ def progress_bar(title: str) -> Iterator[Callable[[float, str], None]]:
         TimeElapsedColumn(),
         TextColumn("{task.description}", markup=False),
     )
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task("", total=1)
+    bar = Progress(*columns, console=Console(stderr=True), transient=True)
+    task = bar.add_task("", total=1)
+    bar.start()
+    try:
         yield lambda share, remark: bar.update(task, completed=share, description=remark)
+    finally:
+        with suppress(OSError):  # the terminal is gone
+            bar.stop()
+
+
+class Interruption:
+    """Called, it says whether the program was asked to end."""
+
+    def __init__(self) -> None:
+        self.signals: list[int] = []
+
+    def __call__(self) -> bool:
+        return bool(self.signals)
+
+    @property
+    def status(self) -> int:
+        """As a shell reports a program that the signal ended."""
+        return 128 + self.signals[0]
+
+    def hear(self, number: int) -> None:
+        # Only a second Ctrl+C insists. A terminal that closes may send its signal twice.
+        if number == signal.SIGINT and number in self.signals:
+            raise KeyboardInterrupt
+        self.signals.append(number)
 
 
 @contextmanager
-def gentle_interrupt() -> Iterator[Callable[[], bool]]:
-    """Yields a function that says whether Ctrl+C was pressed. A second press ends the program."""
-    pressed = threading.Event()
-
-    def remember(*_: object) -> None:
-        pressed.set()
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    before = signal.signal(signal.SIGINT, remember)
-    try:
-        yield pressed.is_set
-    finally:
-        signal.signal(signal.SIGINT, before)
+def gentle_interrupt() -> Iterator[Interruption]:
+    """Within it, a request to end is only noted, so that the work can stop and be saved."""
+    interruption = Interruption()
+    with on_request_to_end(interruption.hear):
+        yield interruption
 
 
 def compile_kernels(dtype: object) -> None:

@@ -9,6 +9,9 @@ from bpviz.analysis.flags import flag, is_repeatable
 from bpviz.settings import NAMES, Settings, as_text, choices, description, is_switch, place
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
+force_option = click.option(
+    "--force", is_flag=True, help="Replace a file that would otherwise be kept, but never the data."
+)
 
 
 def settings_options(*groups: str) -> Callable[[click.Command], click.Command]:

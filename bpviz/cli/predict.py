@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bpviz.cli.console import compile_kernels, note, say_json
-from bpviz.cli.options import given, json_option, settings_options
-from bpviz.cli.paths import check_output, data_files
+from bpviz.cli.options import force_option, given, json_option, settings_options
+from bpviz.cli.paths import check_path
 from bpviz.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,8 +22,11 @@ _NOT_TEXT = (".bpviz", ".npz", ".json", ".onnx", ".xlsx", ".xls", ".ods", ".gz",
 @click.argument("run")
 @click.argument("data", required=False)
 @click.option("-o", "--output", metavar="OUT.csv", help="Write here, not to standard output.")
+@force_option
 @json_option
-def command(run: str, data: str | None, output: str | None, as_json: bool, **flags: Any) -> None:
+def command(
+    run: str, data: str | None, output: str | None, force: bool, as_json: bool, **flags: Any
+) -> None:
     """Add a network's predictions to the rows of a file.
 
     RUN is a .bpviz project, or an .npz or .json export. The result is written in DATA's dialect.
@@ -36,7 +39,7 @@ def command(run: str, data: str | None, output: str | None, as_json: bool, **fla
 
     loaded = load(run)
     if output:
-        check_output(output, [run, data, *data_files(loaded, run, output)])
+        check_path(output, [run, data], force, loaded.data_files())
         if Path(output).suffix.lower() in _NOT_TEXT:
             raise InputError(f"Predictions are delimited text, so {output} should end in .csv.")
     model, reading = loaded.model, loaded.reading_settings().changed(**given(flags))

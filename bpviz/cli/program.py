@@ -1,7 +1,6 @@
 """The commands, and the exit status of each way in which one can end."""
 
 import difflib
-import os
 import sys
 from pathlib import Path
 
@@ -9,8 +8,8 @@ import click
 
 from bpviz import __version__
 from bpviz.cli import explain, export, inspect, predict, report, sweep, train, window
-from bpviz.cli.console import BAD_INPUT, DONE, FAILED, INTERRUPTED, note
-from bpviz.errors import BpvizError, InputError, WriteError
+from bpviz.cli.console import BAD_INPUT, DONE, FAILED, INTERRUPTED, drop, note
+from bpviz.errors import BpvizError, InputError, KeptFileError, WriteError
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
@@ -34,13 +33,16 @@ def run(arguments: list[str]) -> int:
         sys.stdout.flush()
         return status
     except BrokenPipeError:
-        _drop_output()
+        drop(sys.stdout)
         return DONE
     except KeyboardInterrupt:
         note("Stopped.")
         return INTERRUPTED
     except click.ClickException as error:
         error.show()
+        return BAD_INPUT
+    except KeptFileError as error:
+        note(f"Error: {error} Or give --force to replace it.")
         return BAD_INPUT
     except BpvizError as error:
         note(f"Error: {error}")
@@ -50,7 +52,7 @@ def run(arguments: list[str]) -> int:
         return FAILED
     except OSError as error:
         note(f"Error: Could not use {error.filename or 'the output'}: {error.strerror or error}.")
-        _drop_output()
+        drop(sys.stdout)
         return FAILED
     except Exception as error:
         if sys.flags.dev_mode:
@@ -74,8 +76,3 @@ def _refuse_misspelt_command(word: str) -> None:
     if word.isalpha() and not Path(word).exists():
         near = difflib.get_close_matches(word, program.commands, 1) or ["--help"]
         raise InputError(f"There is no command or file '{word}'. Try 'bpviz {near[0]}'.")
-
-
-def _drop_output() -> None:
-    """Python would otherwise try to flush it again at exit, and complain."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -7,8 +7,9 @@ from bpviz.analysis.flags import as_flags
 from bpviz.analysis.score_text import measure_text, number
 from bpviz.cli import console
 from bpviz.cli.console import note, say
-from bpviz.cli.options import given, json_option, settings_options
-from bpviz.cli.paths import check_output
+from bpviz.cli.options import force_option, given, json_option, settings_options
+from bpviz.cli.paths import check_path
+from bpviz.cli.saving import save_work
 from bpviz.errors import InputError
 from bpviz.settings import as_text, label
 
@@ -25,7 +26,8 @@ if TYPE_CHECKING:
 )  # fmt: skip
 @click.option("--seeds", type=int, default=5, show_default=True, help="Runs of each combination.")
 @click.option("--folds", type=int, help="Cross-validate over this many folds.")
-@click.option("-o", "--output", metavar="RUN.bpviz", help="Train the best again and save it.")
+@click.option("-o", "--output", metavar="RUN.bpviz", help="Save the results, and the best run.")
+@force_option
 @json_option
 def command(
     data: str | None,
@@ -33,39 +35,52 @@ def command(
     seeds: int,
     folds: int | None,
     output: str | None,
+    force: bool,
     as_json: bool,
     **flags: Any,
 ) -> int:
     """Compare settings over several seeds, ranked on validation rows.
 
-    Ctrl+C stops the sweep and shows the runs that have finished.
+    Ctrl+C stops the sweep and shows the runs that have finished, which -o saves too.
     """
-    from bpviz.api.sweeps import SweepResult, plan_sweep
+    from bpviz.api.sweeps import plan_sweep
+    from bpviz.project.saving import stamps_now
     from bpviz.sweeping import parse_vary
 
     if output:
-        check_output(output, [data], (".bpviz",))
+        check_path(output, [data, flags["validation"], flags["test"]], force, suffixes=(".bpviz",))
+    stamps, saved = stamps_now(output), None
     sweep = plan_sweep(data, parse_vary(*vary) or None, seeds, folds, given(flags))
     note(*sweep.notices)
     for dtype in sweep.dtypes():
         console.compile_kernels(dtype)
-    with console.gentle_interrupt() as interrupted, console.progress_bar("Sweeping") as show:
-        sweep.run(None, lambda share: show(share, f"{sweep.done} of {sweep.total}"), interrupted)
-    rows, best = sweep.rows(), sweep.best()
+    with console.gentle_interrupt() as interrupted:
+        with console.progress_bar("Sweeping") as show:
+            sweep.run(
+                None, lambda share: show(share, f"{sweep.done} of {sweep.total}"), interrupted
+            )
+        rows, best = sweep.rows(), sweep.best()
+        if output and best:
+            project = sweep.project_for(best)
+            project.stamps = stamps
+            project.current.train(interrupted)
+            saved = str(save_work(project, output, force))
     if sweep.done == sweep.total and not best and not any(row.diverged for row in rows):
         raise InputError(rows[0].problem)
-    if output and best and sweep.done == sweep.total:
-        SweepResult(sweep).run().save(output)
-        note(f"Saved the best as {output}.")
     if as_json:
-        facts = {"measure": sweep.measure, "split": sweep.split, "notices": sweep.notices}
+        facts = {
+            "measure": sweep.measure,
+            "split": sweep.split,
+            "notices": sweep.notices,
+            "output": saved,
+        }
         records = [row.to_json() for row in rows]
         console.say_json(facts | {"best": best and best.to_json()["settings"], "rows": records})
     else:
         _show(sweep)
-    if sweep.done < sweep.total:
+    if interrupted():
         note(f"Stopped after {sweep.done:,} of {sweep.total:,} runs.")
-        return console.INTERRUPTED
+        return interrupted.status
     if not best:
         note("Error: Every run diverged. Try lower learning rates.")
     return console.DONE if best else console.FAILED

@@ -6,8 +6,9 @@ import click
 from bpviz.analysis.score_text import number, score_table
 from bpviz.cli import console
 from bpviz.cli.console import note, say
-from bpviz.cli.options import given, json_option, settings_options
-from bpviz.cli.paths import check_output, unused_name
+from bpviz.cli.options import force_option, given, json_option, settings_options
+from bpviz.cli.paths import check_path
+from bpviz.cli.saving import save_work
 from bpviz.errors import InputError
 from bpviz.settings import make_settings
 
@@ -23,12 +24,14 @@ if TYPE_CHECKING:
 @click.option("-o", "--output", metavar="RUN.bpviz", help="Save the project.")
 @click.option("--start-from", metavar="MODEL", help="Go on from an .npz or .json export.")
 @click.option("--report", metavar="OUT.html", help="Write a report as well.")
+@force_option
 @json_option
 def command(
     data: str | None,
     output: str | None,
     start_from: str | None,
     report: str | None,
+    force: bool,
     as_json: bool,
     **flags: Any,
 ) -> int:
@@ -39,29 +42,34 @@ def command(
     """
     from bpviz.api.runs import TrainedRun
     from bpviz.project import is_project
+    from bpviz.project.saving import stamps_now
 
     settings, resuming = given(flags), is_project(data)
+    output = output or (data if resuming else None)
     inputs = [None if resuming else data, start_from, flags["validation"], flags["test"]]
     if output:
-        check_output(output, inputs, (".bpviz",))
+        check_path(output, inputs, force, suffixes=(".bpviz",))
     if report:
-        check_output(report, inputs, (".html", ".htm"))
+        check_path(report, inputs, force, suffixes=(".html", ".htm"))
+    stamps = stamps_now(output)
     project = _resumed(data, start_from, settings) if resuming else _new(data, start_from, settings)
-    if data and resuming and not output:
-        check_output(output := data)
-    trained = TrainedRun(project)
+    project.stamps = stamps | project.stamps
+    trained, run, saved = TrainedRun(project), project.current, None
     note(*trained.notices)
-    finished = _train(project.current)
-    if not finished and not output:
-        output = unused_name(Path(project.source.location.removeprefix("example:")).stem, ".bpviz")
-    if output:
-        trained.save(output)
-        note(f"Saved {output}." + ("" if finished else " Give it to `bpviz train` to go on."))
+    console.compile_kernels(run.problem.dtype)
+    with console.gentle_interrupt() as interrupted:
+        _train(run, interrupted)
+        if output or interrupted():
+            saved = save_work(project, output, force)
+    if not run.latest.stopped:
+        note("Give it to `bpviz train` to go on.")
     if report:
-        trained.report(report)
+        trained.report(report, force)
         note(f"Wrote {report}.")
-    _show(trained, as_json)
-    return console.FAILED if trained.diverged else console.DONE if finished else console.INTERRUPTED
+    _show(trained, saved, as_json)
+    if trained.diverged:
+        return console.FAILED
+    return interrupted.status if interrupted() else console.DONE
 
 
 def _new(data: str | None, start_from: str | None, settings: dict[str, Any]) -> "Project":
@@ -87,20 +95,17 @@ def _resumed(path: Any, start_from: str | None, settings: dict[str, Any]) -> "Pr
     return project
 
 
-def _train(run: "Run") -> bool:
-    """Whether the run came to its own end."""
-    console.compile_kernels(run.problem.dtype)
-    with console.gentle_interrupt() as interrupted, console.progress_bar("Training") as show:
+def _train(run: "Run", interrupted: console.Interruption) -> None:
+    with console.progress_bar("Training") as show:
 
         def progress(run: "Run") -> None:
             epoch, error = run.latest.epoch, run.history.curve["train_error"][-1]
             show(epoch / (run.settings.epochs or 1), f"epoch {epoch:,.0f}, error {number(error)}")
 
         run.train(interrupted, progress)
-    return bool(run.latest.stopped)
 
 
-def _show(trained: "TrainedRun", as_json: bool) -> None:
+def _show(trained: "TrainedRun", saved: Path | None, as_json: bool) -> None:
     from bpviz.training.optimizers import optimizer_of
 
     run = trained.project.current
@@ -110,7 +115,8 @@ def _show(trained: "TrainedRun", as_json: bool) -> None:
     if as_json:
         facts = "epochs", "updates", "seconds", "stopped", "notices", "split", "scores", "state"
         result = {name: getattr(trained, name) for name in facts}
-        console.say_json(result | {"verdict": judged, "findings": findings})
+        output = str(saved) if saved else None
+        console.say_json(result | {"verdict": judged, "findings": findings, "output": output})
         return
     method = optimizer_of(run.settings)
     rate = (

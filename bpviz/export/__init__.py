@@ -1,6 +1,7 @@
 """Writing a model for use elsewhere, and opening the exports that hold a whole model."""
 
 import os
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from bpviz.export import (
 from bpviz.export.format import Format
 from bpviz.export.importing import opened
 from bpviz.export.steps import Steps
-from bpviz.files import StrPath, atomic_write
+from bpviz.files import DataFile, StrPath, atomic_write, check_output
 from bpviz.model import Model
 
 __all__ = ["FORMATS", "Format", "export_model", "import_model", "is_importable"]
@@ -35,8 +36,11 @@ FORMATS: dict[str, Format] = {
 _READERS = {".npz": npz_file.read, ".json": json_file.read}
 
 
-def export_model(model: Model, path: StrPath) -> str:
-    """Write the format that the suffix names, and return a sentence that says what was written."""
+def export_model(
+    model: Model, path: StrPath, data: Sequence[DataFile] = (), force: bool = False
+) -> str:
+    """Write the format that the suffix names, and return a sentence that says what was written.
+    `data` are the files that the model was trained on, if they are known."""
     path = Path(path).expanduser()
     if not (chosen := FORMATS.get(path.suffix.lower())):
         raise InputError(
@@ -44,8 +48,12 @@ def export_model(model: Model, path: StrPath) -> str:
         )
     if refusal := chosen.refusal(model):
         raise InputError(refusal)
+    may_be_the_data = not data and path.suffix.lower() == ".csv"
+    check_output(path, data, force=force, named=not may_be_the_data)
     steps = Steps.of(model)
     files = chosen.files(steps, path)
+    for companion in files.keys() - {path}:
+        check_output(companion, data, force=force, named=False)
     _write_together(files)
     origin = f" from {model.origin}" if model.origin else ""
     return f"Wrote {listed([str(file) for file in files])}{origin}{chosen.remark(steps)}."

@@ -13,21 +13,9 @@ from bpviz.export.steps import Steps
 _MARK = "/* Exported by bpviz. Exporting again replaces this file."
 
 
-def check_place(header: Path) -> None:
+def check_name(header: Path) -> None:
     if re.search(r"[\"\\\x00-\x1f]|\?\?", header.name) or header.name.lower() == "math.h":
         raise InputError(f"C cannot include a header named {header.name!r}; choose another name.")
-    try:
-        with header.open("rb") as file:
-            ours = file.read(len(_MARK)) == _MARK.encode()
-    except (FileNotFoundError, NotADirectoryError):
-        return
-    except OSError:
-        ours = False
-    if not ours:
-        raise InputError(
-            f"The export would replace {header}, which bpviz did not write; "
-            "choose another name, or move that file."
-        )
 
 
 def signature(steps: Steps, prefix: str) -> str:

@@ -64,7 +64,7 @@ _ENDINGS = {
 
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
     header, prefix = path.with_suffix(".h"), c_text.identifier(path.stem)
-    c_header.check_place(header)
+    c_header.check_name(header)
     return {
         path: _source(steps, prefix, header.name).encode(),
         header: c_header.text(steps, prefix).encode(),

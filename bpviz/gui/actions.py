@@ -30,6 +30,8 @@ from bpviz.workbench.bench import Workbench
 from bpviz.workbench.layers import edited_layers
 from bpviz.workbench.state import View
 
+_MOST_OFFERS = 10
+
 
 @dataclass(frozen=True)
 class Command:
@@ -104,13 +106,20 @@ class Actions(QObject):
                 Command(panel.title, partial(save, panel)) for panel in self.workspace.in_sight()
             ]
 
+        def unsaved_work() -> list[Entry]:
+            offers = [Command(text, act) for text, act in files.recoverable()]
+            if not offers:
+                return []
+            return [
+                *offers[:_MOST_OFFERS],
+                None,
+                Command("See all, or discard…", files.show_unsaved),
+            ]
+
         return [
             Command("Open…", files.ask_open, "Ctrl+O"),
             Submenu("Open recent", lambda: [Command(text, act) for text, act in files.recent()]),
-            Submenu(
-                "Recover unsaved work",
-                lambda: [Command(text, act) for text, act in files.recoverable()],
-            ),
+            Submenu("Recover unsaved work", unsaved_work),
             self.examples,
             Command("Type a table…", files.type_table, "Ctrl+N"),
             Command("Use this network on other data…", files.ask_data_for_network),

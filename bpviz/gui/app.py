@@ -1,17 +1,16 @@
 """Starting the window. Qt is imported only once the system is known to be able to run it."""
 
 import gc
-import signal
 import sys
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from bpviz.gui.system import check_display
 from bpviz.project import Project
 from bpviz.settings import Settings, make_settings
 from bpviz.workbench.opening import new_project
+from bpviz.workbench.signals import on_request_to_end
 
 if TYPE_CHECKING:
     from bpviz.gui.window import Window
@@ -31,6 +30,9 @@ def launch(subject: Project | str | None = None, settings: Settings | None = Non
     window.closed.connect(loop.quit)
     with tuned_process(window):
         loop.exec()
+    for saved in window.bench.rescued:
+        with suppress(OSError):  # the terminal may be gone
+            print(f"The autosave failed, so your work is saved as {saved.path}.", file=sys.stderr)
     window.deleteLater()
     return 0
 
@@ -72,22 +74,14 @@ def tuned_process(window: "Window") -> Iterator[None]:
     timer = QTimer(window, interval=_COLLECT_MS)
     timer.timeout.connect(lambda: _collect(idle=not window.bench.transport.training))
     timer.start()
-    stopping = (
-        (signal.SIGINT, signal.SIGTERM)
-        if threading.current_thread() is threading.main_thread()
-        else ()
-    )
-    handlers = {
-        each: signal.signal(each, lambda *_: QTimer.singleShot(0, window.close))
-        for each in stopping
-    }
     try:
-        yield
+        with on_request_to_end(lambda _: QTimer.singleShot(0, window.end)):
+            try:
+                yield
+            finally:
+                window.shut_down()
     finally:
         timer.stop()
-        window.shut_down()
-        for each, handler in handlers.items():
-            signal.signal(each, handler)
         sys.setswitchinterval(interval)
         sys.excepthook = hook
         if collecting:

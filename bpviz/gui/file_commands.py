@@ -1,28 +1,31 @@
 """The File menu's commands."""
 
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bpviz.data.reading import read_text
 from bpviz.data.table import Column, Table
 from bpviz.data.writing import save_table
-from bpviz.errors import InputError
+from bpviz.errors import BpvizError, InputError
 from bpviz.export import is_importable
+from bpviz.files import check_output
 from bpviz.gui.dialogs.base import DATA_FILES, ask_path, suggested_name
 from bpviz.gui.dialogs.exporting import ExportDialog
 from bpviz.gui.dialogs.failure import show_message
 from bpviz.gui.dialogs.predicting import predict_file
 from bpviz.gui.dialogs.reading import ReadingDialog, can_preview
 from bpviz.gui.dialogs.typed_table import TypedTableDialog
+from bpviz.gui.dialogs.unsaved import QuitDialog, UnsavedWorkDialog, when_saved
 from bpviz.gui.panels.weights import WeightsPanel
 from bpviz.gui.preferences import recent_files, remember_file
 from bpviz.gui.workspace import Workspace
 from bpviz.project import is_project
 from bpviz.project.autosave import Leftover
+from bpviz.project.saving import Saved
 from bpviz.settings import Settings, make_settings
 from bpviz.training.presets import PRESETS
 from bpviz.workbench.bench import Workbench
@@ -33,7 +36,14 @@ Offer = tuple[str, Callable[[], None]]
 
 
 def _described(left: Leftover) -> str:
-    return f"{left.title} ({time.strftime('%d %b, %H:%M', time.localtime(left.saved))})"
+    return f"{left.title} ({when_saved(left)})"
+
+
+def _both_kept(theirs: Path, ours: Path) -> str:
+    return (
+        f"Another window or program has changed {theirs.name}, so that file keeps its work.\n\n"
+        f"Yours is saved as {ours.name}, in {ours.parent}. This window saves there from now on."
+    )
 
 
 def _written(path: Path) -> float:
@@ -135,7 +145,42 @@ class FileCommands:
 
     def recoverable(self) -> list[Offer]:
         keeper = self.bench.keeper
-        return [(_described(left), partial(keeper.recover, left)) for left in keeper.recoverable()]
+        held: list[Offer] = [
+            (f"{work.title} (in memory only)", partial(keeper.return_to, work))
+            for work in keeper.stranded()
+        ]
+        return held + [
+            (_described(left), partial(keeper.recover, left)) for left in keeper.recoverable()
+        ]
+
+    def show_unsaved(self) -> None:
+        UnsavedWorkDialog(self.window, self.bench.keeper).open()
+
+    def may_quit(self) -> bool:
+        """If work would be lost, ask about it, and close the window again once that is settled."""
+        bench = self.bench
+        if bench.closed:
+            return True
+        bench.transport.pause()
+        if not (at_risk := bench.keeper.lost_by_quitting()):
+            return True
+        work = at_risk[0]
+
+        def save() -> None:
+            bench.keeper.return_to(work)
+            self.save(then=self._quit)
+
+        def give_up() -> None:
+            work.give_up()
+            self._quit()
+
+        if not any(dialog.isVisible() for dialog in self.window.findChildren(QuitDialog)):
+            QuitDialog(self.window, work, save, give_up).open()
+        return False
+
+    def _quit(self) -> None:
+        """Later, since closing joins the threads whose result may be being handed over now."""
+        QTimer.singleShot(0, self.window, self.window.close)
 
     def offer_last_work(self) -> None:
         """The newest autosave or the last project, whichever was written later."""
@@ -151,11 +196,20 @@ class FileCommands:
             return
         state.say(f"Space trains this example. {text}.", action=offer)
 
-    def save(self) -> None:
-        self._save_to(self.bench.state.path) if self.bench.state.path else self.save_as()
+    def save(self, then: Callable[[], None] = lambda: None) -> None:
+        if path := self.bench.state.path:
+            self._save_to(path, then)
+        else:
+            self.save_as(then)
 
-    def save_as(self) -> None:
-        self._ask_save("Save the project", "bpviz project (*.bpviz)", ".bpviz", self._save_to)
+    def save_as(self, then: Callable[[], None] = lambda: None) -> None:
+        def save(path: Path) -> None:
+            if not is_project(path):  # the dialog asked only about the name without the suffix
+                path = path.with_name(f"{path.name}.bpviz")
+                check_output(path, named=False)
+            self._save_to(path, then)
+
+        self._ask_save("Save the project", "bpviz project (*.bpviz)", ".bpviz", save)
 
     def export(self) -> None:
         self.bench.transport.pause()
@@ -194,10 +248,20 @@ class FileCommands:
         assert isinstance(panel, WeightsPanel)
         panel.start_typing()
 
-    def _save_to(self, path: Path) -> None:
-        path = path if is_project(path) else path.with_name(f"{path.name}.bpviz")
-        self.bench.keeper.save(path)
-        remember_file(path)
+    def _save_to(self, path: Path, then: Callable[[], None]) -> None:
+        def done(saved: Saved) -> None:
+            remember_file(saved.path)
+            if saved.instead_of:
+                show_message(
+                    self.window, "Both versions are kept", _both_kept(saved.instead_of, saved.path)
+                )
+            else:
+                then()
+
+        try:
+            self.bench.keeper.save(path, done)
+        except BpvizError as error:
+            self.bench.state.say(str(error), "error", ("Save as…", partial(self.save_as, then)))
 
     def _ask_save(
         self, title: str, kinds: str, ending: str, then: Callable[[Path], object]

@@ -21,7 +21,7 @@ def ask_save_animation(workspace: Workspace) -> None:
         workspace,
         "Save the run as an animation",
         "GIF (*.gif)",
-        lambda path: Recording(workspace, path),
+        lambda path: workspace.bench.attempt(Recording, workspace, path),
         name,
     )
 
@@ -30,6 +30,7 @@ class Recording(QObject):
     """Moves the cursor through the run, and takes a frame each time the panels have caught up."""
 
     def __init__(self, workspace: Workspace, path: Path) -> None:
+        workspace.bench.keeper.check(path)
         super().__init__(workspace)
         self.workspace, self.bench, self.path = workspace, workspace.bench, path
         self.bench.transport.pause()
@@ -60,7 +61,7 @@ class Recording(QObject):
                 return
             frames, path = self.frames, self.path
             self._end()
-            self.bench.keeper.write(path, lambda: write_gif(frames, path))
+            self.bench.attempt(self.bench.keeper.write, path, lambda: write_gif(frames, path))
 
     def _end(self) -> None:
         self._timer.stop()

@@ -65,7 +65,17 @@ class Window(QMainWindow):
             theme.application().focusChanged.disconnect(self.commands.share_keys)
         self.bench.close()
 
+    def end(self) -> None:
+        """Close with no question, for when nobody may be there to answer one."""
+        try:
+            self.shut_down()
+        finally:
+            self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.files.may_quit():
+            event.ignore()
+            return
         self.shut_down()
         self.closed.emit()
 

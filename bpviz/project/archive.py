@@ -1,14 +1,15 @@
 """The `.bpviz` file: a zip archive of the members."""
 
+import hashlib
 import zipfile
 import zlib
 from pathlib import Path
+from typing import BinaryIO
 
 from bpviz.errors import InputError
-from bpviz.files import StrPath, atomic_write
+from bpviz.files import StrPath, real_path
 from bpviz.project.contents import Project
 from bpviz.project.members import Members, Reader, require
-from bpviz.project.packing import pack
 from bpviz.project.unpacking import unpack
 
 SUFFIX = ".bpviz"
@@ -22,25 +23,41 @@ def is_project(path: object) -> bool:
     return isinstance(path, str | Path) and Path(path).suffix.lower() == SUFFIX
 
 
-def save_project(project: Project, path: StrPath) -> None:
-    write_members(pack(project), path)
-
-
-def write_members(members: Members, path: StrPath) -> None:
-    with atomic_write(path) as file, zipfile.ZipFile(file, "w") as archive:
+def write_members(members: Members, file: BinaryIO) -> str:
+    """Returns the stamp of what was written."""
+    with zipfile.ZipFile(file, "w") as archive:
         for name, make in members.items():
             data = make()
             # Weights and measurements hardly shrink, and trying is most of the time of a save.
             sample = data[-16384:]
             shrinks = len(zlib.compress(sample, 1)) < 0.7 * len(sample)
             archive.writestr(name, data, zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED, 1)
+        return _stamp(archive)
+
+
+def stamp_at(path: Path) -> str | None:
+    """Changes when the file's contents do, and not when it is touched or copied back."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return _stamp(archive)
+    except FileNotFoundError:
+        return None
+    except (OSError, zipfile.BadZipFile, RuntimeError, ValueError):
+        return "not a project"
+
+
+def _stamp(archive: zipfile.ZipFile) -> str:
+    members = [(member.filename, member.file_size, member.CRC) for member in archive.infolist()]
+    return hashlib.sha256(ascii(members).encode()).hexdigest()
 
 
 def load_project(path: StrPath) -> Project:
     file = Path(path).expanduser()
     try:
         with zipfile.ZipFile(file) as archive:
-            return unpack(_reader(archive, file), file.name)
+            project = unpack(_reader(archive, file), file.name)
+            project.stamps[real_path(file)] = _stamp(archive)
+            return project
     except InputError:
         raise
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError):

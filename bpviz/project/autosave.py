@@ -4,6 +4,7 @@ Members that are already there are not written again, so the data goes in once. 
 transaction, and the file stays locked while its window lives, which tells others to leave it.
 """
 
+import json
 import sqlite3
 import uuid
 from contextlib import closing, suppress
@@ -12,11 +13,12 @@ from pathlib import Path
 
 from bpviz.errors import InputError, WriteError
 from bpviz.project.contents import Project
-from bpviz.project.members import MANIFEST, Members, require
+from bpviz.project.members import MANIFEST, MAX_MANIFEST_BYTES, Members, require
+from bpviz.project.source import EXAMPLE
 from bpviz.project.unpacking import unpack
 
 _SUFFIX, _TITLE = ".autosave", "title"
-MOST_KEPT = 10
+MOST_EXAMPLES = 10
 
 
 class Autosave:
@@ -29,6 +31,8 @@ class Autosave:
     def write(self, members: Members, title: str) -> None:
         members = {**members, _TITLE: title.encode}
         try:
+            if not self.path.exists():  # deleted, so that what is written would go nowhere
+                self.close(keep=True)
             with self._opened() as database:
                 present = {name for (name,) in database.execute("SELECT name FROM members")}
                 outdated = (present - members.keys()) | {MANIFEST, _TITLE}
@@ -43,8 +47,8 @@ class Autosave:
         if self._database:
             self._database.close()
             self._database = None
-            if not keep:
-                discard(self.path)
+        if not keep:
+            discard(self.path)
 
     def _opened(self) -> sqlite3.Connection:
         if self._database is None:
@@ -65,6 +69,8 @@ class Leftover:
     path: Path
     title: str
     saved: float
+    size: int
+    of_examples: bool  # it holds none of the user's data
 
     def load(self) -> Project:
         try:
@@ -82,17 +88,31 @@ def _read(database: sqlite3.Connection, name: str, limit: int) -> bytes:
 
 
 def leftovers(folder: Path) -> list[Leftover]:
-    """Newest first. Those beyond `MOST_KEPT` are deleted."""
+    """Newest first. Work on examples beyond the last `MOST_EXAMPLES` is deleted, and no other."""
     found = []
     for path in folder.glob(f"*{_SUFFIX}"):
         with suppress(sqlite3.Error, OSError, ValueError):  # locked, or cut short before any save
             with closing(sqlite3.connect(path, timeout=0)) as database:
                 title = _read(database, _TITLE, 10_000).decode()
-            found.append(Leftover(path, title, path.stat().st_mtime))
+                of_examples = _holds_only_examples(_read(database, MANIFEST, MAX_MANIFEST_BYTES))
+            status = path.stat()
+            found.append(Leftover(path, title, status.st_mtime, status.st_size, of_examples))
     found.sort(key=lambda leftover: -leftover.saved)
-    for old in found[MOST_KEPT:]:
+    for old in [leftover for leftover in found if leftover.of_examples][MOST_EXAMPLES:]:
         discard(old.path)
-    return found[:MOST_KEPT]
+        found.remove(old)
+    return found
+
+
+def _holds_only_examples(manifest: bytes) -> bool:
+    try:
+        entries = json.loads(manifest)
+        return all(
+            entry["location"].startswith(EXAMPLE) and len(entry["tables"]) == 1
+            for entry in [*entries["runs"], *entries.get("sweeps", ())]
+        )
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return False
 
 
 def discard(path: Path) -> None:

@@ -1,30 +1,14 @@
 """What a project holds: the data as it was read, and the runs made on it."""
 
 import itertools
-from dataclasses import dataclass, field
+import os
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from bpviz.data.dataset import Dataset, prepare
-from bpviz.data.table import Table
-from bpviz.model import Model
-from bpviz.settings import Settings
+from bpviz.files import DataFile
+from bpviz.project.source import Source
+from bpviz.project.sweeps import SweepRecord
 from bpviz.training.run import Run
-
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """The data file, and any separate validation and test files."""
-
-    table: Table
-    location: str = ""  # as the user would give it again: a path, or example:NAME
-    validation: Table | None = None
-    test: Table | None = None
-
-    def dataset(self, settings: Settings, network: Model | None = None) -> Dataset:
-        """For new weights, or for an imported `network`."""
-        if network is None:
-            return prepare(self.table, settings, self.validation, self.test)
-        held = self.validation, self.test
-        return prepare(self.table, settings, *held, network.encoder, network.past)
 
 
 @dataclass(eq=False)
@@ -33,6 +17,11 @@ class Project:
 
     current: Run
     sources: dict[Run, Source] = field(default_factory=dict)
+    # A copy shares the rest, so Undo does not take it back.
+    sweeps: list[SweepRecord] = field(default_factory=list)
+    # What each project file held when it was last read or written. None if it was absent.
+    stamps: dict[Path, str | None] = field(default_factory=dict)
+    lineage: object = field(default_factory=object)  # the same for all copies of one project
 
     @classmethod
     def of(cls, run: Run, source: Source) -> "Project":
@@ -46,14 +35,25 @@ class Project:
     def source(self) -> Source:
         return self.sources[self.current]
 
-    def data_files(self) -> list[str]:
-        """Where each run's data, validation rows and test rows were read from, as given."""
-        return [
-            name
-            for run, source in self.sources.items()
-            for name in (source.location, run.asked.validation, run.asked.test)
-            if name and isinstance(name, str)
-        ]
+    def data_files(self) -> list[DataFile]:
+        """The files that the data, validation rows and test rows were read from."""
+        uses = [(source, run.asked) for run, source in self.sources.items()]
+        uses += [(sweep.source, sweep.asked) for sweep in self.sweeps]
+        files: list[DataFile] = []
+        for source, asked in uses:
+            files += source.files
+            for given in source.location, asked.validation, asked.test:
+                if given and isinstance(given, str):
+                    files += self._likely_places(given, source)
+        return list(dict.fromkeys(files))
+
+    def _likely_places(self, given: str, source: Source) -> list[DataFile]:
+        """Data travels with its project. Older projects record only the name as it was given."""
+        beside = [file.parent / given for file in list(self.stamps)]
+        places = [DataFile(str(place)) for place in beside if os.path.lexists(place)]
+        if DataFile(given).name not in [file.name for file in source.files]:
+            places.append(DataFile(given))
+        return places
 
     def fresh_name(self) -> str:
         names = {run.name for run in self.sources}
@@ -74,4 +74,4 @@ class Project:
             each.fit_budget()
 
     def copy(self) -> "Project":
-        return Project(self.current, dict(self.sources))
+        return replace(self, sources=dict(self.sources))

@@ -2,6 +2,7 @@
 
 import itertools
 import weakref
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset
 from bpviz.kernels import plan
-from bpviz.project.contents import Project, Source
+from bpviz.project.contents import Project
 from bpviz.project.members import (
     MANIFEST,
     VERSION,
@@ -19,6 +20,8 @@ from bpviz.project.members import (
     narrowed,
     plain,
 )
+from bpviz.project.source import Source
+from bpviz.project.sweeps import SweepRecord
 from bpviz.project.tables import pack_table
 from bpviz.settings import Settings
 from bpviz.training.run import Run
@@ -40,6 +43,7 @@ def pack(project: Project) -> Members:
         "version": VERSION,
         "current": list(runs).index(project.current),
         "runs": [_run(run, source, members) for run, source in runs.items()],
+        "sweeps": [_sweep(sweep, members) for sweep in project.sweeps if sweep.outcomes],
     }
     return {MANIFEST: partial(json_bytes, manifest), **members}
 
@@ -75,24 +79,38 @@ def _run(run: Run, source: Source, members: Members) -> dict[str, Any]:
 
     curve, points = f"curve-of-{_name('snapshot', latest)}-{len(history.curve)}.npy", history.curve
     members[curve] = lambda: array_bytes(np.array([points[n] for n in plan.POINT.names or ()]))
-    tables = {key: getattr(source, key) for key in ("table", "validation", "test")}
     return {
         "name": run.name,
         "visible": run.visible,
         "seconds": run.stopwatch.seconds,
-        "location": source.location,
-        "tables": {
-            key: pack_table(table, _name("table", table), members)
-            for key, table in tables.items()
-            if table is not None
-        },
-        "dataset": _dataset(run.dataset, members),
+        **_data(source, run.dataset, members),
         "asked": _settings(run.asked),
         "settings": [_settings(each) for each in settings],
         "curve": {"array": curve, "points": len(points)},
         "changes": history.changes,
         "snapshots": [snapshot(moment) for moment in history.snapshots],
         "cursor": snapshot(chosen) if chosen else None,
+    }
+
+
+def _sweep(sweep: SweepRecord, members: Members) -> dict[str, Any]:
+    outcomes = sweep.outcomes.copy()
+    results = f"{_name('sweep', sweep)}-{len(outcomes)}.json"
+    members[results] = lambda: json_bytes(sweep.to_json(outcomes))
+    return {"results": results, **_data(sweep.source, sweep.dataset, members)}
+
+
+def _data(source: Source, dataset: Dataset, members: Members) -> dict[str, Any]:
+    tables = {key: getattr(source, key) for key in ("table", "validation", "test")}
+    return {
+        "location": source.location,
+        "files": [asdict(file) for file in source.files],
+        "tables": {
+            key: pack_table(table, _name("table", table), members)
+            for key, table in tables.items()
+            if table is not None
+        },
+        "dataset": _dataset(dataset, members),
     }
 
 

@@ -13,9 +13,10 @@ from bpviz.data.splitting.division import Division
 from bpviz.data.splitting.past import Past
 from bpviz.data.table import Table
 from bpviz.errors import InputError
+from bpviz.files import DataFile
 from bpviz.kernels import plan
 from bpviz.project import version1
-from bpviz.project.contents import Project, Source
+from bpviz.project.contents import Project
 from bpviz.project.members import (
     MANIFEST,
     MAX_JSON_BYTES,
@@ -27,6 +28,8 @@ from bpviz.project.members import (
     require,
     texts,
 )
+from bpviz.project.source import Source
+from bpviz.project.sweeps import SweepRecord
 from bpviz.project.tables import unpack_table
 from bpviz.settings import Settings, make_settings
 from bpviz.training.defaults import resolve
@@ -48,7 +51,8 @@ def unpack(read: Reader, name: str) -> Project:
         if (version := manifest["version"]) <= VERSION:
             unpacker = _Unpacker(read, version)
             sources = dict(unpacker.run(entry) for entry in manifest["runs"])
-            project = Project(list(sources)[manifest["current"]], sources)
+            sweeps = [unpacker.sweep(entry) for entry in manifest.get("sweeps", ())]
+            project = Project(list(sources)[manifest["current"]], sources, sweeps)
             project.add(project.current)
             return project
     except _FAULTS as error:
@@ -67,12 +71,24 @@ class _Unpacker:
         self.read, self.version = read, version
         self.known: dict[Any, Any] = {}
 
-    def run(self, entry: Any) -> tuple[Run, Source]:
-        key = (*entry["tables"].items(), entry["location"])
+    def source(self, entry: Any) -> Source:
+        files = tuple(
+            DataFile(str(file["path"]), int(file["size"]), str(file["digest"]))
+            for file in entry.get("files", ())
+        )
+        key = (*entry["tables"].items(), entry["location"], files)
         if key not in self.known:
             tables = {role: self.table(name) for role, name in entry["tables"].items()}
-            self.known[key] = Source(location=str(entry["location"]), **tables)
-        source = self.known[key]
+            self.known[key] = Source(location=str(entry["location"]), files=files, **tables)
+        return self.known[key]
+
+    def sweep(self, entry: Any) -> SweepRecord:
+        source, results = self.source(entry), self.read(entry["results"], MAX_JSON_BYTES)
+        dataset = self.dataset(entry["dataset"], source)
+        return SweepRecord.from_json(json.loads(results), source, dataset)
+
+    def run(self, entry: Any) -> tuple[Run, Source]:
+        source = self.source(entry)
         dataset = self.dataset(entry["dataset"], source)
         settings = [resolve(make_settings(**each), dataset) for each in entry["settings"]]
         problem = Problem(dataset, settings[0])

@@ -13,7 +13,7 @@ from bpviz.data.splitting.past import UNKNOWN
 from bpviz.errors import InputError
 from bpviz.network.initialisers import initial_weights
 from bpviz.network.layout import Layout
-from bpviz.project.contents import Source
+from bpviz.project.source import Source
 from bpviz.training.snapshot import Snapshot
 
 

@@ -1,29 +1,18 @@
 """One run of a sweep. Its arguments and its result can be sent between processes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from bpviz.analysis.scores import main_measure, predictions, scores_of
 from bpviz.data.dataset import Dataset
 from bpviz.errors import InputError
 from bpviz.model import Model
+from bpviz.project.sweeps import Outcome
 from bpviz.settings import Settings
 from bpviz.training.run import Run
 from bpviz.training.trainer import Interrupt, never
 
 # Enough to find the best weights again. The history's size never changes a result.
 _HISTORY_MB = 8
-
-
-@dataclass(frozen=True)
-class Outcome:
-    score: float | None = None  # by `main_measure`; None if the run diverged or was refused
-    squared_error: float = 0.0  # of the probabilities, to order equal accuracies
-    epochs: float = 0.0
-    seconds: float = 0.0
-    weights: int = 0
-    problem: str = ""  # why it was refused
 
 
 def train_member(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bpviz.sweeping.member import Outcome
+from bpviz.project.sweeps import Outcome
 
 
 @dataclass(frozen=True, eq=False)

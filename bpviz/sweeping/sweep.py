@@ -1,7 +1,6 @@
 """A grid of settings, trained on one fixed split."""
 
 import itertools
-import math
 import os
 import threading
 from collections.abc import Iterator, Mapping
@@ -20,9 +19,10 @@ from bpviz.data.limits import TINY
 from bpviz.data.splitting.holding import DEFAULT_SHARE
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
-from bpviz.project import Source
+from bpviz.project import Project, Source
+from bpviz.project.sweeps import MAX_RUNS, Job, Outcome, SweepRecord
 from bpviz.settings import Settings
-from bpviz.sweeping.member import Outcome, train_member
+from bpviz.sweeping.member import train_member
 from bpviz.sweeping.results import Row
 from bpviz.sweeping.vary import checked, good_network
 from bpviz.training.defaults import resolve
@@ -31,55 +31,58 @@ from bpviz.training.problem import coded
 from bpviz.training.run import Run
 from bpviz.training.trainer import Interrupt, never
 
-MAX_RUNS = 100_000
 _MOST_IN_FLIGHT, _BYTES_IN_FLIGHT = 512, 1e9
-
-Job = tuple[int, int, int]  # combination, fold, seed
 
 
 class Sweep:
     """The seeds change the first weights and the order of rows, but never the split: a row that
-    is a test row in one run must not help to rank another. Without `vary`, it finds a good network.
-    """
+    is a test row in one run must not help to rank another."""
 
-    def __init__(
-        self,
+    def __init__(self, record: SweepRecord) -> None:
+        self.record, self.source, self.dataset = record, record.source, record.dataset
+        self.asked, self.vary, self.notices = record.asked, record.vary, record.notices
+        self.seeds, self.total, self._outcomes = record.seeds, record.total, record.outcomes
+        self.split = (
+            "validation" if record.folds or len(self.dataset.rows["validation"]) else "train"
+        )
+        self.measure = main_measure(self.dataset)
+        grid = itertools.product(*self.vary.values())
+        self._grid = [dict(zip(self.vary, values, strict=True)) for values in grid]
+
+    @classmethod
+    def plan(
+        cls,
         source: Source,
         asked: Settings,
         vary: Mapping[str, Any] | None = None,
         seeds: int = 5,
         folds: int | None = None,
-    ) -> None:
+    ) -> "Sweep":
+        """A sweep that has yet to run. Without `vary`, it finds a good network."""
         if not isinstance(seeds, int) or seeds < 1:
             raise InputError("A sweep needs a whole number of seeds, 1 or more.")
         if folds is not None and (not isinstance(folds, int) or folds < 2):
             raise InputError("Cross-validation needs a whole number of folds, 2 or more.")
-        self.source, self.asked, self.seeds = source, asked, seeds
-        self.dataset, remarks = source.dataset(asked), []
-        self.vary = good_network(self.dataset, asked) if vary is None else checked(vary)
-        rows, with_bayes = self.dataset.rows, "bayes" in self.vary.get("optimizer", ())
+        dataset, remarks = source.dataset(asked), []
+        varied = good_network(dataset, asked) if vary is None else checked(vary)
+        rows, with_bayes = dataset.rows, "bayes" in varied.get("optimizer", ())
         if not (folds or len(rows["validation"])) and len(rows["train"]) >= TINY:
-            self.asked = asked.changed(validation=DEFAULT_SHARE)
-            self.dataset = source.dataset(self.asked)
+            asked = asked.changed(validation=DEFAULT_SHARE)
+            dataset = source.dataset(asked)
             remarks.append(f"{DEFAULT_SHARE:.0%} of the rows are held out to rank the settings.")
         elif asked.validation is None and with_bayes and len(rows["validation"]):
-            self.asked = asked.changed(validation=DEFAULT_SHARE)
+            asked = asked.changed(validation=DEFAULT_SHARE)
             remarks.append(f"To be ranked, bayes too trains with validation {DEFAULT_SHARE}.")
-        self.split = "validation" if folds or len(self.dataset.rows["validation"]) else "train"
-        if self.split == "train":
+        if not (folds or len(dataset.rows["validation"])):
             remarks.append("The ranking is on training rows. Use folds for a fairer one.")
-        self.notices = [*self.dataset.notices, self.dataset.split_words, *remarks]
-        self.measure = main_measure(self.dataset)
-        self.total = math.prod(map(len, self.vary.values())) * seeds * (folds or 1)
-        if self.total > MAX_RUNS:
+        notices = [*dataset.notices, dataset.split_words, *remarks]
+        record = SweepRecord(source, dataset, asked, varied, seeds, folds, notices)
+        if record.total > MAX_RUNS:
             raise InputError(
-                f"This sweep has {self.total:,} runs, and the limit is {MAX_RUNS:,}. "
+                f"This sweep has {record.total:,} runs, and the limit is {MAX_RUNS:,}. "
                 "Try fewer values, seeds or folds."
             )
-        self._folds = datasets.folds(self.dataset, folds, asked) if folds else [self.dataset.rows]
-        grid = itertools.product(*self.vary.values())
-        self._grid = [dict(zip(self.vary, values, strict=True)) for values in grid]
-        self._outcomes: dict[Job, Outcome] = {}
+        return cls(record)
 
     @property
     def done(self) -> int:
@@ -109,6 +112,11 @@ class Sweep:
         """An untrained run of that row with the first seed, on the sweep's own split."""
         asked = self.settings_for(row)
         return Run.start(self._dataset_for(asked, self.dataset.rows), asked, name)
+
+    def project_for(self, row: Row) -> Project:
+        """An untrained run of that row, with the results of the sweep."""
+        run = self.start(row)
+        return Project(run, {run: self.source}, [self.record])
 
     def dtypes(self) -> set[str]:
         """The precisions that the runs need compiled."""
@@ -165,7 +173,9 @@ class Sweep:
             groups.setdefault(tuple(self._settings(values).of_dataset().values()), []).append(
                 number
             )
-        for numbers, (fold, rows) in itertools.product(groups.values(), enumerate(self._folds)):
+        count = self.record.folds
+        folds = datasets.folds(self.dataset, count, self.asked) if count else [self.dataset.rows]
+        for numbers, (fold, rows) in itertools.product(groups.values(), enumerate(folds)):
             dataset = None
             for seed, number in itertools.product(range(self.seeds), numbers):
                 if (job := (number, fold, seed)) in self._outcomes:

@@ -7,6 +7,7 @@ from bpviz.analysis.diagnosis import Finding, diagnose
 from bpviz.analysis.diagram import exists
 from bpviz.errors import BpvizError
 from bpviz.project import Project
+from bpviz.project.saving import Saved
 from bpviz.training.run import Run
 from bpviz.workbench.background import Background, Job
 from bpviz.workbench.editor import Editor
@@ -28,7 +29,8 @@ class Workbench:
         self.keeper = Keeper(self.editor)
         self._diagnosed: object = None
         self._diagnosed_at = 0.0
-        self._closed = False
+        self.closed = False
+        self.rescued: list[Saved] = []  # where closing put work that it could not autosave
         self.keeper.introduce()
 
     def is_ready(self) -> bool:
@@ -36,7 +38,7 @@ class Workbench:
 
     def tick(self) -> View:
         """Take in what other threads have finished, and say what to show."""
-        if not self._closed:
+        if not self.closed:
             self.warmup.start(self.state.run.problem.dtype)
             self.attempt(self._collect)
         return self.view()
@@ -66,14 +68,14 @@ class Workbench:
 
     def close(self) -> None:
         """Stop and join every thread. Safe to call twice."""
-        if not self._closed:
-            self._closed = True
+        if not self.closed:
+            self.closed = True
             self.transport.pause()
             self.warmup.close()
             try:
                 self.jobs.close()
             finally:  # a last save that fails must still leave the work to be recovered
-                self.keeper.close()
+                self.rescued = self.keeper.close()
 
     def _collect(self) -> None:
         if error := self.warmup.error:

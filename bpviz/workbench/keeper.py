@@ -1,10 +1,9 @@
 """Opening, saving and autosaving. A file that fails to open leaves the work in hand untouched."""
 
 import os
-import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -13,19 +12,19 @@ from bpviz.data.table import Progress, Table
 from bpviz.data.wording import counted
 from bpviz.errors import WriteError
 from bpviz.export import is_importable
-from bpviz.files import refuse_to_replace
+from bpviz.files import DataFile, check_output
 from bpviz.project import Project, is_project, load_project
-from bpviz.project.archive import write_members
-from bpviz.project.autosave import Autosave, Leftover, discard, leftovers
+from bpviz.project.autosave import Leftover, discard, leftovers
 from bpviz.project.packing import pack
+from bpviz.project.saving import Saved, save_anywhere, save_project
 from bpviz.settings import Settings
 from bpviz.training.presets import PRESETS
-from bpviz.training.snapshot import epoch_text
 from bpviz.workbench.background import Job
 from bpviz.workbench.editor import Editor
 from bpviz.workbench.importing import NO_DATA, is_stand_in, network_alone
 from bpviz.workbench.opening import new_project
 from bpviz.workbench.restarting import coded_ahead
+from bpviz.workbench.work import Work
 
 _AUTOSAVE_SECONDS = 5.0
 
@@ -39,14 +38,11 @@ class Keeper:
     def __init__(self, editor: Editor) -> None:
         self.editor, self.state, self.jobs = editor, editor.state, editor.jobs
         self._folder = home() / "autosave"
-        self._autosave = Autosave(self._folder)
-        self._lock = threading.Lock()  # of the autosave
-        self._saved = self._autosaved = self._fingerprint()
+        self._work = Work(self.state.project, self._folder)
+        # The project that Undo can return to, and any that could not be autosaved.
+        self._aside: list[Work] = []
         self._autosaved_at = time.monotonic()
-
-    @property
-    def unsaved(self) -> bool:
-        return self._fingerprint() != self._saved
+        self._warned: set[Work] = set()
 
     def open(
         self,
@@ -69,7 +65,8 @@ class Keeper:
             return project
 
         def done(project: Project) -> None:
-            self.replace(project, path)
+            # Typed or pasted cells exist nowhere else.
+            self.replace(project, path, unsaved=isinstance(data, Table))
             opened()
 
         name = Path(data).name if isinstance(data, str | Path) else "the data"
@@ -80,22 +77,32 @@ class Keeper:
 
     def recover(self, leftover: Leftover) -> None:
         def done(project: Project) -> None:
-            self.replace(project, None)
-            self._saved = self._autosaved = ()
+            self.replace(project, None, unsaved=True)
             self.autosave(then=lambda: discard(leftover.path))
 
         self.jobs.submit(
             "data", Job(lambda _: leftover.load(), done, title="Restoring"), at_once=True
         )
 
-    def replace(self, project: Project, path: Path | None) -> None:
+    def stranded(self) -> list[Work]:
+        """Work that left the window but could not be autosaved, and so is held in memory."""
+        self._follow()
+        return [work for work in self._aside if work.at_risk]
+
+    def return_to(self, work: Work) -> None:
+        if work is not self._follow():
+            self.replace(work.project, work.path)
+
+    def replace(self, project: Project, path: Path | None, unsaved: bool = False) -> None:
         state, history = self.state, self.editor.history
         self.editor.transport.pause()
-        self._retire_autosave()
+        self._follow()
         history.push(history.now("open"), new_project=True)
         state.switch(lambda: setattr(state, "project", project))
         state.path = path
-        self._saved = self._autosaved = self._fingerprint()
+        work = self._follow()
+        if unsaved:
+            work.saved = ()
         self.introduce()
 
     def introduce(self) -> None:
@@ -113,19 +120,23 @@ class Keeper:
             split = f" {run.dataset.split_words}" if unusual else ""
             self.state.say(f"{source.table.name}: {what}. Space trains.{split}")
 
-    def save(self, path: Path) -> None:
-        members, fingerprint, project = (
-            pack(self.state.project),
-            self._fingerprint(),
-            self.state.project,
-        )
+    def save(self, path: Path, then: Callable[[Saved], object] = lambda _: None) -> None:
+        work = self._follow()
+        project, fingerprint = work.project.copy(), work.fingerprint()
+        members = pack(project)
 
-        def done(_: None) -> None:
-            if self.state.project is project:
-                self.state.path, self._saved = path, fingerprint
-            self.state.say(f"Saved {path.name}.", "good")
+        def done(saved: Saved) -> None:
+            work.saved, work.path = fingerprint, saved.path
+            if work.project.lineage is self.state.project.lineage:
+                self.state.path = saved.path
+            if saved.instead_of:
+                words = f"Saved as {saved.path.name}, because {path.name} was changed elsewhere."
+                self.state.say(words, "warning")
+            else:
+                self.state.say(f"Saved {path.name}.", "good")
+            then(saved)
 
-        self.write(path, lambda: write_members(members, path), done)
+        self.write(path, lambda: save_project(project, path, members=members), done)
 
     def write(
         self,
@@ -134,59 +145,72 @@ class Keeper:
         done: Callable | None = None,
         also_spare: Path | None = None,
     ) -> None:
-        """Write a file, never the data's own, in the background. Closing waits for it."""
-        refuse_to_replace(path, (*self.state.project.data_files(), also_spare))
+        """Write a file in the background, if it may be written. Closing waits for it."""
+        self.check(path, also_spare)
         done = done or (lambda said: self.state.say(said or f"Wrote {path.name}.", "good"))
         self.jobs.submit(
             path, Job(lambda _: work(), done, None, f"Writing {path.name}", vital=True)
         )
 
+    def check(self, path: Path, also_spare: Path | None = None) -> None:
+        spared = [DataFile.at(also_spare)] if also_spare else []
+        check_output(path, [*self.state.project.data_files(), *spared])
+
     def tick(self) -> None:
+        work = self._follow()
+        for left in set(self.stranded()) - self._warned:
+            self._warned.add(left)
+            self.state.say(
+                f"{left.failure} Your work on {left.title} is held in memory only.",
+                "warning",
+                ("Go back to it", partial(self.return_to, left)),
+            )
         due = time.monotonic() > self._autosaved_at + _AUTOSAVE_SECONDS
-        if due and not self.jobs.has("autosave") and self._fingerprint() != self._autosaved:
+        if due and not self.jobs.has("autosave") and work.at_risk:
             self.autosave()
 
-    def close(self) -> None:
-        self._retire_autosave()
-
     def autosave(self, then: Callable[[], None] = lambda: None) -> None:
-        write = self._autosave_writer()
+        work, self._autosaved_at = self._follow(), time.monotonic()
+        write, failed_before = work.autosaver(), work.failure
+
+        def done(written: bool) -> None:
+            if written:
+                then()
 
         def failed(error: Exception) -> None:
             if not isinstance(error, WriteError):
                 raise error
-            self.state.say(
-                f"{error} Save your work by hand, or set BPVIZ_HOME to another folder.", "warning"
-            )
+            if not failed_before:
+                self.state.say(
+                    f"{error} Save your work by hand, or set BPVIZ_HOME to another folder.",
+                    "warning",
+                )
 
-        self.jobs.submit("autosave", Job(lambda _: write(), lambda _: then(), failed))
+        self.jobs.submit("autosave", Job(lambda _: write(), done, failed))
 
-    def _autosave_writer(self) -> Callable[[], None]:
-        run, autosave, members = self.state.run, self._autosave, pack(self.state.project)
-        title = f"{self.state.project.source.table.name}, epoch {epoch_text(run.latest.epoch)}"
-        self._autosaved, self._autosaved_at = self._fingerprint(), time.monotonic()
+    def lost_by_quitting(self) -> list[Work]:
+        """Autosave everything now, and return the work for which that fails."""
+        everything = [self._follow(), *self.stranded()]
+        for work in everything:
+            work.secure()
+        return [work for work in everything if work.at_risk]
 
-        def write() -> None:
-            with self._lock:
-                if autosave is self._autosave:
-                    autosave.write(members, title)
+    def close(self) -> list[Saved]:
+        """Nobody can be asked now, so work that cannot be autosaved goes to new project files."""
+        everything = [self._follow(), *self.stranded()]
+        for work in everything:
+            work.set_aside()
+        return [save_anywhere(work.project) for work in everything if work.at_risk]
 
-        return write
-
-    def _retire_autosave(self) -> None:
-        """Leave unsaved work behind to be recovered, and start a new file."""
-        if self.unsaved:
-            with suppress(WriteError):
-                self._autosave_writer()()
-        with self._lock:
-            self._autosave.close(keep=self.unsaved)
-            self._autosave = Autosave(self._folder)
-
-    def _fingerprint(self) -> tuple:
-        """Changes whenever saving would write something else."""
+    def _follow(self) -> Work:
+        """The project in the window. One that has left it is set aside, however it left."""
         project = self.state.project
-        moments = [
-            (run, run.name, run.visible, run.latest.seen, run.cursor.seen, run.asked)
-            for run in project.runs
-        ]
-        return (project.current, *moments)
+        if project.lineage is not self._work.project.lineage:
+            self._work.set_aside()
+            others = {work.project.lineage: work for work in self._aside}
+            entering = others.pop(project.lineage, None) or Work(project, self._folder)
+            entering.autosaved = ()  # another window may have taken or discarded it
+            self._aside = [*(work for work in others.values() if work.at_risk), self._work]
+            self._work = entering
+        self._work.project, self._work.path = project, self.state.path
+        return self._work

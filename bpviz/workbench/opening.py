@@ -11,13 +11,13 @@ from bpviz.data.notation import Like
 from bpviz.data.reading import read_table, table_from, target_names
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
+from bpviz.files import DataFile
 from bpviz.model import Model
 from bpviz.project import Project, Source
+from bpviz.project.source import EXAMPLE
 from bpviz.settings import Settings
 from bpviz.training.presets import preset_named, with_preset
 from bpviz.training.run import Run
-
-EXAMPLE = "example:"
 
 
 def read_rows(
@@ -62,9 +62,11 @@ def with_held_out_files(
     progress: Progress | None = None,
     before: Settings | None = None,
 ) -> Source:
-    """Read the files that `validation` and `test` name, unless they were read for `before`."""
+    """Read the files that `validation` and `test` name, unless they were read for `before`,
+    and note where every file lies."""
     like = source.table.like
     tables: dict[str, Table | None] = {}
+    read = [] if source.files else [source.location]
     for split in "validation", "test":
         value = getattr(asked, split)
         if before and value == getattr(before, split):
@@ -74,9 +76,12 @@ def with_held_out_files(
             tables[split] = (
                 read_rows(value, own, progress, like) if isinstance(value, str) else None
             )
-    if (tables["validation"], tables["test"]) == (source.validation, source.test):
+            if isinstance(value, str):
+                read.append(value)
+    files = [DataFile.at(name) for name in read if name and not _example_name(name)]
+    if not files and (tables["validation"], tables["test"]) == (source.validation, source.test):
         return source
-    return Source(source.table, source.location, **tables)
+    return Source(source.table, source.location, files=(*source.files, *files), **tables)
 
 
 def new_project(

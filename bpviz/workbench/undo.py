@@ -18,7 +18,6 @@ class _Entry:
     asked: Settings
     path: Path | None
     moment: float
-    lineage: object  # the same for all states of one project
 
 
 class UndoStack:
@@ -26,7 +25,6 @@ class UndoStack:
         self.state = state
         self._past: list[_Entry] = []
         self._future: list[_Entry] = []
-        self._lineage = object()
 
     @property
     def undo_text(self) -> str:
@@ -44,14 +42,12 @@ class UndoStack:
             state.run.asked,
             state.path,
             time.perf_counter(),
-            self._lineage,
         )
 
     def push(self, before: _Entry, new_project: bool = False) -> None:
         """Call once the change has succeeded, with what `now` gave before it."""
         if new_project:  # only the last project is kept, since each holds its data and history
             self._past = []
-            self._lineage = object()
         self._past, self._future = [*self._past[1 - _DEPTH :], before], []
 
     def undo(self) -> None:
@@ -66,7 +62,7 @@ class UndoStack:
         state, entry = self.state, source.pop()
         destination.append(self.now(entry.text))
         project = entry.project
-        if entry.lineage is self._lineage:
+        if project.lineage is state.project.lineage:
             for run, data in state.project.sources.items():
                 trained_since = run.stopwatch.started > entry.moment
                 if run not in project.sources and trained_since:
@@ -75,7 +71,6 @@ class UndoStack:
                     project.sources[run] = data
         else:
             state.path = entry.path
-        self._lineage = entry.lineage
         state.switch(lambda: setattr(state, "project", project))
         run = state.run
         changed = entry.asked.differing(run.asked)

@@ -1,5 +1,7 @@
 """Choosing an export format, knowing what it is for and how to call the result."""
 
+from pathlib import Path
+
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
@@ -62,10 +64,15 @@ class ExportDialog(Dialog):
             self.model,
             f"{FORMATS[self.suffix].title} (*{self.suffix})",
         )
+        data = bench.state.project.data_files()
+
+        def export(path: Path) -> None:
+            bench.attempt(bench.keeper.write, path, lambda: export_model(model, path, data))
+
         ask_path(
             self._owner,
             "Export the network",
             kinds,
-            lambda path: bench.attempt(bench.keeper.write, path, lambda: export_model(model, path)),
+            export,
             self.file_name,
         )

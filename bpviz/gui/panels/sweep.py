@@ -13,12 +13,13 @@ from bpviz.errors import InputError
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import Elided, button, column, label, number, row, tip
+from bpviz.gui.widgets.basics import Choice, Elided, button, column, label, number, row, tip
 from bpviz.gui.widgets.plot import Plot, span_of
 from bpviz.gui.widgets.tables import Cells
+from bpviz.project.sweeps import SweepRecord
 from bpviz.settings import as_text
 from bpviz.settings import label as setting_label
-from bpviz.sweeping import VARIABLE, Row, Sweep, good_network, parse_vary, vary_text
+from bpviz.sweeping import VARIABLE, Row, Sweep, Vary, good_network, parse_vary, vary_text
 from bpviz.workbench.background import Job
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.importing import NO_DATA, is_stand_in
@@ -38,6 +39,10 @@ class SweepPanel(Panel):
         super().__init__(bench)
         self.sweep: Sweep | None = None
         self.listed: list[Row] = []
+        self._records: list[SweepRecord] = []
+        self._lineage = bench.state.project.lineage
+        self.earlier = Choice("Sweep to show", lambda: self._show(self.earlier.value), 24)
+        self.earlier.hide()
         self._order: tuple[int, bool] | None = None
         self._shown: tuple[object, float] = (None, 0.0)
         self.vary = QLineEdit("hidden=4,8,16,8-8  activation=tanh,relu")
@@ -92,21 +97,47 @@ class SweepPanel(Panel):
             column(
                 controls,
                 (row((self.invitation, 1), (self.table, 9), (self.plot, 4)), 1),
-                row((self.about, 1), self.open),
+                row((self.about, 1), self.earlier, self.open),
                 margin=GAP,
             )
         )
 
     def rebuild(self) -> None:
-        if self.sweep and self.sweep.source.table is not self.bench.state.project.source.table:
-            self.bench.jobs.cancel(_KEY)
-            self.sweep, self.listed = None, []
-            self.table.fill((), 0, str)
-            self.about.say("")
         self._shown = (None, 0.0)
         self._draw()
 
+    def _follow_project(self) -> None:
+        """Offer the project's sweeps, and show the newest."""
+        project = self.bench.state.project
+        if project.lineage is not self._lineage:
+            self._lineage = project.lineage
+            self.bench.jobs.cancel(_KEY)
+        if (records := list(project.sweeps)) != self._records:
+            self._records = records
+            newest = records[-1] if records else None
+            titles = (_title(number, record) for number, record in enumerate(records, 1))
+            self.earlier.offer(zip(titles, records, strict=True), newest)
+            self.earlier.setVisible(len(records) > 1)
+            self._show(newest)
+
+    def _show(self, record: SweepRecord | None) -> None:
+        self.sweep = Sweep(record) if record else None
+        self.listed, self._order = [], None
+        self.table.fill((), 0, str)
+        self.about.say("")
+        if record and not self.bench.jobs.has(_KEY):
+            self._write(record.vary)
+            self.seeds.setValue(record.seeds)
+            self.folds.setValue(record.folds or 1)
+        self._list()
+        self._draw()
+
+    def _write(self, vary: Vary) -> None:
+        self.vary.setText("  ".join(vary_text(name, values) for name, values in vary.items()))
+        self.vary.setCursorPosition(0)
+
     def animate(self) -> None:
+        self._follow_project()
         running = self.bench.jobs.has(_KEY)
         state, now = (self.sweep, self.sweep and self.sweep.done, running), time.monotonic()
         if state != self._shown[0] and now > self._shown[1] + _REFRESH_SECONDS * running:
@@ -116,9 +147,7 @@ class SweepPanel(Panel):
             self._list()
 
     def _find(self) -> None:
-        vary = good_network(self.view.run.dataset, self.view.run.asked)
-        self.vary.setText("  ".join(vary_text(name, values) for name, values in vary.items()))
-        self.vary.setCursorPosition(0)
+        self._write(good_network(self.view.run.dataset, self.view.run.asked))
         self._start()
 
     def _start(self) -> None:
@@ -131,14 +160,17 @@ class SweepPanel(Panel):
         vary = parse_vary(*self.vary.text().replace(", ", ",").replace(";", " ").split())
         asked, seeds, folds = bench.state.run.asked, self.seeds.value(), self.folds.value()
 
+        kept = bench.state.project.sweeps
+        kept[:] = [record for record in kept if record.outcomes]
+
         def work(report: Progress) -> None:
-            self.sweep = sweep = Sweep(source, asked, vary, seeds, folds if folds > 1 else None)
+            sweep = Sweep.plan(source, asked, vary, seeds, folds if folds > 1 else None)
+            kept.append(sweep.record)
             while not all(map(bench.warmup.is_ready, sweep.dtypes())):
                 report(0)
                 time.sleep(0.1)
             sweep.run(progress=report)
 
-        self._order = None
         self.setFocus()  # or it would pass from the disabled button to some other
         bench.transport.pause()
         bench.jobs.submit(
@@ -181,8 +213,10 @@ class SweepPanel(Panel):
             left=lambda place: place == len(headers) - 1,
         )
         self.table.widen((0, 1, len(headers) - 1))
+        table = sweep.source.table
+        data = "" if table is self.bench.state.project.source.table else f" on {table.name}"
         self.about.say(
-            f"{sweep.done:,} of {sweep.total:,} runs. "
+            f"{sweep.done:,} of {sweep.total:,} runs{data}. "
             f"Ranked by {sweep.title[0].lower()}{sweep.title[1:]}; test rows play no part."
         )
         self._draw()
@@ -229,6 +263,10 @@ class SweepPanel(Panel):
             line = self.listed[chosen[0]] if chosen else sweep.best() or self.listed[0]
             self.bench.editor.adopt(sweep.start(line), "open a row of the sweep", sweep.source)
             self.bench.transport.train()
+
+
+def _title(number: int, record: SweepRecord) -> str:
+    return f"Sweep {number}: {', '.join(map(setting_label, record.vary)).lower()}"
 
 
 def _sortable(value: object) -> tuple:

@@ -1,0 +1,29 @@
+"""The data of a run, as it was read."""
+
+from dataclasses import dataclass
+
+from bpviz.data.dataset import Dataset, prepare
+from bpviz.data.table import Table
+from bpviz.files import DataFile
+from bpviz.model import Model
+from bpviz.settings import Settings
+
+EXAMPLE = "example:"
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The data file, and any separate validation and test files."""
+
+    table: Table
+    location: str = ""  # as the user would give it again: a path, or example:NAME
+    validation: Table | None = None
+    test: Table | None = None
+    files: tuple[DataFile, ...] = ()  # that the tables were read from
+
+    def dataset(self, settings: Settings, network: Model | None = None) -> Dataset:
+        """For new weights, or for an imported `network`."""
+        if network is None:
+            return prepare(self.table, settings, self.validation, self.test)
+        held = self.validation, self.test
+        return prepare(self.table, settings, *held, network.encoder, network.past)
