@@ -35,6 +35,7 @@ class Workspace(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.tabs: dict[str, QTabWidget] = {kind.area: QTabWidget() for kind in PANELS}
         self._kinds = {area: [kind for kind in PANELS if kind.area == area] for area in self.tabs}
+        self._lent: list[int] = []
         self._panels: dict[str, Panel] = {}
         for area, tabs in self.tabs.items():
             tabs.setTabBarAutoHide(True)
@@ -81,8 +82,20 @@ class Workspace(QWidget):
     def _turned(self, area: str, _: int) -> None:
         """Qt would pass the focus to a field of the new panel, which would swallow Space and the
         arrows. With the panel itself in focus they work, and Tab leads to its controls."""
+        if area == "detail":
+            self._make_room(self.front(area).tall)
         if not self.tabs[area].tabBar().hasFocus():
             self.front(area).setFocus()
+
+    def _make_room(self, wanted: bool) -> None:
+        """A tall panel borrows from the one above it, for as long as it is in front."""
+        sizes = self._side.sizes()
+        if wanted and sum(sizes):
+            self._lent = sizes
+            self._side.setSizes([min(sizes[0], sum(sizes) // 2), max(sizes[1], sum(sizes) // 2)])
+        elif self._lent:
+            self._side.setSizes(self._lent)
+            self._lent = []
 
     def bring_forward(self, title: str) -> Panel:
         kind = next(kind for kind in PANELS if kind.title == title)

@@ -80,7 +80,8 @@ class Digits:
         value, figures = float(value), self.decimals // 2 + 1
         if value == 0 or not math.isfinite(value):
             return "0" if value == 0 else str(value)
-        if 10.0**-figures <= abs(value) < 1e10:
+        least = 10.0**-figures / (2 if figures >= self.decimals else 1)
+        if least <= abs(value) < 1e10:
             return _tidied(f"{value:.{self.decimals}f}")
         return _tidied(f"{value:.{figures - 1}e}")
 

@@ -20,6 +20,7 @@ class Panel(QWidget):
     title: ClassVar[str]
     area: ClassVar[Area] = "main"
     wide: ClassVar[bool] = False  # it takes the room of the panels beside it
+    tall: ClassVar[bool] = False  # it takes room from the panel above it
 
     view: View
 

@@ -29,6 +29,7 @@ def _score(run: Run, snapshot: Snapshot) -> str:
 class RunsPanel(Panel):
     title = "Runs"
     area = "detail"
+    tall = True
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)

@@ -18,7 +18,7 @@ from bpviz.gui.dialogs.typed_row import TypedRowDialog
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.picture import scenes
 from bpviz.gui.picture.view import NetworkView
-from bpviz.gui.picture.walk_scene import walk_scene
+from bpviz.gui.picture.walk_scene import busiest_neurons, walk_scene
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import Elided, Segments, button, column, label, row, scrolling
 from bpviz.gui.widgets.paper import Paper, as_pdf
@@ -180,7 +180,9 @@ class StepperPanel(Panel):
                 if kind in ("gradients", "update")
                 else Neuron(focus.number, focus.unit)
             )
-        diagram = scenes.diagram_for(self.picture, view, subject, _PITCH, refold=False)
+        diagram = scenes.diagram_for(
+            self.picture, view, subject, _PITCH, False, busiest_neurons(walk)
+        )
         lit = subject if kind == "gradients" else view.selection if kind == "inputs" else None
         self.picture.show_scene(walk_scene(diagram, focus), lit, travel)
         self.paper.show_page(page_of(focus, self.form.value == "Matrices"))

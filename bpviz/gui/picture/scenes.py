@@ -1,5 +1,7 @@
 """From a run's numbers to scenes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtGui import QImage
 
@@ -30,11 +32,17 @@ _THUMBNAIL = 32
 
 
 def diagram_for(
-    picture: NetworkView, view: View, focus: Selection, pitch: float, refold: bool
+    picture: NetworkView,
+    view: View,
+    focus: Selection,
+    pitch: float,
+    refold: bool,
+    also: Sequence[Neuron] = (),
 ) -> Diagram:
     """The diagram on show, unless the room, the network or the selection calls for another.
-    Without `refold`, a folded layer keeps its neurons, so that they do not flicker in training."""
-    architecture, keep = view.run.problem.architecture, []
+    Without `refold`, a folded layer keeps its neurons, so that they do not flicker in training.
+    The neurons `also` are among those shown."""
+    architecture, keep = view.run.problem.architecture, list(also)
     if focus:
         keep.append(Neuron(focus.layer, focus[1]))
     if (

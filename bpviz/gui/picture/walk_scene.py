@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from bpviz.analysis.diagram import Diagram
+from bpviz.analysis.diagram import Diagram, Neuron
 from bpviz.analysis.walkthrough.document import Digits
 from bpviz.analysis.walkthrough.focus import Focus
+from bpviz.analysis.walkthrough.walk import Walk
 from bpviz.gui.picture.scene import Scene
 from bpviz.gui.picture.scenes import picture_faces, scene_of
 from bpviz.gui.widgets.heat import scale_of
 from bpviz.network.engine import Signals
 
+_BUSIEST = 3
 _BACKWARDS = ("deltas", "gradients")
 
 
@@ -31,6 +33,18 @@ def show_activations(
             scene.values[index] = (
                 ("a", signals[stack.index].a[stack.shown]) if index else ("x", x[stack.shown])
             )
+
+
+def busiest_neurons(walk: Walk) -> list[Neuron]:
+    """Those with the largest deltas on this row, which strong weights alone may not single out."""
+    pairs = zip(walk.architecture.layers, walk.signals, strict=True)
+    weighted = [(layer, signals) for layer, signals in pairs if layer.inputs]
+    return [
+        Neuron(number, int(unit))
+        for number, (layer, signals) in enumerate(weighted, 1)
+        if layer.kind == "dense"
+        for unit in np.argsort(-np.abs(signals.delta), kind="stable")[:_BUSIEST]
+    ]
 
 
 def walk_scene(diagram: Diagram, focus: Focus) -> Scene:

@@ -4,7 +4,9 @@ from bpviz.analysis.palette import series_colour
 from bpviz.project import Project
 from bpviz.training.run import Run
 
+# Not the first two, which the current run's curves have, nor the two that are too pale for text.
+_LEGIBLE = (2, 3, 7, 6, 8, 9)
+
 
 def run_colour(project: Project, run: Run) -> str:
-    """The first two colours are left to the current run's training and validation curves."""
-    return series_colour(2 + project.runs.index(run) % 8)
+    return series_colour(_LEGIBLE[project.runs.index(run) % len(_LEGIBLE)])
