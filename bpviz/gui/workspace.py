@@ -89,10 +89,10 @@ class Workspace(QWidget):
 
     def _make_room(self, wanted: bool) -> None:
         """A tall panel borrows from the one above it, for as long as it is in front."""
-        sizes = self._side.sizes()
-        if wanted and sum(sizes):
-            self._lent = sizes
-            self._side.setSizes([min(sizes[0], sum(sizes) // 2), max(sizes[1], sum(sizes) // 2)])
+        above, own = self._side.sizes()
+        if wanted and own < above:
+            self._lent = [above, own]
+            self._side.setSizes([(above + own) // 2] * 2)
         elif self._lent:
             self._side.setSizes(self._lent)
             self._lent = []

@@ -39,8 +39,6 @@ class RunsPanel(Panel):
         self.list.setRootIsDecorated(False)
         self.list.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.list.header().setSectionResizeMode(DIFFERENCE, QHeaderView.ResizeMode.Stretch)
-        self.list.header().sectionResized.connect(self.list.scheduleDelayedItemsLayout)
-        self.list.setWordWrap(True)
         self.list.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.list.setEditTriggers(QTreeWidget.EditTrigger.NoEditTriggers)
         self.list.itemChanged.connect(self._edited)
@@ -100,7 +98,7 @@ class RunsPanel(Panel):
                     NAME,
                     QColor(theme.look.text if run is project.current else run_colour(project, run)),
                 )
-                item.setText(DIFFERENCE, "; ".join(own))
+                item.setText(DIFFERENCE, "\n".join(own))
                 item.setToolTip(DIFFERENCE, tip("\n".join(own)))
             self.list.setCurrentItem(self._items()[project.current])
         dataset = project.current.dataset
