@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -117,6 +117,7 @@ class Profile:
         return self.distinct / max(len(self.ordered), 1)
 
 
+@lru_cache(maxsize=1)  # the roles, the groups and the clock all ask
 def profiles_of(table: Table) -> list[Profile]:
     rows = np.arange(min(len(table), SAMPLE_ROWS))
     if len(table) > SAMPLE_ROWS:
