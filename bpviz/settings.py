@@ -108,6 +108,9 @@ class Settings(BaseModel):
     )
     decimal: Annotated[Literal[".", ","] | None, READING] = _about("The decimal mark.")
     header: Annotated[bool | None, READING] = _about("Whether the first row names the columns.")
+    transpose: Annotated[bool | None, READING] = _about(
+        "Whether the file has a case in each column, and a variable in each row."
+    )
     skip: Annotated[int | None, READING] = _about("Lines to pass over above the table.", ge=0)
     encoding: Annotated[str | None, READING] = _about("The text encoding, such as `gbk`.")
     sheet: Annotated[str | None, READING] = _about("A workbook's sheet, by name or number.")
@@ -302,7 +305,8 @@ class Settings(BaseModel):
     def for_other_files(self, date_order: str | None) -> "Settings":
         """The reading settings that describe the data itself and not the layout of one file.
         `date_order` is the one that the training file showed."""
-        return make_settings(missing=self.missing, date_order=self.date_order or date_order)
+        order = self.date_order or date_order
+        return make_settings(missing=self.missing, date_order=order, transpose=self.transpose)
 
     def differing(self, other: "Settings") -> list[str]:
         """The names of the settings whose values differ."""

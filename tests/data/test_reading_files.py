@@ -100,7 +100,7 @@ def test_workbook_renamed_to_csv(read, tmp_path):
 
 def test_a_far_corner_cell_is_refused_before_loading(read, tmp_path):
     workbook(tmp_path / "data.csv", {"Data": {0: [1, 2], 1_000_000: [None] * 16_000 + [1]}})
-    with pytest.raises(InputError, match="limit"):
+    with pytest.raises(InputError, match="cell WQL1000001"):
         read(None)
 
 

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from itertools import islice
 from typing import TextIO
 
 from bpviz.data.limits import check_shape
 from bpviz.data.reading.body import Body
-from bpviz.data.reading.grid import Grid, cell_text
+from bpviz.data.reading.extras import drop_ragged
+from bpviz.data.reading.grid import Cells, Grid, cell_text, line_list
 from bpviz.data.reading.layout import Layout
 from bpviz.data.reading.rows import Row
 from bpviz.data.table import Kind
@@ -17,12 +19,14 @@ from bpviz.settings import Settings
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _CELL = re.compile(rf"(?:^|,)\s*((?:\d+\s+)?(?:{_QUOTED})|[^,]*)\s*")
-_KINDS: dict[str, Kind] = {
-    "numeric": "number",
-    "real": "number",
-    "integer": "number",
-    "date": "date",
-}
+_TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
+_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
+_WEIGHT = re.compile(r"(?<=[,\s}])\{\s*([-+.\deE]+)\s*\}$")
+_KINDS: dict[str, Kind] = {"numeric": "number", "real": "number", "integer": "number"}
+# The parts of a date format in Java, as Python writes them.
+_DATE_PARTS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "M": "%m", "d": "%d", "D": "%j"}
+_DATE_PARTS |= {"H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f", "a": "%p", "EEEE": "%A"}
+_DATE_PARTS |= {"E": "%a", "Z": "%z", "X": "%z", "z": "%Z", "y": "%Y"}
 
 
 def is_arff(head: str) -> bool:
@@ -32,22 +36,63 @@ def is_arff(head: str) -> bool:
 
 
 def read_arff(stream: TextIO, settings: Settings, tick: Callable[[], None]) -> Grid:
-    numbered = ((number, line.strip()) for number, line in enumerate(stream, 1))
-    lines = ((number, line) for number, line in numbered if line and line[0] != "%")
+    numbered = ((number, _without_comment(line)) for number, line in enumerate(stream, 1))
+    lines = ((number, line) for number, line in numbered if line)
     names, types = _attributes(lines)
     # A sparse row leaves out zeros, and the first label of a category.
-    zeros = [_cells(kind[1:-1])[0] if kind[0] == "{" else "0" for kind in types]
-    rows = (Row(number, _row(number, line, zeros)) for number, line in lines)
-    body = Body(Layout(names, len(names), len(names), 1, 1), settings.bad_rows == "skip")
-    while block := list(islice(rows, 200_000 // len(names))):
-        body.add_rows(block)
+    zeros = [
+        _cells(kind[1:-1], kind.count(",") + 1)[0] if kind[0] == "{" else "0" for kind in types
+    ]
+    body, weighted = Body(Layout(names, len(names), len(names))), []
+    while block := list(islice(lines, 200_000 // len(names))):
+        rows = []
+        for number, line in block:
+            weight = _WEIGHT.search(line) if line[-1] == "}" else None
+            if weight and weight[1] not in ("1", "1.0"):
+                weighted.append(number)
+            cells = _row(number, line[: weight.start()].rstrip(", \t") if weight else line, zeros)
+            rows.append(Row(number, cells))
+        body.add_rows(rows)
         tick()
     grid = body.grid()
+    drop_ragged(grid, settings)
     grid.shown_mark = "."
+    if weighted:
+        grid.notices.append(
+            f"The weights on {line_list('line', weighted)} are not used: every row counts once."
+        )
     for at, kind in enumerate(types):
-        if declared := "category" if kind[0] == "{" else _KINDS.get(kind.split()[0].lower()):
+        word, *form = kind.split(maxsplit=1)
+        if word.lower() == "date":
+            grid.declared[at] = "date"
+            if form:
+                _restate_dates(grid, grid.columns[at], _unquoted(form[0]))
+        elif declared := "category" if kind[0] == "{" else _KINDS.get(word.lower()):
             grid.declared[at] = declared
     return grid
+
+
+def _without_comment(line: str) -> str:
+    before = _BEFORE_COMMENT.match(line) if "%" in line else None
+    return (before[0] if before else line).strip()
+
+
+def _restate_dates(grid: Grid, cells: Cells, form: str) -> None:
+    """Write dates of a declared format in the one form that leaves no doubt."""
+    pattern = re.sub(
+        r"'([^']*)'|([A-Za-z])\2*",
+        lambda part: part[1] or _DATE_PARTS.get(part[0]) or _DATE_PARTS.get(part[2], "%"),
+        form,
+    )
+    for at, word in enumerate(cells.words):
+        try:
+            if word not in ("?", ""):
+                cells.words[at] = str(datetime.strptime(word, pattern))
+        except (ValueError, re.error):
+            raise InputError(
+                f"On {grid.where_first(cells, at)}, {cell_text(word)} is not a date in the "
+                f"declared format {cell_text(form)}; mend one of them."
+            ) from None
 
 
 def _attributes(lines: Iterator[tuple[int, str]]) -> tuple[list[str], list[str]]:
@@ -67,7 +112,7 @@ def _attributes(lines: Iterator[tuple[int, str]]) -> tuple[list[str], list[str]]
 
 def _row(number: int, line: str, zeros: list[str]) -> list[str]:
     if not line.startswith("{"):
-        return _cells(line if "," in line or len(zeros) == 1 else ",".join(line.split()))
+        return _cells(line, len(zeros))
     cells = zeros.copy()
     for entry in filter(None, _CELL.findall(line.strip("{} "))):
         pair = re.fullmatch(r"(\d{1,9})\s+(.+)", entry.strip())
@@ -77,10 +122,12 @@ def _row(number: int, line: str, zeros: list[str]) -> list[str]:
     return cells
 
 
-def _cells(line: str) -> list[str]:
-    if "'" not in line and '"' not in line:
-        return line.split(",")
-    return [_unquoted(cell.strip()) for cell in _CELL.findall(line)]
+def _cells(line: str, width: int) -> list[str]:
+    """Weka parts cells by commas, spaces or tabs; by commas alone, they may hold spaces."""
+    cells = _CELL.findall(line) if "'" in line or '"' in line else line.split(",")
+    if len(cells) != width or "\t" in line:
+        cells = _TOKEN.findall(line)
+    return [_unquoted(cell.strip()) if "'" in cell or '"' in cell else cell for cell in cells]
 
 
 def _unquoted(text: str) -> str:

@@ -1,21 +1,22 @@
 """A shortcut for large files: a block whose rows are all regular is parsed in one go."""
 
-import io
 from collections import Counter
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from bpviz.data.reading.assembly import column_names
 from bpviz.data.reading.body import Body
-from bpviz.data.reading.grid import Cells, Like, trimmed
-from bpviz.data.reading.numbers import MISSING, Numbers, agreed_mark
-from bpviz.data.reading.rows import GAP, SPACE
+from bpviz.data.reading.grid import Cells, Like
+from bpviz.data.reading.layout import Layout
+from bpviz.data.reading.numbers import MISSING, Numbers, agreed_mark, is_number
+from bpviz.data.reading.rows import GAP, SPACE, split
 from bpviz.settings import Settings
 
 _NEWLINE, _QUOTE, _ZERO = b'\n"0'
-_MAY_BE_AN_ID = 10**15
 _FLOAT32_DIGITS = 7
+_MAY_BE_AN_ID = 10**15
+_LONGEST_NUMBER = 26
 
 
 class Bulk:
@@ -24,161 +25,128 @@ class Bulk:
         self.mark: str | None = settings.decimal
         self.votes: Counter[str] = Counter()
         # Columns that are kept as words, since they are not numbers or their spelling matters.
-        self.wordy = _kept_as_words(body, settings, like)
-        if body.lines:
-            self._learn([parts[0] for parts in body.parts])
-            for at, parts in enumerate(body.parts):
-                if at not in self.wordy:
-                    parts[0] = self._as_numbers(parts[0])
+        self.wordy = _kept_as_words(body.layout, settings, like)
+        self._learn(body.layout.sample)
 
     def add(self, block: str, first_line: int) -> int:
         """The number of lines added to the body: all of the block's, or none."""
-        separator = self.separator
-        if separator == GAP or not separator.isascii() or "\0" in block:
+        separator, width = self.separator, self.body.layout.width
+        if separator in (SPACE, GAP) and '"' not in block:
+            rows = split(block.removesuffix("\n").split("\n"), separator)
+            separator, block = "\t", "".join("\t".join(row.cells) + "\n" for row in rows)
+        elif separator in (SPACE, GAP) or not separator.isascii():
             return 0
-        if separator == SPACE:
-            if '"' in block:
-                return 0
-            block = "\n".join(" ".join(line.split()) for line in block.split("\n"))
+        elif " " in block and '"' not in block:
+            block = block.replace(separator + " ", separator)
         data = block.encode(errors="replace").removesuffix(b"\n") + b"\n"
-        text, width = np.frombuffer(data, np.uint8), len(self.body.parts)
-        edges = _cell_ends(text, ord(separator), width)
-        if edges is None:
+        text, edge = _unquoted(np.frombuffer(data, np.uint8), ord(separator))
+        ends = np.flatnonzero(edge)
+        if (
+            not len(ends)
+            or not np.array_equal(
+                np.flatnonzero(text == _NEWLINE), np.append(ends[width - 1 : -1 : width], ends[-1])
+            )
+            or len(ends) % width
+        ):
             return 0
-        rows = len(edges) // width
-        wordy = self.wordy | _padded_columns(text, edges, width)
-        columns = None if wordy else _small_counts(text, edges, width)
-        columns = columns or self._parse(data, wordy)
-        if len(columns[0]) != rows:
-            return 0
-        self._learn(columns)
-        self.body.add_columns(columns, np.arange(first_line, first_line + rows))
-        return rows
+        lengths = np.diff(ends, prepend=-1) - 1
+        matrix = _plain_numbers(text, edge, ends, lengths, self.mark).reshape(-1, width).T.copy()
+        matrix[list(self.wordy)] = np.nan
+        data = text.tobytes()
+        columns = [
+            _column(v, data, ends[at::width], lengths[at::width]) for at, v in enumerate(matrix)
+        ]
+        if not self.mark:
+            self._learn([cells.words[:200] for cells in columns], judge=False)
+        self.body.add_columns(columns, np.arange(matrix.shape[1]) + first_line)
+        return matrix.shape[1]
 
-    def _as_numbers(self, cells: Cells) -> Cells:
-        """A column of the first block in the form that pandas gives to the later ones."""
-        numbers = Numbers(cells.words, cells.counts())
-        values = numbers.values(self.mark or ".", strict=True)
-        missing = np.array([word in MISSING for word in cells.words])
-        if not (numbers.plain & ~np.isnan(values) | missing).all():
-            return cells
-        return Cells(numbers=_narrowed(cells.spread(values, np.nan)[None])[0])
-
-    def _learn(self, columns: list[Cells]) -> None:
+    def _learn(self, columns: Sequence[Sequence[str]], judge: bool = True) -> None:
+        """Note the decimal mark and, if these cells `judge` their columns, which hold words."""
         for at, cells in enumerate(columns):
-            if cells.words and at not in self.wordy:
-                counts = cells.counts()[:200]
-                numbers = Numbers(cells.words[:200], counts)
-                present = np.array([word not in MISSING for word in cells.words[:200]])
-                if counts[numbers.valid].sum() < 0.5 * counts[present].sum():
-                    self.wordy.add(at)
-                else:
+            if words := [word for word in cells if word not in MISSING]:
+                numbers = Numbers(words, np.ones(len(words), int))
+                if numbers.valid.mean() >= 0.5:
                     self.votes += numbers.votes
+                if judge and (numbers.plain | numbers.ambiguous).mean() < 0.5:
+                    self.wordy.add(at)
         self.mark = self.mark or agreed_mark(self.votes)
 
-    def _parse(self, data: bytes, wordy: set[int]) -> list[Cells]:
-        import pandas as pd
 
-        options: dict[str, Any] = {
-            "sep": self.separator,
-            "header": None,
-            "skipinitialspace": self.separator != SPACE,
-            "keep_default_na": False,
-            "low_memory": False,
-        }
-        width = len(self.body.parts)
-        columns: dict[int, Cells] = {}
-        if numeric := [at for at in range(width) if at not in wordy]:
-            # Until the decimal mark is known, only whole numbers are taken as read.
-            decimal = self.mark if self.mark and self.mark != self.separator else "\x01"
-            frame = pd.read_csv(
-                io.BytesIO(data), usecols=numeric, decimal=decimal, na_values=MISSING, **options
-            )
-            if any(dtype.kind not in "if" for dtype in frame.dtypes):
-                frame = frame.select_dtypes("number")
-            matrix = frame.to_numpy(np.float64).T
-            doubtful = _largest(matrix) >= _MAY_BE_AN_ID
-            for at, values, doubt in zip(frame.columns, _narrowed(matrix), doubtful, strict=True):
-                if not doubt:
-                    columns[at] = Cells(numbers=values)
-        if rest := [at for at in range(width) if at not in columns]:
-            frame = pd.read_csv(
-                io.BytesIO(data), usecols=rest, dtype=object, na_filter=False, **options
-            )
-            for at, series in frame.items():
-                codes, words = pd.factorize(series.to_numpy())
-                columns[at] = Cells(trimmed(words), codes.astype(np.int32))
-        return [columns[at] for at in range(width)]
-
-
-def _largest(matrix: np.ndarray) -> np.ndarray:
-    return np.fmax(np.fmax.reduce(matrix, axis=1), -np.fmin.reduce(matrix, axis=1))
-
-
-def _narrowed(matrix: np.ndarray) -> list[np.ndarray]:
-    """Each row of the matrix, as float32 if it has only whole numbers that this holds exactly."""
-    whole = ((matrix == np.rint(matrix)) | np.isnan(matrix)).all(axis=1)
-    exact = whole & ~(_largest(matrix) > 2**24)
-    return [
-        row.astype(np.float32 if fits else np.float64)
-        for row, fits in zip(matrix, exact, strict=True)
-    ]
-
-
-def _kept_as_words(body: Body, settings: Settings, like: Like | None) -> set[int]:
+def _kept_as_words(layout: Layout, settings: Settings, like: Like | None) -> set[int]:
     """Columns that settings or `like` may make categories, whatever their cells look like."""
-    header, width = body.layout.header, len(body.parts)
     labels = {name for name, one in (like or {}).items() if one.kind in ("category", "text")}
-    if not labels and not settings.categories:
-        return set()
-    if header is None or settings.categories:
-        return set(range(width)) if width <= 50 else set()
-    return {at for at, name in enumerate(column_names(header, [])) if name in labels}
+    if settings.categories or layout.declared or (labels and layout.header is None):
+        return set(range(layout.width)) if layout.width <= 50 else set()
+    return {at for at, name in enumerate(column_names(layout.header or [], [])) if name in labels}
 
 
-def _cell_ends(text: np.ndarray, separator: int, width: int) -> np.ndarray | None:
-    """Where each cell ends, if each line is one full row of data."""
-    newline = text == _NEWLINE
-    edge = newline | (text == separator)
-    quote = text == _QUOTE
-    if quote.any():
-        inside = np.logical_xor.accumulate(quote)
-        opening = np.flatnonzero(quote & inside)
-        if (inside & newline).any() or not (edge | quote)[opening - 1].all():
-            return None
-        edge &= ~inside
-    edges, ends = np.flatnonzero(edge), np.flatnonzero(newline)
-    if len(edges) != len(ends) * width or not np.array_equal(edges[width - 1 :: width], ends):
-        return None
-    starts = np.append(0, ends[:-1] + 1)
-    if np.isin(text[starts], list(b"#%/=")).any():
-        return None
-    if np.isin(text[starts], [separator, *b' "\n']).any():
-        filled = ~(edge | quote) & (text != ord(" "))
-        if not np.logical_or.reduceat(filled, starts).all():
-            return None
-    return edges
+def _unquoted(text: np.ndarray, separator: int) -> tuple[np.ndarray, np.ndarray]:
+    """The text without its quoting, and where its cells end; nowhere if a quote is irregular."""
+    edge, quote = (text == _NEWLINE) | (text == separator), text == _QUOTE
+    if not quote.any():
+        return text, edge
+    inside = np.logical_xor.accumulate(quote)
+    opening = np.flatnonzero(quote & inside)
+    regular = (edge | quote)[opening - 1].all() and not inside[-1]
+    quote[opening[quote[opening - 1]]] = False  # the second of a doubled quote stays
+    return text[~quote], (edge & ~inside & regular)[~quote]
 
 
-def _padded_columns(text: np.ndarray, edges: np.ndarray, width: int) -> set[int]:
-    """Columns in which a cell starts with a zero and another digit."""
-    zeros = np.flatnonzero((text[:-1] == _ZERO) & (text[1:] - _ZERO < 10))
-    before = text[zeros - 1]
-    first = zeros[np.isin(before, [text[edges[0]], _NEWLINE, _QUOTE])]
-    return set(np.unique(np.searchsorted(edges, first) % width).tolist())
-
-
-def _small_counts(text: np.ndarray, edges: np.ndarray, width: int) -> list[Cells] | None:
-    """The columns, if every cell is just a few digits, as in a file of pixels."""
+def _plain_numbers(
+    text: np.ndarray, edge: np.ndarray, ends: np.ndarray, lengths: np.ndarray, mark: str | None
+) -> np.ndarray:
+    """The value of each cell such as 7, -0.5 or 1e-05, and NaN for any other."""
     digits = text - _ZERO
-    if np.count_nonzero(digits < 10) + len(edges) != len(text):
-        return None
-    lengths = np.diff(edges, prepend=-1) - 1
-    if lengths.min() < 1 or lengths.max() > _FLOAT32_DIGITS:
-        return None
-    values = digits[edges - 1].astype(np.float32)
-    longer = np.flatnonzero(lengths > 1)
-    for place in range(1, lengths.max()):
+    is_digit = digits < 10
+    plain = (lengths > 0) & (lengths <= _LONGEST_NUMBER)
+    padded = np.flatnonzero((digits[:-1] == 0) & is_digit[1:] & np.roll(edge, 1)[:-1])
+    plain[np.searchsorted(ends, padded)] = False
+    signs = np.flatnonzero(~(is_digit | edge))
+    owners = np.searchsorted(ends, signs)
+    # A minus, a decimal mark, an exponent and its sign may each come once, in that order.
+    sign, before, after = text[signs], is_digit[signs - 1], is_digit[signs + 1]
+    parts = [
+        (sign == ord("-")) & edge[signs - 1] & after,
+        (sign == ord(mark or "0")) & before & after,
+        (sign | 32 == ord("e")) & before & ~edge[signs + 1],
+        np.isin(sign, list(b"+-")) & (text[signs - 1] | 32 == ord("e")) & after,
+    ]
+    rank = np.select(parts, range(1, 5), 0)
+    plain[owners[(rank == 0) | (np.diff(owners * 5 + rank, prepend=-1) <= 0)]] = False
+    short = plain & (lengths <= _FLOAT32_DIGITS)
+    short[owners] = False
+    values = digits[ends - 1].astype(np.float32)
+    longer = np.flatnonzero(short & (lengths > 1))
+    for place in range(1, _FLOAT32_DIGITS):
         longer = longer[lengths[longer] > place]
-        values[longer] += digits[edges[longer] - 1 - place] * np.float32(10**place)
-    return [Cells(numbers=column) for column in values.reshape(-1, width).T.copy()]
+        values[longer] += digits[ends[longer] - 1 - place] * np.float32(10**place)
+    if len(rest := np.flatnonzero(plain & ~short)):
+        longest = lengths[rest].max()
+        pointed = np.pad(np.where(text == ord(","), np.uint8(ord(".")), text), (0, longest))
+        cells = np.lib.stride_tricks.sliding_window_view(pointed, longest)[(ends - lengths)[rest]]
+        cells *= np.arange(longest) < lengths[rest, None]
+        values = values.astype(float)
+        values[rest] = cells.view(f"S{longest}")[:, 0].astype(float)
+        plain &= abs(values) < _MAY_BE_AN_ID
+    values[~plain] = np.nan
+    return values
+
+
+def _column(values: np.ndarray, data: bytes, ends: np.ndarray, lengths: np.ndarray) -> Cells:
+    """Numbers, as float32 if all are whole and it holds them, and words where there is none."""
+    others = np.isnan(values)
+    whole = (
+        values.dtype == np.float32 or (others | (values == values.clip(-1e7, 1e7).round())).all()
+    )
+    numbers = values.astype(np.float32 if whole else float)
+    if not others.any():
+        return Cells(numbers=numbers)
+    spans = zip((ends - lengths)[others].tolist(), ends[others].tolist(), strict=True)
+    rest = Cells.of([data[start:end].decode() for start, end in spans])
+    if not others.all() and any(map(is_number, rest.words)):
+        # 007 or 5% can be judged only beside the spelling of the other cells.
+        return _column(np.full_like(values, np.nan), data, ends, lengths)
+    codes = np.full(len(values), -1, np.int32)
+    codes[others] = rest.spread(np.arange(len(rest.words)), -1)
+    return Cells(rest.words, codes, None if others.all() else numbers)

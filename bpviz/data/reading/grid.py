@@ -116,6 +116,8 @@ class Grid:
     declared: dict[int, Kind] = field(default_factory=dict)
     # The decimal mark of the cells that are already numbers, if they showed one.
     shown_mark: str | None = None
+    # The lines that had too few or too many cells, with how many they had.
+    ragged: dict[int, int] = field(default_factory=dict)
 
     def where(self, row: int) -> str:
         return f"{self.place} {self.lines[row]}"
@@ -126,7 +128,10 @@ class Grid:
     def row(self, row: int) -> list[str]:
         return [cells.word(row) for cells in self.columns]
 
-    def drop(self, rows: Sequence[int]) -> None:
+    def drop(self, rows: Sequence[int], why: str = "") -> None:
+        if rows and why:
+            lines = line_list(self.place, self.lines[rows].tolist())
+            self.notices.append(f"Left out {lines}: {why}.")
         if rows:
             kept = np.delete(np.arange(len(self.lines)), rows)
             self.columns = [cells.take(kept) for cells in self.columns]
@@ -142,4 +147,4 @@ def cell_text(text: str) -> str:
 def line_list(place: str, lines: Sequence[int]) -> str:
     """Such as "line 4" or "lines 4, 9, 11, 12, 20 and 31 more"."""
     more = f" and {len(lines) - 5:,} more" if len(lines) > 5 else ""
-    return f"{place}{'s' * (len(lines) > 1)} {', '.join(map(str, lines[:5]))}{more}"
+    return f"{place}{'s' if len(lines) > 1 else ''} {', '.join(map(str, lines[:5]))}{more}"

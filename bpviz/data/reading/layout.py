@@ -3,15 +3,29 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from bpviz.data.limits import check_shape
+from bpviz.data import limits
 from bpviz.data.reading.grid import Like, line_list, trimmed
-from bpviz.data.reading.numbers import parse
-from bpviz.data.reading.rows import Row, is_blank, is_comment, is_value, is_word, name_key
+from bpviz.data.reading.names import joined_names, orange_kinds
+from bpviz.data.reading.numbers import is_number, parse
+from bpviz.data.reading.objects import word_of
+from bpviz.data.reading.rows import (
+    Row,
+    commented_out,
+    filled,
+    heads,
+    is_blank,
+    is_comment,
+    is_value,
+    is_word,
+    name_key,
+)
+from bpviz.data.table import Kind
 from bpviz.errors import InputError
+from bpviz.settings import Settings
 
 _SAMPLE_ROWS = 300
 _UNIT = re.compile(r"[(\[].*[)\]]|[-–]")
@@ -23,56 +37,100 @@ class Layout:
     width: int
     # Rows may stop after this many cells, where the remaining columns are empty.
     needed: int
-    # The lines on which the table, and then its data, begin.
-    top: int
-    start: int
+    # The lines on which the table, and then its data, begin; and what a line is called.
+    top: int = 1
+    start: int = 1
+    place: str = "line"
+    # Some cells of each column, and the columns in which they are numbers or dates.
+    sample: list[tuple[str, ...]] = field(default_factory=list)
+    valued: list[int] = field(default_factory=list)
+    header_rows: list[list[str]] = field(default_factory=list)
+    declared: dict[int, Kind] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
+    side_notes: list[str] = field(default_factory=list)
+
+    def fitted(self, cells: list[str]) -> list[str]:
+        return cells if len(cells) == self.width else (cells + [""] * self.width)[: self.width]
+
+    def takes(self, cells: list[str]) -> bool:
+        """Whether a row fits. What follows an empty cell past its end is kept as a side note."""
+        if fits := len(cells) >= self.needed and not any(cells[self.width : self.width + 1]):
+            self.side_notes += list(filter(None, cells[self.width :]))[:1]
+        return fits
 
 
-def find_layout(every: Iterable[Row], header: bool | None, like: Like | None, place: str) -> Layout:
-    """`header` is the user's word on whether there is one, and `place` what a line is called."""
-    filled = list(_sample(every))
-    rows = [row for row in filled if not is_comment(row.cells)] or filled
+def sample_of(rows: Iterable[Row]) -> list[Row]:
+    """The first filled rows, as words, however many comments come before them."""
+    sample, wanted = [], _SAMPLE_ROWS
+    for line, cells in rows:
+        words = trimmed(map(word_of, cells[: limits.MAX_COLUMNS + 1]))
+        if not is_blank(words):
+            sample.append(Row(line, words))
+            wanted -= not is_comment(words)
+            if not wanted or (len(words) > limits.MAX_COLUMNS and len(sample) >= limits.TINY):
+                break
+    return sample
+
+
+def find_layout(sample: list[Row], settings: Settings, like: Like | None, place: str) -> Layout:
+    if any(len(row.cells) > limits.MAX_COLUMNS for row in sample):
+        raise InputError(
+            f"The table is over the limit of {limits.MAX_COLUMNS:,} columns; use fewer, or set "
+            "transpose if each is a case."
+        )
+    is_out = commented_out([row.cells[0] for row in sample])
+    live = [r for r in sample if not (any(map(is_value, r.cells)) and is_out(r.cells, False))]
+    live = _main_table(live or sample, first=settings.skip is not None)
+    rows = [row for row in live if not is_comment(row.cells)] or live
     if not rows:
         raise InputError("There is no table: the rows are empty, skipped or far too long.")
     body = _Body(rows)
-    names = None if header is False else _header_row(filled, body, like, forced=bool(header))
-    below = [row for row in filled if names is None or row.line > names.line]
-    belongs = body.is_units if names else body.is_title
-    extra = next((at for at, row in enumerate(below) if not belongs(row.cells)), 0)
-    start = below[extra].line if below else filled[-1].line + 1
-    top = names.line if names else start
-    layout = Layout(None, body.width, body.needed, top, start)
-    if above := [row.line for row in filled if row.line < top]:
-        layout.notices.append(f"Passed over {line_list(place, above)}, above the table.")
+    forced = bool(settings.header)
+    names = None if settings.header is False else _header_row(live, body, like, forced)
+    layout = Layout(None, body.width, body.needed, 1, 1, place, body.columns, body.valued)
+    last = 0
     if names:
-        _set_header(layout, names, body, place)
-        if units := [row.line for row in below[:extra]]:
-            layout.notices.append(
-                f"Passed over {line_list(place, units)}: units or notes, not data."
-            )
+        layout.top, last = _set_header(layout, names, live, body)
+    below = [row for row in live if row.line > last]
+    belongs = body.is_units if names else body.is_title
+    data = next(
+        (r for r in below if not (belongs(r.cells) or r not in rows)), below[0] if below else None
+    )
+    layout.start = data.line if data else live[-1].line + 1
+    if not names:
+        layout.top = layout.start
+    layout.header_rows = [
+        layout.fitted(r.cells) for r in live if layout.top <= r.line < layout.start
+    ]
+    if above := [row.line for row in sample if row.line < layout.top]:
+        layout.notices.append(f"Passed over {line_list(place, above)}, above the table.")
+    if units := [row.line for row in sample if max(last, layout.top) < row.line < layout.start]:
+        layout.notices.append(
+            f"Passed over {line_list(place, units)}: units or comments, not data."
+        )
     return layout
 
 
-def _sample(rows: Iterable[Row]) -> Iterator[Row]:
-    """The first filled rows, however many comments come before them."""
-    wanted = _SAMPLE_ROWS
-    for line, cells in rows:
-        check_shape(0, len(cells))
-        if not is_blank(cells):
-            yield Row(line, trimmed(cells))
-            wanted -= not is_comment(cells)
-            if not wanted:
-                return
+def _main_table(rows: list[Row], first: bool) -> list[Row]:
+    """The rows up to the next table. Unless the `first` is wanted, a small preamble gives way."""
+    gap = 0
+    for at in range(1, len(rows) - 1):
+        if rows[at].line > rows[at - 1].line + 1:
+            gap = at
+        if not gap or at > gap + 3 or not heads(rows[at].cells, rows[at + 1].cells):
+            continue
+        above, rest = [row.cells for row in rows[:gap]], rows[gap:]
+        if rows[at].cells not in above and any(any(map(is_value, cells)) for cells in above):
+            facts = all(filled(c) <= 3 and is_word(next(filter(None, c))) for c in above)
+            small = gap < (min(30, 3 * len(rest)) if facts else min(10, len(rest) / 3))
+            named = any(heads(*pair) for pair in pairwise(above))
+            return _main_table(rest, first) if small and not (first and named) else rows[:gap]
+    return rows
 
 
 def _length(cells: list[str]) -> int:
     """The number of cells up to the last that is filled."""
     return next((at for at in range(len(cells), 0, -1) if cells[at - 1]), 0)
-
-
-def _filled(cells: list[str]) -> int:
-    return len(cells) - cells.count("")
 
 
 class _Body:
@@ -86,39 +144,42 @@ class _Body:
         full = [row.cells for row in rows if len(row.cells) == self.width]
         self.needed = max(map(_length, full))
         self.rows = full[max(1, len(full) // 4) :][:60] or full
-        self.usual = sorted(map(_filled, self.rows))[len(self.rows) // 2]
+        self.usual = sorted(map(filled, self.rows))[len(self.rows) // 2]
         self.columns = list(zip(*self.rows, strict=True))
         self.valued = [
             at
             for at, cells in enumerate(self.columns)
             if sum(map(is_value, cells)) >= max(1, sum(map(is_word, cells)))
         ]
+        self.numeric = {at for at in self.valued if any(map(is_number, self.columns[at]))}
 
     def tally(self, cells: list[str]) -> tuple[int, int]:
         """How many values, and how many words, a row has in the columns that hold values."""
-        found = [cells[at] for at in self.valued if at < len(cells)]
-        return sum(map(is_value, found)), sum(map(is_word, found))
+        found = [(at, cells[at]) for at in self.valued if at < len(cells)]
+        # A time or a date over a column of numbers is its name.
+        values = sum((is_number if at in self.numeric else is_value)(cell) for at, cell in found)
+        return values, sum(is_value(cell) or is_word(cell) for _, cell in found) - values
 
     def is_wide(self, cells: list[str]) -> bool:
-        return _filled(cells) > self.usual / 2
+        return filled(cells) > self.usual / 2
 
     def is_data(self, cells: list[str]) -> bool:
         values, words = self.tally(cells)
         return values > words and self.is_wide(cells)
 
+    def is_names(self, cells: list[str]) -> bool:
+        values, words = self.tally(cells)
+        return words > 0 and not values and not is_comment(cells)
+
     def is_units(self, cells: list[str]) -> bool:
-        if is_comment(cells, self.width):
-            return True
         values, words = self.tally(cells)
         if values or not self.valued:
             return False
         marked = all(_UNIT.fullmatch(cell) for cell in cells if cell) and len(cells) > 1
-        alone = words == _filled(cells) or cells[0].lower() in ("unit", "units")
+        alone = words == filled(cells) or cells[0].lower() in ("unit", "units")
         return marked or words > 1 or (words == 1 and alone)
 
     def is_title(self, cells: list[str]) -> bool:
-        if is_comment(cells, self.width):
-            return True
         first = next(cell for cell in cells if cell)
         if not is_word(first) or any(first in column for column in self.columns):
             return False
@@ -135,13 +196,10 @@ def _header_row(rows: list[Row], body: _Body, like: Like | None, forced: bool) -
         if first and (forced or (not like and _names_text_columns(first, rows))):
             return first
         return None
-    plain = _below_metadata(plain, body)
     data = next((at for at, row in enumerate(plain) if body.is_data(row.cells)), len(plain))
     lead = [row for row in plain[:data] if body.tally(row.cells)[1]]
-    fitting = [
-        row for row in lead if body.needed <= len(row.cells) and _length(row.cells) <= body.width
-    ]
-    if fitting:
+    past = slice(body.width, body.width + 1)
+    if fitting := [r for r in lead if len(r.cells) >= body.needed and not any(r.cells[past])]:
         return _best_names(fitting)
     first = plain[data] if data < len(plain) else None
     if first and _is_numbered_header(first.cells, body):
@@ -155,21 +213,10 @@ def _row_of_names(rows: list[Row], like: Like) -> Row | None:
     names = set(map(name_key, like))
     for row in rows[:50]:
         known = [cell for cell in row.cells if name_key(cell) in names]
-        enough = len(set(known)) >= min(_filled(row.cells), len(names)) * 0.6
+        enough = len(set(known)) >= min(filled(row.cells), len(names)) * 0.6
         if enough and (any(map(is_word, known)) or len(known) > 2):
             return row
     return None
-
-
-def _below_metadata(rows: list[Row], body: _Body) -> list[Row]:
-    """Lines such as `Rate,100` look like data in a narrow table, but the header follows them."""
-    for at, row in enumerate(rows[:30]):
-        if not is_word(next(cell for cell in row.cells if cell)) or _filled(row.cells) > 3:
-            break
-        named = all(map(is_word, filter(None, row.cells))) and len(row.cells) == body.width
-        if at and named and row.line > rows[at - 1].line + 1:
-            return rows[at:]
-    return rows
 
 
 def _best_names(rows: list[Row]) -> Row:
@@ -220,9 +267,9 @@ def _in_order(values: list[float]) -> bool:
 
 def _commented_header(rows: list[Row], first: Row | None, body: _Body) -> Row | None:
     """NumPy and many instruments write the names as a comment just above the data."""
-    for line, cells in rows:
-        if first and line == first.line - 1 and is_comment(cells):
-            cells = [cells[0].removeprefix("#").strip(), *cells[1:]]
+    for (line, cells), below in pairwise(rows):
+        if below is first and is_comment(cells):
+            cells = [cells[0].lstrip("#%/ "), *cells[1:]]
             if len(cells) == body.width + 1 and not cells[0]:
                 del cells[0]
             if len(cells) == body.width > 1 and body.is_wide(cells):
@@ -230,8 +277,9 @@ def _commented_header(rows: list[Row], first: Row | None, body: _Body) -> Row | 
     return None
 
 
-def _set_header(layout: Layout, names: Row, body: _Body, place: str) -> None:
-    cells = names.cells
+def _set_header(layout: Layout, names: Row, rows: list[Row], body: _Body) -> tuple[int, int]:
+    """Gives the first and last line of the header."""
+    cells, place = names.cells, layout.place
     firsts = body.columns[0]
     numbered = all(
         a.isdecimal() and b.isdecimal() and float(b) - float(a) == 1 for a, b in pairwise(firsts)
@@ -239,15 +287,23 @@ def _set_header(layout: Layout, names: Row, body: _Body, place: str) -> None:
     labelled = 0 not in body.valued and len(set(firsts)) == len(firsts)
     if len(cells) == body.needed - 1 and len(firsts) > 2 and (numbered or labelled):
         cells = ["", *cells]  # R leaves the column of row names unnamed
-    if len(cells) < body.needed or _length(cells) > body.width:
+    if not layout.takes(cells):
         raise InputError(
             f"The header on {place} {names.line} has {_length(cells)} names, but the rows under it "
             f"have {body.needed} cells; mend it, or set skip to {names.line} to pass over it."
         )
-    layout.header = (cells + [""] * body.width)[: body.width]
-    layout.needed = max(body.needed, _length(cells))
+    near = {row.line: layout.fitted(row.cells) for row in rows}
+    layout.header = near[names.line] = layout.fitted(cells)
+    layout.needed = max(body.needed, _length(layout.header))
     if body.is_data(cells):
         layout.notices.append(
             f"The numbers on {place} {names.line} are read as names; if they are data, set header "
             "to no."
         )
+    if declared := orange_kinds(near.get(names.line + 1, []), near.get(names.line + 2, [""])):
+        layout.declared = declared
+        return names.line, names.line + 2
+    wordy = {n: row for n, row in near.items() if abs(n - names.line) < 3 and body.is_names(row)}
+    used = [at for at, column in enumerate(body.columns) if 2 * filled(column) > len(column)]
+    layout.header, first, last = joined_names(wordy | {names.line: layout.header}, names.line, used)
+    return first, last

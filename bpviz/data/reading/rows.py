@@ -3,9 +3,9 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 from bpviz.data.reading.dates import is_moment
 from bpviz.data.reading.numbers import is_no_value, is_number
@@ -23,7 +23,7 @@ _RULE = re.compile(r"[-=_+:|* ]*[-=_*]{3}[-=_+:|* ]*")
 
 class Row(NamedTuple):
     line: int
-    cells: list[str]
+    cells: list[Any]
 
 
 def split(
@@ -84,15 +84,49 @@ def is_blank(cells: Sequence[str]) -> bool:
     return drawn and any(_RULE.fullmatch(cell[:80]) for cell in cells)
 
 
-def is_comment(cells: Sequence[str], width: int | None = None) -> bool:
-    """A row of full `width` may instead start with a cell such as #N/A or #ff0000."""
+def filled(cells: Sequence[str]) -> int:
+    return len(cells) - cells.count("")
+
+
+def stem(cell: str) -> str:
+    """What a cell shares with its siblings: s1 with s2, and any value with any other."""
+    return "0" if is_value(cell) else re.sub(r"\d+", "", cell)
+
+
+def heads(names: Sequence[str], below: Sequence[str]) -> bool:
+    """Whether a row could name the columns of the values below it."""
+    words = list(filter(None, names))
+    over = (cell for name, cell in zip(names, below, strict=False) if name)
+    return all(map(is_word, words)) and len(set(words)) > 1 and any(map(is_value, over))
+
+
+def is_comment(cells: Sequence[str]) -> bool:
+    """Judged from the row alone, which may instead start with a cell such as #N/A or #ff0000."""
     mark = _COMMENT.match(cells[0])
     if not mark or is_no_value(cells[0].strip()):
         return False
-    spaced = mark[1] is not None
-    if width is None:
-        return spaced or len(cells) == 1
-    return len(cells) != width or not any(cells[1:]) or (spaced and not any(map(is_value, cells)))
+    return mark[1] is not None or len(cells) == 1
+
+
+def commented_out(column: Sequence[str]) -> Callable[[Sequence[str], bool], bool]:
+    """A test of a row, and of whether it is ragged, that also weighs the table's first column."""
+
+    @cache
+    def stems() -> set[str]:
+        return {stem(word) for word in column[:5000] if word and not _COMMENT.match(word)}
+
+    def test(cells: Sequence[str], ragged: bool) -> bool:
+        mark = _COMMENT.match(cells[0])
+        if not mark or is_no_value(cells[0]):
+            return False
+        # #7 among numbers is a row that was struck out, but among #6 and #8 it is a label.
+        rest = cells[0].lstrip("#%/ ")
+        if ragged or (rest and stem(rest) in stems()) or (len(cells) > 1 and not any(cells[1:])):
+            return True
+        prose = "0" in stems() and not any(map(is_value, cells))
+        return prose or (mark[1] is not None and bool(stems()) and not is_value(rest))
+
+    return test
 
 
 def name_key(name: str) -> str:

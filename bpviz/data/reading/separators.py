@@ -10,6 +10,7 @@ from bpviz.data.reading.rows import (
     GAP,
     NO_SEPARATOR,
     SPACE,
+    filled,
     is_blank,
     is_comment,
     is_value,
@@ -35,18 +36,25 @@ def named_separator(name: str) -> str:
 
 
 def guess_separator(lines: list[str], decimal: str | None, like: Like | None) -> str:
-    filled = [line.strip(" \n") for line in lines if line.strip()][:200]
-    if _is_one_column(filled, decimal, like):
+    if _is_one_column([line.strip(" \n") for line in lines if line.strip()][:200], decimal, like):
         return NO_SEPARATOR
     scores = {separator: _score(lines, separator) for separator in _CANDIDATES}
     best = max(scores, key=scores.__getitem__)
-    if (
-        best in (SPACE, GAP)
-        and like
-        and [c.kind for c in like.values()] in (["category"], ["text"])
-    ):
+    if best == "\t" and _is_padded(lines):
+        return GAP
+    kinds = [column.kind for column in (like or {}).values()]
+    if best in (SPACE, GAP) and kinds in (["category"], ["text"]):
         return NO_SEPARATOR
     return best if scores[best] > 0 else NO_SEPARATOR
+
+
+def _is_padded(lines: list[str]) -> bool:
+    """Whether runs of tabs only align: rows agree on how many cells they fill, but not on which."""
+    rows = (line.rstrip().split("\t") for line in lines[:300] if not is_comment([line]))
+    patterns = [tuple(map(bool, cells)) for cells in rows if filled(cells) > 1]
+    counts = Counter(map(sum, patterns))
+    even = [pattern for pattern in patterns if counts[sum(pattern)] > 0.9 * len(patterns)]
+    return len(set(map(len, even))) > 1 and max(counts) == sum(even[0])
 
 
 def _is_one_column(lines: list[str], decimal: str | None, like: Like | None) -> bool:

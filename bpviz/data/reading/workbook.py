@@ -1,28 +1,28 @@
 """Excel and OpenDocument workbooks."""
 
+import datetime
 import io
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
-from bpviz.data import limits
-from bpviz.data.reading.extras import drop_extra_rows
+from bpviz.data.limits import check_shape
+from bpviz.data.reading.body import Body
+from bpviz.data.reading.extras import trimmed_grid
 from bpviz.data.reading.grid import Grid, Like, cell_text
-from bpviz.data.reading.layout import find_layout
-from bpviz.data.reading.objects import cells_of, word_of
-from bpviz.data.reading.rows import Row, is_blank
-from bpviz.data.table import Dialect, Progress
+from bpviz.data.reading.layout import find_layout, sample_of
+from bpviz.data.reading.rows import Row, filled
+from bpviz.data.reading.sheet_xml import Merge, survey
+from bpviz.data.reading.transposing import is_transposed, transposed_grid
+from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.settings import Settings
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_SHEET_FILE = re.compile(r"xl/worksheets/[^/]+\.xml")
-_DIMENSION = re.compile(rb'dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
-_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError, OSError)
+_ODS_DURATION = re.compile(r"(-?)PT(\d+)H(\d+)M(\d+(?:\.\d+)?)S")
 
 
 def is_workbook(data: bytes) -> bool:
@@ -33,15 +33,14 @@ def read_workbook(data: bytes, settings: Settings, like: Like | None, progress: 
     import python_calamine as calamine
 
     try:
-        if data.startswith(_ZIP):
-            _check_size(zipfile.ZipFile(io.BytesIO(data)))
+        ods_merges = survey(zipfile.ZipFile(io.BytesIO(data))) if data.startswith(_ZIP) else None
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
         names = tuple(sheet.name for sheet in sheets)
         shown = [s.name for s in sheets if s.visible == calamine.SheetVisibleEnum.Visible]
         choices = [_named_sheet(settings.sheet, names)] if settings.sheet else shown
         sheet, others = _first_table(
-            [book.get_sheet_by_name(name, load_merged_cells=False) for name in choices]
+            [book.get_sheet_by_name(name, load_merged_cells=ods_merges is None) for name in choices]
         )
     except (calamine.CalamineError, *_DAMAGE):
         raise InputError(
@@ -49,52 +48,59 @@ def read_workbook(data: bytes, settings: Settings, like: Like | None, progress: 
             "save it again as CSV or .xlsx."
         ) from None
     progress(0.5)
-    limits.check_shape(sheet.height, sheet.width)
-    rows = [
-        (line, cells)
-        for line, cells in enumerate(sheet.to_python(), sheet.start[0] + 1)
-        if line > (settings.skip or 0) and not _is_blank(cells)
-    ]
-    sample = (Row(line, list(map(word_of, cells))) for line, cells in rows)
-    layout = find_layout(sample, settings.header, like, "row")
-    rows = [row for row in rows if row[0] >= layout.start]
-    columns = []
-    for at in range(layout.width):
-        columns.append(cells_of([cells[at] for _, cells in rows]))
-        progress(0.5 + 0.5 * at / layout.width)
-    dialect = Dialect(encoding="utf-8-sig", skip=layout.top - 1, sheet=sheet.name, sheets=names)
-    lines = np.array([line for line, _ in rows])
-    grid = Grid(columns, layout.header, lines, "row", dialect, layout.notices)
+    check_shape(sheet.height, min(sheet.width, sheet.height))
+    every = enumerate(sheet.iter_rows(), 1)
+    cells = {line: row for line, row in every if filled(row)}
+    merges = sheet.merged_cell_ranges if ods_merges is None else ods_merges.get(sheet.name, [])
+    _fill_merged(cells, merges, sheet.start[1])
+    rows = [Row(line, row) for line, row in cells.items() if line > (settings.skip or 0)]
+    _durations_to_hours(rows)
+    sample = sample_of(rows)
+    if is_transposed(sample, settings, like):
+        grid = transposed_grid(rows, settings, like, "row", lambda: progress(0.75))
+    else:
+        body = Body(find_layout(sample, settings, like, "row"))
+        progress(0.75)
+        body.add_rows(rows)
+        grid = trimmed_grid(body, settings, like)
+    grid.dialect = replace(grid.dialect, encoding="utf-8-sig", sheet=sheet.name, sheets=names)
     if others:
         grid.notices.append(
             f"Read the sheet {cell_text(sheet.name)}; "
             f"set sheet for {', '.join(map(cell_text, others))}."
         )
-    drop_extra_rows(grid)
     return grid
 
 
-def _check_size(archive: zipfile.ZipFile) -> None:
-    """A sheet is loaded as one rectangle, so a stray cell in a far corner would fill memory."""
-    limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
-    for name in filter(_SHEET_FILE.fullmatch, archive.namelist()):
-        with archive.open(name) as sheet:
-            stated = _DIMENSION.search(sheet.read(4096))
-        if stated and _column_number(stated[1]) * int(stated[2]) <= limits.MAX_CELLS:
-            continue
-        # The stated size also counts cells that are only formatted.
-        rows = columns = 0
-        for cell in _FILLED_CELL.finditer(archive.read(name)):
-            rows, columns = max(rows, int(cell[2])), max(columns, _column_number(cell[1]))
-        limits.check_shape(rows, columns)
+def _fill_merged(rows: dict[int, list[Any]], merges: list[Merge], margin: int) -> None:
+    """A merged cell's value holds for all it covers, unless it is a title, alone in its row."""
+    for (top, left), (bottom, right) in sorted(merges):
+        first = rows.get(top + 1, [])
+        if filled(first) > 1 and 0 <= left - margin < len(first):
+            for line in range(top + 1, min(bottom + 1, next(reversed(rows))) + 1):
+                for at in range(left - margin, min(right - margin + 1, len(rows.get(line, [])))):
+                    rows[line][at] = first[left - margin]
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+def _durations_to_hours(rows: list[Row]) -> None:
+    """In a column of durations, the library gives those under a day as times of day."""
+    for at, column in enumerate(zip(*(row.cells for row in rows), strict=True)):
+        types = set(map(type, column))
+        long = (str, datetime.timedelta, *([datetime.datetime] if datetime.time in types else []))
+        if any(_hours(cell) is not cell for cell in column if type(cell) in long):
+            for row in rows:
+                row.cells[at] = _hours(row.cells[at])
 
 
-def _is_blank(cells: list[Any]) -> bool:
-    return all(isinstance(cell, str) for cell in cells) and is_blank(cells)
+def _hours(cell: Any) -> Any:
+    if isinstance(cell, datetime.time):
+        cell = datetime.datetime.combine(datetime.date.min, cell) - datetime.datetime.min
+    if isinstance(cell, datetime.datetime) and cell < datetime.datetime(1900, 3, 1):
+        cell -= datetime.datetime(1899, 12, 31)  # 26:06 shown as 02:06, on Excel's first day
+    if isinstance(cell, str) and (parts := _ODS_DURATION.fullmatch(cell)):
+        seconds = int(parts[2]) * 3600 + int(parts[3]) * 60 + float(parts[4])
+        return (-seconds if parts[1] else seconds) / 3600
+    return cell.total_seconds() / 3600 if isinstance(cell, datetime.timedelta) else cell
 
 
 def _named_sheet(wanted: str, names: tuple[str, ...]) -> str:
@@ -108,11 +114,18 @@ def _named_sheet(wanted: str, names: tuple[str, ...]) -> str:
 
 
 def _first_table(sheets: list[Any]) -> tuple[Any, list[str]]:
-    """The first sheet that is more than a cover note, and the names of the others in use."""
-    sizes = [sheet.height * sheet.width for sheet in sheets]
-    if not any(sizes):
+    """The first sheet that is more than a cover note or blank form, and the others in use."""
+    used = [sheet for sheet in sheets if sheet.height]
+    if not used:
         raise InputError("The sheet is empty.")
-    filled = [sheet for sheet, size in zip(sheets, sizes, strict=True) if size]
-    tables = (s for s in filled if s.width > 1 and s.height * s.width >= min(100, max(sizes) / 3))
-    chosen = next(tables, filled[0])
-    return chosen, [sheet.name for sheet in filled if sheet is not chosen]
+    sizes = [_data_cells(sheet) for sheet in used]
+    enough = min(100, max(sizes) / 3)
+    chosen = next(sheet for sheet, size in zip(used, sizes, strict=True) if size >= enough)
+    return chosen, [sheet.name for sheet in used if sheet is not chosen]
+
+
+def _data_cells(sheet: Any) -> int:
+    """The cells in the well-filled rows near the top, without a header and one example."""
+    counts = list(map(filled, sheet.to_python(nrows=300)))
+    half = max(1, max(counts) / 2)
+    return sum([count for count in counts if count > half][2:])

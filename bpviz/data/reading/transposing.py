@@ -1,0 +1,75 @@
+"""Tables with a case in each column and a variable in each row."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from itertools import count, zip_longest
+
+from bpviz.data.limits import TINY, check_shape
+from bpviz.data.reading.body import Body
+from bpviz.data.reading.extras import trimmed_grid
+from bpviz.data.reading.grid import Grid, Like, line_list
+from bpviz.data.reading.layout import find_layout, sample_of
+from bpviz.data.reading.objects import word_of
+from bpviz.data.reading.rows import Row, filled, is_comment, is_value, is_word, name_key, stem
+from bpviz.settings import Settings
+
+
+def is_transposed(sample: list[Row], settings: Settings, like: Like | None) -> bool:
+    rows = [cells for _, cells in sample if _is_variable(cells)]
+    if not rows:
+        return False
+    first = min(next(at for at, cell in enumerate(cells) if cell) for cells in rows)
+    names, width = [cells[first] for cells in rows], max(map(len, rows)) - first
+    if like:
+        # A later file may lie either way, whatever the training file did.
+        known = set(map(name_key, like))
+        down = len(known.intersection(map(name_key, filter(is_word, names))))
+        across = max(len(known.intersection(map(name_key, cells))) for cells in rows[:TINY])
+        if down != across:
+            return down > across
+        if len(rows) > len(like) or (width > len(like) and not down and settings.transpose):
+            return len(rows) <= len(like)
+    if settings.transpose is not None or like:
+        return bool(settings.transpose)
+    if not 1 < len(rows) < min(TINY, width / 2) or width < 10 or len(set(names)) < len(names):
+        return False
+    # Variables have names of their own, while cases have none, or serial ones such as s1 and s2.
+    top = Counter(map(stem, rows[0][first + 1 : first + 61]))
+    labels = len(set(rows[0][first + 1 : first + 61])) < top.total() / 2
+    unnamed = labels or top["0"] > top.total() / 2 or len(top.keys() - {""}) == 1
+    named = all(map(is_word, names[1:])) and not is_value(names[0])
+    return unnamed and named and len(set(map(stem, names[len(names) > 2 :]))) > 1
+
+
+def transposed_grid(
+    rows: Iterable[Row], settings: Settings, like: Like | None, place: str, tick: Callable[[], None]
+) -> Grid:
+    variables, passed = [], []
+    for line, cells in rows:
+        if _is_variable(list(map(word_of, cells))):
+            variables.append(cells)
+        elif any(cells):
+            passed.append(line)
+        check_shape(len(cells), len(variables))
+        tick()
+
+    def cases() -> Iterable[Row]:
+        return map(Row, count(1), map(list, zip_longest(*variables, fillvalue="")))
+
+    body = Body(find_layout(sample_of(cases()), settings, like, "column"))
+    body.add_rows(cases())
+    grid = trimmed_grid(body, settings, like)
+    grid.dialect = replace(grid.dialect, skip=settings.skip or 0, transposed=True)
+    if passed:
+        grid.notices.append(f"Passed over {line_list(place, passed)}: titles or notes.")
+    if not settings.transpose:
+        grid.notices.insert(
+            0, "Each column is read as a case; if each row is, set transpose to no."
+        )
+    return grid
+
+
+def _is_variable(cells: list[str]) -> bool:
+    """Not a title or a note. A lone value is a variable of a single case."""
+    return (filled(cells) > 1 and not is_comment(cells)) or any(map(is_value, cells[:1]))
