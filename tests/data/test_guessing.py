@@ -124,6 +124,7 @@ def test_less_usual_codes_are_sentinels(values, codes):
         np.rint(np.exp(2 + 2 * A)),
         np.array([-1, 0, 0.1, 0.2, 0.3, 0.4])[P % 6],
         np.array([1, 2, 3, 4, 5, 100])[P % 6],
+        np.array([-100, 0, 25, 50])[P % 4],
     ],
 )
 def test_inflated_clipped_and_bimodal_columns_have_no_sentinels(values):

@@ -13,7 +13,7 @@ from bpviz.data.limits import TINY
 _CODE = re.compile(r"-9|-?99+(\.9+|\.25)?|-?(777+|888+|9+[78])|-?(255|3276[78]|65535|6553\.5)")
 # Gaps, in spans of the other values. A column with few values needs twice as much.
 _APART, _WILD, _ABSURD, _VARIED = 1.5, 5, 10, 9
-_MOST_ASKED, _MOST_ROWS, _TELLING = 30, 1000, 0.3
+_MOST_ASKED, _MOST_ROWS, _TELLING = 30, 1000, 0.2
 
 
 @dataclass(frozen=True)
@@ -73,16 +73,16 @@ def _outliers(profile: Profile, codes: Collection[float]) -> list[Outlier]:
     found = []
     for at in (*range(low), *range(high + 1, len(values))):
         value, edge = values[at], values[low if at < low else high]
+        reach = (value - edge) / span
         impossible = value < -1 < 0 <= values[low] or values[high] <= 0 < value
-        reach, spelt = (
-            (value - edge) / span,
-            abs(value) >= 2**31 - 1 or _CODE.fullmatch(f"{value:.7g}"),
-        )
-        code = value in codes or ((spelt or impossible) and counts[at] > 1)
-        if code or len(profile.ordered) >= TINY / 2:
-            found.append(
-                Outlier(value, int(counts[at]), int(rows[at]), reach, impossible, bool(code))
-            )
+        spelt = abs(value) >= 2**31 - 1 or _CODE.fullmatch(f"{value:.7g}")
+        # Among a few levels, such as 0, 25 and 50, a -100 may be one more.
+        odd = spelt or (impossible and (high - low >= _VARIED or abs(reach) > _WILD))
+        code = value in codes or bool(odd and counts[at] > 1)
+        if code or (
+            len(profile.ordered) >= TINY / 2 and high - low >= 3 and counts.max() < 0.8 * len(cells)
+        ):
+            found.append(Outlier(value, int(counts[at]), int(rows[at]), reach, impossible, code))
     return found
 
 
@@ -135,12 +135,13 @@ def _borne_out(
         return [None] * len(outliers)
     expected = design @ np.linalg.lstsq(design[: len(usual)], wanted[:, 0], rcond=1e-9)[0]
     normal, *others = np.split(expected, np.cumsum([len(part) for part in (usual, *odd[:-1])]))
-    if normal.var() < _TELLING + design.shape[1] / len(usual):
+    if normal.var() < _TELLING + 2 * design.shape[1] / len(usual):
         return [None] * len(outliers)
     answers: list[bool | None] = []
     for each, own in zip(outliers, others, strict=True):
         side = np.sign(each.reach)
+        nearest = np.argsort(side * wanted[:, 0])[-max(len(usual) // 10, 3) :]
         # One row may come at the very end by chance, so it must lie well beyond.
-        bar = np.quantile(side * normal, 0.95) if each.count > 2 else (side * normal).max() + 1
+        bar = np.mean(side * normal[nearest]) if each.count > 2 else (side * normal).max() + 1
         answers.append(bool(np.median(side * own) >= bar - 1e-9))
     return answers
