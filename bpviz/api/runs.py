@@ -52,17 +52,18 @@ class Predictor:
 
         `rows` are raw: a path, a DataFrame, an array, a list of rows or of dicts, or one row.
         """
-        decoded = self.model.encoder.decode(self.model.outputs(self._table(rows)))
+        decoded = self.model.encoder.decode(self._outputs(rows))
         if self.model.encoder.task == "classify":
             return self._class_values()[decoded]
         return decoded[:, 0] if decoded.shape[1] == 1 else decoded
 
     def probabilities(self, rows: Any) -> np.ndarray:
-        return self.model.probabilities(self.model.outputs(self._table(rows)))
+        return self.model.probabilities(self._outputs(rows))
 
     def flags(self, rows: Any) -> list[str]:
-        """Unseen categories, and values outside the training range."""
-        return self.model.encoder.flags(self._table(rows))
+        """Cells that cannot be read, unseen categories, and values outside the training range."""
+        encoder, table = self.model.encoder, self._table(rows)
+        return [*encoder.unread(table), *encoder.flags(table)]
 
     def export(self, path: StrPath, force: bool = False) -> None:
         """Write the model in the format that the suffix names."""
@@ -74,9 +75,15 @@ class Predictor:
         """The files that the network was trained on, which no output replaces."""
         return []
 
+    def _outputs(self, rows: Any) -> np.ndarray:
+        table = self._table(rows)
+        for notice in self.model.encoder.unread(table):
+            warnings.warn(notice, stacklevel=3)
+        return self.model.outputs(table)
+
     def _table(self, rows: Any) -> Table:
         encoder = self.model.encoder
-        if isinstance(rows, list | tuple | np.ndarray) and len(rows) and np.isscalar(rows[0]):
+        if isinstance(rows, list | tuple | np.ndarray) and len(rows) and _is_cell(rows[0]):
             rows = [[value] for value in rows] if len(encoder.inputs) == 1 else [list(rows)]
         return read_rows(rows, self.reading_settings(), like=encoder.like)
 
@@ -92,6 +99,10 @@ class Predictor:
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.model.architecture}: {self.model.origin}>"
+
+
+def _is_cell(value: Any) -> bool:
+    return np.isscalar(value) or not hasattr(value, "__len__")
 
 
 class TrainedRun(Predictor):

@@ -69,5 +69,17 @@ def _blank_rows(loaded: Any) -> "Table":
 
 def _cells(column: "Column") -> list[Any]:
     if column.kind == "number":
-        return [value if math.isfinite(value) else None for value in column.values.tolist()]
-    return [column.text(row) or None for row in range(len(column.values))]
+        return [_number(column, *pair) for pair in enumerate(column.values.tolist())]
+    return [
+        (column.text(row) if column.kind == "date" else column.written(row)) or None
+        for row in range(len(column.values))
+    ]
+
+
+def _number(column: "Column", row: int, value: float) -> float | str | None:
+    """A cell that no number expresses, such as `calm` or `<5`, stays as it came."""
+    if column.notation and value in column.notation.limits:
+        return column.written(row)
+    if math.isfinite(value):
+        return value
+    return column.written(row) or None if column.unread else None

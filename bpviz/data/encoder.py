@@ -1,7 +1,7 @@
 """Raw rows to network inputs, and network outputs to class names or real units."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +11,7 @@ from bpviz.data import stored
 from bpviz.data.features import Feature, Source, feature_matrix, positions, without_codes
 from bpviz.data.flags import FAR, flag_rows, unfamiliar
 from bpviz.data.matching import Matched, conform, match_columns
-from bpviz.data.notation import Expected, Like, Role
+from bpviz.data.notation import Expected, Like, Notation, Role
 from bpviz.data.table import Column, Kind, Table
 from bpviz.errors import InputError
 
@@ -49,6 +49,7 @@ class Encoder:
     target_sentinels: tuple[tuple[float, ...], ...] = ()
     target_replacement: float | None = None
     non_negative: tuple[str, ...] = ()  # of the targets
+    notations: dict[str, Notation] = field(default_factory=dict)  # none from bpviz 0.1.0
 
     @classmethod
     def identity(cls, inputs: int, outputs: int) -> "Encoder":
@@ -78,7 +79,8 @@ class Encoder:
         roles: dict[str, Role] = {source.name: "input" for source in self.inputs}
         roles |= dict.fromkeys(self.targets, "target")
         return {
-            name: Expected(kind, roles.get(name, "ignored")) for name, kind in self.columns.items()
+            name: Expected(kind, roles.get(name, "ignored"), self.notations.get(name))
+            for name, kind in self.columns.items()
         }
 
     def match(self, table: Table, needed: Sequence[str]) -> Matched:
@@ -134,6 +136,10 @@ class Encoder:
         pairs = enumerate(zip(self.inputs, self.align(table), strict=True))
         return flag_rows([pair for at, pair in pairs if at in ranged or pair[0].kind != "date"])
 
+    def unread(self, table: Table) -> list[str]:
+        """A sentence for each input with cells that could not be read as in training."""
+        return [column.unread for column in self.align(table) if column.unread]
+
     def decode(self, outputs: np.ndarray) -> np.ndarray:
         """Class indices, or real units as (rows, targets) in float64."""
         if self.task == "regress":
@@ -164,7 +170,8 @@ class Encoder:
         return share / share.sum(axis=-1, keepdims=True)
 
     def to_json(self) -> dict[str, Any]:
-        return stored.dump(self)
+        notations = {name: stored.dump(one, brief=True) for name, one in self.notations.items()}
+        return stored.dump(self) | {"notations": notations}
 
     @classmethod
     def from_json(cls, data: Any) -> "Encoder":

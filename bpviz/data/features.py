@@ -45,7 +45,8 @@ class Feature:
     """One network input: (op(raw), or `fill` where that is missing, - offset) × scale.
 
     A category has only `is`: 1 where it equals `labels[argument]`. Numbers and dates have
-    `value` and `missing` (1 or 0); dates also have `sin` and `cos` of 2π·days/argument.
+    `value` and `missing` (1 or 0); dates also have `sin` and `cos` of 2π·days/argument, and
+    numbers have `is`: 1 where they equal `argument`, which stands for a cell such as <5.
     """
 
     name: str
@@ -72,7 +73,7 @@ class Feature:
         if source.kind == "category":
             known = isinstance(self.argument, int) and 0 <= self.argument < len(source.labels)
             return self.op == "is" and known
-        return self.op in ("value", "missing") or (self.op != "is" and self.argument > 0)
+        return self.op in ("value", "missing", "is") or self.argument > 0
 
 
 def feature_matrix(

@@ -1,15 +1,12 @@
 """Fitting an encoder: the inputs' scaling, and the targets' coding."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bpviz.data.date_parts import TREND, covered_parts, followed_parts
 from bpviz.data.encoder import Encoder
-from bpviz.data.features import Source
 from bpviz.data.limits import TINY
-from bpviz.data.reading.columns import marker_values
 from bpviz.data.roles import Roles, target_columns
 from bpviz.data.scaling import Spread, fit_inputs
 from bpviz.data.selection import select
@@ -51,13 +48,13 @@ def fit_encoder(
     else:
         coding = _quantity_coding(targets, rows, settings)
         coding["non_negative"] = tuple(c.name for c in targets if _is_non_negative(c, settings))
-    markers, columns = marker_values(settings), (table.columns[at] for at in roles.inputs)
     return Encoder(
-        inputs=tuple(_with_markers(*pair, markers) for pair in zip(inputs, columns, strict=True)),
+        inputs=inputs,
         features=features,
         task=roles.task,
         targets=tuple(column.name for column in targets),
         columns={column.name: column.kind for column in table.columns},
+        notations={c.name: c.notation for c in table.columns if c.notation},
         header=table.header,
         image=roles.image,
         target_sentinels=tuple(roles.sentinels.get(position, ()) for position in roles.targets),
@@ -94,14 +91,6 @@ def _is_non_negative(target: Column, settings: Settings) -> bool:
     if settings.target_coding == "none" or len(values) == 1 or values.min() < 0:
         return False
     return len(values) >= TINY or bool((values == np.rint(values)).all())
-
-
-def _with_markers(source: Source, column: Column, markers: list[float]) -> Source:
-    """Reading made these numbers missing. An export gets raw cells, so it must know them too."""
-    if not markers or source.kind != "number" or source.replacement is not None:
-        return source
-    gone = (marker for marker in markers if marker not in column.values)
-    return replace(source, sentinels=(*source.sentinels, *gone))
 
 
 def _class_coding(target: Column, settings: Settings) -> dict[str, Any]:

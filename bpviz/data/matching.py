@@ -1,12 +1,12 @@
 """Finding the training file's columns in another file, and reading them the same way."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from bpviz.data.features import positions
+from bpviz.data.names import by_name, in_other_unit, label_key, layouts, loose_labels
 from bpviz.data.reading.dates import certain_days
 from bpviz.data.table import Column, Kind, Table
 from bpviz.data.wording import counted, quoted
@@ -28,50 +28,38 @@ def match_columns(
 
     Where two layouts have the table's width, `likeness` says which is more like the training file.
     """
-    found = _by_name(table, names) if table.header else {}
-    absent = [name for name in needed if name not in found]
+    places = by_name(table.names, names) if table.header else {}
+    absent = [name for name in needed if name not in places]
     if not absent:
-        return found
+        return {name: table.columns[at] for name, at in places.items()}
     if table.header and header:
-        noun = "column" if len(absent) == 1 else "columns"
-        raise InputError(
-            f"{table.name} lacks the {noun} {quoted(absent, 12)}; it has {quoted(table.names)}."
-        )
-    everything, required = set(names), set(needed)
-    layouts = [
-        [name for name in names if name in kept]
-        for kept in (everything, everything - set(targets), {*inputs, *targets}, set(inputs))
-        if required <= kept
-    ]
+        raise _lacking(table, absent, [name for name in table.names if name not in names])
+    choices = [one for one in layouts(names, inputs, targets) if set(needed) <= set(one)]
     fitting = [
         dict(zip(layout, table.columns, strict=True))
-        for layout in layouts
+        for layout in choices
         if len(layout) == len(table.columns)
     ]
     if not fitting:
-        widths = " or ".join(str(width) for width in sorted({len(layout) for layout in layouts}))
+        widths = " or ".join(str(width) for width in sorted({len(layout) for layout in choices}))
         raise InputError(
             f"{table.name} has {counted(len(table.columns), 'column')}, but to match by position "
-            f"it needs {widths}, in the order {quoted(layouts[-1], 8)}."
+            f"it needs {widths}, in the order {quoted(choices[-1], 8)}."
         )
     return fitting[0] if all(one == fitting[0] for one in fitting) else max(fitting, key=likeness)
 
 
-def _by_name(table: Table, names: Sequence[str]) -> Matched:
-    exact = {column.name: column for column in table.columns}
-    found = {name: exact.pop(name) for name in names if name in exact}
-    keys = [_name_key(name) for name in exact]
-    # A spelling that fits two columns fits neither.
-    counts = Counter(keys) + Counter(_name_key(name) for name in names if name not in found)
-    loose = dict(zip(keys, exact.values(), strict=True))
-    for name in names:
-        if name not in found and (key := _name_key(name)) in loose and counts[key] == 2:
-            found[name] = loose[key]
-    return found
-
-
-def _name_key(name: str) -> str:
-    return "".join(name.replace("_", " ").split()).casefold()
+def _lacking(table: Table, absent: list[str], spare: list[str]) -> InputError:
+    for name in absent:
+        if other := in_other_unit(spare, name):
+            return InputError(
+                f"{table.name} has '{other}' where the training file had '{name}'; give that "
+                "column in the training file's unit, under the same name."
+            )
+    noun = "column" if len(absent) == 1 else "columns"
+    return InputError(
+        f"{table.name} lacks the {noun} {quoted(absent, 12)}; it has {quoted(table.names)}."
+    )
 
 
 def conform(column: Column, name: str, kind: Kind, labels: Sequence[str], table: Table) -> Column:
@@ -107,23 +95,14 @@ def as_category(column: Column) -> Column:
 def _respelt(column: Column, name: str, kind: Kind, known: Sequence[str]) -> Column:
     exact = set(known)
     if exact.issuperset(column.labels):
-        return Column(name, kind, column.values, column.labels)
-    # A spelling that fits two known labels fits neither.
-    loose: dict[str | float, str | None] = {}
-    for label in known:
-        key = _label_key(label)
-        loose[key] = None if key in loose else label
+        return replace(column, name=name, kind=kind)
+    loose = loose_labels(known)
     spelt = [
-        label if label in exact else loose.get(_label_key(label)) or label
-        for label in column.labels
+        label if label in exact else loose.get(label_key(label), label) for label in column.labels
     ]
     labels = tuple(dict.fromkeys(spelt))
-    return Column(name, kind, positions(spelt, labels)[column.values], labels)
-
-
-def _label_key(label: str) -> str | float:
-    number = _number(label)
-    return label.strip().casefold() if np.isnan(number) else number
+    codes = positions(spelt, labels)[column.values]
+    return replace(column, name=name, kind=kind, values=codes, labels=labels)
 
 
 def _number(text: str) -> float:
@@ -145,6 +124,6 @@ def append_rows(table: Table, other: Table, found: Mapping[str, Column]) -> Tabl
         labels = tuple(dict.fromkeys(column.labels + more.labels))
         coded = column.kind in ("category", "text")
         values = positions(more.labels, labels)[more.values] if coded else more.values
-        return Column(column.name, column.kind, np.concatenate([column.values, values]), labels)
+        return replace(column.with_values(np.concatenate([column.values, values])), labels=labels)
 
     return replace(table, columns=tuple(joined(column) for column in table.columns))

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from bpviz.data import stored
+
 Kind = Literal["number", "category", "date", "text"]
 DateOrder = Literal["dmy", "mdy"]
 Mark = Literal[".", ","]
@@ -21,12 +23,19 @@ HEADROOM = 1e8
 LARGEST = sys.float_info.max / HEADROOM
 SHARES = {"%": -2, "‰": -3}
 
+_TIME_UNITS = {
+    "clock": "hours since midnight: 14:30 is 14.5",
+    "hours": "hours: 26:06:00 is 26.1",
+    "minutes": "minutes: 30:30 is 30.5",
+}
 _UNIT_IN_NAME = re.compile(r"(.*?\S)\s*[(\[]([^()\[\]]*[^\d\s()\[\]][^()\[\]]*)[)\]]")
 
 
 @dataclass(frozen=True)
 class Notation:
     """`decimal` and `date_order` are None where nothing showed them."""
+
+    __pydantic_config__ = stored.FINITE
 
     form: Form = "plain"
     decimal: Mark | None = None
@@ -42,6 +51,12 @@ class Notation:
     @property
     def unit(self) -> str:
         return next(iter(self.units), "")
+
+    def unit_words(self, name: str) -> str:
+        """What a bare number in the column means; empty if nothing says."""
+        if self.unit in SHARES:
+            return f"a fraction: 45{self.unit} is {45 / 10 ** -SHARES[self.unit]}"
+        return _TIME_UNITS.get(self.form) or self.unit or split_name(name)[1]
 
     @cached_property
     def limits(self) -> dict[float, str]:

@@ -121,6 +121,7 @@ def fit_inputs(
                 if own.count and gaps >= min(max(_OFTEN_SHARE * len(rows), 2), _OFTEN_COUNT):
                     missing = Feature(f"{source.name} missing", index, "missing")
                     features.append(_indicator(missing, scaling))
+            features += [_indicator(one, scaling) for one in _limits(column, index, rows)]
         sources.append(source)
     return tuple(sources), tuple(features)
 
@@ -162,6 +163,16 @@ def _category(column: Column, rows: np.ndarray) -> Source:
     labels = tuple(column.labels[code] for code in seen)
     typical = float(counts[seen].argmax()) if seen else 0.0
     return Source(column.name, "category", labels, high=max(len(seen) - 1.0, 0.0), typical=typical)
+
+
+def _limits(column: Column, index: int, rows: np.ndarray) -> list[Feature]:
+    """For each cell such as <5 that the rows hold, an input that tells it from a true 5."""
+    limits = column.notation.limits if column.notation else {}
+    return [
+        Feature(f"{column.name} {text}", index, "is", code)
+        for code, text in limits.items()
+        if code in column.values[rows]
+    ]
 
 
 def _indicator(feature: Feature, scaling: str) -> Feature:

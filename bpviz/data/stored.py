@@ -17,9 +17,10 @@ def _adapter(kind: Any) -> TypeAdapter:
     return TypeAdapter(kind)
 
 
-def dump(value: Any) -> dict[str, Any]:
+def dump(value: Any, brief: bool = False) -> dict[str, Any]:
+    """If `brief`, without the fields that have their defaults."""
     kind: Any = type(value)
-    return _adapter(kind).dump_python(value, mode="json")
+    return _adapter(kind).dump_python(value, mode="json", exclude_defaults=brief)
 
 
 def load(kind: type[T], data: Any, what: str) -> T:

@@ -17,9 +17,9 @@ _PLAIN = Notation()
 class Column:
     """Numbers are floats and dates are float64 days since 1970, with NaN for a missing cell.
 
-    Categories and text are int32 positions in `labels`, with -1 for a missing cell. Where
-    numbers or dates were not written plainly (007, 45%, 18:00), `spelled` holds each row's position
-    in `spellings`, so that a copy of the column can keep its form.
+    Categories and text are int32 positions in `labels`, with -1 for a missing cell. `spelled` holds
+    each row's position in `spellings`, so that 007, 45% or NA can be written back as they came.
+    `unread` is the notice about any cells that could not be read, and so count as missing.
     """
 
     name: str
@@ -29,6 +29,7 @@ class Column:
     spellings: tuple[str, ...] = ()
     spelled: np.ndarray | None = None
     notation: Notation | None = _PLAIN  # None in a project from bpviz 0.1.0
+    unread: str = ""
 
     @property
     def missing(self) -> np.ndarray:
@@ -36,7 +37,7 @@ class Column:
 
     def with_values(self, values: np.ndarray) -> "Column":
         """Other cells of the same kind, to which the rows' spellings no longer apply."""
-        return Column(self.name, self.kind, values, self.labels)
+        return Column(self.name, self.kind, values, self.labels, notation=self.notation)
 
     def text(self, row: int) -> str:
         """One cell as the user would write it; empty where it is missing."""
@@ -48,7 +49,14 @@ class Column:
         if self.kind == "date":
             moment = str(np.datetime64(round(value * 86400), "s"))
             return moment.removesuffix("T00:00:00").replace("T", " ")
-        return f"{value:.15g}"
+        limits = self.notation.limits if self.notation else {}
+        return limits.get(value) or f"{value:.15g}"
+
+    def written(self, row: int) -> str:
+        """One cell as it came."""
+        if self.spelled is not None and self.spelled[row] >= 0:
+            return self.spellings[self.spelled[row]]
+        return self.text(row)
 
 
 @dataclass(frozen=True)

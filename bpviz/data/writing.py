@@ -54,7 +54,7 @@ def _encoding(table: Table) -> str:
 
 def _writer(column: Column, dialect: Dialect, blank: str) -> Callable[[slice], list[str]]:
     """A function from a range of rows to their cells."""
-    if column.kind in ("category", "text"):
+    if column.kind in ("category", "text") and column.spelled is None:
         labels = np.array([*_texts(column.labels, dialect, blank), blank], object)
         return lambda rows: labels[column.values[rows]].tolist()
     spellings = np.array([*_texts(column.spellings, dialect, blank), blank], object)
@@ -64,6 +64,8 @@ def _writer(column: Column, dialect: Dialect, blank: str) -> Callable[[slice], l
         cells = spellings[
             np.full(len(values), -1) if column.spelled is None else column.spelled[rows]
         ]
+        if column.kind in ("category", "text"):
+            return cells.tolist()
         fresh = ~np.isnan(values)
         if column.spelled is not None:
             fresh &= column.spelled[rows] < 0
@@ -77,7 +79,9 @@ def _writer(column: Column, dialect: Dialect, blank: str) -> Callable[[slice], l
 
 def _texts(words: Iterable[str], dialect: Dialect, blank: str) -> list[str]:
     # A spreadsheet may split at its own separator, so quote cells that hold any usual one.
-    needs_quotes = re.compile(f'[{re.escape(dialect.separator)},;\t"\r\n]|^ | $').search
+    # A comma between digits can start no formula.
+    own = re.escape(dialect.separator)
+    needs_quotes = re.compile(f'[{own};\t"\r\n]|,(?!\\d)|(?<!\\d),|^ | $').search
     cells = []
     for word in map(kept_as_text, words):
         cells.append('"' + word.replace('"', '""') + '"' if needs_quotes(word) else word or blank)

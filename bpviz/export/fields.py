@@ -75,12 +75,13 @@ def model_from(fields: Mapping[str, Any], details: dict[str, Any]) -> Model:
         for parts in zip(*map(items, _PER_FEATURE), strict=True)
     ]
     for feature in features:
-        if feature["op"] == "is":
+        if feature["op"] == "is" and float(feature["argument"]).is_integer():
             feature["argument"] = int(feature["argument"])
     scaling, past = {key: items(key) for key in _PER_TARGET}, UNKNOWN
     if int(fields["version"]) > 1:
         pairs = zip(details["encoder"]["targets"], items("non_negative"), strict=True)
         scaling["non_negative"] = [name for name, floored in pairs if floored]
+    if "past" in details:
         past = Past.from_json(details["past"])
     encoder = Encoder.from_json(details["encoder"] | scaling | {"features": features})
     *activations, last = items("activations")

@@ -7,6 +7,7 @@ from typing import Any, get_args
 import numpy as np
 
 from bpviz.data import limits, stored
+from bpviz.data.notation import Notation
 from bpviz.data.table import Column, Dialect, Kind, Table
 from bpviz.project.members import (
     MAX_JSON_BYTES,
@@ -37,6 +38,7 @@ def pack_table(table: Table, name: str, members: Members) -> str:
                     "dtype": column.values.dtype.name,
                     "labels": column.labels,
                     "spellings": None if column.spelled is None else column.spellings,
+                    "notation": column.notation and stored.dump(column.notation, brief=True),
                 }
                 for column in table.columns
             ],
@@ -82,4 +84,6 @@ def _column(read: Reader, name: str, entry: Any, rows: int) -> Column:
         dtype = np.float32 if entry["dtype"] == "float32" else np.float64
         values = read_array(read, f"{name}.npy", (rows,)).astype(dtype)
     spelled = None if entry["spellings"] is None else codes(f"{name}-spelled.npy", spellings)
-    return Column(str(entry["name"]), entry["kind"], values, labels, spellings, spelled)
+    recorded = entry.get("notation")
+    notation = None if recorded is None else stored.load(Notation, recorded, "notation")
+    return Column(str(entry["name"]), entry["kind"], values, labels, spellings, spelled, notation)

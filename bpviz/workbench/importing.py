@@ -32,5 +32,6 @@ def network_alone(path: str | Path) -> Project:
     table = Table(Path(path).name, tuple(columns))
     answers = model.with_predictions(table).columns[len(columns) :]
     columns += [replace(c, name=name) for name, c in zip(encoder.targets, answers, strict=False)]
+    columns = [replace(c, notation=encoder.notations.get(c.name)) for c in columns]
     source = Source(replace(table, columns=tuple(columns)), str(path))
     return Project.of(*run_from_network(model, source, make_settings(validation=0, test=0)))

@@ -1,13 +1,18 @@
 """A row that the user types, in the units and names of the data."""
 
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.data.reading.dates import certain_days
+from bpviz.data.notation import Expected, Notation
+from bpviz.data.reading import table_from
+from bpviz.data.reading.numbers import parse
 from bpviz.data.table import Column, Table
 from bpviz.errors import InputError
+from bpviz.settings import Settings
 
 
 def fields(dataset: Dataset, with_targets: bool) -> dict[str, tuple[str, tuple[str, ...]]]:
@@ -19,27 +24,45 @@ def fields(dataset: Dataset, with_targets: bool) -> dict[str, tuple[str, tuple[s
 
 
 def texts_of(dataset: Dataset, row: int) -> dict[str, str]:
-    return {column.name: column.text(row) for column in dataset.table.columns}
+    """With the decimal mark that `typed_row` will read them by."""
+    texts = {}
+    for column in dataset.table.columns:
+        notation, text = dataset.encoder.notations.get(column.name), column.text(row)
+        with_comma = column.kind == "number" and notation and notation.decimal == ","
+        texts[column.name] = text.replace(".", ",") if with_comma else text
+    return texts
 
 
 def typed_row(dataset: Dataset, texts: Mapping[str, str], with_targets: bool) -> Table:
     """An empty text is a missing cell."""
-    columns = []
+    columns, like = [], dataset.encoder.like
     for name, (kind, labels) in fields(dataset, with_targets).items():
         text = texts[name].strip()
         if kind == "category":
-            columns.append(
-                Column(
-                    name, "category", np.array([0 if text else -1], np.int32), (text or labels[0],)
-                )
-            )
-        elif kind == "date":
-            columns.append(Column(name, "date", np.array([_days(name, text)])))
+            codes = np.array([0 if text else -1], np.int32)
+            columns.append(Column(name, "category", codes, (text,) if text else labels[:1]))
         else:
-            columns.append(
-                Column(name, "number", np.array([parse_number(text, name) if text else np.nan]))
-            )
+            columns.append(_typed_cell(name, text, replace(like[name], role="input")))
     return Table("A typed row", tuple(columns))
+
+
+def _typed_cell(name: str, text: str, expected: Expected) -> Column:
+    """Each cell is read alone, so that the others' decimal marks have no say in it."""
+    notation = expected.notation or Notation()
+    if expected.kind == "number" and not notation.markers:
+        # A picture's worth of plain numbers is read at every key press.
+        with suppress(InputError):
+            if parse(text).plain or not notation.decimal:
+                return Column(name, "number", np.array([parse_number(text, name)]))
+    with suppress(InputError):
+        column = table_from({name: [text]}, Settings(), {name: expected}).columns[0]
+        if not column.unread:
+            return column
+    if expected.kind == "date":
+        raise InputError(f"Write {name} as 2024-03-31 or 2024-03-31 18:00, not '{text:.30}'.")
+    unit = notation.unit_words(name)
+    wanted = f"a number ({unit})" if unit else "a number such as 12.5"
+    raise InputError(f"{name} must be {wanted}, not '{text:.30}'.")
 
 
 def parse_number(text: str, what: str) -> float:
@@ -51,13 +74,6 @@ def parse_number(text: str, what: str) -> float:
     if not np.isfinite(value):
         raise InputError(f"{what} must be a number such as 12.5, not '{text:.30}'.")
     return value
-
-
-def _days(name: str, text: str) -> float:
-    days = float(certain_days(text))
-    if text and np.isnan(days):
-        raise InputError(f"Write {name} as 2024-03-31 or 2024-03-31 18:00, not '{text:.30}'.")
-    return days
 
 
 def parse_matrix(text: str) -> list[list[float]]:

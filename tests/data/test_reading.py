@@ -185,13 +185,13 @@ def test_coordinates_keep_their_precision():
     ],
 )
 def test_few_rows_are_read_like_the_training_file(text, expected):
-    like = {"x": "number", "code": "category", "y": "number"}
+    like = {"x": "number", "code": "category", "y": "number target"}
     assert list(cells(read(text, like)).values()) == expected
 
 
 def test_inputs_alone_keep_their_kinds_when_both_ends_are_absent():
-    like = {"id": "number", "t": "number", "metal": "category", "n": "number", "y": "number"}
-    assert list(cells(read("20.5,steel,7\n", like)).values()) == [["20.5"], ["steel"], ["7"]]
+    like = {"id": "number ignored", "t": "number", "code": "category", "y": "number target"}
+    assert list(cells(read("20.5,1.10\n", like)).values()) == [["20.5"], ["1.10"]]
 
 
 def test_one_cell_is_read_like_the_training_file():

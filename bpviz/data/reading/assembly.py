@@ -1,42 +1,45 @@
 """From a grid to a table: names, kinds, and the rows and columns that hold no data."""
 
-import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from bpviz.data.reading.columns import Converter, Reading, user_markers
-from bpviz.data.reading.grid import Grid, Like, cell_text
-from bpviz.data.reading.rows import name_key
+from bpviz.data.notation import Like
+from bpviz.data.reading.columns import Reading
+from bpviz.data.reading.converting import Converter
+from bpviz.data.reading.expecting import training_names
+from bpviz.data.reading.grid import Grid, cell_text
+from bpviz.data.reading.numbers import user_markers
 from bpviz.data.selection import select
-from bpviz.data.table import Kind, Progress, Table
+from bpviz.data.table import Column, Progress, Table
 from bpviz.errors import InputError
 from bpviz.settings import Settings
 
-_PADDED = re.compile(r"0\d")
-
 
 def assemble(
-    name: str, grid: Grid, settings: Settings, like: Like | None, progress: Progress | None = None
+    name: str,
+    grid: Grid,
+    settings: Settings,
+    like: Like | None,
+    progress: Progress | None = None,
+    from_program: bool = False,
 ) -> Table:
     if not len(grid.lines):
         raise InputError("There are no rows of data; if the only row is data, set header to no.")
     _drop_empty_columns(grid, like)
     names = column_names(grid.header or [""] * len(grid.columns), grid.notices)
-    kinds = grid.declared | (_kinds_like(grid, names, like) if like else {})
-    kinds |= dict.fromkeys(_named(settings.numbers, names, like), "number")
-    kinds |= dict.fromkeys(_named(settings.categories, names, like), "category")
-    markers = user_markers(settings)
     report = progress or (lambda share: None)
     readings = []
-    for at, cells in enumerate(grid.columns):
-        readings.append(Reading(names[at], cells, kinds.get(at), markers))
-        report(0.5 * at / len(names))
-    converter = Converter(grid, readings, settings)
+    for pair in _readings(grid, names, settings, like):
+        readings.append(pair)
+        report(0.5 * len(readings) / len(names))
+    converter = Converter(grid, [reading for reading, _ in readings], settings, from_program)
     columns = []
-    for at, reading in enumerate(readings, 1):
-        columns.append(converter.column(reading))
-        report(0.5 + 0.5 * at / len(names))
+    for own_name, (reading, spare) in zip(names, readings, strict=True):
+        column = _passed_through(converter, reading) if spare else converter.column(reading)
+        columns.append(column if column.name == own_name else replace(column, name=own_name))
+        report(0.5 + 0.5 * len(columns) / len(names))
     notices = grid.notices[:20]
     if len(grid.notices) > 20:
         notices.append(f"{len(grid.notices) - 20:,} more notices are not shown.")
@@ -63,30 +66,37 @@ def column_names(header: Sequence[str], notices: list[str]) -> list[str]:
     return names
 
 
-def _named(items: Sequence[str], names: list[str], like: Like | None) -> list[int]:
-    # `like` already says what these settings did to the training file, whose columns they name.
-    return [] if like else select(items, names)
+def _readings(
+    grid: Grid, names: list[str], settings: Settings, like: Like | None
+) -> Iterator[tuple[Reading, bool]]:
+    """Each column's reading, and whether the column only passes through."""
+    markers = user_markers(settings.missing)
+    if not like:
+        kinds = dict(grid.declared)
+        kinds |= dict.fromkeys(select(settings.numbers, names), "number")
+        kinds |= dict.fromkeys(select(settings.categories, names), "category")
+        for at, cells in enumerate(grid.columns):
+            yield Reading(names[at], cells, kinds.get(at), markers), False
+        return
+    known = training_names(grid, names, like)
+    for at, cells in enumerate(grid.columns):
+        if at in known:
+            one = like[known[at]]
+            reading = Reading(known[at], cells, one.kind, markers, one.notation, may_guess=False)
+            yield reading, one.role != "input"
+        else:
+            kind = grid.declared.get(at)
+            yield Reading(names[at], cells, kind, markers, may_guess=False), bool(known)
 
 
-def _kinds_like(grid: Grid, names: list[str], expected: Like) -> dict[int, Kind]:
-    like = {name: one.kind for name, one in expected.items()}
-    if grid.header is not None:
-        loose = {name_key(name): kind for name, kind in like.items()}
-        found = [like.get(name) or loose.get(name_key(name)) for name in names]
-        return {at: kind for at, kind in enumerate(found) if kind}
-    # Targets and ignored columns may be absent anywhere, so a kind holds only where all agree.
-    kinds = list(like.values())
-    absent = len(kinds) - len(names)
-    if absent < 0:
-        return {}
-    chosen: dict[int, Kind] = {}
-    for at in range(len(names)):
-        choice = set(kinds[at : at + absent + 1])
-        if len(choice) == 1:
-            chosen[at] = choice.pop()
-        elif "category" in choice and any(map(_PADDED.match, grid.columns[at].words)):
-            chosen[at] = "category"
-    return chosen
+def _passed_through(converter: Converter, reading: Reading) -> Column:
+    """A column that predictions do not need is kept as text rather than refused."""
+    try:
+        return converter.column(reading)
+    except InputError:
+        return converter.column(
+            Reading(reading.name, reading.cells, "text", reading.markers, may_guess=False)
+        )
 
 
 def _drop_empty_columns(grid: Grid, like: Like | None) -> None:

@@ -2,9 +2,14 @@
 
 import math
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
+
+import numpy as np
+
+from bpviz.data.notation import Notation
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december",
@@ -21,6 +26,9 @@ _MONTHS = {
 }
 _EPOCH = datetime(1970, 1, 1)
 _NO_DATE = (math.nan, math.nan)
+_USUAL_FIRST_YEAR = Notation().first_year
+# A run of two-digit years is placed so that its middle falls before this year.
+_LATEST_MIDDLE = 2040
 
 _CLOCK = re.compile(
     r"(?P<h>\d\d?)(?::(?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:[.,]\d+)?))?"
@@ -28,7 +36,9 @@ _CLOCK = re.compile(
     r" ?(?:z|utc|gmt)?(?:(?P<zone>[-+]\d\d):?(?P<zone_m>\d\d)?)?",
     re.IGNORECASE,
 )
+_TIMER = re.compile(r"-?\d{1,9}(?::[0-5]\d){1,2}(?:[.,]\d{1,9})?", re.ASCII)
 _DATE_THEN_CLOCK = re.compile(r"(.{6,30}?\d日?)(?:T|,? +)(\d\d?[:.]\d\d.*)")
+_COMPACT = re.compile(r"([12]\d{3})(\d\d)(\d\d)[T_ ](\d\d)(\d\d)(\d\d(?:\.\d+)?)?(Z|[-+]\d+)?")
 _NAME = r"[^\W\d]{3,10}"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -37,17 +47,19 @@ _FORMS = [
     for form in (
         r"(?P<y>[12]\d{3})([-/.])(?P<m>\d\d?)\2(?P<d>\d\d?)",
         r"(?P<y>[12]\d{3})年(?P<m>\d\d?)月(?P<d>\d\d?)日",
-        r"(?P<y>(?:19|20)\d\d)-(?P<m>\d\d)",
+        r"(?P<y>1[5-9]\d\d|2[01]\d\d)[-/M](?P<m>\d\d)",
+        r"(?P<m>\d\d)[-/](?P<y>1[5-9]\d\d|2[01]\d\d)",
         r"(?P<either>\d\d?)([-/.])(?P<m>\d\d?)\2(?P<y>[12]\d{3}|\d\d)",
         rf"{_WEEKDAY}{_DAY}[-/ ]?(?P<m>{_NAME})\.?,?[-/ ]?(?P<y>\d{{4}}|\d\d)",
         rf"{_WEEKDAY}(?P<m>{_NAME})\.?[-/ ]{_DAY},?[-/ ](?P<y>\d{{4}}|\d\d)",
-        rf"(?P<m>{_NAME})\.?[- ](?P<y>(?:19|20)\d\d)",
+        rf"(?P<m>{_NAME})\.?[- ](?P<y>[12]\d{{3}})",
     )
 ]
 
 
 def is_moment(word: str) -> bool:
-    return not all(map(math.isnan, (*days(word), hours(word))))
+    """A date, a time of day, or a duration written like one."""
+    return bool(_TIMER.fullmatch(word)) or not all(map(math.isnan, (*days(word), hours(word))))
 
 
 @lru_cache(maxsize=2**17)
@@ -66,7 +78,7 @@ def hours(word: str) -> float:
     return (minutes * 60 + seconds) / 3600
 
 
-def days(word: str) -> tuple[float, float]:
+def days(word: str, first_year: int = _USUAL_FIRST_YEAR) -> tuple[float, float]:
     """A date if the day comes before the month, and if it comes after; NaN if it is none."""
     if len(word) > 60:
         return _NO_DATE
@@ -74,11 +86,15 @@ def days(word: str) -> tuple[float, float]:
         with suppress(ValueError):
             number = (datetime.fromisoformat(word) - _EPOCH).total_seconds() / 86400
             return number, number
+    if compact := _COMPACT.fullmatch(word):
+        word = (
+            "{}-{}-{}T{}:{}:".format(*compact.groups()) + (compact[6] or "00") + (compact[7] or "")
+        )
     if parts := _DATE_THEN_CLOCK.fullmatch(word):
-        day_first, month_first = _whole_days(parts[1])
+        day_first, month_first = _whole_days(parts[1], first_year)
         seconds = round(hours(parts[2]) * 3600, 6)
         return (day_first * 86400 + seconds) / 86400, (month_first * 86400 + seconds) / 86400
-    return _whole_days(word)
+    return _whole_days(word, first_year)
 
 
 def certain_days(word: str) -> float:
@@ -87,15 +103,48 @@ def certain_days(word: str) -> float:
     return day_first if day_first == month_first else math.nan
 
 
-@lru_cache(maxsize=4096)
-def _whole_days(word: str) -> tuple[float, float]:
+def could_be_serial(values: np.ndarray) -> np.ndarray:
+    return (values > 20_000) & (values < 70_000)
+
+
+def has_short_years(words: Sequence[str]) -> bool:
+    return any(year < 100 for year in _years(words))
+
+
+def first_year(words: Sequence[str]) -> int:
+    """The first of the hundred years around these dates, whose two-digit years form one run."""
+    years = sorted(_years(words))
+    if full := [year for year in years if year >= 100]:
+        return (full[0] + full[-1]) // 2 - 50
+    if not years:
+        return _USUAL_FIRST_YEAR
+    # The run starts after the widest gap; of equal gaps, after the one nearest the latest year.
+    gaps = zip([years[-1] - 100, *years], years, strict=False)
+    last, start = max(gaps, key=lambda gap: (gap[1] - gap[0], -abs(gap[1] - 30)))
+    length = 100 - (start - last)
+    start += 2000
+    while start + length / 2 >= _LATEST_MIDDLE:
+        start -= 100
+    return start - (99 - length) // 2
+
+
+def _years(words: Sequence[str]) -> set[int]:
+    whole = {parts[1] if (parts := _DATE_THEN_CLOCK.fullmatch(w)) else w for w in words}
+    return {int(parts["y"]) for parts in map(_parts, whole) if parts}
+
+
+def _parts(word: str) -> dict[str, str] | None:
     found = next(filter(None, (form.fullmatch(word) for form in _FORMS)), None)
-    if not found:
+    return found.groupdict() if found else None
+
+
+@lru_cache(maxsize=4096)
+def _whole_days(word: str, first_year: int) -> tuple[float, float]:
+    if not (parts := _parts(word)):
         return _NO_DATE
-    parts = found.groupdict()
     year = int(parts["y"])
     if year < 100:
-        year += 2000 if year < 69 else 1900
+        year = first_year + (year - first_year) % 100
     month = int(parts["m"]) if parts["m"].isdecimal() else _MONTHS.get(parts["m"].lower(), 0)
     if "either" in parts:
         first = int(parts["either"])

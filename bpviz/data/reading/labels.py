@@ -1,32 +1,40 @@
 """Columns of words: categories, or free text."""
 
+import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Set
+from dataclasses import replace
 
 import numpy as np
 
+from bpviz.data.names import folded
+from bpviz.data.notation import Kind, Notation
 from bpviz.data.reading.grid import Cells, cell_text
-from bpviz.data.reading.rows import name_key
-from bpviz.data.table import Column, Kind
+from bpviz.data.reading.numbers import MISSING
+from bpviz.data.table import Column
 
 # Fewer distinct words than this may be classes with a row each.
 _FEWEST_TEXTS = 8
-_INITIALS = ({"m", "f"}, {"m", "w"}, {"y", "n"}, {"t", "f"})
+_ANSWERS = ({"m", "f"}, {"m", "w"}, {"y", "n"}, {"t", "f"}, {"yes", "no"}, {"true", "false"})
+_CODE = re.compile(r"[A-Z]{2,5}")
 
 
 def label_column(
-    name: str, cells: Cells, missing: np.ndarray, kind: Kind | None, notices: list[str]
+    name: str, cells: Cells, kind: Kind | None, notation: Notation, notices: list[str] | None
 ) -> Column:
+    """Without `notices`, no spellings are merged: the model's own labels decide what is one."""
+    gaps = MISSING.difference(notation.real_words).union(notation.markers)
     words = [unicodedata.normalize("NFC", word) for word in cells.words]
     rows: dict[str, int] = defaultdict(int)
-    for word, times in zip(words, (cells.counts() * ~missing).tolist(), strict=True):
-        if times:
+    for word, times in zip(words, cells.counts().tolist(), strict=True):
+        if times and word not in gaps:
             rows[word] += times
     if kind is None:
         mostly_unique = len(rows) >= _FEWEST_TEXTS and len(rows) > 0.5 * sum(rows.values())
         kind = "text" if mostly_unique else "category"
-    merged = _merged(rows) if kind == "category" else {}
-    if merged:
+    merged = {}
+    if notices is not None and kind == "category" and (merged := _merged(rows)):
         rare, usual = next(iter(merged.items()))
         notices.append(
             f"In {cell_text(name)}, labels that differ only in case or spaces are one class, "
@@ -35,14 +43,36 @@ def label_column(
     labels = sorted(rows.keys() - merged.keys()) if kind == "category" else list(rows)
     positions = {label: position for position, label in enumerate(labels)}
     codes = np.array([positions.get(merged.get(word, word), -1) for word in words], np.int32)
-    return Column(name, kind, cells.spread(codes, -1), tuple(labels))
+    column = Column(name, kind, cells.spread(codes, -1), tuple(labels), notation=notation)
+    if all(word in positions for word in cells.words if word):
+        return column
+    return replace(column, spellings=tuple(cells.words), spelled=cells.codes)
+
+
+def real_words(cells: Cells, markers: set[str], gaps: set[str]) -> tuple[str, ...]:
+    """NA among codes such as EU and AS. If it is also one of the `gaps` among the file's numbers,
+    it must be about as common as the other codes."""
+    if "NA" in markers or "NA" not in cells.words:
+        return ()
+    rows: Counter[str] = Counter()
+    for word, times in zip(cells.words, cells.counts().tolist(), strict=True):
+        rows[word] += times
+    codes = [word for word in rows if word not in MISSING and word not in markers]
+    if not codes or not all(map(_CODE.fullmatch, codes)) or _are_answers(set(map(folded, codes))):
+        return ()
+    common = rows["NA"] >= 0.5 * np.median([rows[code] for code in codes])
+    return ("NA",) if common or "NA" not in gaps else ()
+
+
+def _are_answers(keys: Set[str]) -> bool:
+    return any(keys <= pair for pair in _ANSWERS)
 
 
 def _merged(rows: dict[str, int]) -> dict[str, str]:
     """Each rarer spelling of a label, with the commonest one."""
     groups = defaultdict(list)
     for word in sorted(rows, key=lambda word: (-rows[word], word)):
-        groups[name_key(word)].append(word)
+        groups[folded(word)].append(word)
     if _case_is_a_code(groups, rows):
         return {}
     return {word: usual for usual, *others in groups.values() for word in others}
@@ -50,7 +80,7 @@ def _merged(rows: dict[str, int]) -> dict[str, str]:
 
 def _case_is_a_code(groups: dict[str, list[str]], rows: dict[str, int]) -> bool:
     """Short codes such as AA, Aa and aa, where each spelling is too common to be a slip."""
-    if any(len(key) > 2 for key in groups) or any(groups.keys() <= pair for pair in _INITIALS):
+    if any(len(key) > 2 for key in groups) or _are_answers(groups.keys()):
         return False
     pairs = [words for words in groups.values() if len(words) > 1]
     usual, second = (sum(rows[words[rank]] for words in pairs) for rank in (0, 1))

@@ -1,13 +1,16 @@
 """Tables from data in a Python program: arrays, lists, dicts and DataFrames."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bpviz.data.limits import check_shape
+from bpviz.data.notation import Expected
 from bpviz.data.reading.assembly import assemble, column_names
 from bpviz.data.reading.grid import Cells, Grid, Like
+from bpviz.data.reading.numbers import out_of_reach
 from bpviz.data.reading.objects import cells_of, word_of
 from bpviz.data.table import Column, Kind, Table
 from bpviz.errors import InputError
@@ -34,12 +37,9 @@ def table_from(data: Any, settings: Settings, like: Like | None = None) -> Table
     check_shape(lengths[0], len(columns))
     notices: list[str] = []
     names = column_names(names, notices)
-    adjusted = (
-        settings.missing
-        or settings.categories
-        or any(one.kind != "number" for one in (like or {}).values())
-    )
-    if not adjusted and all(map(_is_numeric, columns)) and not _has_infinity(inputs, columns):
+    expected = like.values() if like else ()
+    adjusted = settings.missing or settings.categories or not all(map(_is_plain, expected))
+    if not adjusted and all(map(_is_numeric, columns)) and not _has_huge(inputs, columns):
         plain = (Column(n, "number", _floats(c)) for n, c in zip(names, columns, strict=True))
         return Table(
             _NAME, tuple(plain), named, notices=tuple(notices), inputs_chosen=_is_pair(data)
@@ -48,10 +48,17 @@ def table_from(data: Any, settings: Settings, like: Like | None = None) -> Table
     grid = Grid([_cells(column) for column in columns], names, rows, "row", notices=notices)
     grid.shown_mark = "."
     grid.declared = {at: kind for at, c in enumerate(columns) if (kind := _declared(c))}
-    if like and not named and not _is_pair(data):
+    if like and not named:
         grid.header = None
-    table = assemble(_NAME, grid, settings, like)
-    return Table(_NAME, table.columns, named, table.dialect, table.notices, _is_pair(data))
+    table = assemble(_NAME, grid, settings, like, from_program=True)
+    found = table.columns
+    if grid.header is None and len(found) == len(names):
+        found = tuple(replace(c, name=name) for c, name in zip(found, names, strict=True))
+    return Table(_NAME, found, named, table.dialect, table.notices, _is_pair(data))
+
+
+def _is_plain(expected: Expected) -> bool:
+    return expected.kind == "number" and not (expected.notation and expected.notation.markers)
 
 
 def target_names(data: Any) -> tuple[str, ...]:
@@ -150,11 +157,13 @@ def _is_numeric(column: Any) -> bool:
     return dtype.kind in "fiu"
 
 
-def _has_infinity(inputs: Any, columns: list[Any]) -> bool:
+def _has_huge(inputs: Any, columns: list[Any]) -> bool:
     # One pass over a matrix is far quicker than one over each of its strided columns.
     if type(inputs) is np.ndarray and inputs.ndim == 2 and inputs.dtype.kind in "fiu":
         columns = [inputs, *columns[inputs.shape[1] :]]
-    return any(column.dtype.kind == "f" and np.isinf(column).any() for column in columns)
+    return any(
+        column.dtype.kind == "f" and out_of_reach(np.asarray(column)).any() for column in columns
+    )
 
 
 def _floats(column: Any) -> np.ndarray:
@@ -170,6 +179,6 @@ def _declared(column: Any) -> Kind | None:
 def _cells(column: Any) -> Cells:
     if _is_numeric(column):
         return Cells(numbers=_floats(column))
-    if isinstance(column, np.ndarray) and column.dtype.kind == "M":
-        column = column.astype("datetime64[us]")
+    if isinstance(column, np.ndarray) and column.dtype.kind in "mM":
+        column = column.astype(f"{column.dtype.kind}8[us]")
     return cells_of(column.tolist() if hasattr(column, "tolist") else list(column))

@@ -1,4 +1,4 @@
-"""Numbers as people write them: 1.234,5 and 1,234.5, 45%, −3, (12), $9 and 5 cm."""
+"""Numbers as people write them: 1.234,5 and 1,234.5, 45%, −3, (12), $9, 5 cm and <5."""
 
 import math
 import re
@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz.data.notation import LARGEST, SHARES, Mark, Notation
+
 # Missing in any column. `None` and `Na` are absent on purpose: they can be classes.
 MISSING = frozenset(
     {"", "?", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "<NA>", "NULL", "null", "\\N"}
     | {"#N/A", "#NA", "#NV", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}
 )
 # Missing only among numbers or dates, in any letter case.
-_NO_VALUE = {word.lower() for word in MISSING} | {
+NO_VALUE = {word.lower() for word in MISSING} | {
     "none",
     "n.a.",
     "-nan",
@@ -28,10 +30,13 @@ _NO_VALUE = {word.lower() for word in MISSING} | {
 }
 
 _LOOK_ALIKES = str.maketrans("−–‒’", "---'")
+_SIGNS = {"<": "<", "≤": "<", ">": ">", "≥": ">"}
 _NUMBER = re.compile(
+    r"(?:(?P<limit>[<>≤≥])=? ?)?"
     r"(?P<open>\()?(?P<sign>[-+]?) ?(?P<money>[$€£¥₹]?) ?(?P<late_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,400}\d)?\.?)(?P<power>[eED][-+]\d{1,3}|[eE]\d{1,3})?"
-    r"(?P<minus>-?)(?P<unit> ?(?:[%‰$€£¥₹]|°[CF]?|[kcmμ][gml])| [^\d\s,;|()]{1,6})?(?(open)\))",
+    r"(?P<minus>-?)(?P<unit> ?(?:[%‰$€£¥₹]|°[CF]?|[kcmμ][gml]|g|lbs?)| [^\d\s,;|()]{1,6})?"
+    r"(?(open)\))",
     re.ASCII,
 )
 _GROUPED = r"[1-9]\d{{0,2}}(?:([{0}' ])\d{{3}}(?:\1\d{{3}})*|(?:,\d\d)+,\d{{3}})"
@@ -48,6 +53,7 @@ class Number(NamedTuple):
     comma: float = math.nan
     unit: str = ""
     plain: bool = False
+    sign: str = ""  # < or >, before a limit
 
     @property
     def either(self) -> float:
@@ -58,7 +64,7 @@ _NOT_A_NUMBER = Number()
 
 
 def is_no_value(word: str) -> bool:
-    return word.lower() in _NO_VALUE
+    return word.lower() in NO_VALUE
 
 
 def is_number(word: str) -> bool:
@@ -81,7 +87,7 @@ def _parse_dressed(word: str) -> Number:
         return _NOT_A_NUMBER
     digits, unit = parts["digits"], parts["money"] or (parts["unit"] or "").strip()
     power = int(parts["power"][1:]) if parts["power"] else 0
-    power -= {"%": 2, "‰": 3}.get(unit, 0)
+    power += SHARES.get(unit, 0)
     negative = parts["open"] or "-" in parts["sign"] + parts["late_sign"] + parts["minus"]
 
     def value(pattern: re.Pattern[str], mark: str) -> float:
@@ -94,7 +100,7 @@ def _parse_dressed(word: str) -> Number:
     point, comma = value(_WITH_POINT, "."), value(_WITH_COMMA, ",")
     if math.isnan(point) and math.isnan(comma):
         return _NOT_A_NUMBER
-    return Number(point, comma, unit)
+    return Number(point, comma, unit, False, _SIGNS.get(parts["limit"], ""))
 
 
 class Numbers:
@@ -105,9 +111,8 @@ class Numbers:
         self.point = np.array([number.point for number in parsed])
         self.comma = np.array([number.comma for number in parsed])
         self.plain = np.array([number.plain for number in parsed], bool)
-        self.unit = ""
-        if any(number.unit for number in parsed):
-            self._keep_one_unit([number.unit for number in parsed], counts)
+        self.units = [number.unit for number in parsed]
+        self.signs = np.array([number.sign for number in parsed], object)
         self.valid = ~(np.isnan(self.point) & np.isnan(self.comma))
         self.ambiguous = (self.point != self.comma) & ~np.isnan(self.point + self.comma)
         self.votes = Counter(
@@ -117,24 +122,38 @@ class Numbers:
             }
         )
 
-    def _keep_one_unit(self, units: list[str], counts: np.ndarray) -> None:
-        """5 kg and 5 lb are not the same quantity, nor are 5% and 5."""
-        sizes = np.fmax(abs(self.point), abs(self.comma))
-        rows: Counter[str] = Counter()
-        for unit, size, times in zip(units, sizes, counts, strict=True):
-            rows[unit] += times * (size >= 0)
-        self.unit = rows.most_common(1)[0][0]
-        other = np.array([unit != self.unit for unit in units])
-        bare = np.array([not unit for unit in units])
-        other &= ~bare | ((sizes > 0) & (self.unit in ("%", "‰")))
-        self.point[other] = self.comma[other] = np.nan
-
     def values(self, mark: str, strict: bool) -> np.ndarray:
         """Unless `strict`, a word that only the other mark can explain is read with that one."""
         first, second = (self.point, self.comma) if mark == "." else (self.comma, self.point)
         return first if strict else np.where(np.isnan(first), second, first)
 
+    def bare(self, mark: str | None) -> np.ndarray:
+        """The values of the words that have neither a unit nor a sign of a limit."""
+        dressed = np.array(self.units, object).astype(bool) | self.signs.astype(bool)
+        return np.where(dressed, np.nan, self.values(mark or ".", strict=False))
 
-def agreed_mark(votes: Counter[str]) -> str | None:
+
+def agreed_mark(votes: Counter[str]) -> Mark | None:
     """The decimal mark, if nearly all the cells that show one agree."""
-    return next((mark for mark in ".," if votes[mark] > 0.9 * votes.total()), None)
+    marks: tuple[Mark, ...] = (".", ",")
+    return next((mark for mark in marks if votes[mark] > 0.9 * votes.total()), None)
+
+
+def user_markers(missing: Sequence[str]) -> set[str]:
+    """The `missing` setting, where "-200,-999" is two markers and "-9,9" is one."""
+    return {
+        marker.strip()
+        for item in missing
+        for marker in ([item] if parse(item).plain and "-" in item else item.split(","))
+    }
+
+
+def marker_values(notation: Notation) -> list[float]:
+    """Those of the user's markers that are numbers. The marker <5 leaves a true 5 alone."""
+    values = {number.either for number in map(parse, notation.markers) if not number.sign}
+    return sorted(value for value in values if not math.isnan(value))
+
+
+def out_of_reach(values: np.ndarray) -> np.ndarray:
+    """Which values are infinite, or so large that a sum or a difference of them could be."""
+    return np.isinf(values) if values.itemsize < 8 else (values > LARGEST) | (values < -LARGEST)

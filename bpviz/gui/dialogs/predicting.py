@@ -93,4 +93,4 @@ def _cell(column: Column, row: int) -> str:
     if column.kind == "number" and column.name.startswith("p("):
         return f"{column.values[row]:.4f}"
     rounded = column.kind == "number" and column.name.startswith("predicted ")
-    return f"{column.values[row]:.7g}" if rounded else column.text(row)
+    return f"{column.values[row]:.7g}" if rounded else column.written(row)

@@ -5,11 +5,18 @@ from collections.abc import Callable, Mapping
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from bpviz.data.dataset import Dataset
+from bpviz.data.features import Source
+from bpviz.data.notation import Notation
 from bpviz.data.table import Table
 from bpviz.gui.widgets.basics import Choice, label, number, one_line
 from bpviz.workbench.typed import fields, texts_of, typed_row
 
 _MOST_FIELDS = 80  # further columns keep the values of the row that was loaded
+
+
+def _range(source: Source, notation: Notation) -> str:
+    span, unit = f"{number(source.low)} … {number(source.high)}", notation.unit_words(source.name)
+    return f"{span} ({unit})" if unit else span
 
 
 class RowForm(QWidget):
@@ -23,7 +30,7 @@ class RowForm(QWidget):
         form.setContentsMargins(0, 0, 4, 0)
         form.setVerticalSpacing(4)
         ranges = {
-            s.name: f"{number(s.low)} … {number(s.high)}"
+            s.name: _range(s, dataset.encoder.notations.get(s.name, Notation()))
             for s in dataset.encoder.inputs
             if s.kind == "number"
         }
