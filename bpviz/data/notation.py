@@ -21,7 +21,8 @@ SERIAL_OF_1970 = 25_569
 # A number that overflows when multiplied by this cannot be summed or scaled, so it is missing.
 HEADROOM = 1e8
 LARGEST = sys.float_info.max / HEADROOM
-SHARES = {"%": -2, "‰": -3}
+SECONDS = {"clock": 3600, "hours": 3600, "minutes": 60}  # in the unit of each form of time
+SHARES = {"%": -2, "‰": -3}  # as powers of ten
 
 _TIME_UNITS = {
     "clock": "hours since midnight: 14:30 is 14.5",

@@ -7,6 +7,7 @@ from bpviz.data.features import Source
 from bpviz.errors import InputError
 from bpviz.export import c_text
 from bpviz.export.c_text import comment, string
+from bpviz.export.inputs import Input, titled
 from bpviz.export.source_text import filled, shortened, typical_cell
 from bpviz.export.steps import Steps
 
@@ -33,27 +34,31 @@ def text(steps: Steps, prefix: str) -> str:
     ]
     if any(source.labels for source in steps.sources):
         declarations.append(
-            "/* The value to pass for a category, spelt exactly; -1 (missing) if unknown. */\n"
+            "/* The value to pass for a category, in any letter case; -1 (missing) if unknown. */\n"
             f"double {prefix}_category(int input, const char *text);"
         )
+    outputs = map(titled, steps.answers, steps.answer_units)
     return filled(
         "header.h.txt",
         mark=_MARK,
         architecture=steps.model.architecture,
         origin=comment(steps.model.origin),
         PREFIX=prefix.upper(),
-        inputs="\n".join(f" * input[{i}]  {_about(s)}" for i, s in enumerate(steps.sources)),
-        outputs="\n".join(f" * output[{i}]  {comment(n)}" for i, n in enumerate(steps.answers)),
+        inputs="\n".join(f" * input[{i}]  {_about(s)}" for i, s in enumerate(steps.inputs)),
+        outputs="\n".join(f" * output[{i}]  {comment(n)}" for i, n in enumerate(outputs)),
         input_count=len(steps.sources),
         output_count=len(steps.answers),
         declarations="\n\n".join(declarations),
     )
 
 
-def _about(source: Source) -> str:
-    codes = shortened([f"{code} = {label}" for code, label in enumerate(source.labels)])
-    note = {"number": "", "date": " (days since 1970-01-01)", "category": f" ({comment(codes)})"}
-    return comment(source.name) + note[source.kind]
+def _about(one: Input) -> str:
+    source = one.source
+    if source.kind == "category":
+        codes = shortened([f"{code} = {label}" for code, label in enumerate(source.labels)])
+        return f"{comment(source.name)} ({comment(codes)})"
+    # A line for each limit, as a comment's length is capped.
+    return "\n *     ".join(map(comment, one.title.replace("; ", ";\n").split("\n")))
 
 
 def calling(steps: Steps, path: Path) -> str:
@@ -68,7 +73,7 @@ def calling(steps: Steps, path: Path) -> str:
     call = f"{prefix}_predict(input, output)"
     return (
         f'#include "{path.stem}.h"\n'
-        f"/* {shortened([comment(source.name) for source in steps.sources])} */\n"
+        f"/* {shortened([comment(one.title) for one in steps.inputs])} */\n"
         f"double input[] = {{{shortened([cell(*pair) for pair in enumerate(steps.sources)])}}};\n"
         f"double output[{prefix.upper()}_OUTPUTS]; "
         f"/* {shortened(list(map(comment, steps.answers)))} */\n"

@@ -6,10 +6,12 @@ import numpy as np
 
 from bpviz.data.encoder import FLOOR
 from bpviz.data.features import Feature
+from bpviz.data.notation import HEADROOM
 from bpviz.export import c_header, c_text
 from bpviz.export.c_text import comment, number, string
 from bpviz.export.examples import Examples
 from bpviz.export.format import Format
+from bpviz.export.inputs import Spelling
 from bpviz.export.source_text import filled, number_lines
 from bpviz.export.steps import Stage, Steps
 from bpviz.kernels.plan import LEAK
@@ -75,9 +77,9 @@ def _source(steps: Steps, prefix: str, header: str) -> str:
     suffix = "f" if steps.dtype == np.float32 else ""
     used = {name: _ACTIVATIONS[name].format(f=suffix) for name in map(_activation, steps.stages)}
     labels = [
-        f"    {{{index}, {code}, {string(label)}}},"
-        for index, source in enumerate(steps.sources)
-        for code, label in enumerate(source.labels)
+        f"    {{{index}, {spelling.position}, {_both_cases(spelling)}}},"
+        for index, one in enumerate(steps.inputs)
+        for spelling in one.spellings
     ]
     return filled(
         "source.c.txt",
@@ -85,6 +87,7 @@ def _source(steps: Steps, prefix: str, header: str) -> str:
         prefix=prefix,
         PREFIX=prefix.upper(),
         real="float" if suffix else "double",
+        headroom=number(HEADROOM),
         names="\n".join(f"    {string(name)}," for name in steps.answers),
         weights="\n".join(_arrays(stage, steps.bias, suffix) for stage in steps.stages),
         features="\n".join(_preparation(steps)),
@@ -99,6 +102,17 @@ def _source(steps: Steps, prefix: str, header: str) -> str:
         lookup=filled("lookup.c.txt", prefix=prefix, labels="\n".join(labels)) if labels else "",
         checks="\n".join(_checks(steps)),
     )
+
+
+def _both_cases(spelling: Spelling) -> str:
+    """Letter for letter, since C cannot change the case of letters beyond ASCII."""
+    if spelling.exact:
+        return f"{string(spelling.text)}, 0"
+    lower, upper = (
+        "".join(case(c) if len(case(c)) == 1 else c for c in spelling.text)
+        for case in (str.lower, str.upper)
+    )
+    return f"{string(lower)}, {string(upper)}"
 
 
 def _widths(steps: Steps) -> list[int]:
@@ -121,11 +135,14 @@ def _arrays(stage: Stage, bias: bool, suffix: str) -> str:
 
 
 def _preparation(steps: Steps) -> list[str]:
-    lines, current = [], -1
+    lines, current, inputs = [], -1, steps.inputs
     for index, feature in enumerate(steps.features):
         if feature.source != current:
             current, source = feature.source, steps.sources[feature.source]
-            lines.append(f"\n    value = input[{current}]; /* {comment(source.name)} */")
+            lines.append(f"\n    value = reading(input[{current}]); /* {comment(source.name)} */")
+            lines += [
+                f"    if (value == {number(c)}) value = NAN;" for c in inputs[current].markers
+            ]
             instead = "NAN" if source.replacement is None else number(source.replacement)
             lines += [f"    if (value == {number(c)}) value = {instead};" for c in source.sentinels]
         lines.append(f"    x[{index}] = {_scaled(feature)};")

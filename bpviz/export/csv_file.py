@@ -52,7 +52,10 @@ def _scaling(steps: Steps) -> tuple[Column, ...]:
         functions = ["non_negative" if floored else "value" for floored in steps.non_negative]
         outputs = zip(steps.answers, functions, steps.offset, steps.scale, strict=True)
         rows += [("output", name, name, op, none, none, *pair) for name, op, *pair in outputs]
-    names = ("part", "name", "column", "function", "argument", "fill", "offset", "scale")
+    inputs = steps.inputs
+    units = [inputs[f.source].unit for f in steps.features] + [""] * len(steps.stages)
+    rows = [(*row, unit) for row, unit in zip(rows, units + steps.answer_units, strict=False)]
+    names = ("part", "name", "column", "function", "argument", "fill", "offset", "scale", "unit")
     return tuple(
         Column(name, "text", np.arange(len(rows)), cells)
         if isinstance(cells[0], str)

@@ -45,6 +45,8 @@ def fields_of(steps: Steps) -> dict[str, Any]:
         "hidden": list(network.pop("hidden")),
         "activations": [*network.pop("activation"), network.pop("output_activation")],
         "input_names": [source.name for source in steps.sources],
+        "input_units": [one.unit for one in steps.inputs],
+        "output_units": steps.answer_units[-len(model.encoder.output_names) :],
         "output_names": list(model.encoder.output_names),
         "classes": list(model.encoder.classes),
         **{key: [feature[part] for feature in features] for key, part in _PER_FEATURE.items()},

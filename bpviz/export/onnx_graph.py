@@ -2,16 +2,22 @@
 
 import json
 import math
+from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from bpviz.data.encoder import FLOOR
+from bpviz.data.notation import LARGEST
+from bpviz.export.inputs import Input
+from bpviz.export.onnx_labels import patterns
 from bpviz.export.steps import Stage, Steps
 from bpviz.kernels.plan import LEAK
 
-IR_VERSION, OPSET, ML_OPSET = 8, 17, 2
+# IR version and opset. Matching text needs newer ones, which other models are spared.
+_NUMBERS_ONLY, _WITH_TEXT = (8, 17), (9, 20)
 
 _OPERATORS = {"sigmoid": "Sigmoid", "tanh": "Tanh", "relu": "Relu", "softmax": "Softmax"}
 _POOLS = {"meanpool": "AveragePool", "maxpool": "MaxPool"}
@@ -52,16 +58,17 @@ def build(steps: Steps, text_inputs: dict[int, str]) -> ModelProto:
         best = graph.add("ArgMax", first, axis=1, keepdims=0)
         graph.add("Gather", np.array(steps.answers, object), best, result="class")
         outputs.append(describe("class", TensorProto.STRING, ["rows"]))
-    opsets = [helper.make_opsetid("", OPSET)]
-    opsets += [helper.make_opsetid("ai.onnx.ml", ML_OPSET)] * bool(text_inputs)
+    ir_version, opset = _WITH_TEXT if text_inputs else _NUMBERS_ONLY
     model = helper.make_model(
         helper.make_graph(graph.nodes, "network", inputs, outputs, graph.constants),
-        ir_version=IR_VERSION,
-        opset_imports=opsets,
+        ir_version=ir_version,
+        opset_imports=[helper.make_opsetid("", opset)],
         producer_name="bpviz",
     )
     names = {
         "input_names": [steps.sources[index].name for index in numeric],
+        "input_units": [one.unit for at, one in enumerate(steps.inputs) if at not in text_inputs],
+        "target_units": [] if steps.classifies else steps.answer_units,
         "dates": [source.name for source in steps.sources if source.kind == "date"],
         "categories": {steps.sources[i].name: steps.sources[i].labels for i in text_inputs},
         "targets": steps.model.encoder.targets,
@@ -74,30 +81,36 @@ def build(steps: Steps, text_inputs: dict[int, str]) -> ModelProto:
 
 def _raw(graph: Graph, steps: Steps, numeric: list[int], text_inputs: dict[int, str]) -> str:
     """Each feature's raw cell: a number without sentinels, or a category's position."""
-    parts = [_without_sentinels(graph, steps, numeric)] if numeric else []
+    inputs = steps.inputs
+    parts = [_numbers(graph, [inputs[index] for index in numeric])] if numeric else []
     for index, name in text_inputs.items():
-        labels = steps.sources[index].labels or ("",)
-        position = graph.add(
-            "LabelEncoder",
-            name,
-            domain="ai.onnx.ml",
-            keys_strings=labels,
-            values_int64s=range(len(labels)),
-            default_int64=-1,
-        )
-        parts.append(graph.add("Unsqueeze", graph.cast(position, np.float64), [1]))
+        parts.append(graph.add("Unsqueeze", _position(graph, inputs[index], name), [1]))
     raw = graph.add("Concat", *parts, axis=1) if len(parts) > 1 else parts[0]
     columns = np.argsort([*numeric, *text_inputs])[[f.source for f in steps.features]]
     unmoved = np.array_equal(columns, np.arange(len(steps.sources)))
     return raw if unmoved else graph.add("Gather", raw, columns.astype(np.int64), axis=1)
 
 
-def _without_sentinels(graph: Graph, steps: Steps, numeric: list[int]) -> str:
-    sources, raw = [steps.sources[index] for index in numeric], "input"
-    instead = np.array([source.replacement for source in sources], float)
-    for turn in range(max(len(source.sentinels) for source in sources)):
-        codes = [s.sentinels[turn] if turn < len(s.sentinels) else math.nan for s in sources]
-        raw = graph.add("Where", graph.add("Equal", raw, np.array(codes, float)), instead, raw)
+def _position(graph: Graph, category: Input, name: str) -> str:
+    position = graph.constant(-1.0)
+    for own, pattern in reversed(patterns(category) or [(-1, " ")]):
+        fits = graph.add("RegexFullMatch", name, pattern=pattern)
+        position = graph.add("Where", fits, float(own), position)
+    return position
+
+
+def _numbers(graph: Graph, inputs: list[Input]) -> str:
+    huge = graph.add("Greater", graph.add("Abs", "input"), LARGEST)
+    raw = graph.add("Where", huge, math.nan, "input")
+    raw = _replaced(graph, raw, [one.markers for one in inputs], math.nan)
+    instead = np.array([one.source.replacement for one in inputs], float)
+    return _replaced(graph, raw, [one.source.sentinels for one in inputs], instead)
+
+
+def _replaced(graph: Graph, raw: str, codes: Sequence[Sequence[float]], instead: Any) -> str:
+    """`codes` has those of each column."""
+    for turn in zip_longest(*codes, fillvalue=math.nan):
+        raw = graph.add("Where", graph.add("Equal", raw, np.array(turn, float)), instead, raw)
     return raw
 
 

@@ -26,7 +26,7 @@ def _calling(steps: Steps, path: Path) -> str:
         f"{name!r}: [{typical_cell(steps.sources[index]) or ''!r}]"
         for index, name in _text_inputs(steps).items()
     ]
-    names = [repr(s.name) + " in days since 1970" * (s.kind == "date") for s in numeric]
+    names = [repr(one.title) for one in steps.inputs if one.source.kind != "category"]
     results = "probabilities, classes" if steps.classifies else "[values]"
     return (
         "import numpy, onnxruntime\n"

@@ -7,9 +7,13 @@ from pprint import pformat
 from typing import Any
 
 from bpviz.data.encoder import FLOOR
+from bpviz.data.names import DECIMAL
+from bpviz.data.notation import LARGEST, SECONDS, SERIAL_OF_1970, SHARES
+from bpviz.data.reading.units import accepted_units
 from bpviz.export.format import Format
+from bpviz.export.inputs import MISSING_WORDS, Input
 from bpviz.export.source_text import filled, number_lines, shortened, typical_cell
-from bpviz.export.steps import MISSING_WORDS, Stage, Steps
+from bpviz.export.steps import Stage, Steps
 from bpviz.kernels.plan import LEAK
 
 _UNITS = """\
@@ -41,6 +45,8 @@ _ENDINGS = {
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
     sources = steps.sources
     numeric = steps.model.encoder.numeric_classes
+    units = [(one.source.name, one.unit) for one in steps.inputs]
+    units += zip(steps.answers, steps.answer_units, strict=True)
     text = filled(
         "module.py.txt",
         origin=repr(steps.model.origin),
@@ -49,6 +55,7 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
         answers=_literal(_numbers(steps.answers) if numeric else list(steps.answers)),
         categories=_literal({s.name: list(s.labels) for s in sources if s.kind == "category"}),
         dates=_literal([source.name for source in sources if source.kind == "date"]),
+        units=_literal({name: unit for name, unit in units if unit}),
         sentinels=_literal(
             {
                 s.name: (list(map(float, s.sentinels)), s.replacement and float(s.replacement))
@@ -56,7 +63,10 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
                 if s.sentinels
             }
         ),
-        missing=repr(MISSING_WORDS),
+        notations=_literal({one.source.name: n for one in steps.inputs if (n := _notation(one))}),
+        missing=_literal(MISSING_WORDS),
+        largest=repr(LARGEST),
+        decimal=repr(DECIMAL.pattern),
         ending=_ENDINGS[steps.ending].format(steps=steps, kind="" if numeric else ", object"),
         dtype=steps.dtype.name,
         leak=LEAK,
@@ -71,6 +81,29 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
         ),
     )
     return {path: text.encode()}
+
+
+def _notation(one: Input) -> dict[str, Any]:
+    """What the module needs to read the input's cells, without the parts that are empty."""
+    source, notation = one.source, one.notation
+    parts: dict[str, Any] = {"markers": notation.markers}
+    if source.kind == "category":
+        parts = {"markers": one.gaps}
+    elif source.kind == "date":
+        parts |= {"order": notation.date_order, "first_year": notation.first_year}
+        if notation.form == "serial":
+            parts["serials_from"] = source.high + SERIAL_OF_1970 / 2
+    else:
+        units = accepted_units(source.name, notation.units)
+        parts |= {
+            "marker_values": one.markers,
+            "decimal": notation.decimal,
+            "units": {unit: power + SHARES.get(unit, 0) for unit, power in units.items()},
+            "<": [(limit, notation.beyond("<", limit)) for limit in notation.below],
+            ">": [(limit, notation.beyond(">", limit)) for limit in notation.above],
+            "seconds": SECONDS.get(notation.form),
+        }
+    return {key: part for key, part in parts.items() if part}
 
 
 def _literal(value: Any) -> str:
@@ -99,7 +132,7 @@ def _calling(steps: Steps, path: Path) -> str:
         opening = f'import runpy\npredict = runpy.run_path({path.name!r})["predict"]'
     return (
         f"{opening}\n"
-        f"# {shortened([repr(source.name) for source in steps.sources])}\n"
+        f"# {shortened([repr(one.title) for one in steps.inputs])}\n"
         f"predict([[{shortened([repr(typical_cell(source)) for source in steps.sources])}]])\n"
         f"# gives {'one of ' * steps.classifies}{shortened(list(map(repr, steps.answers)))}"
     )

@@ -6,6 +6,8 @@ from typing import Literal
 import numpy as np
 
 from bpviz.data.features import Feature, Source
+from bpviz.data.notation import Notation
+from bpviz.export.inputs import Input
 from bpviz.model import Model
 from bpviz.network.architecture import Layer
 
@@ -13,9 +15,6 @@ from bpviz.network.architecture import Layer
 # softmax: the outputs are the probabilities already.
 # single: one output is the second class's share.  shares: an output for each class, normalised.
 Ending = Literal["units", "softmax", "single", "shares"]
-
-# What counts as an empty cell among numbers and dates, in any letter case.
-MISSING_WORDS = ("", "?", "-", "na", "n/a", "nan", "nat", "<na>", "null", "none")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +65,19 @@ class Steps:
             low=float(encoder.low),
             span=float(encoder.high - encoder.low),
         )
+
+    @property
+    def inputs(self) -> list[Input]:
+        """Each of `sources`, with how its cells are read."""
+        return [Input(source, self._notation(source.name)) for source in self.sources]
+
+    @property
+    def answer_units(self) -> list[str]:
+        """Empty for classes, and where nothing says."""
+        return ["" if self.classifies else self._notation(n).unit_words(n) for n in self.answers]
+
+    def _notation(self, name: str) -> Notation:
+        return self.model.encoder.notations.get(name, Notation())
 
     @property
     def classifies(self) -> bool:

@@ -18,10 +18,11 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
 def _obstacle(steps: Steps) -> str | None:
     neurons = sum(stage.layer.units for stage in steps.stages)
     needed = 2 * (len(steps.sources) + neurons + len(steps.answers) + 1) + len(steps.features)
+    needed += len(steps.sources)
     if needed <= _MOST_COLUMNS:
         return None
     return (
-        f"A sheet has {_MOST_COLUMNS:,} columns, and this network needs {needed:,}: about three "
+        f"A sheet has {_MOST_COLUMNS:,} columns, and this network needs {needed:,}: about four "
         "for each input and two for each neuron; use fewer, or export .py, .c or .onnx."
     )
 
@@ -30,7 +31,7 @@ def _calling(steps: Steps, path: Path) -> str:
     targets = [f"predicted {name}" for name in steps.model.encoder.targets]
     return (
         f"Open {path.name} in Excel or LibreOffice, at the Predict sheet.\n"
-        f"Type or paste raw values under {shortened([repr(s.name) for s in steps.sources])}.\n"
+        f"Type or paste raw values under {shortened([repr(one.title) for one in steps.inputs])}.\n"
         f"Read {shortened(list(map(repr, targets)))} beside them.\n"
         "For more rows, select a whole row and fill it down."
     )

@@ -12,14 +12,12 @@ import numpy as np
 from xlsxwriter.utility import xl_col_to_name as letter
 
 from bpviz.data.encoder import FLOOR
-from bpviz.data.features import Source
+from bpviz.data.table import Column
+from bpviz.export import workbook_cells as cells
 from bpviz.export.examples import Examples
-from bpviz.export.steps import MISSING_WORDS, Stage, Steps
+from bpviz.export.steps import Stage, Steps
 from bpviz.kernels.plan import LEAK
 
-EPOCH_SERIAL = 25569  # 1970-01-01, as spreadsheets count days
-
-_MISSING = "{" + ",".join(f'"{word}"' for word in MISSING_WORDS) + "}"
 _OPS = {
     "value": 'IF({raw}="",{fill},{raw})',
     "is": "IF({raw}={argument},1,0)",
@@ -85,23 +83,36 @@ class Row:
         return span
 
     def _read(self) -> Span:
-        formulas, shown, first_label = [], [], 2
-        for index, source in enumerate(self.steps.sources):
-            values = source.read(self.examples.table.columns[index])
-            if source.kind == "category":
-                formulas.append(_position(self.inputs[index], first_label, len(source.labels)))
-                first_label += len(source.labels)
+        """Each cell as a number or as tidy text, and then as the network takes it."""
+        inputs, columns = self.steps.inputs, self.examples.table.columns
+        first = [
+            cells.tidied(self.inputs[index])
+            if one.source.kind == "category"
+            else cells.number(self.inputs[index], one, index + 2)
+            for index, one in enumerate(inputs)
+        ]
+        titles = [f"cell {one.source.name}" for one in inputs]
+        typed = self._add(titles, first, map(_as_typed, columns))
+        formulas, shown, top = [], [], 2
+        for index, (one, column) in enumerate(zip(inputs, columns, strict=True)):
+            values = one.source.read(column)
+            if one.source.kind == "category":
+                count = len(one.spellings)
+                formulas.append(cells.position(self.inputs[index], typed[index], top, count))
+                top += count
                 shown.append(values + 1)
             else:
-                formulas.append(_number(self.inputs[index], source))
-                shown.append(["" if np.isnan(value) else value for value in values])
+                formulas.append(cells.without_codes(typed[index], one))
+                shown.append(_gaps_as_text(values))
         return self._add([f"read {s.name}" for s in self.steps.sources], formulas, shown)
 
     def _features(self, raw: Span, x: np.ndarray) -> Span:
         formulas = []
         for line, feature in enumerate(self.steps.features, 2):
             fill, offset, scale = (f"Scaling!${column}${line}" for column in "BCD")
-            argument = feature.argument + (feature.op == "is")
+            argument = feature.argument
+            if self.steps.sources[feature.source].kind == "category":
+                argument += 1
             value = _OPS[feature.op].format(raw=raw[feature.source], fill=fill, argument=argument)
             formulas.append(f"({value}-{offset})*{scale}")
         return self._add([f"scaled {f.name}" for f in self.steps.features], formulas, x.T)
@@ -155,23 +166,11 @@ class Row:
         return [f"{lifted[i]}/SUM({lifted})" for i in each]
 
 
-def _number(cell: str, source: Source) -> str:
-    """Empty text where the cell is missing. Any other text is an error, never a silent gap."""
-    value = f"{cell}-{EPOCH_SERIAL}" if source.kind == "date" else f"{cell}+0"
-    if source.sentinels:
-        tests = ",".join(f"{value}={code:.17G}" for code in source.sentinels)
-        instead = '""' if source.replacement is None else f"{source.replacement:.17G}"
-        value = f"IF(OR({tests}),{instead},{value})"
-    return f'IF(OR(LOWER(TRIM({cell}))={_MISSING}),"",{value})'
+def _as_typed(column: Column) -> list[Any]:
+    if column.kind == "category":
+        return [" ".join(column.text(row).split()) for row in range(len(column.values))]
+    return _gaps_as_text(column.values)
 
 
-def _position(cell: str, first: int, count: int) -> str:
-    """From 1, or 0 if unknown. Lookups are avoided because they read * and ? as wildcards."""
-    if not count:
-        return "0"
-    labels, codes = (f"Categories!${c}${first}:${c}${first + count - 1}" for c in "BC")
-    exact, loose = (
-        f'EXACT({labels}&"",{cell}&"")',
-        f"EXACT(LOWER(TRIM({labels})),LOWER(TRIM({cell})))",
-    )
-    return f"IF(SUMPRODUCT(1*{loose})=1,SUMPRODUCT({loose}*{codes}),SUMPRODUCT({exact}*{codes}))"
+def _gaps_as_text(values: np.ndarray) -> list[Any]:
+    return ["" if np.isnan(value) else value for value in values]

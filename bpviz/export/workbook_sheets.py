@@ -10,21 +10,25 @@ from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name as letter
 from xlsxwriter.worksheet import Worksheet
 
+from bpviz.data.notation import SECONDS, SERIAL_OF_1970
+from bpviz.data.reading.objects import duration_word
 from bpviz.data.table import Column
 from bpviz.export.examples import Examples
+from bpviz.export.inputs import Input, Spelling
 from bpviz.export.steps import Steps
-from bpviz.export.workbook_row import EPOCH_SERIAL, Computed, Row
+from bpviz.export.workbook_row import Computed, Row
 
 _GUIDE = (
     "On the Predict sheet, type or paste raw values in the yellow columns and read the green ones.",
     "For more rows, select a whole row and fill it down. The grey columns show the working.",
-    "An empty cell, or a category that the network never saw, counts as missing.",
+    "An empty cell, or a category that the network never saw, counts as missing. Inputs has units.",
     "The example rows are made up. Below, their results are compared with what bpviz answered.",
 )
 _HEADING = {"bold": True, "text_wrap": True, "valign": "top", "bottom": 1}
-_HEADING_HEIGHT = 32
+_HEADING_HEIGHT, _LONGEST_HINT = 32, 255
 _STYLES: dict[str, dict[str, Any]] = {
     "input": {"bg_color": "#FFF9E5"},
+    "text": {"bg_color": "#FFF9E5", "num_format": "@"},
     "date": {"bg_color": "#FFF9E5", "num_format": "yyyy-mm-dd hh:mm"},
     "result": {"bg_color": "#EAF6EA"},
     "share": {"bg_color": "#EAF6EA", "num_format": "0.0000"},
@@ -38,7 +42,7 @@ _STYLES: dict[str, dict[str, Any]] = {
 
 class _Sheet(Worksheet):
     def _prepare_formula(self, formula: str, expand_future_functions: bool = False) -> str:
-        """Skips a search for newer functions, which are not used and take most of the time."""
+        """Skips a search for newer functions, which takes most of the time. Ours are marked."""
         return formula
 
 
@@ -103,29 +107,52 @@ class _Book:
             self.put(sheet, line, 1, cells[1:])
 
 
-def _label(text: str) -> str | float:
-    """A plain number is stored as one, so that it matches a typed one in any locale."""
-    return float(text) if re.fullmatch(r"(0|-?[1-9]\d{0,6})(\.\d{0,3}[1-9])?", text, re.A) else text
-
-
-def _cells(column: Column) -> list[str | float | None]:
+def _cells(column: Column, one: Input) -> list[str | float | None]:
     if column.kind == "category":
-        return [_label(column.labels[code]) if code >= 0 else None for code in column.values]
-    values = column.values + EPOCH_SERIAL * (column.kind == "date")
-    return [None if np.isnan(value) else value for value in values.tolist()]
+        return [column.labels[code] if code >= 0 else None for code in column.values]
+    values = column.values + (SERIAL_OF_1970 if column.kind == "date" else 0)
+    cells: list[Any] = [None if np.isnan(value) else value for value in values.tolist()]
+    if not (seconds := SECONDS.get(one.notation.form)):
+        return cells
+    mark = one.notation.decimal or "."
+    return [None if cell is None else _time(cell, seconds).replace(".", mark) for cell in cells]
 
 
-def _examples(book: _Book, sheet: Worksheet, top: int, left: int, examples: Examples) -> None:
-    for index, column in enumerate(examples.table.columns, left):
+def _time(value: float, seconds: int) -> str:
+    whole = value >= 0 and abs(value * seconds - round(value * seconds)) < 1e-9
+    return duration_word(value * seconds) if whole else repr(value)
+
+
+def _style(one: Input) -> str:
+    """As text, a typed 1.10 keeps its zero, and a typed 30:34 is not taken for a day's share."""
+    if one.source.kind == "category" or one.notation.form in SECONDS:
+        return "text"
+    return "date" if one.source.kind == "date" else "input"
+
+
+def _unit(one: Input) -> str:
+    """As it applies to a cell that is typed."""
+    if one.source.kind == "date":
+        return "a date"
+    return "a category" if one.source.kind == "category" else one.unit
+
+
+def _examples(book: _Book, sheet: Worksheet, top: int, left: int, row: Row) -> None:
+    pairs = zip(row.examples.table.columns, row.steps.inputs, strict=True)
+    for index, (column, one) in enumerate(pairs, left):
         book.put(sheet, top, index, [column.name], "input heading")
-        for line, cell in enumerate(_cells(column), top + 1):
-            book.put(sheet, line, index, [cell], "date" if column.kind == "date" else "input")
+        for line, cell in enumerate(_cells(column, one), top + 1):
+            book.put(sheet, line, index, [cell], _style(one))
 
 
 def _predict_sheet(book: _Book, row: Row) -> None:
     sheet = book.sheet("Predict", row.working_start + len(row.working))
     sheet.freeze_panes(1, 0)
-    _examples(book, sheet, 0, 0, row.examples)
+    _examples(book, sheet, 0, 0, row)
+    for index, one in enumerate(row.steps.inputs):
+        if one.unit and one.source.kind == "number":
+            hint = {"validate": "any", "input_message": one.unit[:_LONGEST_HINT]}
+            sheet.data_validation(0, index, sheet.xls_rowmax - 1, index, hint)
     for index, column in enumerate(row.results, row.inputs.count):
         share = row.steps.classifies and index >= row.answers.start
         book.put(sheet, 0, index, [column.title], "result heading")
@@ -145,7 +172,7 @@ def _check_sheet(book: _Book, row: Row) -> None:
         book.put(sheet, line, 0, [sentence])
     titles = [f"{kind} {name}" for kind in ("bpviz:", "tolerance:") for name in row.steps.answers]
     book.put(sheet, top, 0, ["row of Predict", "check", *titles], "heading")
-    _examples(book, sheet, top, left, examples)
+    _examples(book, sheet, top, left, row)
 
     def own(start: int, width: int) -> str:
         return f"{letter(start)}@:{letter(start + width - 1)}@"
@@ -169,11 +196,10 @@ def _check_sheet(book: _Book, row: Row) -> None:
 def _constant_sheets(book: _Book, steps: Steps) -> None:
     scaling = [(f.name, f.fill, f.offset, f.scale) for f in steps.features]
     book.table("Scaling", ["network input", "if missing", "subtract", "then multiply by"], scaling)
-    labels = [
-        (s.name, _label(text), n) for s in steps.sources for n, text in enumerate(s.labels, 1)
-    ]
+    labels = [_category_row(one, spelling) for one in steps.inputs for spelling in one.spellings]
     if labels:
-        book.table("Categories", ["column", "category", "number"], labels)
+        titles = ["column", "category", "number", "spelt exactly", "or in any case"]
+        book.table("Categories", titles, labels)
     names = steps.unit_names
     for stage in steps.stages:
         rows = zip(names[stage.number], stage.b.tolist(), stage.W.tolist(), strict=True)
@@ -184,7 +210,16 @@ def _constant_sheets(book: _Book, steps: Steps) -> None:
         )
     if steps.classifies:
         numeric = steps.model.encoder.numeric_classes
-        book.table("Outputs", ["class"], [[_label(n) if numeric else n] for n in steps.answers])
+        book.table("Outputs", ["class"], [[float(n) if numeric else n] for n in steps.answers])
     else:
-        rows = zip(steps.answers, steps.offset, steps.scale, strict=True)
-        book.table("Outputs", ["target", "offset", "scale"], rows)
+        outputs = zip(steps.answers, steps.offset, steps.scale, steps.answer_units, strict=True)
+        book.table("Outputs", ["target", "offset", "scale", "unit"], outputs)
+    inputs = [(i.source.name, _unit(i), i.notation.unit, *i.notation.markers) for i in steps.inputs]
+    book.table("Inputs", ["column", "unit", "may be written with", "also missing"], inputs)
+
+
+def _category_row(one: Input, spelling: Spelling) -> tuple[Any, ...]:
+    label = one.source.labels[spelling.position] if spelling.position >= 0 else "(missing)"
+    loose = spelling.text.lower() if spelling.number is None else spelling.number
+    texts = (" ".join(spelling.text.split()), None) if spelling.exact else (None, loose)
+    return one.source.name, label, spelling.position + 1, *texts

@@ -67,7 +67,7 @@ def test_a_typed_date_must_be_certain(data):
 
     for text in "2024-03-31", "2024-03-31 18:00:00", "":
         assert day(text) == text
-    for text in "12", "20240331", "NaT", "01/02/2024":
+    for text in "12", "20240331", "soon", "31/02/2024":
         with pytest.raises(InputError, match="Write day as"):
             day(text)
 

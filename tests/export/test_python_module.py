@@ -54,7 +54,7 @@ def test_rows_may_take_any_usual_form(mixed):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        (["blue", "1,5", 19723, "", 2], "'a' must be a number"),
+        (["blue", "5 kg", 19723, "", 2], "'a' must be a number"),
         (["blue", 1, "03/04/2024", "", 2], "'when' must be a date"),
         (["blue", 1, "20240403", "", 2], "'when' must be a date"),
         (["blue", 1], "needs 5 values"),

@@ -1,73 +1,19 @@
 """Workbooks are typed into, filled down and recalculated by LibreOffice."""
 
-import copy
-import re
 import shutil
-import subprocess
-import zipfile
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from python_calamine import CalamineWorkbook
-from xlsxwriter.utility import xl_rowcol_to_cell
 
 from bpviz.export import export_model
+from tests.export.spreadsheet import FIRST_ADDED, calculate, edited, fill_down, sheet, type_into
 
-MAIN = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
-FIRST_ADDED = 7  # below the heading and the examples
 TYPED = [
     ["blue", 1, 45292, None, None],
     [" BLUE ", "1", "2024-01-01", " ", "N/A"],
     ["blue", "one", 45292, None, None],
 ]
-
-
-def sheet(path, name):
-    return CalamineWorkbook.from_path(path).get_sheet_by_name(name).to_python()
-
-
-def type_into(cell, value):
-    cell[:] = []
-    cell.attrib.pop("t", None)
-    cell.attrib.pop("s", None)
-    if isinstance(value, str):
-        cell.set("t", "inlineStr")
-        text = re.sub(r"_(?=x[0-9A-F]{4}_)|\a", lambda c: f"_x{ord(c[0]):04X}_", value)
-        ElementTree.SubElement(ElementTree.SubElement(cell, MAIN + "is"), MAIN + "t").text = text
-    elif value is not None and not np.isnan(value):
-        ElementTree.SubElement(cell, MAIN + "v").text = repr(value)
-
-
-def fill_down(data, rows):
-    """Copy the first example, moving relative row numbers as a spreadsheet does."""
-    for line, values in enumerate(rows, FIRST_ADDED):
-        row = copy.deepcopy(data[1])
-        row.set("r", str(line + 1))
-        for index, cell in enumerate(row):
-            cell.set("r", re.sub(r"\d+", str(line + 1), cell.get("r")))
-            if index < len(values):
-                assert cell.get("r") == xl_rowcol_to_cell(line, index)
-                type_into(cell, values[index])
-            for formula in cell.iter(MAIN + "f"):
-                formula.text = re.sub(r"(?<=[A-Z])2\b", str(line + 1), formula.text)
-        data.append(row)
-
-
-def edited(path, target, changes):
-    """A copy without stored results, in which each numbered sheet has been changed."""
-    with zipfile.ZipFile(path) as old, zipfile.ZipFile(target, "w") as new:
-        for name in old.namelist():
-            content = old.read(name)
-            if found := re.fullmatch(r"xl/worksheets/sheet(\d+).xml", name):
-                root = ElementTree.fromstring(content)
-                for cell in root.findall(f".//{MAIN}c[{MAIN}f]"):
-                    cell[:] = [cell.find(MAIN + "f")]
-                    cell.attrib.pop("t", None)
-                changes.get(int(found[1]), len)(root.find(MAIN + "sheetData"))
-                content = ElementTree.tostring(root)
-            new.writestr(name, content)
 
 
 @pytest.fixture(scope="module")
@@ -90,9 +36,7 @@ def folder(cases, program, tmp_path_factory):
     changes = {1: lambda data: type_into(data[1][0], 0.5), 5: lambda data: type_into(data[1][1], 3)}
     edited(folder / "softmax.xlsx", typed / "tampered.xlsx", changes)
     shutil.copy(folder / "softmax.xlsx", typed / "untouched.xlsx")
-    profile = f"-env:UserInstallation={(folder / 'profile').as_uri()}"
-    convert = ["--headless", "--convert-to", "xlsx", "--outdir", folder / "done"]
-    subprocess.run([soffice, profile, *convert, *typed.iterdir()], check=True, capture_output=True)
+    calculate(soffice, typed.iterdir(), folder)
     return folder
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from bpviz.data.notation import Form
+from bpviz.data.notation import SECONDS, Form
 from bpviz.data.reading import dates
 
 _COLONS = re.compile(
@@ -19,7 +19,6 @@ _SPELLED = re.compile(
     ),
     re.ASCII | re.IGNORECASE,
 )
-_SECONDS = {"minutes": 60, "hours": 3600, "clock": 3600}
 
 
 def is_duration(word: str) -> bool:
@@ -32,7 +31,7 @@ def time_value(word: str, form: Form) -> float:
     """In the unit of `form`, which is also that of the first of two parts; NaN if it is no time."""
     if form != "minutes" and not math.isnan(hours := dates.hours(word)):
         return hours
-    return _seconds(word, _SECONDS[form]) / _SECONDS[form]
+    return _seconds(word, SECONDS[form]) / SECONDS[form]
 
 
 def duration_form(words: Sequence[str]) -> Form:

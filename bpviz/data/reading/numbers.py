@@ -114,7 +114,7 @@ class Numbers:
         self.units = [number.unit for number in parsed]
         self.signs = np.array([number.sign for number in parsed], object)
         self.valid = ~(np.isnan(self.point) & np.isnan(self.comma))
-        self.ambiguous = (self.point != self.comma) & ~np.isnan(self.point + self.comma)
+        self.ambiguous = (self.point != self.comma) & ~np.isnan(self.point) & ~np.isnan(self.comma)
         self.votes = Counter(
             {
                 ".": int(counts[self.valid & np.isnan(self.comma)].sum()),

@@ -16,13 +16,13 @@ def word_of(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return number_word(float(value))
     if isinstance(value, datetime.timedelta):
-        return _duration_word(value.total_seconds())
+        return duration_word(value.total_seconds())
     if isinstance(value, bytes):
         return value.decode(errors="replace")
     return str(value)
 
 
-def _duration_word(seconds: float) -> str:
+def duration_word(seconds: float) -> str:
     minutes, rest = divmod(round(abs(seconds), 6), 60)
     word = f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{rest:09.6f}".rstrip("0").rstrip(".")
     return "-" + word if seconds < 0 else word
