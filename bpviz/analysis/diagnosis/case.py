@@ -1,64 +1,29 @@
 """The measurements that the checks share. Each is made once, and only if a check asks for it."""
 
-import functools
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from bpviz.analysis.scores import Predictions, predictions
-from bpviz.model import Model
+from bpviz.analysis.diagnosis.trials import Fit, Result, kept_weights
 from bpviz.network.architecture import Layer
 from bpviz.network.engine import Signals
 from bpviz.settings import Settings
-from bpviz.training.changes import carried_over
 from bpviz.training.optimizers import optimizer_of
-from bpviz.training.problem import Problem
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot
-from bpviz.training.trainer import Trainer
 
-SAMPLE_ROWS = 1000
 _SIGNAL_ROWS, _SIGNAL_VALUES = 256, 1_000_000
-_TRIAL_SECONDS = 0.05
+_TRIAL_SECONDS, _LAST_TRIAL_SECONDS = 0.03, 0.1  # while a run trains, and once it is over
 _POOR_FIT, _GOOD_ACCURACY = 0.1, 0.98
 # A plateau shorter than this many updates may yet end by itself, as XOR's does.
 _PATIENT_UPDATES, _FEWEST_UPDATES = 50_000, 100
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
-    """Answers on a sample of one split. Errors are shares of the error of guessing, so they mean
-    the same under every loss: 1 is a guess, and 0 is perfect."""
-
-    found: Predictions
-    residuals: np.ndarray
-    errors: np.ndarray  # of each row
-
-    @classmethod
-    def of(cls, run: Run, snapshot: Snapshot, split: str) -> "Fit":
-        found = predictions(Model.of(run, snapshot), run.dataset, split, SAMPLE_ROWS)
-        if found.probabilities is None:
-            scale = np.array(run.dataset.encoder.target_scale)
-            wanted, answers = found.actual / scale, found.predicted / scale
-        else:
-            answers = found.probabilities
-            wanted = (found.actual[:, None] == np.arange(answers.shape[1])) * 1.0
-        guessing = wanted.var(axis=0).sum() if np.ptp(wanted, axis=0).any() else np.inf
-        residuals = answers - wanted
-        return cls(found, residuals, np.sum(residuals**2, axis=1) / guessing)
-
-    @property
-    def error(self) -> float:
-        return float(self.errors.mean())
-
-
-@dataclass(frozen=True, eq=False)
 class Case:
     run: Run
     now: Snapshot
-    in_use: Snapshot  # differs from `now` once a finished run rests on its best weights
 
     @property
     def settings(self) -> Settings:
@@ -80,13 +45,29 @@ class Case:
         return curve[: np.searchsorted(curve["seen"], self.now.seen, "right")]
 
     @cached_property
-    def train(self) -> Fit:
-        return Fit.of(self.run, self.now, "train")
+    def kept(self) -> Snapshot:
+        """Differs from `now` once a finished run rests on its best weights."""
+        return kept_weights(self.run, self.now) if self.now.stopped else self.now
 
     @cached_property
-    def validation(self) -> Fit | None:
-        has_rows = self.run.problem.validation_rows
-        return Fit.of(self.run, self.now, "validation") if has_rows else None
+    def train(self) -> Fit:
+        return Fit.of(self.run, self.kept, "train")
+
+    @cached_property
+    def result(self) -> Result:
+        """What a trial has to beat."""
+        return Result.of(self.run, kept_weights(self.run, self.now))
+
+    @property
+    def trial_seconds(self) -> float:
+        return _LAST_TRIAL_SECONDS if self.now.stopped else _TRIAL_SECONDS
+
+    @property
+    def trial_rows(self) -> int:
+        """No more than the run has had. While it goes on, a power of two, so that trials are
+        seldom repeated."""
+        rows = self.now.seen if self.now.stopped else 2 ** self.since_change.bit_length() // 2
+        return min(rows, self.run.rows_in(self.trial_seconds))
 
     @cached_property
     def since_change(self) -> int:
@@ -125,27 +106,3 @@ class Case:
         rows = (part[picks] for part in problem.coded("train"))
         signals = problem.engine(self.settings.rule).signals(self.now.weights, *rows)
         return [pair for pair in zip(layers, signals, strict=True) if pair[0].inputs]
-
-    def better_with(self, **change: Any) -> float | None:
-        """The training error of a short trial from the first weights, if it is clearly lower than
-        this run's on validation rows too. The trial never trains for longer than the run has."""
-        # A power of two, so that the trial is seldom repeated while the run goes on.
-        rows = min(2 ** self.since_change.bit_length() // 2, self.run.rows_in(_TRIAL_SECONDS))
-        settings = self.settings.changed(**change, stop="never")
-        tried = _trial(self.run.problem, self.first, settings, rows)
-        if tried.stopped == "diverged":
-            return None
-        errors = []
-        for split, own in ("train", self.train), ("validation", self.validation):
-            if own:
-                errors.append(Fit.of(self.run, tried, split).error)
-                if not own.error - errors[-1] > np.clip(0.4 * own.error, 0.07, 0.2):
-                    return None
-        return errors[0]
-
-
-@functools.lru_cache(maxsize=4)
-def _trial(problem: Problem, first: Snapshot, settings: Settings, rows: int) -> Snapshot:
-    trainer = Trainer(problem, carried_over(first, settings))
-    trainer.advance(rows)
-    return trainer.snapshot()

@@ -9,7 +9,7 @@ from bpviz.analysis.diagnosis.finding import Finding
 from bpviz.analysis.score_text import number
 from bpviz.training.snapshot import epoch_text
 
-_UNUSUAL = 5  # times the method's usual rate, either way
+UNUSUAL = 5  # times the method's usual rate, either way
 _LARGE_VALUES = 5  # a root mean square; scaled values have about 1
 
 
@@ -33,27 +33,29 @@ def diverged(case: Case) -> Finding:
 
 def too_high(case: Case) -> Finding | None:
     rate, usual = case.settings.learning_rate, case.usual_rate
-    if not (rate and usual and case.struggling and (calmer(case) or case.settled)):
+    if not (rate and usual and (calmer(case) or case.settled)):
         return None
     sentence = f"The learning rate of {rate:g} is too high: the steps overshoot."
-    return _tried(case, "rate_too_high", sentence, min(rate / 10, usual), "Lower the rate")
+    remedy = {"learning_rate": _rounded(min(rate / 10, usual))}
+    return Finding("rate_too_high", sentence, "", remedy, "Lower the rate", 0)
 
 
 def too_low(case: Case) -> Finding | None:
     rate, usual = case.settings.learning_rate, case.usual_rate
-    if not (rate and usual and case.struggling) or calmer(case):
+    if not (rate and usual) or calmer(case):
         return None
     # Almost any run would get ahead with longer steps while it is young.
-    if rate * _UNUSUAL > usual and not (case.settled and case.now.updates >= 1000):
+    if rate * UNUSUAL > usual and not (case.settled and case.now.updates >= 1000):
         return None
     sentence = f"The learning rate of {rate:g} is too low: the error falls very slowly."
-    return _tried(case, "rate_too_low", sentence, max(rate * 10, usual), "Raise the rate")
+    remedy = {"learning_rate": _rounded(max(rate * 10, usual))}
+    return Finding("rate_too_low", sentence, "", remedy, "Raise the rate", 0)
 
 
 def calmer(case: Case) -> dict[str, Any]:
     """The usual rate, if this run's is far above it."""
     rate, usual = case.settings.learning_rate, case.usual_rate
-    return {"learning_rate": usual} if rate and usual and rate >= _UNUSUAL * usual else {}
+    return {"learning_rate": usual} if rate and usual and rate >= UNUSUAL * usual else {}
 
 
 def scaling_remedy(case: Case) -> dict[str, Any]:
@@ -66,19 +68,6 @@ def scaling_remedy(case: Case) -> dict[str, Any]:
         if getattr(case.settings, name) == "none"
         and np.mean(values.astype(float) ** 2, axis=0).max() > _LARGE_VALUES**2
     }
-
-
-def _tried(case: Case, key: str, sentence: str, rate: float, action: str) -> Finding | None:
-    rate = _rounded(rate)
-    if (error := case.better_with(learning_rate=rate)) is None:
-        return None
-    evidence = (
-        f"The training error is {case.train.error:.0%} of what guessing gives; a short trial from "
-        f"the same first weights at {rate:g} reached {error:.0%}."
-    )
-    bars = ((f"rate {case.settings.learning_rate:g}", case.train.error), (f"rate {rate:g}", error))
-    title = "Training error, where guessing is 1"
-    return Finding(key, sentence, evidence, {"learning_rate": rate}, action, 0, bars, title)
 
 
 def _rounded(rate: float) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from bpviz.analysis.diagnosis.case import Case
 from bpviz.analysis.diagnosis.finding import Finding
 from bpviz.analysis.diagnosis.rates import calmer, scaling_remedy
+from bpviz.network.layout import Weights
 from bpviz.training.optimizers import OPTIMIZERS
 
 # Beyond these sums, a function's slope is under 2% of its steepest.
@@ -21,7 +22,7 @@ def identical(case: Case) -> Finding | None:
     pairs = zip(layout.views(case.first.weights), layout.views(case.now.weights), strict=True)
     for number, (first, now) in enumerate(list(pairs)[:-1], 1):
         units = len(now.W)
-        if _kinds(first.W) <= units / 2 and (kinds := _kinds(now.W)) <= units / 2:
+        if _kinds(first) <= units / 2 and (kinds := _kinds(now)) <= units / 2:
             return Finding(
                 "identical",
                 f"The neurons of layer {number} are copies of each other: they started with the "
@@ -36,8 +37,6 @@ def identical(case: Case) -> Finding | None:
 
 
 def saturated(case: Case) -> Finding | None:
-    if not case.struggling:
-        return None
     shares = [
         float(np.mean(np.abs(signals.z) > _FLAT_BEYOND.get(layer.activation, np.inf)))
         for layer, signals in case.layers[:-1]
@@ -65,8 +64,6 @@ def saturated(case: Case) -> Finding | None:
 
 
 def dead(case: Case) -> Finding | None:
-    if not case.struggling:
-        return None
     shares = [
         float(np.mean(signals.a.reshape(-1, layer.units).max(axis=0) <= 0))
         * (layer.activation == "relu")
@@ -89,7 +86,7 @@ def dead(case: Case) -> Finding | None:
 
 
 def vanishing(case: Case) -> Finding | None:
-    if not (case.struggling and case.train.error > 0.5 and len(case.layers) > 2):
+    if not (case.train.error > 0.5 and len(case.layers) > 2):
         return None
     sizes = [float(np.linalg.norm(signals.delta.astype(float))) for _, signals in case.layers]
     waited = case.settled or case.now.updates >= 1000
@@ -110,8 +107,9 @@ def vanishing(case: Case) -> Finding | None:
     )
 
 
-def _kinds(weights: np.ndarray) -> int:
+def _kinds(layer: Weights) -> int:
     """How many of a layer's neurons differ by more than rounding, judged by a random projection."""
+    weights = np.column_stack([layer.W, layer.b])
     marks = np.sort(weights @ np.random.default_rng(0).normal(size=weights.shape[1]))
     return 1 + int(np.sum(np.diff(marks) > 1e-6 * np.abs(marks).max()))
 
