@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from bpviz.data.limits import TINY
 from bpviz.training.objective import Objective
 from bpviz.training.optimizers.levenberg_marquardt import FIRST_MU, cholesky, damped_step
 
 FIRST_PENALTY = 0.001
+_EXACT = 1e-4  # the noise variance of classes that are taken to be right
 _STEPS_A_DOUBLING, _MOST_DOUBLINGS = 5, 24
 _CLEAR_GAIN, _HOPELESS_LOSS = 2, 20  # in the logarithm of the evidence
 
@@ -76,6 +78,8 @@ def _log_copies(objective: Objective, share: float) -> float:
 def _class_noise(objective: Objective) -> float:
     """The variance under which guessing among equal classes costs just its entropy.
     An estimate would fall to 0 as soon as the outputs saturate on the training rows."""
+    if objective.problem.rows < TINY:
+        return _EXACT  # so few rows are a truth table or an exercise, and are meant as they stand
     encoder, outputs = objective.problem.dataset.encoder, objective.problem.architecture.outputs
     classes = max(len(encoder.classes), 2)
     guessing = outputs * (encoder.high - encoder.low) ** 2 * (classes - 1) / classes**2
