@@ -77,6 +77,8 @@ LAYOUTS = {
     "titled second table": ([*CLEAN, [], ["Calibration"], *OTHER, [], *OTHER], "another table"),
     "wider second table": ([*CLEAN, [], list("abcdef"), *[list("123456")] * 900], "another table"),
     "second table, no gap": ([*CLEAN, list("abcd"), *DATA[:9]], "another table"),
+    "results below": ([*CLEAN, [], ["slope", "4"], ["intercept", "2"]], "another table"),
+    "key below": ([*CLEAN, [], ["name", "unit"], ["speed", "rpm"]], "another table"),
     "small table above": ([*OTHER, [], *CLEAN], "above the table"),
     "continued": ([*CLEAN[:99], [], ["Run two"], NAMES, *CLEAN[99:]], "the header again"),
     "empty row": ([*CLEAN[:99], [], *CLEAN[99:350], ["---"] * 4, *CLEAN[350:]], ""),
@@ -134,6 +136,8 @@ def test_a_sparse_column_beyond_a_gap_stays_if_scattered_or_named(read):
         (",In,,Out,,/Run,T,flow,T,flow,Yield", "Run,In T,In flow,Out T,Out flow,Yield"),
         ("A,A,A,B,B,B/x,y,z,x,y,z", "A x,A y,A z,B x,B y,B z"),
         ("A,,,,B,/u,,v,,u,/x,y,x,y,x,y", "A u x,A u y,A v x,A v y,B u x,B u y"),
+        ("Run,A,,B,,y/,1,2,1,2,", "Run,A 1,A 2,B 1,B 2,y"),
+        ("% fat,b,c,d,e,f", "% fat,b,c,d,e,f"),
         ("a,b,c,d,e,f/mm,mm,kg,s,s,K", "a,b,c,d,e,f"),
         ("Operator,Kim,,,,/,b,c,d,e,f", "column 1,b,c,d,e,f"),
         ("site,09:00,10:00,11:00,12:00,rain", "site,09:00,10:00,11:00,12:00,rain"),
@@ -157,6 +161,20 @@ def test_a_matrix_is_turned_by_the_setting_which_a_notice_names(read):
 def test_a_gap_in_the_first_variable_does_not_hide_the_orientation(read):
     rows = [NAMES, ["n/a", *DATA[0][1:]], *DATA[1:]]
     assert cells(read(turned(rows)))[2:] == DATA[1:]
+
+
+def test_a_heading_inside_the_table_is_a_question(read):
+    rows = [*CLEAN[:350], [], ["Calibration"], *CLEAN[350:]]
+    with pytest.raises(InputError, match=r"35[23] has 1 cell.*bad_rows"):
+        read(rows)
+    assert cells(read(rows, bad_rows="skip")) == CLEAN
+
+
+def test_named_spectra_with_a_target_are_cases(read):
+    spectra = [
+        [oil, *(str(k * len(oil) % 7) for k in range(60))] for oil in ("olive", "palm", "soy")
+    ]
+    assert len(read([["oil", *map(str, range(900, 959)), "fat"], *spectra])) == 3
 
 
 def test_few_long_rows_with_serial_names_are_cases(read):

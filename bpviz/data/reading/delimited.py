@@ -66,7 +66,7 @@ def read_delimited(
 def _head(stream: TextIO) -> list[str]:
     """The first block, and enough more for some rows past any long preamble."""
     head = stream.readlines(FIRST_BLOCK)
-    wanted = TINY - sum(1 for line in head if line.strip() and not is_comment([line]))
+    wanted = 2 * TINY - sum(1 for line in head if line.strip() and not is_comment([line]))
     while wanted > 0 and len(head) < 10**6 and (line := stream.readline()):
         head.append(line)
         wanted -= bool(line.strip()) and not is_comment([line])

@@ -52,12 +52,11 @@ def trimmed_grid(body: Body, settings: Settings, like: Like | None) -> Grid:
 def drop_ragged(grid: Grid, settings: Settings) -> None:
     rows = np.flatnonzero(np.isin(grid.lines, list(grid.ragged))).tolist()
     if rows and settings.bad_rows != "skip":
-        line = grid.lines[rows[0]]
-        found, width = grid.ragged[line], len(grid.columns)
+        found, width = grid.ragged[grid.lines[rows[0]]], len(grid.columns)
         fault = f"runs past column {width}" if found > width else f"ends before column {found + 1}"
         raise InputError(
-            f"Line {line} has {counted(found, 'cell')} where the table has {width}, so "
-            f"it {fault}; mend it, or set bad_rows to skip."
+            f"{grid.where(rows[0]).capitalize()} has {counted(found, 'cell')} where the table has "
+            f"{width}, so it {fault}; mend it, or set bad_rows to skip."
         )
     grid.drop(rows, "too few or too many cells")
 
@@ -107,25 +106,29 @@ def _title_above(grid: Grid, row: int) -> int:
 
 def _drop_later_tables(grid: Grid, layout: Layout) -> None:
     """Another table starts with new names: after a gap, or else over every column of values."""
-    valued = [grid.columns[at] for at in layout.valued]
     worded = np.zeros(len(grid.lines), int)
-    for cells in valued:
-        if cells.words:
-            worded += _having(cells, lambda word: not word[-1:].isdigit() or word[0].isalpha())
+    for cells in (grid.columns[at] for at in layout.valued if grid.columns[at].words):
+        worded += _having(cells, lambda w: not (w[:1] + w[-1:]).isdigit() and is_word(w))
     for row in (np.flatnonzero(worded[1:-1]) + 1).tolist():
-        names = grid.row(row)
-        if not heads(names, grid.row(row + 1)) or names in layout.header_rows:
-            continue
-        top = _title_above(grid, row)
+        names, below, top = grid.row(row), grid.row(row + 1), _title_above(grid, row)
         top -= top > 1 and not any(map(is_value, grid.row(top - 1)))
-        apart = top and grid.lines[row] - grid.lines[top - 1] > row - top + 1
-        pairs = zip(names, grid.columns, strict=True)
-        new = all(np.argmax(_having(cells, name.__eq__)) >= top for name, cells in pairs if name)
-        if new and (apart or (top and 1 < len(valued) <= min(worded[row], len(set(names))))):
-            hint = (
-                "" if grid.place == "column" else f"; to read it, set skip to {grid.lines[top] - 1}"
-            )
-            grid.notices.append(f"Left out another table, from {grid.where(top)} on{hint}.")
+        apart = top > 0 and grid.lines[row] - grid.lines[top - 1] > row - top + 1
+        if apart and filled(names) == 1 < len(layout.valued) and not worded[row + 1]:
+            grid.ragged[grid.lines[row]] = 1  # a heading: the rows under it may or may not belong
+        labelled = (
+            0 in layout.valued and names[0] != below[0] and is_word(names[0]) and is_word(below[0])
+        )
+        full = top > 0 and 1 < len(layout.valued) <= min(worded[row], len(set(names)))
+        starts = (heads(names, below) and (apart or full)) or (
+            apart and labelled and filled(names) > 1
+        )
+        pairs = ((n, cells) for n, cells in zip(names, grid.columns, strict=True) if is_word(n))
+        new = (_having(cells, name.__eq__).argmax() >= top for name, cells in pairs)
+        if starts and names not in layout.header_rows and all(new):
+            notice = f"Left out another table, from {grid.where(top)} on"
+            if grid.place != "column":
+                notice += f"; to read it, set skip to {grid.lines[top] - 1}"
+            grid.notices.append(notice + ".")
             grid.drop(range(top, len(grid.lines)))
             return
 

@@ -54,8 +54,10 @@ class Layout:
 
     def takes(self, cells: list[str]) -> bool:
         """Whether a row fits. What follows an empty cell past its end is kept as a side note."""
-        if fits := len(cells) >= self.needed and not any(cells[self.width : self.width + 1]):
-            self.side_notes += list(filter(None, cells[self.width :]))[:1]
+        past = cells[self.width :]
+        shifted = any(past) and (past[0] or filled(cells) == self.width)
+        if fits := len(cells) >= self.needed and not shifted:
+            self.side_notes += list(filter(None, past))[:1]
         return fits
 
 
@@ -167,9 +169,11 @@ class _Body:
         values, words = self.tally(cells)
         return values > words and self.is_wide(cells)
 
-    def is_names(self, cells: list[str]) -> bool:
+    def extends(self, names: list[str], cells: list[str]) -> bool:
+        """Whether a row may be more of the header: words, or numbers that each group repeats."""
         values, words = self.tally(cells)
-        return words > 0 and not values and not is_comment(cells)
+        numbered = cells[0] in ("", names[0]) and len(set(cells[1:])) <= values / 2 + 1
+        return numbered if values else words > 0 and not is_comment(cells)
 
     def is_units(self, cells: list[str]) -> bool:
         values, words = self.tally(cells)
@@ -240,7 +244,7 @@ def _names_text_columns(first: Row, rows: list[Row]) -> bool:
 def _is_numbered_header(cells: list[str], body: _Body) -> bool:
     """Names such as wavelengths, years or 0, 1, 2 run in order, unlike the data under them."""
     series = _numbers(cells, body)
-    if not _in_order(series) or cells in body.rows:
+    if not in_order(series) or cells in body.rows:
         return False
     below = [_numbers(row, body) for row in body.rows]
     sizes = [size for row in below for size in row]
@@ -253,7 +257,7 @@ def _is_numbered_header(cells: list[str], body: _Body) -> bool:
     whole = all(map(float.is_integer, series)) and not any("." in cell for cell in cells)
     fractions = not all(map(float.is_integer, sizes))
     unlike = len(series) >= 8 or (even and (words or len(series) >= 6 or (whole and fractions)))
-    return bool(unlike) and sum(map(_in_order, below)) < len(below) * (0.5 if words else 0.01)
+    return bool(unlike) and sum(map(in_order, below)) < len(below) * (0.5 if words else 0.01)
 
 
 def _numbers(cells: list[str], body: _Body) -> list[float]:
@@ -261,7 +265,7 @@ def _numbers(cells: list[str], body: _Body) -> list[float]:
     return [value for value in values if not math.isnan(value)]
 
 
-def _in_order(values: list[float]) -> bool:
+def in_order(values: list[float]) -> bool:
     return len(values) >= 3 and {(b > a) - (b < a) for a, b in pairwise(values)} in ({1}, {-1})
 
 
@@ -269,8 +273,8 @@ def _commented_header(rows: list[Row], first: Row | None, body: _Body) -> Row | 
     """NumPy and many instruments write the names as a comment just above the data."""
     for (line, cells), below in pairwise(rows):
         if below is first and is_comment(cells):
-            cells = [cells[0].lstrip("#%/ "), *cells[1:]]
-            if len(cells) == body.width + 1 and not cells[0]:
+            cells = [cells[0].removeprefix("#").strip(), *cells[1:]]
+            if len(cells) == body.width + 1 and not cells[0].strip("%/"):
                 del cells[0]
             if len(cells) == body.width > 1 and body.is_wide(cells):
                 return Row(line, cells)
@@ -303,7 +307,9 @@ def _set_header(layout: Layout, names: Row, rows: list[Row], body: _Body) -> tup
     if declared := orange_kinds(near.get(names.line + 1, []), near.get(names.line + 2, [""])):
         layout.declared = declared
         return names.line, names.line + 2
-    wordy = {n: row for n, row in near.items() if abs(n - names.line) < 3 and body.is_names(row)}
+    wordy = {
+        n: row for n, row in near.items() if abs(n - names.line) < 3 and body.extends(cells, row)
+    }
     used = [at for at, column in enumerate(body.columns) if 2 * filled(column) > len(column)]
     layout.header, first, last = joined_names(wordy | {names.line: layout.header}, names.line, used)
     return first, last

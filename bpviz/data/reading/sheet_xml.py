@@ -23,11 +23,12 @@ def survey(archive: zipfile.ZipFile) -> dict[str, list[Merge]] | None:
     """Refuse a workbook that would fill memory. Gives each sheet's merged cells, for .ods only."""
     limits.check_unpacked_size(sum(member.file_size for member in archive.infolist()))
     for name in filter(_SHEET_FILE.fullmatch, archive.namelist()):
-        xml = archive.read(name)
-        stated = _DIMENSION.search(xml[:4096])
+        with archive.open(name) as sheet:
+            stated, size = _DIMENSION.search(sheet.read(4096)), archive.getinfo(name).file_size
         # The stated size also counts cells that are only formatted.
-        if not stated or _column_number(stated[1]) * int(stated[2]) > len(xml) / 10:
-            _check_spread((int(c[2]), _column_number(c[1])) for c in _FILLED_CELL.finditer(xml))
+        if not stated or _column_number(stated[1]) * int(stated[2]) > size / 10:
+            cells = _FILLED_CELL.finditer(archive.read(name))
+            _check_spread((int(cell[2]), _column_number(cell[1])) for cell in cells)
     if "content.xml" not in archive.namelist():
         return None
     merges: dict[str, list[Merge]] = {}

@@ -9,7 +9,8 @@ from bpviz.data.limits import TINY, check_shape
 from bpviz.data.reading.body import Body
 from bpviz.data.reading.extras import trimmed_grid
 from bpviz.data.reading.grid import Grid, Like, line_list
-from bpviz.data.reading.layout import find_layout, sample_of
+from bpviz.data.reading.layout import find_layout, in_order, sample_of
+from bpviz.data.reading.numbers import is_number, parse
 from bpviz.data.reading.objects import word_of
 from bpviz.data.reading.rows import Row, filled, is_comment, is_value, is_word, name_key, stem
 from bpviz.settings import Settings
@@ -35,11 +36,15 @@ def is_transposed(sample: list[Row], settings: Settings, like: Like | None) -> b
     if not 1 < len(rows) < min(TINY, width / 2) or width < 10 or len(set(names)) < len(names):
         return False
     # Variables have names of their own, while cases have none, or serial ones such as s1 and s2.
-    top = Counter(map(stem, rows[0][first + 1 : first + 61]))
-    labels = len(set(rows[0][first + 1 : first + 61])) < top.total() / 2
-    unnamed = labels or top["0"] > top.total() / 2 or len(top.keys() - {""}) == 1
+    top = [cell for cell in rows[0][first + 1 :] if cell][-60:]
+    stems = Counter(map(stem, top))
+    if in_order([parse(cell).either for cell in top if is_number(cell)]) or "0" not in stems:
+        unnamed = len(stems) == 1 or len(set(top)) < len(top) / 2
+        variables = names[len(names) > 2 :]
+    else:
+        unnamed, variables = stems["0"] > len(top) / 2, names
     named = all(map(is_word, names[1:])) and not is_value(names[0])
-    return unnamed and named and len(set(map(stem, names[len(names) > 2 :]))) > 1
+    return unnamed and named and len(set(map(stem, variables))) > 1
 
 
 def transposed_grid(

@@ -48,7 +48,7 @@ def read_workbook(data: bytes, settings: Settings, like: Like | None, progress: 
             "save it again as CSV or .xlsx."
         ) from None
     progress(0.5)
-    check_shape(sheet.height, min(sheet.width, sheet.height))
+    check_shape(sheet.height, sheet.width)
     every = enumerate(sheet.iter_rows(), 1)
     cells = {line: row for line, row in every if filled(row)}
     merges = sheet.merged_cell_ranges if ods_merges is None else ods_merges.get(sheet.name, [])
