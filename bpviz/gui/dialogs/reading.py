@@ -1,40 +1,38 @@
 """How a file is read: every guess, open to correction, above a preview of the result."""
 
 import contextlib
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QGridLayout, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from bpviz import settings
 from bpviz.data.reading import read_table
+from bpviz.data.reading.workbook import is_workbook
 from bpviz.data.table import Table
+from bpviz.data.wording import counted
 from bpviz.errors import InputError
 from bpviz.gui.dialogs.base import Dialog
-from bpviz.gui.widgets.basics import label
+from bpviz.gui.theme import GAP
+from bpviz.gui.widgets.basics import label, row
 from bpviz.gui.widgets.setting_field import SettingField
 from bpviz.gui.widgets.tables import Cells
 from bpviz.settings import Settings
 from bpviz.workbench.background import Job
 from bpviz.workbench.bench import Workbench
 
-_ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "gbk",
-    "big5",
-    "shift_jis",
-    "euc_kr",
-    "mac_roman",
-)
+_GROUPS = {
+    "TABLE": ("sheet", "separator", "skip", "header", "transpose", "bad_rows"),
+    "CELLS": ("encoding", "decimal", "date_order", "missing"),
+    "COLUMNS": ("numbers", "categories", "target"),
+}
+_ENCODINGS = "utf-8 utf-16 cp1252 cp1250 cp1251 cp1253 cp1254 gbk big5 shift_jis euc_kr mac_roman"
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "tab", "spaces": "space", "bar": "|"}
+_SETTING = re.compile(rf"\bset ({'|'.join(settings.NAMES)})\b")
 _KEY = "preview"
+_MOST_NOTICES = 4
 
 
 def _head(path: Path) -> bytes:
@@ -61,36 +59,28 @@ class ReadingDialog(Dialog):
         complaint: str = "",
     ) -> None:
         super().__init__(parent, f"Reading {Path(location).name}", (860, 560))
-        self.bench, self.path, self.asked, self._first_complaint = (
-            bench,
-            Path(location),
-            asked,
-            complaint,
-        )
+        self.bench, self.path, self.asked = bench, Path(location), asked
+        self._first_complaint = complaint
         self.given: dict[str, Any] = {}
         options: dict[str, Any] = {
             "separator": list(_SEPARATORS.items()),
-            "encoding": [(e, e) for e in _ENCODINGS],
+            "encoding": [(e, e) for e in _ENCODINGS.split()],
+            # Numbers serve until a reading has shown the sheets' names.
+            "sheet": [(f"sheet {number}", str(number)) for number in range(1, 10)],
         }
-        names = [name for name in settings.NAMES if settings.place(name).group == "reading"]
-        self.fields = {
-            name: SettingField(name, self._change, options.get(name)) for name in [*names, "target"]
-        }
-        grid = QGridLayout()
-        for index, (name, field) in enumerate(self.fields.items()):
-            line, place = divmod(index, 3)
-            grid.addWidget(label(settings.label(name)), line, 2 * place)
-            grid.addWidget(field.widget, line, 2 * place + 1)
-            grid.setColumnStretch(2 * place + 1, 1)
-        self.table, self.raw, self.about = (
-            Cells("Preview"),
-            QPlainTextEdit(readOnly=True),
-            label("", "muted", True),
-        )
-        self.raw.setAccessibleName("The start of the file")
-        self.raw.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        unused = ("separator", "encoding") if is_workbook(_head(self.path)) else ("sheet",)
+        self.fields: dict[str, SettingField] = {}
+        forms = [QFormLayout() for _ in _GROUPS]
+        for form, (heading, names) in zip(forms, _GROUPS.items(), strict=True):
+            form.addRow(label(heading, "heading"))
+            form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+            form.setSpacing(GAP)
+            for name in (name for name in names if name not in unused):
+                self.fields[name] = SettingField(name, self._change, options.get(name))
+                form.addRow(label(settings.label(name)), self.fields[name].widget)
+        self.table, self.about = Cells("Preview"), label("", "muted", True)
         self.finish(
-            [grid, (self.table, 1), (self.raw, 1), self.about],
+            [row(*((form, 1) for form in forms), spacing=3 * GAP), (self.table, 1), self.about],
             "Read it this way",
             lambda: use(self.given),
         )
@@ -118,39 +108,58 @@ class ReadingDialog(Dialog):
         )
 
     def _show_fields(self, table: Table | None) -> None:
-        found: dict[str, Any] = {**vars(table.dialect), "header": table.header} if table else {}
-        found["separator"] = {"\t": "tab", " ": "spaces"}.get(
-            found.get("separator", ""), found.get("separator")
-        )
+        found: dict[str, Any] = {}
+        if table:
+            dialect, written = table.dialect, table.dialect.separator
+            found = vars(dialect) | {"header": table.header, "transpose": dialect.transposed}
+            names = {mark: name for name, mark in _SEPARATORS.items()} | {
+                "\t": "tab",
+                " ": "spaces",
+            }
+            found["separator"] = names.get(written, written)
+            if "sheet" in self.fields:
+                self.fields["sheet"].options = [(name, name) for name in dialect.sheets]
         for name, field in self.fields.items():
             field.show(self.asked, found.get(name))
 
     def _show(self, table: Table) -> None:
         self._show_fields(table)
-        self.raw.hide()
-        self.table.show()
         self.table.fill(
             table.names,
             len(table),
             lambda r, c: table.columns[c].text(r),
-            row_name=lambda r: str(r + 1),
+            row_name=table.where,
             left=lambda c: table.columns[c].kind != "number",
         )
-        sheets = f" Sheets: {', '.join(table.dialect.sheets)}." * (len(table.dialect.sheets) > 1)
-        self.about.setText(
-            f"{len(table):,} rows, {len(table.columns):,} columns.{sheets} "
-            f"{' '.join(table.notices[:3])}"
-        )
+        size = f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}."
+        notices = list(table.notices)
+        if len(notices) > _MOST_NOTICES:
+            notices[_MOST_NOTICES - 1 :] = [f"And {len(notices) - _MOST_NOTICES + 1} more notices."]
+        self.about.setText("\n".join([size, *map(_in_own_words, notices)]))
+        self.go.setEnabled(True)
         self.complain(self._first_complaint)
 
     def _refuse(self, error: Exception) -> None:
         if not isinstance(error, InputError):
             raise error
-        self.complain(str(error))
-        self.about.setText("Above is the start of the file, as it stands.")
-        self.table.hide()
-        self.raw.show()
-        with contextlib.suppress(LookupError):
-            self.raw.setPlainText(
-                _head(self.path).decode(self.asked.encoding or "utf-8", "replace")
-            )
+        self.complain(_in_own_words(str(error).removeprefix(f"{self.path.name}: ")))
+        self.about.clear()
+        self.go.setEnabled(False)
+        if (named := _SETTING.search(str(error))) and named[1] in self.fields:
+            self.fields[named[1]].widget.setFocus()
+        head, lines = _head(self.path), []
+        if not is_workbook(head) and not head.startswith(b"\x1f\x8b"):
+            with contextlib.suppress(LookupError):
+                lines = head.decode(self.asked.encoding or "utf-8", "replace").splitlines()
+        self.table.fill_rows(
+            ["The start of the file" if lines else "No preview"],
+            [[line] for line in lines],
+            row_name=lambda r: f"line {r + 1}",
+            left=lambda c: True,
+        )
+        self.table.setColumnWidth(0, self.width() - 16 * GAP)
+
+
+def _in_own_words(message: str) -> str:
+    """With each setting called by its label in this dialog."""
+    return _SETTING.sub(lambda named: f"set {settings.label(named[1])}", message)
