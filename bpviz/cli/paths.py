@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from bpviz.errors import InputError
-from bpviz.files import DataFile, check_output
+from bpviz.files import DataFile, check_output, real_path
 
 
 def check_path(
@@ -15,7 +15,7 @@ def check_path(
     suffixes: tuple[str, ...] = (),
 ) -> None:
     """`inputs` are the files that the command names, and `data` those that its project read."""
-    read = [DataFile.at(name) for name in inputs if name]
+    read = [DataFile(str(real_path(name))) for name in inputs if name]
     check_output(path, [*read, *data], force=force)
     if suffixes and Path(path).suffix.lower() not in suffixes:
         raise InputError(f"The name {path} should end in {suffixes[0]}.")

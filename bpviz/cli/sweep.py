@@ -41,7 +41,7 @@ def command(
 ) -> int:
     """Compare settings over several seeds, ranked on validation rows.
 
-    Ctrl+C stops the sweep and shows the runs that have finished, which -o saves too.
+    Ctrl+C stops the sweep, and shows and saves the runs that have finished.
     """
     from bpviz.api.sweeps import plan_sweep
     from bpviz.project.saving import stamps_now
@@ -60,7 +60,7 @@ def command(
                 None, lambda share: show(share, f"{sweep.done} of {sweep.total}"), interrupted
             )
         rows, best = sweep.rows(), sweep.best()
-        if output and best:
+        if best and (output or interrupted()):
             project = sweep.project_for(best)
             project.stamps = stamps
             project.current.train(interrupted)

@@ -4,14 +4,13 @@ import codecs
 import hashlib
 import os
 import stat
-import tempfile
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from bpviz.errors import InputError, KeptFileError, WriteError
 from bpviz.files.names import StrPath, real_path, same_file
-from bpviz.files.writing import as_write_error
+from bpviz.files.writing import as_write_error, open_draft
 
 _SOURCE_CODE = {
     *(".c", ".h", ".cc", ".cpp", ".hpp", ".ino", ".cs", ".java", ".go", ".rs"),
@@ -73,16 +72,15 @@ def check_output(
                 raise KeptFileError(f"{path} is kept, because {reason}. Choose another name.")
         elif file.exists():
             raise WriteError(f"Could not write {path}: it is a folder or a device. Name a file.")
-        tempfile.TemporaryFile(dir=file.parent).close()
+        open_draft(file.parent).close()
 
 
 def _reason_to_keep(file: Path, data: list[DataFile], named: bool) -> str | None:
     status = file.stat()
     if not status.st_mode & stat.S_IWUSR or not os.access(file, os.W_OK):
         return "it is read-only"
-    if not status.st_size or _beginning(file).removeprefix(codecs.BOM_UTF8).startswith(
-        _OWN_BEGINNINGS
-    ):
+    beginning = _beginning(file).removeprefix(codecs.BOM_UTF8)
+    if not status.st_size or beginning.startswith(_OWN_BEGINNINGS):
         return None
     if read := next((each for each in data if each.resembles(file)), None):
         return f"it seems to be the input {read.name}"

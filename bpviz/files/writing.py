@@ -33,7 +33,7 @@ def atomic_write(path: StrPath, place: Callable[[], Path] | None = None) -> Iter
     destination = real_path(path)
     folder = destination.parent
     part = folder / _PART.format(uuid.uuid4().hex[:_NAME_DIGITS])
-    with as_write_error(path), _draft(folder) as draft:
+    with as_write_error(path), open_draft(folder) as draft:
         yield draft
         draft.flush()
         os.fsync(draft.fileno())
@@ -63,7 +63,11 @@ def as_write_error(path: StrPath) -> Iterator[None]:
         raise WriteError(f"Could not write {path}: {error.strerror or error}.") from error
 
 
-def _draft(folder: Path) -> BinaryIO:
+def open_draft(folder: Path) -> BinaryIO:
+    """A file that vanishes when it is closed, or its process dies."""
+    if sys.platform == "win32":  # where `tempfile` keeps trying in a folder that is forbidden
+        flags = os.O_CREAT | os.O_EXCL | os.O_RDWR | os.O_BINARY | os.O_TEMPORARY
+        return os.fdopen(os.open(folder / f".bpviz-{uuid.uuid4().hex}", flags), "w+b")
     if hasattr(os, "O_TMPFILE"):
         with suppress(OSError):  # not every file system has it
             return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_RDWR, 0o666), "w+b")

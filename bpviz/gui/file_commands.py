@@ -185,7 +185,7 @@ class FileCommands:
     def offer_last_work(self) -> None:
         """The newest autosave or the last project, whichever was written later."""
         state, keeper = self.bench.state, self.bench.keeper
-        left = next(iter(keeper.recoverable()), None)
+        left = max(keeper.recoverable(), key=lambda left: left.saved, default=None)
         last = next((Path(name) for name in recent_files() if is_project(name)), None)
         if last and _written(last) > (left.saved if left else 0):
             text, offer = f"You last worked on {last.name}", ("Open it", partial(self.open, last))

@@ -29,7 +29,7 @@ class Autosave:
         self._database: sqlite3.Connection | None = None
 
     def write(self, members: Members, title: str) -> None:
-        members = {**members, _TITLE: title.encode}
+        members = {**members, _TITLE: lambda: title.encode(errors="replace")}
         try:
             if not self.path.exists():  # deleted, so that what is written would go nowhere
                 self.close(keep=True)
@@ -39,8 +39,8 @@ class Autosave:
                 database.executemany("DELETE FROM members WHERE name = ?", [(n,) for n in outdated])
                 for name in members.keys() - (present - outdated):
                     database.execute("INSERT INTO members VALUES (?, ?)", (name, members[name]()))
-        except (OSError, sqlite3.Error) as error:
-            cause = getattr(error, "strerror", None) or error
+        except (OSError, MemoryError, sqlite3.Error) as error:
+            cause = getattr(error, "strerror", None) or str(error) or "not enough memory"
             raise WriteError(f"Could not autosave in {self.path.parent}: {cause}.") from error
 
     def close(self, keep: bool) -> None:

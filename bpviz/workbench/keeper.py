@@ -27,6 +27,7 @@ from bpviz.workbench.restarting import coded_ahead
 from bpviz.workbench.work import Work
 
 _AUTOSAVE_SECONDS = 5.0
+SWEEP = "sweep"  # the key of the job that adds to the project's newest sweep
 
 
 def home() -> Path:
@@ -73,7 +74,8 @@ class Keeper:
         self.jobs.submit("data", Job(read, done, failed, f"Opening {name}"), at_once=True)
 
     def recoverable(self) -> list[Leftover]:
-        return leftovers(self._folder)
+        """Work on the user's own data, then on examples, each newest first."""
+        return sorted(leftovers(self._folder), key=lambda leftover: leftover.of_examples)
 
     def recover(self, leftover: Leftover) -> None:
         def done(project: Project) -> None:
@@ -159,12 +161,10 @@ class Keeper:
     def tick(self) -> None:
         work = self._follow()
         for left in set(self.stranded()) - self._warned:
-            self._warned.add(left)
-            self.state.say(
-                f"{left.failure} Your work on {left.title} is held in memory only.",
-                "warning",
-                ("Go back to it", partial(self.return_to, left)),
-            )
+            if left.failure:
+                self._warn_of(left)
+            else:  # its sweep finished a run as it left
+                left.set_aside()
         due = time.monotonic() > self._autosaved_at + _AUTOSAVE_SECONDS
         if due and not self.jobs.has("autosave") and work.at_risk:
             self.autosave()
@@ -202,13 +202,23 @@ class Keeper:
             work.set_aside()
         return [save_anywhere(work.project) for work in everything if work.at_risk]
 
+    def _warn_of(self, left: Work) -> None:
+        self._warned.add(left)
+        self.state.say(
+            f"Your work on {left.title} is held in memory only. {left.failure}",
+            "warning",
+            ("Go back to it", partial(self.return_to, left)),
+        )
+
     def _follow(self) -> Work:
         """The project in the window. One that has left it is set aside, however it left."""
         project = self.state.project
         if project.lineage is not self._work.project.lineage:
+            self.jobs.cancel(SWEEP)
             self._work.set_aside()
             others = {work.project.lineage: work for work in self._aside}
             entering = others.pop(project.lineage, None) or Work(project, self._folder)
+            self._warned.discard(entering)
             entering.autosaved = ()  # another window may have taken or discarded it
             self._aside = [*(work for work in others.values() if work.at_risk), self._work]
             self._work = entering

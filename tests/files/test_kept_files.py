@@ -70,6 +70,12 @@ def test_an_earlier_export_is_replaced(name, trained):
     assert Path(name).read_bytes() != before
 
 
+def test_an_export_is_converted_twice(trained):
+    trained.export("a.json")
+    shutil.copy("a.json", "b.json")
+    assert [run(["export", "a.json", name]) for name in ("b.json", "a.json")] == [0, 2]
+
+
 def test_what_the_first_release_exported_is_replaced():
     beginnings = {
         "n.c": "/* A neural network exported by bpviz. The header lists its inputs and outputs.\n",

@@ -140,9 +140,9 @@ def test_a_sweep_that_is_ended_saves_the_runs_that_have_finished(monkeypatch):
         return usual(sweep, executor, end, interrupted)
 
     monkeypatch.setattr(Sweep, "run", ended)
-    line = "sweep example:sine --vary hidden=2,3 --seeds 5000 --epochs 3 -o s.bpviz"
+    line = "sweep example:sine --vary hidden=2,3 --seeds 5000 --epochs 3"
     assert run(line.split()) == 128 + signal.SIGTERM
-    (sweep,) = bpviz.load("s.bpviz").sweeps
+    (sweep,) = bpviz.load("sine.bpviz").sweeps
     assert sweep.best and not sweep.complete
 
 

@@ -52,12 +52,11 @@ def test_work_on_own_data_outlasts_any_number_of_examples_until_discarded(start,
         open_example(app)
         app.press("Right")
         app.settle()
-    assert titles(app)[10:] == ["plants.csv, epoch 3"]
+    assert titles(app)[0] == "plants.csv, epoch 3"
     menu = app.window.commands.named["Recover unsaved work"].menu()
     menu.aboutToShow.emit()
     menu.actions()[-1].trigger()
     dialog = app.dialog(UnsavedWorkDialog)
-    dialog.table.selectRow(10)
     app.click(dialog.discard)
     assert len(titles(app)) == 11
     app.click(app.dialog().go)
@@ -74,6 +73,19 @@ def test_undoing_an_open_keeps_the_training_done_since(start, plants):
     app.window.close()
     (left,) = app.bench.keeper.recoverable()
     assert left.load().current.latest.epoch == epoch
+
+
+def test_opening_something_else_stops_a_sweep_and_keeps_its_results(start, plants):
+    app = start(plants, epochs=2)
+    panel = app.tab("Sweep")
+    panel.seeds.setValue(100)
+    app.type_in(panel.vary, f"hidden={','.join(map(str, range(1, 200)))}")
+    app.until(lambda: panel.sweep and panel.sweep.done)
+    app.press("Ctrl+1")
+    open_example(app)
+    (left,) = app.bench.keeper.recoverable()
+    assert len(left.load().sweeps[0].outcomes) == panel.sweep.done < panel.sweep.total
+    assert "memory" not in app.status
 
 
 def test_pasted_cells_are_kept_before_any_training(start):

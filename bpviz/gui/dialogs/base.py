@@ -38,7 +38,8 @@ class Dialog(QDialog):
         extra: Sequence[QWidget] = (),
     ) -> None:
         """Lay out `items` above the buttons. The dialog stays open if `act` complains."""
-        buttons = [button("Cancel" if verb else "Close", self.reject)]
+        self.cancel = button("Cancel" if verb else "Close", self.reject)
+        buttons = [self.cancel]
         if verb:
             self.go = button(verb, lambda: self._confirm(act), kind="primary")
             self.go.setDefault(True)

@@ -34,6 +34,7 @@ class UnsavedWorkDialog(Dialog):
             lambda: keeper.recover(self._chosen()[0]),
             [self.discard],
         )
+        self.cancel.setText("Close")  # what was discarded stays discarded
         self.table.selectionModel().selectionChanged.connect(lambda *_: self._enable())
         self.table.activated.connect(lambda _: self.go.click())
         self._list()
@@ -71,6 +72,7 @@ class UnsavedWorkDialog(Dialog):
         question = Dialog(self, "Discard unsaved work", (420, 130))
         words = label(f"Discard {what}? This cannot be undone.", wrap=True)
         question.finish([words, STRETCH], "Discard", act)
+        question.cancel.setDefault(True)
         question.open()
 
 

@@ -23,8 +23,9 @@ from bpviz.sweeping import VARIABLE, Row, Sweep, Vary, good_network, parse_vary,
 from bpviz.workbench.background import Job
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.importing import NO_DATA, is_stand_in
+from bpviz.workbench.keeper import SWEEP
 
-_KEY, _REFRESH_SECONDS = "sweep", 0.3
+_REFRESH_SECONDS = 0.3
 _INVITATION = (
     "Click Find a good network, or list settings to vary and click Start.\n"
     "Each combination is trained on all cores, and ranked on validation rows."
@@ -40,7 +41,6 @@ class SweepPanel(Panel):
         self.sweep: Sweep | None = None
         self.listed: list[Row] = []
         self._records: list[SweepRecord] = []
-        self._lineage = bench.state.project.lineage
         self.earlier = Choice("Sweep to show", lambda: self._show(self.earlier.value), 24)
         self.earlier.hide()
         self._order: tuple[int, bool] | None = None
@@ -108,11 +108,7 @@ class SweepPanel(Panel):
 
     def _follow_project(self) -> None:
         """Offer the project's sweeps, and show the newest."""
-        project = self.bench.state.project
-        if project.lineage is not self._lineage:
-            self._lineage = project.lineage
-            self.bench.jobs.cancel(_KEY)
-        if (records := list(project.sweeps)) != self._records:
+        if (records := list(self.bench.state.project.sweeps)) != self._records:
             self._records = records
             newest = records[-1] if records else None
             titles = (_title(number, record) for number, record in enumerate(records, 1))
@@ -125,7 +121,7 @@ class SweepPanel(Panel):
         self.listed, self._order = [], None
         self.table.fill((), 0, str)
         self.about.say("")
-        if record and not self.bench.jobs.has(_KEY):
+        if record and not self.bench.jobs.has(SWEEP):
             self._write(record.vary)
             self.seeds.setValue(record.seeds)
             self.folds.setValue(record.folds or 1)
@@ -138,7 +134,7 @@ class SweepPanel(Panel):
 
     def animate(self) -> None:
         self._follow_project()
-        running = self.bench.jobs.has(_KEY)
+        running = self.bench.jobs.has(SWEEP)
         state, now = (self.sweep, self.sweep and self.sweep.done, running), time.monotonic()
         if state != self._shown[0] and now > self._shown[1] + _REFRESH_SECONDS * running:
             self._shown = (state, now)
@@ -152,8 +148,8 @@ class SweepPanel(Panel):
 
     def _start(self) -> None:
         bench = self.bench
-        if bench.jobs.has(_KEY):
-            bench.jobs.cancel(_KEY)
+        if bench.jobs.has(SWEEP):
+            bench.jobs.cancel(SWEEP)
             return
         if is_stand_in(source := bench.state.project.source):
             raise InputError(NO_DATA)
@@ -174,7 +170,7 @@ class SweepPanel(Panel):
         self.setFocus()  # or it would pass from the disabled button to some other
         bench.transport.pause()
         bench.jobs.submit(
-            _KEY,
+            SWEEP,
             Job(
                 work,
                 lambda _: bench.state.say("The sweep is done. Open any row as a run.", "good"),
