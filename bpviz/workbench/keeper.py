@@ -43,6 +43,7 @@ class Keeper:
         # The project that Undo can return to, and any that could not be autosaved.
         self._aside: list[Work] = []
         self._autosaved_at = time.monotonic()
+        self._failed_on: tuple = ()
         self._warned: set[Work] = set()
 
     def open(
@@ -171,7 +172,7 @@ class Keeper:
 
     def autosave(self, then: Callable[[], None] = lambda: None) -> None:
         work, self._autosaved_at = self._follow(), time.monotonic()
-        write, failed_before = work.autosaver(), work.failure
+        write, fingerprint = work.autosaver(), work.fingerprint()
 
         def done(written: bool) -> None:
             if written:
@@ -180,7 +181,8 @@ class Keeper:
         def failed(error: Exception) -> None:
             if not isinstance(error, WriteError):
                 raise error
-            if not failed_before:
+            if fingerprint != self._failed_on:  # a mere retry is no news
+                self._failed_on = fingerprint
                 self.state.say(
                     f"{error} Save your work by hand, or set BPVIZ_HOME to another folder.",
                     "warning",

@@ -15,7 +15,10 @@ def test_tab_leads_through_every_layer_and_then_out_of_the_table(start):
         app.settle()
     typed = [np.column_stack(layer).ravel() for layer in Model.of(app.run).layers]
     assert np.concatenate(typed).tolist() == list(range(1, 13))
-    assert not weights.table.isAncestorOf(QApplication.focusWidget())
+    QTest.keyClicks(QApplication.focusWidget(), "13\t")
+    app.settle()
+    assert Model.of(app.run).layers[-1].b[-1] == 12
+    assert "last weight" in app.status
 
     weights.start_typing()
     app.press("Shift+Backtab")

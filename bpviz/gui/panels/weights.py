@@ -103,13 +103,18 @@ class WeightsPanel(Panel):
         self.table.setCurrentIndex(self.table.cells.index(0, 0))
 
     def _turn_to_layer(self, forward: bool) -> bool:
-        """Typing goes on in the next layer, if there is one."""
+        """Typing goes on in the next layer. After the last, Space is free to train."""
         place = self.layer.currentIndex() + (1 if forward else -1)
-        if self.quantity.value != "Weight" or not 0 <= place < self.layer.count():
+        if self.quantity.value != "Weight" or place < 0:
             return False
+        if place == self.layer.count():
+            self.setFocus()
+            self.bench.state.say("That was the last weight. Space trains.")
+            return True
         self.layer.setCurrentIndex(place)
         self.redo()
         self._show(self.view.snapshot.weights)  # at once, even while training
+        self.table.setCurrentIndex(self.table.corner(last=not forward))
         return True
 
     def _weight(self, layer: int, to: int, source: int) -> Weight:

@@ -93,7 +93,7 @@ class Cells(QTableView):
         self.setAccessibleName(name)
         self.cells, self.least_width = _Model(self), 52 if whole_rows else 110
         self.paste: Callable[[str], object] | None = None
-        # Tab past either end asks this for more cells. It is told whether the way is forward.
+        # Told of a Tab forward or back past the end, it says whether it has moved the focus.
         self.turn_page: Callable[[bool], bool] = lambda forward: False
         self.setModel(self.cells)
         for chosen in self.clicked, self.activated:
@@ -165,19 +165,18 @@ class Cells(QTableView):
         if not (self.tabKeyNavigation() and self._at_end(forward)):
             return super().focusNextPrevChild(forward)
         if self.turn_page(forward):
-            self.setCurrentIndex(self._end(not forward))
             return True
         self.setTabKeyNavigation(False)
         left = super().focusNextPrevChild(forward)
         self.setTabKeyNavigation(True)
         return left
 
-    def _end(self, last: bool) -> QModelIndex:
+    def corner(self, last: bool) -> QModelIndex:
         model = self.cells
         return model.index(model.count - 1, len(model.headers) - 1) if last else model.index(0, 0)
 
     def _at_end(self, forward: bool) -> bool:
-        return self.currentIndex() == self._end(forward)
+        return self.currentIndex() == self.corner(last=forward)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
