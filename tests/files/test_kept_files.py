@@ -9,7 +9,7 @@ import pytest
 import bpviz
 from bpviz.cli.program import run
 
-ENDLESS = "--stop never --epochs 1000000000"
+ENDLESS = "--stop never --epochs 100000000"
 ROWS = "a,b,y\n" + "".join(
     f"{n * 7 % 41},{n * n % 13},{n * 7 % 41 * 2.5 + n % 3}\n" for n in range(60)
 )
@@ -57,9 +57,10 @@ def test_a_file_is_kept_unless_forced(line, name, mode, words, tmp_path, capsys)
 
 
 @pytest.mark.parametrize("line", ["train r.bpviz", "train d.csv -o r.bpviz"])
-def test_a_read_only_project_is_refused_before_training(line):
+def test_a_read_only_project_is_refused_before_training(line, capsys):
     Path("r.bpviz").chmod(0o444)
     assert run(f"{line} {ENDLESS}".split()) == 2
+    assert "read-only" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("name", ["net.c", "net.py", "net.csv", "net.xlsx"])
