@@ -305,8 +305,7 @@ class Settings(BaseModel):
     def for_other_files(self, date_order: str | None) -> "Settings":
         """The reading settings that describe the data itself and not the layout of one file.
         `date_order` is the one that the training file showed."""
-        order = self.date_order or date_order
-        return make_settings(missing=self.missing, date_order=order, transpose=self.transpose)
+        return make_settings(missing=self.missing, date_order=self.date_order or date_order)
 
     def differing(self, other: "Settings") -> list[str]:
         """The names of the settings whose values differ."""

@@ -190,11 +190,13 @@ def test_a_file_to_predict_may_lie_either_way(read, cases, trained_with):
         assert cells(read(rows, like, transpose=trained_with)) == new
 
 
-def test_a_matrix_to_predict_lies_as_the_training_file_did(read):
-    asked = make_settings(transpose=True).for_other_files(None)
-    like = read([["1", "2", "3"], ["4", "7", "6"]]).like
-    assert cells(read([["1", "2"], ["3", "4"]], like, **asked.given()))[1] == ["1", "3"]
-    assert len(read([["1", "2"]] * 9, like, **asked.given())) == 9
+def test_a_matrix_to_predict_is_turned_by_its_shape_or_else_the_setting(read):
+    like = read([["1", "2"], ["4", "7"], ["5", "3"]]).like
+    pairs = [row[:2] for row in DATA[:9]]
+    assert cells(read(turned(pairs), like))[1:] == pairs
+    assert cells(read(pairs, like, transpose=True))[1:] == pairs
+    assert cells(read(pairs[:2], like))[1:] == pairs[:2]
+    assert cells(read(pairs[:2], like, transpose=True))[1:] == turned(pairs[:2])
 
 
 def test_more_cases_in_columns_than_a_table_may_have_columns():

@@ -41,13 +41,8 @@ class Bulk:
         data = block.encode(errors="replace").removesuffix(b"\n") + b"\n"
         text, edge = _unquoted(np.frombuffer(data, np.uint8), ord(separator))
         ends = np.flatnonzero(edge)
-        if (
-            not len(ends)
-            or not np.array_equal(
-                np.flatnonzero(text == _NEWLINE), np.append(ends[width - 1 : -1 : width], ends[-1])
-            )
-            or len(ends) % width
-        ):
+        newlines = np.flatnonzero(text == _NEWLINE)
+        if len(ends) % width or not np.array_equal(newlines, ends[width - 1 :: width]):
             return 0
         lengths = np.diff(ends, prepend=-1) - 1
         matrix = _plain_numbers(text, edge, ends, lengths, self.mark).reshape(-1, width).T.copy()
@@ -136,10 +131,9 @@ def _plain_numbers(
 def _column(values: np.ndarray, data: bytes, ends: np.ndarray, lengths: np.ndarray) -> Cells:
     """Numbers, as float32 if all are whole and it holds them, and words where there is none."""
     others = np.isnan(values)
-    whole = (
-        values.dtype == np.float32 or (others | (values == values.clip(-1e7, 1e7).round())).all()
-    )
-    numbers = values.astype(np.float32 if whole else float)
+    if values.dtype != np.float32 and (others | (values == values.clip(-1e7, 1e7).round())).all():
+        values = values.astype(np.float32)
+    numbers = values.copy()
     if not others.any():
         return Cells(numbers=numbers)
     spans = zip((ends - lengths)[others].tolist(), ends[others].tolist(), strict=True)

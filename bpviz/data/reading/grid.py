@@ -1,7 +1,7 @@
 """A table whose cells are found but not yet understood. Every format is read into one."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -60,6 +60,14 @@ class Cells:
         """For each row, the item that belongs to its word."""
         items = np.append(per_word, np.array(otherwise, per_word.dtype))
         return np.broadcast_to(items[-1], len(self)) if self.codes is None else items[self.codes]
+
+    def having(self, test: Callable[[str], object]) -> np.ndarray:
+        """Whether each row has a word that passes the test."""
+        return self.spread(np.array([bool(test(word)) for word in self.words], bool), False)
+
+    def filled(self, test: Callable[[str], object] = bool) -> np.ndarray:
+        """Whether each row has a number, or such a word."""
+        return self.having(test) | (self.numbers is not None and ~np.isnan(self.numbers))
 
     def counts(self) -> np.ndarray:
         """How many rows hold each word."""

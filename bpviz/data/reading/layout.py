@@ -86,7 +86,7 @@ def find_layout(sample: list[Row], settings: Settings, like: Like | None, place:
     rows = [row for row in live if not is_comment(row.cells)] or live
     if not rows:
         raise InputError("There is no table: the rows are empty, skipped or far too long.")
-    body = _Body(rows)
+    body, plain = _Body(rows), {row.line for row in rows}
     forced = bool(settings.header)
     names = None if settings.header is False else _header_row(live, body, like, forced)
     layout = Layout(None, body.width, body.needed, 1, 1, place, body.columns, body.valued)
@@ -94,11 +94,9 @@ def find_layout(sample: list[Row], settings: Settings, like: Like | None, place:
     if names:
         layout.top, last = _set_header(layout, names, live, body)
     below = [row for row in live if row.line > last]
-    belongs = body.is_units if names else body.is_title
-    data = next(
-        (r for r in below if not (belongs(r.cells) or r not in rows)), below[0] if below else None
-    )
-    layout.start = data.line if data else live[-1].line + 1
+    is_extra = body.is_units if names else body.is_title
+    data = (row.line for row in below if row.line in plain and not is_extra(row.cells))
+    layout.start = next(data, below[0].line if below else live[-1].line + 1)
     if not names:
         layout.top = layout.start
     layout.header_rows = [
@@ -107,9 +105,7 @@ def find_layout(sample: list[Row], settings: Settings, like: Like | None, place:
     if above := [row.line for row in sample if row.line < layout.top]:
         layout.notices.append(f"Passed over {line_list(place, above)}, above the table.")
     if units := [row.line for row in sample if max(last, layout.top) < row.line < layout.start]:
-        layout.notices.append(
-            f"Passed over {line_list(place, units)}: units or comments, not data."
-        )
+        layout.notices.append(f"Passed over {line_list(place, units)}: units or comments.")
     return layout
 
 

@@ -29,8 +29,12 @@ def is_transposed(sample: list[Row], settings: Settings, like: Like | None) -> b
         across = max(len(known.intersection(map(name_key, cells))) for cells in rows[:TINY])
         if down != across:
             return down > across
-        if len(rows) > len(like) or (width > len(like) and not down and settings.transpose):
-            return len(rows) <= len(like)
+        if len(rows) > len(like):
+            return False
+        inputs = sum(column.role == "input" for column in like.values())
+        fits_only_so = len(rows) in (inputs, len(like)) and width > 2 * len(like)
+        if fits_only_so and settings.transpose is None:
+            return not down and not any(map(is_word, rows[0]))
     if settings.transpose is not None or like:
         return bool(settings.transpose)
     if not 1 < len(rows) < min(TINY, width / 2) or width < 10 or len(set(names)) < len(names):
