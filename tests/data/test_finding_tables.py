@@ -10,6 +10,7 @@ import pytest
 import xlsxwriter
 
 from bpviz.data.reading import delimited, read_table, read_text
+from bpviz.data.reading.arff import read_arff
 from bpviz.errors import InputError
 from bpviz.settings import make_settings
 
@@ -300,3 +301,8 @@ def test_arff_dates_follow_their_declared_format(form, cell, expected):
     assert cells(arff(attributes, f"{cell},1\n?,2"))[1:] == [[expected, "1"], ["", "2"]]
     with pytest.raises(InputError, match="line 6, 'soon' is not a date in the declared format"):
         arff(attributes, f"{cell},1\nsoon,2")
+
+
+def test_arff_hands_on_a_declared_label_that_usually_means_missing():
+    text = "@attribute c {low, NA}\n@attribute y real\n@data\nNA,1\n?,2\n"
+    assert read_arff(io.StringIO(text), make_settings(), lambda: None).real_words == ("NA",)
