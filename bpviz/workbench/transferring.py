@@ -18,9 +18,9 @@ _OF_ONE_FILE = [*(name for name in NAMES if place(name).group == "reading"), "ig
 
 
 def reading_for_other_data(run: Run) -> Settings:
-    """Only a model from bpviz 0.1.0 needs settings to read rows as it did in training."""
+    """Only a model from bpviz 0.1.0 needs to be told the order of its dates."""
     if run.dataset.encoder.notations:
-        return make_settings()
+        return make_settings(missing=run.asked.missing)
     return run.asked.for_other_files(run.dataset.table.dialect.date_order)
 
 

@@ -214,3 +214,16 @@ def test_the_past_can_be_deleted_from_an_export(tmp_path):
     assert bpviz.load(path).predict([["45%", 5]]) == trained("percent").predict([[0.45, 5]])
     later = bpviz.train(CASES / "percent_train.csv", start_from=path, epochs=1)
     assert not len(later.rows["test"])
+
+
+@pytest.mark.filterwarnings("ignore:.*counts as missing")
+@pytest.mark.parametrize("suffix", [".bpviz", ".json"])
+def test_a_model_from_the_first_release_reads_rows_as_it_did(suffix):
+    """It learnt 55 as 2055, and NA, <5 and 900 g as missing. The answers are that release's."""
+    rows = [
+        ["20/01/55", "1,5 kg", "5,5", "45%", "14:30", "eu"],
+        ["20/01/70", "1,5 kg", "<5", "10%", "2:00", "NA"],
+        ["2001-02-03", "900 g", "-200", "", "", "AS"],
+    ]
+    found = bpviz.load(CASES / f"version1_cells{suffix}").predict(rows)
+    assert found == pytest.approx([3.586875974768835, 4.40953228603739, 4.023052523615063])

@@ -41,7 +41,7 @@ class Reading:
         self.no_value = self.missing | np.array(list(map(is_no_value, cells.words)), bool)
         self.filled = self.counts * ~self.no_value
         # A glance at some of the words spares parsing a million names as numbers.
-        self.some = cells.words[:: len(cells.words) // 200 + 1]
+        self.some = _spread_sample(cells.words, 200)
         self.mixes_units = False
         self.time_form: Form = stored.form if stored else "clock"
         self.form = self._form()
@@ -67,7 +67,7 @@ class Reading:
         if self.stored or not self.may_guess:
             return (self.stored or Notation()).first_year
         # Only a column that has short years needs every one of its years looked at.
-        return dates.first_year(self.cells.words if dates.has_short_years(self.some) else self.some)
+        return dates.first_year(_spread_sample(self.cells.words, 2000))
 
     @cached_property
     def days(self) -> np.ndarray:
@@ -117,7 +117,7 @@ class Reading:
         if not moments and not any(map(durations.is_duration, self.some)):
             return None
         lengths = (word for word in self.cells.words if np.isnan(dates.hours(word)))
-        if any(map(durations.is_duration, lengths)):
+        if (self.may_guess or not self.kind) and any(map(durations.is_duration, lengths)):
             self.time_form = durations.duration_form(self.cells.words)
         return self.time_form if self._mostly(~np.isnan(self.times)) else None
 
@@ -172,3 +172,7 @@ class Reading:
             values = np.append(values, self.cells.numbers[~np.isnan(self.cells.numbers)])
         levels, rows = len(np.unique(values)), self._ready + self.filled[exact].sum()
         return levels <= _FEW_LEVELS and levels <= rows / 2 and not (values % 1).any()
+
+
+def _spread_sample(words: list[str], most: int) -> list[str]:
+    return words[:: len(words) // most + 1]

@@ -86,7 +86,7 @@ def days(word: str, first_year: int = _USUAL_FIRST_YEAR) -> tuple[float, float]:
         with suppress(ValueError):
             number = (datetime.fromisoformat(word) - _EPOCH).total_seconds() / 86400
             return number, number
-    if compact := _COMPACT.fullmatch(word):
+    if word[:8].isdecimal() and (compact := _COMPACT.fullmatch(word)):
         word = (
             "{}-{}-{}T{}:{}:".format(*compact.groups()) + (compact[6] or "00") + (compact[7] or "")
         )

@@ -161,9 +161,9 @@ def _has_huge(inputs: Any, columns: list[Any]) -> bool:
     # One pass over a matrix is far quicker than one over each of its strided columns.
     if type(inputs) is np.ndarray and inputs.ndim == 2 and inputs.dtype.kind in "fiu":
         columns = [inputs, *columns[inputs.shape[1] :]]
-    return any(
-        column.dtype.kind == "f" and out_of_reach(np.asarray(column)).any() for column in columns
-    )
+    floats = (np.asarray(column) for column in columns if column.dtype.kind == "f")
+    ends = [end.reduce(values, axis=None) for values in floats for end in (np.fmin, np.fmax)]
+    return bool(out_of_reach(np.array(ends, float)).any())
 
 
 def _floats(column: Any) -> np.ndarray:
