@@ -48,6 +48,8 @@ class Notation:
     first_year: int = 1969  # of the hundred that two digits can mean
     markers: tuple[str, ...] = ()  # the user's own for a missing cell
     real_words: tuple[str, ...] = ()  # labels here, though they usually mean missing
+    # Rarer forms of labels that differ by more than case and spaces, such as ＥＵ for EU.
+    spellings: dict[str, str] = field(default_factory=dict)
 
     @property
     def unit(self) -> str:

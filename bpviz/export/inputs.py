@@ -49,17 +49,21 @@ class Input:
         return marker_values(self.notation) if self.source.kind == "number" else []
 
     @property
-    def gaps(self) -> list[str]:
-        """Words for a missing category that might otherwise pass for a label, as NA for Na."""
+    def exceptions(self) -> dict[str, int]:
+        """Cells that likeness to a label would misjudge, with their positions: the training file's
+        odd spellings, and words for a gap that might pass for a label, as NA for Na."""
         loose, labels = loose_labels(self.source.labels), self.source.labels
-        words = MISSING.union(self.notation.markers).difference(labels)
-        return sorted(word for word in words if label_key(word) in loose)
+        gaps = sorted(MISSING.union(self.notation.markers).difference(labels))
+        spellings = self.notation.spellings.items()
+        return {word: -1 for word in gaps if label_key(word) in loose} | {
+            rare: labels.index(usual) for rare, usual in spellings if usual in labels
+        }
 
     @property
     def spellings(self) -> list[Spelling]:
         """The first that fits a cell decides. If none does, the category is missing."""
-        loose = loose_labels(self.source.labels)
-        exact, others = [Spelling(word, -1, exact=True) for word in self.gaps], []
+        loose, others = loose_labels(self.source.labels), []
+        exact = [Spelling(*pair, exact=True) for pair in self.exceptions.items()]
         for position, label in enumerate(self.source.labels):
             if (key := label_key(label)) not in loose:
                 exact.append(Spelling(label, position, exact=True))

@@ -88,7 +88,7 @@ def _notation(one: Input) -> dict[str, Any]:
     source, notation = one.source, one.notation
     parts: dict[str, Any] = {"markers": notation.markers}
     if source.kind == "category":
-        parts = {"markers": one.gaps}
+        parts = {"exceptions": one.exceptions}
     elif source.kind == "date":
         parts |= {"order": notation.date_order, "first_year": notation.first_year}
         if notation.form == "serial":

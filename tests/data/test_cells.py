@@ -58,6 +58,7 @@ def predicted(run, path):
         (["1.5 kg", "250 g", "2kg", "750g", "1 kg"], ["1.5", "0.25", "2", "0.75", "1"]),
         (["5 mW", "7 mW", "2 MW"], ["5", "7", "2000000000"]),
         (["<5.0", "5.0", "6.5", "> 100", "≤1"], ["<5", "5", "6.5", ">100", "<1"]),
+        (["<LOD", "3.5", "6.5", ">ULOQ"], ["<3.5", "3.5", "6.5", ">6.5"]),
         (["1749-01", "1749/02"], ["1749-01-01", "1749-02-01"]),
         (["20141013T000000", "20141209T183000"], ["2014-10-13", "2014-12-09 18:30:00"]),
         (["20/01/55", "08/08/68"], ["1955-01-20", "1968-08-08"]),
@@ -129,6 +130,11 @@ def test_numbers_too_large_to_compute_with_are_named(tmp_path):
 def test_na_among_codes_is_a_class_unless_the_file_or_the_user_says_otherwise():
     assert case("na_class").columns[2].labels == ("AS", "EU", "NA")
     assert texts(column_of(["EU", "NA", "AS"], missing="NA")) == ["EU", "", "AS"]
+    assert texts(column_of(["Asia", "NA"], categories="value")) == ["Asia", "NA"]
+    assert texts(column_of(["1", "NA"], categories="value")) == ["1", ""]
+    assert "NA" in texts(column_of(["EU", "NA", "AS"] * 5 + ["eu"]))
+    arff = "@relation r\n@attribute a real\n@attribute b {NA,1}\n@data\n1,NA\n2,1\n3,?"
+    assert texts(read_text(arff, Settings())) == ["NA", "1", ""]
     from_r = "x,state\n" + "1,NY\n2,CA\n" * 5 + "NA,NY\n3,NA\n"
     assert read_text(from_r, Settings()).columns[1].labels == ("CA", "NY")
 
@@ -204,6 +210,13 @@ def test_cells_are_written_back_as_they_came(tmp_path):
     for path in CASES / "passthrough_new.csv", odd:
         written = [line.rsplit(",", 1)[0] for line in predicted(trained("colour"), path)]
         assert written == path.read_text().splitlines()
+
+
+def test_only_columns_in_use_get_notices():
+    table = read_table(
+        CASES / "passthrough_new.csv", Settings(), like=trained("colour").model.encoder.like
+    )
+    assert len(table.notices) == 1 and "'calm'" in table.notices[0]
 
 
 def test_the_past_can_be_deleted_from_an_export(tmp_path):

@@ -60,6 +60,7 @@ CELLS = [
     Cell("gene", " Aa ", "Aa"),
     Cell("gene", "aA", None),
     *(Cell("region", text, "NA") for text in ("NA", "na")),
+    Cell("region", "ＥＵ", "EU"),
     *(Cell("share", text, 0.45) for text in ("45%", "45 %", "0,45")),
     Cell("share", "45 kg", REFUSED),
     *(Cell("clock", text, 14.5) for text in ("14:30", "14:30:00", "2:30 PM", "14,5")),
@@ -82,6 +83,7 @@ CELLS = [
     *(Cell("lead", text, 4.999999) for text in ("<5,0", "< 5", "<2")),
     Cell("lead", "<5.0", 4.999999, "xlsx"),
     Cell("lead", ">9", 9.000001),
+    Cell("lead", "<LOD", 4.999999, "xlsx"),
     Cell("lead", "5", 5.0),
     *(Cell("lead", text, REFUSED) for text in ("<8", ">6")),
     *(Cell("signal", text, NAN) for text in ("", "NA", "n/a", "#N/A", "#DIV/0!", "-", "void")),
@@ -114,6 +116,7 @@ def training_text():
                 f"{a[9]:.3f}",
             ]
         )
+    rows[0][3] = "ＥＵ"
     for row in rows:
         row[10:12], row[13] = [c.replace(".", ",") for c in row[10:12]], row[13].replace(".", ",")
     return "\n".join(map("\t".join, [[*USUAL, "y"], *rows]))

@@ -41,8 +41,11 @@ def test_a_file_of_version_1_still_opens():
     assert network.predict([[5.0], [np.nan]]).tolist() == [140, 110]
 
 
-def test_the_manuals_numpy_lines_rebuild_the_predictions(cases, manual, tmp_path, monkeypatch):
-    case = cases["map"]
+@pytest.mark.parametrize("name", ["map", "counts"])
+def test_the_manuals_numpy_lines_rebuild_the_predictions(
+    name, cases, manual, tmp_path, monkeypatch
+):
+    case = cases[name]
     export_model(case.model, tmp_path / "model.npz")
     monkeypatch.chdir(tmp_path)
     names = {"rows": np.array(case.rows)}

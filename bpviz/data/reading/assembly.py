@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bpviz.data.notation import Like
+from bpviz.data.notation import Like, Role
 from bpviz.data.reading.columns import Reading
 from bpviz.data.reading.converting import Converter
 from bpviz.data.reading.expecting import training_names
@@ -36,8 +36,11 @@ def assemble(
         report(0.5 * len(readings) / len(names))
     converter = Converter(grid, [reading for reading, _ in readings], settings, from_program)
     columns = []
-    for own_name, (reading, spare) in zip(names, readings, strict=True):
-        column = _passed_through(converter, reading) if spare else converter.column(reading)
+    for own_name, (reading, role) in zip(names, readings, strict=True):
+        said = len(grid.notices)
+        column = converter.column(reading) if role == "input" else _spare(converter, reading)
+        if role == "ignored":
+            del grid.notices[said:]
         columns.append(column if column.name == own_name else replace(column, name=own_name))
         report(0.5 + 0.5 * len(columns) / len(names))
     notices = grid.notices[:20]
@@ -68,28 +71,31 @@ def column_names(header: Sequence[str], notices: list[str]) -> list[str]:
 
 def _readings(
     grid: Grid, names: list[str], settings: Settings, like: Like | None
-) -> Iterator[tuple[Reading, bool]]:
-    """Each column's reading, and whether the column only passes through."""
+) -> Iterator[tuple[Reading, Role]]:
+    """Each column's reading, and what a model makes of the column."""
     markers = user_markers(settings.missing)
     if not like:
         kinds = dict(grid.declared)
         kinds |= dict.fromkeys(select(settings.numbers, names), "number")
         kinds |= dict.fromkeys(select(settings.categories, names), "category")
         for at, cells in enumerate(grid.columns):
-            yield Reading(names[at], cells, kinds.get(at), markers), False
+            yield Reading(names[at], cells, kinds.get(at), markers), "input"
         return
     known = training_names(grid, names, like)
     for at, cells in enumerate(grid.columns):
         if at in known:
             one = like[known[at]]
             reading = Reading(known[at], cells, one.kind, markers, one.notation, may_guess=False)
-            yield reading, one.role != "input"
+            yield reading, one.role
         else:
             kind = grid.declared.get(at)
-            yield Reading(names[at], cells, kind, markers, may_guess=False), bool(known)
+            yield (
+                Reading(names[at], cells, kind, markers, may_guess=False),
+                "ignored" if known else "input",
+            )
 
 
-def _passed_through(converter: Converter, reading: Reading) -> Column:
+def _spare(converter: Converter, reading: Reading) -> Column:
     """A column that predictions do not need is kept as text rather than refused."""
     try:
         return converter.column(reading)

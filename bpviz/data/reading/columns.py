@@ -171,7 +171,7 @@ class Reading:
         if self.cells.numbers is not None:
             values = np.append(values, self.cells.numbers[~np.isnan(self.cells.numbers)])
         levels, rows = len(np.unique(values)), self._ready + self.filled[exact].sum()
-        return levels <= _FEW_LEVELS and levels <= rows / 2 and not (values % 1).any()
+        return levels <= min(_FEW_LEVELS, rows / 2) and not (values % 1).any()
 
 
 def _spread_sample(words: list[str], most: int) -> list[str]:

@@ -51,6 +51,7 @@ class Converter:
         self.new_mark = _changed(marks) or (None if from_program else ready_mark)
         self.new_order = _changed(orders)
         self.gaps = {r.cells.words[at] for r in numeric + dated for at in np.flatnonzero(r.missing)}
+        self.declared = {readings[at] for at, kind in grid.declared.items() if kind == "category"}
         usual = None if grid.dialect.separator == "," else _sole(before for _, before in marks)
         decimal = self.mark or usual or "."
         grid.dialect = replace(grid.dialect, decimal=decimal, date_order=self.order)
@@ -82,7 +83,8 @@ class Converter:
                 f"{cell_text(name)} mixes the units {listed(units)}, so it is not read as numbers; "
                 "write its cells in one unit.",
             )
-        if reading.may_guess and (real := real_words(cells, reading.markers, self.gaps)):
+        declared = reading in self.declared
+        if reading.may_guess and (real := real_words(reading, declared, self.gaps)):
             notation = replace(notation, real_words=real)
             self._say(
                 reading,
@@ -119,8 +121,19 @@ class Converter:
         return column
 
     def _with_limits(self, reading: Reading, notation: Notation, values: np.ndarray) -> Notation:
-        met = (reading.filled > 0) & (abs(values) <= LARGEST)
-        below, above = (np.unique(values[met & (reading.numbers.signs == s)]) for s in "<>")
+        signs, met = reading.numbers.signs, (reading.filled > 0) & (abs(values) <= LARGEST)
+        known = np.append(
+            values[met], [] if reading.cells.numbers is None else reading.cells.numbers
+        )
+
+        def limits(sign: str, end: np.ufunc) -> np.ndarray:
+            """Where no cell states the limit, as in <LOD, it is the furthest value measured."""
+            stated = np.unique(values[met & (signs == sign)])
+            if stated.size or not known.size or not reading.filled[signs == sign].any():
+                return stated
+            return np.array([end.reduce(known)])
+
+        below, above = limits("<", np.fmin), limits(">", np.fmax)
         notation = replace(notation, below=tuple(below.tolist()), above=tuple(above[::-1].tolist()))
         if notation.limits:
             self._say(

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Set
 from dataclasses import replace
 
@@ -10,20 +10,30 @@ import numpy as np
 
 from bpviz.data.names import folded
 from bpviz.data.notation import Kind, Notation
+from bpviz.data.reading.columns import Reading
 from bpviz.data.reading.grid import Cells, cell_text
-from bpviz.data.reading.numbers import MISSING
+from bpviz.data.reading.numbers import MISSING, is_number
+from bpviz.data.reading.rows import name_key
 from bpviz.data.table import Column
 
 # Fewer distinct words than this may be classes with a row each.
 _FEWEST_TEXTS = 8
-_ANSWERS = ({"m", "f"}, {"m", "w"}, {"y", "n"}, {"t", "f"}, {"yes", "no"}, {"true", "false"})
+_ANSWERS = (
+    {"m", "f"},
+    {"m", "w"},
+    {"y", "n"},
+    {"t", "f"},
+    {"yes", "no"},
+    {"true", "false"},
+    {"male", "female"},
+)
 _CODE = re.compile(r"[A-Z]{2,5}")
 
 
 def label_column(
     name: str, cells: Cells, kind: Kind | None, notation: Notation, notices: list[str] | None
 ) -> Column:
-    """Without `notices`, no spellings are merged: the model's own labels decide what is one."""
+    """Without `notices`, only the notation's spellings are merged, as a model's labels decide."""
     gaps = MISSING.difference(notation.real_words).union(notation.markers)
     words = [unicodedata.normalize("NFC", word) for word in cells.words]
     rows: dict[str, int] = defaultdict(int)
@@ -33,14 +43,16 @@ def label_column(
     if kind is None:
         mostly_unique = len(rows) >= _FEWEST_TEXTS and len(rows) > 0.5 * sum(rows.values())
         kind = "text" if mostly_unique else "category"
-    merged = {}
+    merged = {rare: usual for rare, usual in notation.spellings.items() if rare in rows}
     if notices is not None and kind == "category" and (merged := _merged(rows)):
+        unlike = {rare: usual for rare, usual in merged.items() if folded(rare) != folded(usual)}
+        notation = replace(notation, spellings=unlike)
         rare, usual = next(iter(merged.items()))
         notices.append(
             f"In {cell_text(name)}, labels that differ only in case or spaces are one class, "
             f"such as {cell_text(rare)} and {cell_text(usual)}."
         )
-    labels = sorted(rows.keys() - merged.keys()) if kind == "category" else list(rows)
+    labels = sorted({merged.get(word, word) for word in rows}) if kind == "category" else list(rows)
     positions = {label: position for position, label in enumerate(labels)}
     codes = np.array([positions.get(merged.get(word, word), -1) for word in words], np.int32)
     column = Column(name, kind, cells.spread(codes, -1), tuple(labels), notation=notation)
@@ -49,19 +61,22 @@ def label_column(
     return replace(column, spellings=tuple(cells.words), spelled=cells.codes)
 
 
-def real_words(cells: Cells, markers: set[str], gaps: set[str]) -> tuple[str, ...]:
-    """NA among codes such as EU and AS. If it is also one of the `gaps` among the file's numbers,
-    it must be about as common as the other codes."""
-    if "NA" in markers or "NA" not in cells.words:
+def real_words(reading: Reading, declared: bool, gaps: set[str]) -> tuple[str, ...]:
+    """The words for a gap that are labels here: any that the source `declared` as labels, and NA
+    among codes such as EU and AS, or where the user asked for categories. If NA is one of the
+    `gaps` among the file's numbers, it must be about as common as the other labels."""
+    present = MISSING.intersection(reading.cells.words) - reading.markers - {"", "?"}
+    if declared or "NA" not in present:
+        return tuple(sorted(present)) if declared else ()
+    rows = reading.counts * ~reading.missing
+    labels = {word: n for word, n in zip(reading.cells.words, rows.tolist(), strict=True) if n}
+    if not labels or _are_answers(set(map(folded, labels))):
         return ()
-    rows: Counter[str] = Counter()
-    for word, times in zip(cells.words, cells.counts().tolist(), strict=True):
-        rows[word] += times
-    codes = [word for word in rows if word not in MISSING and word not in markers]
-    if not codes or not all(map(_CODE.fullmatch, codes)) or _are_answers(set(map(folded, codes))):
-        return ()
-    common = rows["NA"] >= 0.5 * np.median([rows[code] for code in codes])
-    return ("NA",) if common or "NA" not in gaps else ()
+    asked = reading.kind == "category" and not all(map(is_number, labels))
+    coded = sum(n for word, n in labels.items() if _CODE.fullmatch(word)) > 0.8 * rows.sum()
+    times = sum(reading.counts[at] for at, word in enumerate(reading.cells.words) if word == "NA")
+    common = times >= 0.5 * np.median(list(labels.values()))
+    return ("NA",) if asked or (coded and (common or "NA" not in gaps)) else ()
 
 
 def _are_answers(keys: Set[str]) -> bool:
@@ -72,7 +87,7 @@ def _merged(rows: dict[str, int]) -> dict[str, str]:
     """Each rarer spelling of a label, with the commonest one."""
     groups = defaultdict(list)
     for word in sorted(rows, key=lambda word: (-rows[word], word)):
-        groups[folded(word)].append(word)
+        groups[name_key(word)].append(word)
     if _case_is_a_code(groups, rows):
         return {}
     return {word: usual for usual, *others in groups.values() for word in others}

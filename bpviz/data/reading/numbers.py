@@ -31,6 +31,7 @@ NO_VALUE = {word.lower() for word in MISSING} | {
 
 _LOOK_ALIKES = str.maketrans("−–‒’", "---'")
 _SIGNS = {"<": "<", "≤": "<", ">": ">", "≥": ">"}
+_NAMED_LIMIT = re.compile(r"[<>≤≥] ?[A-Za-z]{2,5}")  # such as <LOD
 _NUMBER = re.compile(
     r"(?:(?P<limit>[<>≤≥])=? ?)?"
     r"(?P<open>\()?(?P<sign>[-+]?) ?(?P<money>[$€£¥₹]?) ?(?P<late_sign>-?)"
@@ -61,6 +62,8 @@ class Number(NamedTuple):
 
 
 _NOT_A_NUMBER = Number()
+# A limit that is only named lies beyond every limit that is known.
+_UNSTATED = {"<": Number(-math.inf, -math.inf, sign="<"), ">": Number(math.inf, math.inf, sign=">")}
 
 
 def is_no_value(word: str) -> bool:
@@ -84,7 +87,7 @@ def _parse_dressed(word: str) -> Number:
         word = unicodedata.normalize("NFKC", word).translate(_LOOK_ALIKES)
     parts = _NUMBER.fullmatch(word)
     if not parts:
-        return _NOT_A_NUMBER
+        return _UNSTATED[_SIGNS[word[0]]] if _NAMED_LIMIT.fullmatch(word) else _NOT_A_NUMBER
     digits, unit = parts["digits"], parts["money"] or (parts["unit"] or "").strip()
     power = int(parts["power"][1:]) if parts["power"] else 0
     power += SHARES.get(unit, 0)

@@ -56,7 +56,8 @@ def powers(numbers: Numbers, units: Mapping[str, int], bare: bool) -> np.ndarray
     found = np.array([known[unit] for unit in numbers.units], float)
     if not bare:
         unitless = np.array([not unit for unit in numbers.units])
-        found[unitless & (np.fmax(abs(numbers.point), abs(numbers.comma)) > 0)] = np.nan
+        sizes = np.fmax(abs(numbers.point), abs(numbers.comma))
+        found[unitless & (sizes > 0) & np.isfinite(sizes)] = np.nan
     return found
 
 
