@@ -7,6 +7,7 @@ from bpviz.export.source_text import shortened
 from bpviz.export.steps import Steps
 
 _MOST_COLUMNS = 16_384  # of a sheet
+_MOST_LIMITS = 100  # that fit in the 8,192 characters of a formula
 
 
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
@@ -16,6 +17,12 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
 
 
 def _obstacle(steps: Steps) -> str | None:
+    for one in steps.inputs:
+        if len(one.notation.limits) > _MOST_LIMITS:
+            return (
+                f"A formula holds up to {_MOST_LIMITS} limits such as <5, and '{one.source.name}' "
+                "has more; export .py, .c or .onnx."
+            )
     neurons = sum(stage.layer.units for stage in steps.stages)
     needed = 2 * (len(steps.sources) + neurons + len(steps.answers) + 1) + len(steps.features)
     needed += len(steps.sources)

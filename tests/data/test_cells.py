@@ -219,6 +219,13 @@ def test_only_columns_in_use_get_notices():
     assert len(table.notices) == 1 and "'calm'" in table.notices[0]
 
 
+def test_more_limits_than_fit_a_formula_are_refused(tmp_path):
+    lead = [f"{sign}{n * 37 % 101}.5" for n in range(101) for sign in ("<", "")]
+    run = bpviz.train({"lead": lead, "y": np.sin(np.arange(202))}, epochs=0)
+    with pytest.raises(InputError, match="'lead' has more"):
+        run.export(tmp_path / "m.xlsx")
+
+
 def test_the_past_can_be_deleted_from_an_export(tmp_path):
     trained("percent").export(path := tmp_path / "m.json")
     fields = json.loads(path.read_bytes())
