@@ -10,7 +10,6 @@ import pytest
 import xlsxwriter
 
 from bpviz.data.reading import delimited, read_table, read_text
-from bpviz.data.reading.arff import read_arff
 from bpviz.errors import InputError
 from bpviz.settings import make_settings
 
@@ -303,6 +302,6 @@ def test_arff_dates_follow_their_declared_format(form, cell, expected):
         arff(attributes, f"{cell},1\nsoon,2")
 
 
-def test_arff_hands_on_a_declared_label_that_usually_means_missing():
-    text = "@attribute c {low, NA}\n@attribute y real\n@data\nNA,1\n?,2\n"
-    assert read_arff(io.StringIO(text), make_settings(), lambda: None).real_words == ("NA",)
+def test_arff_keeps_a_declared_label_that_usually_means_missing():
+    table = arff(["c {low, high, NA}", "y real"], "NA,1\n?,2\nlow,3")
+    assert [row[0] for row in cells(table)[1:]] == ["NA", "", "low"]

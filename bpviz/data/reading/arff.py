@@ -3,15 +3,14 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from itertools import chain, islice
+from itertools import islice
 from typing import TextIO
 
 from bpviz.data.limits import check_shape
 from bpviz.data.reading.body import Body
 from bpviz.data.reading.extras import drop_ragged
-from bpviz.data.reading.grid import Cells, Grid, cell_text, line_list, trimmed
+from bpviz.data.reading.grid import Cells, Grid, cell_text, line_list
 from bpviz.data.reading.layout import Layout
-from bpviz.data.reading.numbers import MISSING
 from bpviz.data.reading.rows import Row
 from bpviz.data.table import Kind
 from bpviz.errors import InputError
@@ -41,8 +40,9 @@ def read_arff(stream: TextIO, settings: Settings, tick: Callable[[], None]) -> G
     lines = ((number, line) for number, line in numbered if line)
     names, types = _attributes(lines)
     # A sparse row leaves out zeros, and the first label of a category.
-    labels = [_cells(t[1:-1], t.count(",") + 1) if t[0] == "{" else ["0"] for t in types]
-    zeros = [words[0].strip() if words else "" for words in labels]
+    zeros = [
+        _cells(kind[1:-1], kind.count(",") + 1)[0] if kind[0] == "{" else "0" for kind in types
+    ]
     body, weighted = Body(Layout(names, len(names), len(names))), []
     while block := list(islice(lines, 200_000 // len(names))):
         rows = []
@@ -57,7 +57,6 @@ def read_arff(stream: TextIO, settings: Settings, tick: Callable[[], None]) -> G
     grid = body.grid()
     drop_ragged(grid, settings)
     grid.shown_mark = "."
-    grid.real_words = tuple(sorted(MISSING.intersection(trimmed(chain(*labels))) - {"", "?"}))
     if weighted:
         grid.notices.append(
             f"The weights on {line_list('line', weighted)} are not used: every row counts once."

@@ -122,8 +122,6 @@ class Grid:
     notices: list[str] = field(default_factory=list)
     # Kinds that the source itself states, by position.
     declared: dict[int, Kind] = field(default_factory=dict)
-    # Labels that the source declares, though such words usually mean missing.
-    real_words: tuple[str, ...] = ()
     # The decimal mark of the cells that are already numbers, if they showed one.
     shown_mark: str | None = None
     # The lines that had too few or too many cells, with how many they had.
