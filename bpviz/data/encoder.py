@@ -131,10 +131,10 @@ class Encoder:
 
     def flags(self, table: Table) -> list[str]:
         """A sentence for each column with unseen categories or values out of range."""
-        # A date that gives only cycles has no range to leave.
+        # A date that gives only cycles has no range to leave, nor has a column that gives nothing.
         ranged = {feature.source for feature in self.features if feature.op == "value"}
         pairs = enumerate(zip(self.inputs, self.align(table), strict=True))
-        return flag_rows([pair for at, pair in pairs if at in ranged or pair[0].kind != "date"])
+        return flag_rows([pair for at, pair in pairs if at in ranged or pair[0].kind == "category"])
 
     def unread(self, table: Table) -> list[str]:
         """A sentence for each input with cells that could not be read as in training."""

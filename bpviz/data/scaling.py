@@ -1,6 +1,6 @@
 """Fitting the inputs' side of an encoder to the training rows."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +15,7 @@ _RANGES = {"unit": (0.0, 1.0), "symmetric": (-1.0, 1.0), "soft": (0.01, 1.0)}
 _OFTEN_SHARE, _OFTEN_COUNT = 0.05, 50
 # In a column that is nearly constant, the size that its other values are scaled to.
 _RARE_SIZE = 3.0
+_SPARSE_COLUMNS, _SPARSE_SHARE = 20, 0.3
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,8 @@ def fit_inputs(
     if roles.image:
         shared = _pixels(spreads, scaling)
     else:
-        shared = _signals(spreads, len(rows)) if scaling == "standard" else {}
+        replaced = () if replacement is None else roles.sentinels
+        shared = _sparse(spreads, len(rows), replaced) if scaling == "standard" else {}
 
     sources, features = [], []
     for index, position in enumerate(roles.inputs):
@@ -136,24 +138,26 @@ def _pixels(spreads: dict[int, Spread], scaling: str) -> Shared:
     return dict.fromkeys(spreads, (joint, (joint.low, *joint.scaled(scaling))))
 
 
-def _signals(spreads: dict[int, Spread], rows: int) -> Shared:
-    """Signal strengths in dBm that are often unheard: silence is 0, and louder is larger.
+def _sparse(spreads: dict[int, Spread], rows: int, replaced: Collection[int]) -> Shared:
+    """Many columns of one kind that are mostly empty, as signal strengths are: absent is 0, and
+    the largest value 2. In the `replaced` columns the lowest value stands for absent.
 
     On its own scale a transmitter that was heard twice would swamp the rest.
     """
-    members = {p: s for p, s in spreads.items() if s.low >= -200 and s.high <= 0 and s.low <= -20}
-    if len(members) < 4:
+    sparse = [s for at, s in spreads.items() if s.count < _SPARSE_SHARE * rows or at in replaced]
+    joint = Spread.pooled(sparse)
+    span = joint.high - joint.low
+    if len(sparse) < _SPARSE_COLUMNS or not 0 < span < 4 * np.quantile(
+        [s.high - s.low for s in sparse], 0.8
+    ):
         return {}
-    joint = Spread.pooled(list(members.values()))
-    unheard = 1 - joint.count / (rows * len(members))
-    at_floor = sum(spread.low == joint.low for spread in members.values()) / len(members)
-    if joint.high == joint.low or (unheard < 0.2 and at_floor < 0.8):
-        return {}
-    silence = joint.low - (0.05 * (joint.high - joint.low) if unheard else 0)
-    scale = 2 / (joint.high - silence)
+    absent = joint.low - (0 if replaced else 0.05 * span)
+    scale, members = 2 / (joint.high - absent), set(sparse)
     return {
-        position: (joint, (silence, silence, scale if spread.high > silence else 0.0))
-        for position, spread in members.items()
+        at: (joint, (absent, absent, scale if own.count and own.high > absent else 0.0))
+        for at, own in spreads.items()
+        if own in members
+        or (joint.low <= own.mean <= joint.high and span / 5 < own.high - own.low < 2 * span)
     }
 
 

@@ -9,6 +9,7 @@ from bpviz.gui.theme import apply_theme
 from bpviz.gui.workspace import Workspace
 
 THEMES = ("system", "light", "dark")
+_TITLE_BAR = 30  # pixels, which a window does not know until it is shown
 
 
 class Appearance(QObject):
@@ -22,7 +23,7 @@ class Appearance(QObject):
     def attach(self, workspace: Workspace) -> None:
         self.workspace, stored = workspace, preferences()
         room = self.window.screen().availableSize()
-        self.window.resize(min(1440, room.width()), min(900, room.height()))
+        self.window.resize(min(1440, room.width()), min(900, room.height() - _TITLE_BAR))
         if stored.contains("geometry"):
             self.window.restoreGeometry(stored.value("geometry"))
         workspace.reset_layout()

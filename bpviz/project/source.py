@@ -21,6 +21,12 @@ class Source:
     test: Table | None = None
     files: tuple[DataFile, ...] = ()  # that the tables were read from
 
+    @property
+    def path(self) -> str:
+        """Where to read the data again, whatever the current folder is now."""
+        named = (file.path for file in self.files[:1] if file.name == self.table.name)
+        return next(named, self.location)
+
     def dataset(self, settings: Settings, network: Model | None = None) -> Dataset:
         """For new weights, or for an imported `network`."""
         if network is None:

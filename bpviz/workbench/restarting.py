@@ -79,7 +79,7 @@ def with_new_dataset(
     if _changed(run.asked, asked, "reading"):
         if not is_file(source):
             raise InputError("How cells are read can be changed only for data from a file.")
-        source = replace(source, table=read_rows(source.location, asked, progress))
+        source = replace(source, table=read_rows(source.path, asked, progress))
     source = with_held_out_files(source, asked, progress, run.asked)
     splits_anew = _of_dataset(run.asked, asked) <= _SPLITTING
     if run.dataset.past and splits_anew and _keeps_first_weights(run, asked):

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import bpviz
@@ -108,3 +109,12 @@ def test_the_leaks_and_codes_of_real_files_stay_out(shared):
     assert roles("bike_day.csv")[1] == {"instant", "casual", "registered"}
     air, left_out = roles("AirQualityUCI.csv", target="C6H6(GT)")
     assert list(air.sentinels.values()) == [(-200,)] * 13 and not left_out
+
+
+def test_frost_is_coded_as_the_same_file_in_kelvin_is():
+    frame = pd.read_csv(CASES / "below_zero.csv")
+    celsius, kelvin = (
+        bpviz.train(data, epochs=0).project.current.dataset.inputs("train")
+        for data in (frame, frame + 273.15)
+    )
+    assert np.allclose(celsius, kelvin)

@@ -30,7 +30,7 @@ def test_rise_stops_at_the_first_check_that_is_too_high(over, every):
 
     def reference(epoch):
         if over == "best":
-            return errors[: epoch + 1].min()
+            return errors[every : epoch + 1 : every].min()
         return errors[epoch - every] if epoch > every else np.inf
 
     due = next(e for e in range(every, 2000, every) if errors[e] > 1.05 * reference(e))

@@ -44,7 +44,7 @@ def inputs(focus: Focus) -> Page:
     how = {
         "value": f"is missing, so {n(raw)} stands in" if cell.missing[0] else f"is {cell.text(0)}",
         "missing": "is 1 where the cell is missing, else 0",
-        "is": "is 1 for that category, else 0",
+        "is": "is 1 where the cell says so, else 0",
     }.get(feature.op, "turns the date into a point on a cycle")
     blocks: list[Block] = [Text("The network takes these inputs as they are given.")]
     if any((f.offset, f.scale) != (0, 1) for f in encoder.features):

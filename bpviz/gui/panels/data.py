@@ -204,7 +204,7 @@ class DataPanel(Panel):
         ReadingDialog(
             self,
             self.bench,
-            source.location,
+            source.path,
             self.view.run.asked,
             lambda given: self.bench.editor.change(**given),
         ).open()
