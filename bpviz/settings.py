@@ -239,7 +239,7 @@ class Settings(BaseModel):
         "The share by which validation error may rise.", 0.2, gt=0
     )
     rise_over: Annotated[Literal["previous", "best"], Choice, _training(stop=("rise",))] = _about(
-        "Measure the rise from the previous check, or from the best so far.", "previous"
+        "Measure the rise from the previous check, or from the best check so far.", "previous"
     )
     check_every: Annotated[int, _training(stop=("rise",))] = _about(
         "Epochs between checks for a rise.", 1, ge=1

@@ -13,10 +13,12 @@ from bpviz.errors import InputError
 from bpviz.settings import Settings
 
 _CHOSEN, GROUP = "left out by choice", "the groups for the split"
+_MARKED = "marked so in the file"
 
 
 def given_roles(table: Table, settings: Settings) -> tuple[list[int], set[int], dict[int, str]]:
-    """The targets, the columns to keep, and the columns to leave out, as the user gave them."""
+    """The targets, the columns to keep, and the columns to leave out, as the user gave them,
+    or else as the file marks them."""
     names = table.names
     targets, used, ignored, group = (
         select(items, names) if items else []
@@ -24,10 +26,15 @@ def given_roles(table: Table, settings: Settings) -> tuple[list[int], set[int], 
     )
     if both := [names[at] for at in group if at in targets]:
         raise InputError(f"{quoted(both)} cannot be both a target and the group; change one.")
+    marked, given = table.dialect, {*used, *ignored, *group}
+    targets = targets or [
+        at for at, name in enumerate(names) if name in marked.targets and at not in given
+    ]
+    aside = {at: _MARKED for at, name in enumerate(names) if name in marked.aside}
     # The narrower choice wins, so that a range can be ignored with exceptions.
-    kept = {*targets, *used}
-    reasons = {at: _CHOSEN for at in ignored if at not in kept} | dict.fromkeys(group, GROUP)
-    return targets, set(used), reasons
+    kept, reasons = {*targets, *used}, aside | dict.fromkeys(ignored, _CHOSEN)
+    reasons = {at: why for at, why in reasons.items() if at not in kept}
+    return targets, set(used), reasons | dict.fromkeys(group, GROUP)
 
 
 def _one(item: str | None) -> tuple[str, ...]:

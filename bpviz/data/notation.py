@@ -42,6 +42,7 @@ class Notation:
     decimal: Mark | None = None
     # Each unit that the cells bore, with the power of ten that takes it to the first.
     units: dict[str, int] = field(default_factory=dict)
+    header_unit: str = ""  # from a row of units under the names
     below: tuple[float, ...] = ()  # the limits in cells such as <5, rising
     above: tuple[float, ...] = ()  # and in cells such as >100, falling
     date_order: DateOrder | None = None
@@ -59,7 +60,7 @@ class Notation:
         """What a bare number in the column means; empty if nothing says."""
         if self.unit in SHARES:
             return f"a fraction: 45{self.unit} is {45 / 10 ** -SHARES[self.unit]}"
-        return _TIME_UNITS.get(self.form) or self.unit or split_name(name)[1]
+        return _TIME_UNITS.get(self.form) or self.unit or self.header_unit or split_name(name)[1]
 
     @cached_property
     def limits(self) -> dict[float, str]:

@@ -71,6 +71,9 @@ class Dialect:
     sheets: tuple[str, ...] = ()
     date_order: DateOrder | None = None
     transposed: bool = False
+    # The columns that the file itself marks as targets, and as no inputs.
+    targets: tuple[str, ...] = ()
+    aside: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)

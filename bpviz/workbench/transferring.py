@@ -20,7 +20,7 @@ _OF_ONE_FILE = [*(name for name in NAMES if place(name).group == "reading"), "ig
 def reading_for_other_data(run: Run) -> Settings:
     """Only a model from bpviz 0.1.0 needs to be told the order of its dates."""
     if run.dataset.encoder.notations:
-        return make_settings(missing=run.asked.missing)
+        return make_settings(missing=run.asked.missing, transpose=run.asked.transpose)
     return run.asked.for_other_files(run.dataset.table.dialect.date_order)
 
 

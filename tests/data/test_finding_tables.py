@@ -10,6 +10,7 @@ import pytest
 import xlsxwriter
 
 from bpviz.data.reading import delimited, read_table, read_text
+from bpviz.data.roles import understand
 from bpviz.errors import InputError
 from bpviz.settings import make_settings
 
@@ -259,6 +260,39 @@ def test_orange_declares_kinds(roles):
     text = f"site\tx\ty\nd\tcontinuous\tno yes\n{roles}\n1\t2.5\tno\n2\t3\tyes\n1\t4\tno\n"
     table = read_text(text, make_settings())
     assert (len(table), [c.kind for c in table.columns]) == (3, ["category", "number", "category"])
+
+
+def test_orange_declares_the_target_and_the_columns_that_are_no_inputs():
+    head = "a\twear\tnote\tb\nc\tc\tc\tc\n\tclass\tmeta\t\n"
+    table = read_text(
+        head + "".join(f"{a}\t{w}\t{b}.5\t{b}\n" for a, b, _, w in DATA), make_settings()
+    )
+    roles = understand(table, make_settings())
+    assert (roles.targets, roles.inputs) == ((1,), (0, 3))
+    roles = understand(table, make_settings(target="b", use="note"))
+    assert roles.targets == (3,) and 2 in roles.inputs
+
+
+@pytest.mark.parametrize("units", ["m/s,kg,,mm", "[m/s],(kg),-,%", ",kg,,-"])
+def test_a_row_of_units_is_kept_and_a_later_file_must_share_it(units):
+    def read(units, like=None):
+        text = "\n".join([",".join(NAMES), units, *map(",".join, DATA)])
+        return read_text(text, make_settings(), like=like)
+
+    table = read(units)
+    assert cells(table) == CLEAN
+    assert table.columns[1].notation.unit_words("load") == "kg"
+    assert cells(read("m/s,KG,,", table.like)) == CLEAN
+    with pytest.raises(InputError, match="'load' in lb, where the training rows had kg"):
+        read(units.replace("kg", "lb"), table.like)
+
+
+def test_a_column_that_passes_by_a_model_keeps_its_spelling_in_a_large_file(monkeypatch):
+    like = read_text("\n".join(map(",".join, CLEAN)), make_settings()).like
+    monkeypatch.setattr(delimited, "FIRST_BLOCK", 2000)
+    rows = [[*NAMES, "version"], *([*row, f"1.{at % 20}"] for at, row in enumerate(DATA))]
+    version = read_text("\n".join(map(",".join, rows)), make_settings(), like=like).columns[-1]
+    assert [version.spellings[at] for at in version.spelled] == [row[-1] for row in rows[1:]]
 
 
 def test_tabs_that_leave_gaps_are_not_padding():

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bpviz.data.notation import Like, Role
+from bpviz.data.notation import Like, Notation, Role, same_unit
 from bpviz.data.reading.columns import Reading
 from bpviz.data.reading.converting import Converter
 from bpviz.data.reading.expecting import training_names
@@ -41,14 +41,21 @@ def assemble(
         column = converter.column(reading) if role == "input" else _spare(converter, reading)
         if role == "ignored":
             del grid.notices[said:]
+        elif column.kind == "number" and (unit := grid.units.get(own_name)):
+            column = _under_unit(column, reading, unit)
         columns.append(column if column.name == own_name else replace(column, name=own_name))
         report(0.5 + 0.5 * len(columns) / len(names))
     notices = grid.notices[:20]
     if len(grid.notices) > 20:
         notices.append(f"{len(grid.notices) - 20:,} more notices are not shown.")
     header = grid.header is not None
+    dialect = replace(
+        grid.dialect,
+        targets=tuple(name for name, role in grid.roles.items() if role == "target"),
+        aside=tuple(name for name, role in grid.roles.items() if role == "ignored"),
+    )
     return Table(
-        name, tuple(columns), header, grid.dialect, tuple(notices), False, grid.lines, grid.place
+        name, tuple(columns), header, dialect, tuple(notices), False, grid.lines, grid.place
     )
 
 
@@ -93,6 +100,19 @@ def _readings(
                 Reading(names[at], cells, kind, markers, may_guess=False),
                 "ignored" if known else "input",
             )
+
+
+def _under_unit(column: Column, reading: Reading, unit: str) -> Column:
+    notation = column.notation or Notation()
+    if not reading.stored:
+        return replace(column, notation=replace(notation, header_unit=unit))
+    before = notation.header_unit or notation.unit
+    if before and not same_unit(before, unit) and not column.missing.all():
+        raise InputError(
+            f"The row of units gives {cell_text(reading.name)} in {unit}, where the training rows "
+            f"had {before}; convert the column."
+        )
+    return column
 
 
 def _spare(converter: Converter, reading: Reading) -> Column:

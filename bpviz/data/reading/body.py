@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from bpviz.data.limits import check_shape
+from bpviz.data.reading.assembly import column_names
 from bpviz.data.reading.grid import Cells, Grid, trimmed
 from bpviz.data.reading.layout import Layout
 from bpviz.data.reading.objects import cells_of
@@ -42,4 +43,7 @@ class Body:
         layout, lines = self.layout, np.concatenate(self.lines)
         grid = Grid(columns, layout.header, lines, layout.place, notices=layout.notices)
         grid.ragged, grid.declared = self.ragged, layout.declared
+        names = column_names(layout.header or [], [])
+        grid.roles = {names[at]: role for at, role in layout.roles.items()}
+        grid.units = dict(zip(names, layout.units, strict=False))
         return grid

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from bpviz.data.names import by_name
 from bpviz.data.reading.assembly import column_names
 from bpviz.data.reading.body import Body
 from bpviz.data.reading.grid import Cells, Like
@@ -69,11 +70,20 @@ class Bulk:
 
 
 def _kept_as_words(layout: Layout, settings: Settings, like: Like | None) -> set[int]:
-    """Columns that settings or `like` may make categories, whatever their cells look like."""
+    """Columns that settings or `like` may make categories, whatever their cells look like, and
+    those that pass by a model: their 1.10 must not be written back as 1.1."""
     labels = {name for name, one in (like or {}).items() if one.kind in ("category", "text")}
     if settings.categories or layout.declared or (labels and layout.header is None):
         return set(range(layout.width)) if layout.width <= 50 else set()
-    return {at for at, name in enumerate(column_names(layout.header or [], [])) if name in labels}
+    names = column_names(layout.header or [], [])
+    read = by_name(names, [name for name, one in (like or {}).items() if one.role != "ignored"])
+    passing = set(range(len(layout.sample))) - set(read.values()) if read else set()
+    spelt = {at for at in passing if not _are_whole(layout.sample[at])}
+    return spelt | {at for at, name in enumerate(names) if name in labels}
+
+
+def _are_whole(cells: Sequence[str]) -> bool:
+    return all(cell.removeprefix("-").isdecimal() for cell in cells if cell)
 
 
 def _unquoted(text: np.ndarray, separator: int) -> tuple[np.ndarray, np.ndarray]:

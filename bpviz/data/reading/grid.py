@@ -122,6 +122,9 @@ class Grid:
     notices: list[str] = field(default_factory=list)
     # Kinds that the source itself states, by position.
     declared: dict[int, Kind] = field(default_factory=dict)
+    # The roles that it states, and the units in a row under its header, by name.
+    roles: dict[str, notation.Role] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
     # The decimal mark of the cells that are already numbers, if they showed one.
     shown_mark: str | None = None
     # The lines that had too few or too many cells, with how many they had.

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from bpviz.data import limits
+from bpviz.data.notation import Role
 from bpviz.data.reading.grid import Like, line_list, trimmed
-from bpviz.data.reading.names import joined_names, orange_kinds
+from bpviz.data.reading.names import joined_names, orange_kinds, orange_roles
 from bpviz.data.reading.numbers import is_number, parse
 from bpviz.data.reading.objects import word_of
 from bpviz.data.reading.rows import (
@@ -28,7 +29,7 @@ from bpviz.errors import InputError
 from bpviz.settings import Settings
 
 _SAMPLE_ROWS = 300
-_UNIT = re.compile(r"[(\[].*[)\]]|[-–]")
+_UNIT = re.compile(r"[(\[].*[)\]]|[-–%$€£]")
 
 
 @dataclass
@@ -46,6 +47,8 @@ class Layout:
     valued: list[int] = field(default_factory=list)
     header_rows: list[list[str]] = field(default_factory=list)
     declared: dict[int, Kind] = field(default_factory=dict)
+    roles: dict[int, Role] = field(default_factory=dict)
+    units: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     side_notes: list[str] = field(default_factory=list)
 
@@ -102,6 +105,8 @@ def find_layout(sample: list[Row], settings: Settings, like: Like | None, place:
     layout.header_rows = [
         layout.fitted(r.cells) for r in live if layout.top <= r.line < layout.start
     ]
+    if names and (under := [r.cells for r in below if r.line < layout.start and r.line in plain]):
+        layout.units = [cell.strip("()[]-– ") for cell in layout.fitted(under[0])]
     if above := [row.line for row in sample if row.line < layout.top]:
         layout.notices.append(f"Passed over {line_list(place, above)}, above the table.")
     if units := [row.line for row in sample if max(last, layout.top) < row.line < layout.start]:
@@ -176,7 +181,7 @@ class _Body:
         if values or not self.valued:
             return False
         marked = all(_UNIT.fullmatch(cell) for cell in cells if cell) and len(cells) > 1
-        alone = words == filled(cells) or cells[0].lower() in ("unit", "units")
+        alone = words == sum(map(is_word, cells)) or cells[0].lower() in ("unit", "units")
         return marked or words > 1 or (words == 1 and alone)
 
     def is_title(self, cells: list[str]) -> bool:
@@ -301,7 +306,7 @@ def _set_header(layout: Layout, names: Row, rows: list[Row], body: _Body) -> tup
             "to no."
         )
     if declared := orange_kinds(near.get(names.line + 1, []), near.get(names.line + 2, [""])):
-        layout.declared = declared
+        layout.declared, layout.roles = declared, orange_roles(near.get(names.line + 2, []))
         return names.line, names.line + 2
     wordy = {
         n: row for n, row in near.items() if abs(n - names.line) < 3 and body.extends(cells, row)

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from bpviz.data.notation import Role
 from bpviz.data.reading.rows import filled
 from bpviz.data.table import Kind
 
@@ -12,7 +13,8 @@ _ORANGE_KINDS: dict[str, Kind | None] = {
     **dict.fromkeys(["string", "s", "text"], "text"),
     **dict.fromkeys(["time", "t", ""], None),
 }
-_ORANGE_ROLES = re.compile(r"((class|meta|ignore|weight|[cmiw]|\S+=\S*)( +|$))*")
+_ORANGE_FLAGS = {"class", "meta", "ignore", "weight", *"cmiw"}
+_ORANGE_ROLES = re.compile(rf"(({'|'.join(_ORANGE_FLAGS)}|\S+=\S*)( +|$))*")
 
 
 def orange_kinds(kinds: list[str], roles: list[str]) -> dict[int, Kind]:
@@ -24,6 +26,11 @@ def orange_kinds(kinds: list[str], roles: list[str]) -> dict[int, Kind]:
         return {}
     found = {at: _ORANGE_KINDS.get(cell, "category") for at, cell in enumerate(kinds)}
     return {at: kind for at, kind in found.items() if kind}
+
+
+def orange_roles(cells: list[str]) -> dict[int, Role]:
+    flags = {at: set(cell.split()) & _ORANGE_FLAGS for at, cell in enumerate(cells)}
+    return {at: "target" if own & {"class", "c"} else "ignored" for at, own in flags.items() if own}
 
 
 def joined_names(
