@@ -10,6 +10,7 @@ from bpviz.cli.console import compile_kernels, note, say_json
 from bpviz.cli.options import force_option, given, json_option, settings_options
 from bpviz.cli.paths import check_path
 from bpviz.errors import InputError
+from bpviz.files.guarding import beginning_of
 
 if TYPE_CHECKING:
     from bpviz.data.table import Column, Table
@@ -39,7 +40,9 @@ def command(
 
     loaded = load(run)
     if output:
-        check_path(output, [run, data], force, loaded.data_files())
+        # An export does not know its training file, so any other table may be that.
+        known = loaded.data_files()
+        check_path(output, [run, data], force, known, named=bool(known) or _has_predictions(output))
         if Path(output).suffix.lower() in _NOT_TEXT:
             raise InputError(f"Predictions are delimited text, so {output} should end in .csv.")
     model, reading = loaded.model, loaded.reading_settings().changed(**given(flags))
@@ -58,6 +61,11 @@ def command(
         say_json([dict(zip(result.names, row, strict=True)) for row in rows])
     else:
         write_table(result, sys.stdout.buffer)
+
+
+def _has_predictions(path: str) -> bool:
+    header = beginning_of(Path(path)).replace(b"\0", b"").partition(b"\n")[0]
+    return b"predicted " in header
 
 
 def _blank_rows(loaded: Any) -> "Table":

@@ -11,8 +11,6 @@ from bpviz.export.inputs import Input, titled
 from bpviz.export.source_text import filled, shortened, typical_cell
 from bpviz.export.steps import Steps
 
-_MARK = "/* Exported by bpviz. Exporting again replaces this file."
-
 
 def check_name(header: Path) -> None:
     if re.search(r"[\"\\\x00-\x1f]|\?\?", header.name) or header.name.lower() == "math.h":
@@ -40,7 +38,6 @@ def text(steps: Steps, prefix: str) -> str:
     outputs = map(titled, steps.answers, steps.answer_units)
     return filled(
         "header.h.txt",
-        mark=_MARK,
         architecture=steps.model.architecture,
         origin=comment(steps.model.origin),
         PREFIX=prefix.upper(),

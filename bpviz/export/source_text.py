@@ -7,6 +7,7 @@ import numpy as np
 
 from bpviz.data.features import Source
 from bpviz.data.table import Column
+from bpviz.files.sealing import sealed
 
 _SHOWN_INPUTS = 12
 
@@ -14,7 +15,7 @@ _SHOWN_INPUTS = 12
 def filled(template: str, **parts: object) -> str:
     """A file of `templates/`, with each `$name` replaced once: the parts are not searched again."""
     text = files("bpviz.export").joinpath("templates", template).read_text("utf-8")
-    return Template(text).substitute(parts)
+    return sealed(Template(text).substitute(parts).encode()).decode()
 
 
 def number_lines(values: np.ndarray, indent: str, suffix: str = "") -> str:

@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 
 from bpviz.errors import InputError, KeptFileError, WriteError
 from bpviz.files.names import StrPath, real_path, same_file
+from bpviz.files.sealing import is_edited
 from bpviz.files.writing import as_write_error, open_draft
 
 _SOURCE_CODE = {
@@ -38,7 +39,7 @@ class DataFile:
     @classmethod
     def at(cls, path: StrPath) -> "DataFile":
         file = real_path(path)
-        beginning = _beginning(file)
+        beginning = beginning_of(file)
         return cls(str(file), len(beginning), hashlib.sha256(beginning).hexdigest())
 
     @property
@@ -47,7 +48,7 @@ class DataFile:
 
     def resembles(self, file: Path) -> bool:
         """It begins as the data did, or has the name of data whose place is no longer known."""
-        if self.size and hashlib.sha256(_beginning(file)[: self.size]).hexdigest() == self.digest:
+        if self.size and hashlib.sha256(beginning_of(file)[: self.size]).hexdigest() == self.digest:
             return True
         in_place = Path(self.path).is_absolute() and os.path.lexists(self.path)
         return not in_place and file.name.casefold() == self.name.casefold()
@@ -79,19 +80,20 @@ def _reason_to_keep(file: Path, data: list[DataFile], named: bool) -> str | None
     status = file.stat()
     if not status.st_mode & stat.S_IWUSR or not os.access(file, os.W_OK):
         return "it is read-only"
-    beginning = _beginning(file).removeprefix(codecs.BOM_UTF8)
+    beginning = beginning_of(file).removeprefix(codecs.BOM_UTF8)
     if not status.st_size or beginning.startswith(_OWN_BEGINNINGS):
-        return None
+        edited = file.suffix.lower() in _SOURCE_CODE and is_edited(file.read_bytes())
+        return "it was edited after bpviz wrote it" if edited else None
     if read := next((each for each in data if each.resembles(file)), None):
         return f"it seems to be the input {read.name}"
     if file.suffix.lower() in _SOURCE_CODE:
         return "it is source code that bpviz did not write"
     if not named:
-        return "it is not an earlier export, and may be your own work"
+        return "bpviz did not write it, and it may be your own work"
     return None
 
 
-def _beginning(file: Path) -> bytes:
+def beginning_of(file: Path) -> bytes:
     try:
         if not file.is_file():  # reading a pipe would use it up
             return b""

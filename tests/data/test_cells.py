@@ -56,6 +56,9 @@ def predicted(run, path):
         (["1 days 02:06:00", "0 days 00:30:00"], ["26.1", "0.5"]),
         (["1h 30m", "45 min", "PT26H06M00S"], ["1.5", "0.75", "26.1"]),
         (["1.5 kg", "250 g", "2kg", "750g", "1 kg"], ["1.5", "0.25", "2", "0.75", "1"]),
+        (["3.5 m²", "17400 cm²", "2 m2"], ["3.5", "1.74", "2"]),
+        (["$309K", "$3.39M", "$12"], ["309000", "3390000", "12"]),
+        (["Jan-95", "Apr-02"], ["1995-01-01", "2002-04-01"]),
         (["5 mW", "7 mW", "2 MW"], ["5", "7", "2000000000"]),
         (["<5.0", "5.0", "6.5", "> 100", "≤1"], ["<5", "5", "6.5", ">100", "<1"]),
         (["<LOD", "3.5", "6.5", ">ULOQ"], ["<3.5", "3.5", "6.5", ">6.5"]),
@@ -247,3 +250,15 @@ def test_a_model_from_the_first_release_reads_rows_as_it_did(suffix):
     ]
     found = bpviz.load(CASES / f"version1_cells{suffix}").predict(rows)
     assert found == pytest.approx([3.586875974768835, 4.40953228603739, 4.023052523615063])
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "first"),
+    [
+        ("hours worked", ["25:30", "8:15"], "25.5"),
+        ("dteday", [str(40544 + n) for n in range(20)], "2011-01-01"),
+        ("sales per day", [str(40544 + n * n) for n in range(20)], "40544"),
+    ],
+)
+def test_a_name_helps_to_tell_the_kind_of_time(name, words, first):
+    assert texts(column_of(words, name=name))[0] == first

@@ -339,3 +339,9 @@ def test_arff_dates_follow_their_declared_format(form, cell, expected):
 def test_arff_keeps_a_declared_label_that_usually_means_missing():
     table = arff(["c {low, high, NA}", "y real"], "NA,1\n?,2\nlow,3")
     assert [row[0] for row in cells(table)[1:]] == ["NA", "", "low"]
+
+
+def test_odd_rows_after_a_comment_do_not_end_the_table():
+    odd = [["#5.5", "1", "hi", "2"], ["; 2.2", "1", "hi", "2"], ["! 4.4", "1", "hi", "2"]]
+    text = "\n".join(map(",".join, [*CLEAN[:11], *odd, *CLEAN[11:]]))
+    assert cells(read_text(text, make_settings()))[-390:] == DATA[10:]

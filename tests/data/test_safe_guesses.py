@@ -118,3 +118,33 @@ def test_frost_is_coded_as_the_same_file_in_kelvin_is():
         for data in (frame, frame + 273.15)
     )
     assert np.allclose(celsius, kelvin)
+
+
+@pytest.mark.parametrize(
+    ("name", "swept", "other", "target"),
+    [
+        ("load_N", ROWS + 1, 20 + ROWS / 100 + A / 2, 0.4 * ROWS + B / 30),
+        ("pass_no", ROWS + 1, A, ROWS / 60 + A + B / 20),
+        ("Id", (shuffled := np.random.default_rng(0).permutation(ROWS)), A, shuffled / 100 + A),
+    ],
+)
+def test_a_swept_input_stays_though_another_input_says_something(name, swept, other, target):
+    assert not prepared(table(**{name: swept}, other=other, y=target)).roles.reasons
+
+
+def test_a_counter_goes_from_a_file_that_was_sorted_by_its_target():
+    order = np.argsort(A + B / 2)
+    roles = prepared(table(n=ROWS, a=A[order], y=(A + B / 2)[order])).roles
+    assert list(roles.reasons) == [0]
+
+
+@pytest.mark.parametrize(("effect", "codes"), [(4, {}), (0, {0: (-196.0,)})])
+def test_an_extreme_level_is_real_if_its_rows_stand_out(effect, codes):
+    cold = ROWS < 5
+    data = table(temp=np.where(cold, -196, 27 + 3 * A), b=B, y=B + effect * cold + C / 5)
+    assert prepared(data).roles.sentinels == codes
+
+
+def test_a_half_adder_has_two_targets():
+    data = table(A=[0, 0, 1, 1], B=[0, 1, 0, 1], Sum=[0, 1, 1, 0], Carry=[0, 0, 0, 1])
+    assert prepared(data).roles.targets == (2, 3)

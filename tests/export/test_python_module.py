@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import bpviz
 from bpviz.export import export_model
 
 CALLER = """
@@ -80,3 +81,28 @@ def test_the_manuals_lines_load_the_weights_into_pytorch(
         sys.modules.pop("model", None)
     expected = case.model.outputs(case.table)
     assert names["outputs"].detach().numpy() == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("rows", "meant"),
+    [
+        ([["2.500", "0,5", "03/10/23"], ["1.50", "0,2", "04/10/23"]], [2500, 0.5, "2023-10-03"]),
+        ([["2.500", "0.5", "03/10/23"], ["1.50", "0.2", "04/10/23"]], [2.5, 0.5, "2023-10-03"]),
+        ([["2.500", "1", "03/10/23"], ["3.000", "0.5", "04/10/23"]], None),
+        ([["7", "1", "03/10/23"], ["7", "1", "04/10/23"], ["7", "1", "06/13/23"]], None),
+        ([["7", "1", "03/10/23"], ["7", "1", "06/13/23"]], [7, 1, "2023-03-10"]),
+    ],
+)
+def test_one_odd_cell_does_not_change_how_the_others_are_read(rows, meant, tmp_path):
+    lines = [
+        f"{1 + n % 4}.{n:03};0,{n % 9 + 1};{n % 28 + 1}/{n % 11 + 1}/23;{n}" for n in range(60)
+    ]
+    (tmp_path / "d.csv").write_text("\n".join(["p;z;day;y", *lines]))
+    run = bpviz.train(tmp_path / "d.csv", epochs=0, target="y", use="day", non_negative=False)
+    run.export(tmp_path / "model.py")
+    for predict in run.predict, runpy.run_path(tmp_path / "model.py")["predict"]:
+        if meant:
+            assert predict(rows)[0] == pytest.approx(predict([meant])[0])
+        else:
+            with pytest.raises((ValueError, bpviz.InputError), match="than the training file"):
+                predict(rows)

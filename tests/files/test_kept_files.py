@@ -36,7 +36,7 @@ def everything(folder):
         ("export r.bpviz main.c", "main.h", 0o644, "source code"),
         ("export r.bpviz analysis.py", "analysis.py", 0o644, "source code"),
         ("predict r.bpviz d.csv -o analysis.py", "analysis.py", 0o644, "source code"),
-        ("export r.bpviz net.csv", "net.scaling.csv", 0o644, "not an earlier export"),
+        ("export r.bpviz net.csv", "net.scaling.csv", 0o644, "did not write it"),
         ("export r.bpviz net.npz", "net.npz", 0o444, "read-only"),
         ("report r.bpviz r.html", "r.html", 0o444, "read-only"),
         ("predict r.bpviz d.csv -o p.csv", "p.csv", 0o444, "read-only"),
@@ -124,3 +124,22 @@ def test_a_network_that_knows_no_data_file_keeps_any_table(trained):
         with pytest.raises(bpviz.InputError, match="is kept"):
             each.export("d.csv")
     assert Path("d.csv").read_text() == ROWS
+
+
+@pytest.mark.parametrize(("out", "name"), [("m.py", "m.py"), ("m.c", "m.c"), ("m.c", "m.h")])
+def test_an_export_is_replaced_until_it_is_edited(out, name):
+    line = ["export", "r.bpviz", out]
+    assert run(line) == 0
+    Path(name).write_bytes(Path(name).read_bytes().replace(b"\n", b"\r\n"))
+    assert run(line) == 0
+    Path(name).write_bytes(edited := Path(name).read_bytes() + b"# mine\n")
+    assert run(line) == 2 and Path(name).read_bytes() == edited
+    assert run([*line, "--force"]) == 0 and Path(name).read_bytes() != edited
+
+
+def test_predicting_from_an_export_replaces_only_predictions(trained):
+    trained.export("m.npz")
+    Path("new.csv").write_text("a,b\n1,2\n")
+    assert run(["predict", "m.npz", "new.csv", "-o", "d.csv"]) == 2
+    assert Path("d.csv").read_text() == ROWS
+    assert [run(["predict", "m.npz", "new.csv", "-o", "p.csv"]) for _ in range(2)] == [0, 0]

@@ -1,4 +1,4 @@
-"""The two questions that are put to the data before a column is left out."""
+"""The questions that are put to the data before a column is left out."""
 
 import numpy as np
 
@@ -26,6 +26,11 @@ def skill(inputs: list[Profile], target: Profile) -> float:
     gaps = np.sum(axes**2, axis=1) - 2 * axes @ axes.T + np.diag(np.full(len(rows), np.inf))
     near = wanted - wanted[np.argsort(gaps, axis=1)[:, :_NEIGHBOURS]].mean(axis=1)
     return 1 - min(float(np.mean(left**2)) for left in (fitted, near)[: 1 + bool(axes.size)])
+
+
+def are_enough(inputs: list[Profile], target: Profile) -> bool:
+    """Whether they predict a third of a quantity's variance, or a quarter of that of classes."""
+    return skill(inputs, target) > (0.25 if target.labelled else 1 / 3)
 
 
 def follows(target: Profile, column: Profile, beside: list[Profile], least: float) -> bool:

@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 
-from bpviz.data.guessing.evidence import follows, skill
+from bpviz.data.guessing.evidence import are_enough, follows, skill
 from bpviz.data.guessing.profile import Profile, vocabulary
 from bpviz.data.limits import TINY
 
 MAX_CATEGORIES = 1000
 HANDFUL = 12  # so few ids, such as three machines, may be kinds of thing that matter
-PREDICTS, HAS_A_CLUE = 0.25, 0.1  # levels of `skill`
+_HAS_A_CLUE = 0.1  # a level of `skill`
 
 CONSTANT, FREE_TEXT = "the same in every row", "names or free text"
 IDENTIFIER, ROW_NUMBER, TIMESTAMP = "an identifier", "a row number", "a timestamp"
@@ -84,16 +84,33 @@ def can_go(column: Profile, targets: list[Profile], others: list[Profile]) -> bo
     numbers_rows = _is_named(column) and _counts(column)
     least = 0.3 if _is_named(column) else 0.1
     for target in targets:
-        # Files are often sorted by their target, and numbered afterwards.
-        steps = np.diff(target.sample[np.argsort(column.sample)])
-        turns = np.sum(steps != 0) if target.labelled else min(np.sum(steps < 0), np.sum(steps > 0))
-        sorts = turns < max(len(steps) / 50, 2 * target.distinct if target.labelled else 0)
+        sorts = _is_sorted(target, column)
         if (sorts and numbers_rows) or not follows(target, column, [] if sorts else others, least):
             continue
-        doubtful = sorts or numbers_rows or is_timestamp(column)
-        if not (doubtful and skill(others, target) > (HAS_A_CLUE if target.labelled else PREDICTS)):
+        if not (sorts or numbers_rows or is_timestamp(column)):
+            return False
+        if target.labelled:
+            spare = skill(others, target) > _HAS_A_CLUE
+        elif sorts or is_timestamp(column):
+            spare = are_enough(others, target)
+        else:  # a name alone does not outweigh halving the error
+            spare = 1 - skill(others, target) < 4 * (1 - skill([column, *others], target))
+        if not spare:
             return False
     return True
+
+
+def _is_sorted(target: Profile, column: Profile) -> bool:
+    """Files are often sorted by their target, and numbered afterwards."""
+    steps = np.diff(target.sample[np.argsort(column.sample)])
+    if target.labelled:
+        return bool(np.sum(steps != 0) < max(len(steps) / 50, 2 * target.distinct))
+    if min(np.sum(steps < 0), np.sum(steps > 0)) >= len(steps) / 50:
+        return False
+    # Sorted values climb by ragged steps, where a response to a swept input climbs smoothly.
+    one, two = np.abs(steps[1:]), np.abs(steps[:-1])
+    moving = one + two > 0
+    return bool(moving.any() and np.mean(np.abs(one - two)[moving] / (one + two)[moving]) > 0.38)
 
 
 def is_timestamp(profile: Profile) -> bool:

@@ -115,8 +115,26 @@ def _is_marker(value: float, nearest: list[float], far: float, codes: Collection
     gap, alone = abs(value - nearest[0]), value < 0 <= nearest[0] or nearest[0] <= 0 < value
     if value in codes:
         return alone or gap > abs(far - nearest[0])
-    rounded = value % 100 == 0 or bool(_CODE.fullmatch(f"{value:g}"))
-    return alone and rounded and gap > 2 * abs(nearest[-1] - nearest[0]) > 0
+    return alone and _is_round(value) and gap > 2 * abs(nearest[-1] - nearest[0]) > 0
+
+
+def _is_round(value: float) -> bool:
+    return value % 100 == 0 or bool(_CODE.fullmatch(f"{value:.7g}"))
+
+
+def _stand_out(odd: np.ndarray, usual: np.ndarray, partners: list[Profile]) -> bool:
+    """Whether in some other column these rows are far from what the rest would make them."""
+    rows = np.concatenate([usual, odd])
+    filled = (p.column for p in partners if p.number and not p.column.missing[odd].any())
+    block = np.hstack([np.ones((len(rows), 1)), *(likeness.as_numbers(c, rows) for c in filled)])
+    block = block[:, : len(usual) // 4]
+    for at in range(1, block.shape[1]):
+        rest = np.delete(block, at, axis=1)
+        slopes = np.linalg.lstsq(rest[: len(usual)], block[: len(usual), at], rcond=1e-9)[0]
+        left = block[:, at] - rest @ slopes
+        if abs(np.median(left[len(usual) :])) > 3 * left[: len(usual)].std() + 1e-9:
+            return True
+    return False
 
 
 def _borne_out(
@@ -135,10 +153,16 @@ def _borne_out(
         return [None] * len(outliers)
     expected = design @ np.linalg.lstsq(design[: len(usual)], wanted[:, 0], rcond=1e-9)[0]
     normal, *others = np.split(expected, np.cumsum([len(part) for part in (usual, *odd[:-1])]))
-    if normal.var() < _TELLING + 2 * design.shape[1] / len(usual):
-        return [None] * len(outliers)
+    telling = normal.var() >= _TELLING + 2 * design.shape[1] / len(usual)
     answers: list[bool | None] = []
-    for each, own in zip(outliers, others, strict=True):
+    for each, own, its_rows in zip(outliers, others, odd, strict=True):
+        # -196 is a code only by its sign, which counts for less than an effect on other columns.
+        if each.count > 2 and not _is_round(each.value) and _stand_out(its_rows, usual, partners):
+            answers.append(True)
+            continue
+        if not telling:
+            answers.append(None)
+            continue
         side = np.sign(each.reach)
         nearest = np.argsort(side * wanted[:, 0])[-max(len(usual) // 10, 3) :]
         # One row may come at the very end by chance, so it must lie well beyond.

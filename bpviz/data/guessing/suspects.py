@@ -1,8 +1,8 @@
 """Leaving out a suspect input only if the other inputs can do without it."""
 
 from bpviz.data.encoder import Task
-from bpviz.data.guessing.evidence import skill
-from bpviz.data.guessing.identifiers import PREDICTS, can_go
+from bpviz.data.guessing.evidence import are_enough
+from bpviz.data.guessing.identifiers import can_go
 from bpviz.data.guessing.positions import is_survey, series
 from bpviz.data.guessing.profile import Profile
 from bpviz.data.guessing.restating import restatements
@@ -34,9 +34,7 @@ def weigh(
         for found, reason in restatements(others(), profiles[target], task == "classify"):
             new = [p.position for p in found if p.position not in {*spared, *dropped, *kept}]
             if new and (rest := others(*new)):
-                (dropped if skill(rest, answer) > PREDICTS else kept).update(
-                    dict.fromkeys(new, reason)
-                )
+                (dropped if are_enough(rest, answer) else kept).update(dict.fromkeys(new, reason))
     for at, reason in numberings.items():
         if at not in dropped and (rest := others() + [profiles[k] for k in kept]):
             (dropped if can_go(profiles[at], answers, rest) else kept)[at] = reason

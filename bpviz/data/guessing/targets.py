@@ -96,6 +96,12 @@ def _by_layout(usable: list[Profile], pixels: list[Profile]) -> list[Profile]:
     # One column with a name of its own, before a series such as the bands of a spectrum.
     if series(usable) == usable[1:]:
         return usable[:1]
+    # A truth table: its first columns run through every pattern of 0s and 1s.
+    bits = int(np.log2(rows := len(usable[0].sample)))
+    fits = 2**bits == rows and 1 < bits < len(usable) - 1
+    binary = fits and all(profile.extent == (0, 1) and profile.whole for profile in usable)
+    if binary and len(np.unique([p.sample for p in usable[:bits]], axis=1).T) == rows:
+        return usable[bits:]
     # A column for each class: exactly one of them is 1 in each row.
     total = np.zeros(len(usable[0].sample))
     for count, profile in enumerate(usable[:0:-1], 1):

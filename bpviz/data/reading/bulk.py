@@ -8,6 +8,7 @@ import numpy as np
 from bpviz.data.names import by_name
 from bpviz.data.reading.assembly import column_names
 from bpviz.data.reading.body import Body
+from bpviz.data.reading.changes import PLAIN_SHOWING
 from bpviz.data.reading.grid import Cells, Like
 from bpviz.data.reading.layout import Layout
 from bpviz.data.reading.numbers import MISSING, Numbers, agreed_mark, is_number
@@ -66,7 +67,8 @@ class Bulk:
                     self.votes += numbers.votes
                 if judge and (numbers.plain | numbers.ambiguous).mean() < 0.5:
                     self.wordy.add(at)
-        self.mark = self.mark or agreed_mark(self.votes)
+        if self.votes.total() >= PLAIN_SHOWING:
+            self.mark = self.mark or agreed_mark(self.votes)
 
 
 def _kept_as_words(layout: Layout, settings: Settings, like: Like | None) -> set[int]:

@@ -1,6 +1,7 @@
 """Deciding what each column holds."""
 
 import re
+from collections import Counter
 from functools import cached_property
 from itertools import islice
 
@@ -14,6 +15,7 @@ from bpviz.data.reading.numbers import MISSING, Numbers, agreed_mark, is_no_valu
 _PADDED_CODE = re.compile(r"0\d{4,}")
 _FIRST_INEXACT = 2**53
 _DATE_NAME = re.compile(r"(?<![a-z])(date|datetime|datum|fecha|дата)(?![a-z])|日期", re.IGNORECASE)
+_CALENDAR = re.compile(rf"day|week|month|{_DATE_NAME.pattern}", re.IGNORECASE)
 _FEW_LEVELS = 10
 
 
@@ -81,10 +83,18 @@ class Reading:
         return agreed_mark(self.numbers.votes)
 
     @property
+    def order_votes(self) -> Counter[str]:
+        """How many cells can have only the day first, and only the month first."""
+        no_day_first, no_month_first = np.isnan(self.days).T
+        return Counter(
+            dmy=int(self.filled[no_month_first & ~no_day_first].sum()),
+            mdy=int(self.filled[no_day_first & ~no_month_first].sum()),
+        )
+
+    @property
     def shown_order(self) -> DateOrder | None:
         """The order of day and month, where dates such as 25/02/2024 leave no doubt."""
-        no_day_first, no_month_first = np.isnan(self.days).T
-        dmy, mdy = (no_month_first & ~no_day_first).any(), (no_day_first & ~no_month_first).any()
+        dmy, mdy = map(bool, self.order_votes.values())
         return None if dmy == mdy else "dmy" if dmy else "mdy"
 
     @cached_property
@@ -96,7 +106,7 @@ class Reading:
             return "labels"
         if self.stored:
             return "date" if self.kind == "date" else self.stored.form
-        if self.kind != "number" and _DATE_NAME.search(self.name) and self._are_serials():
+        if self.kind != "number" and _CALENDAR.search(self.name) and self._are_serials():
             return "serial"
         if self.kind == "date":
             return "date"
@@ -118,7 +128,7 @@ class Reading:
             return None
         lengths = (word for word in self.cells.words if np.isnan(dates.hours(word)))
         if (self.may_guess or not self.kind) and any(map(durations.is_duration, lengths)):
-            self.time_form = durations.duration_form(self.cells.words)
+            self.time_form = durations.duration_form(self.name, self.cells.words)
         return self.time_form if self._mostly(~np.isnan(self.times)) else None
 
     @property
@@ -148,7 +158,9 @@ class Reading:
         values = np.array([parse(word).either for word in islice(filled, 1000)])
         if self.cells.numbers is not None:
             values = np.append(values, self.cells.numbers[~np.isnan(self.cells.numbers)])
-        return len(values) > 0 and bool(dates.could_be_serial(values).all())
+        # Sales per day may be as large, but do not rise from row to row.
+        named = _DATE_NAME.search(self.name) or (len(values) > 10 and _rise_by_days(values))
+        return len(values) > 0 and bool(named and dates.could_be_serial(values).all())
 
     def _is_code(self) -> bool:
         """Digits that name something: too many for a float, or padded like a postcode."""
@@ -172,6 +184,10 @@ class Reading:
             values = np.append(values, self.cells.numbers[~np.isnan(self.cells.numbers)])
         levels, rows = len(np.unique(values)), self._ready + self.filled[exact].sum()
         return levels <= min(_FEW_LEVELS, rows / 2) and not (values % 1).any()
+
+
+def _rise_by_days(values: np.ndarray) -> bool:
+    return bool(np.isin(np.diff(values), (0, 1, 2, 3, 7, 28, 29, 30, 31)).mean() > 0.9)
 
 
 def _spread_sample(words: list[str], most: int) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from bpviz.data.notation import LARGEST, SERIAL_OF_1970, DateOrder, Kind, Mark, Notation
 from bpviz.data.reading import dates
+from bpviz.data.reading.changes import changed_mark, changed_order
 from bpviz.data.reading.columns import Reading
 from bpviz.data.reading.grid import Grid, cell_text
 from bpviz.data.reading.labels import label_column, real_words
@@ -46,13 +47,13 @@ class Converter:
         ready_mark = cast(Mark | None, grid.shown_mark)
         self.mark: Mark | None = settings.decimal or agreed_mark(votes) or ready_mark
         self.order = settings.date_order or _sole(reading.shown_order for reading in dated)
-        marks = [(r.shown_mark, r.stored.decimal) for r in numeric if r.stored]
-        orders = [(r.shown_order, r.stored.date_order) for r in dated if r.stored]
-        self.new_mark = _changed(marks) or (None if from_program else ready_mark)
-        self.new_order = _changed(orders)
+        new_mark = settings.decimal or (not from_program and ready_mark) or changed_mark(numeric)
+        self.new_mark = cast(Mark | None, new_mark)
+        self.new_order = cast(DateOrder | None, settings.date_order or changed_order(dated))
         self.gaps = {r.cells.words[at] for r in numeric + dated for at in np.flatnonzero(r.missing)}
         self.declared = {readings[at] for at, kind in grid.declared.items() if kind == "category"}
-        usual = None if grid.dialect.separator == "," else _sole(before for _, before in marks)
+        marks = (r.stored.decimal for r in numeric if r.stored)
+        usual = None if grid.dialect.separator == "," else _sole(marks)
         decimal = self.mark or usual or "."
         grid.dialect = replace(grid.dialect, decimal=decimal, date_order=self.order)
         if len(readings) == 1 and self.mark == ",":
@@ -146,8 +147,13 @@ class Converter:
     def _mark(self, reading: Reading) -> Mark | None:
         numbers, stored = reading.numbers, reading.stored and reading.stored.decimal
         mark = self.settings.decimal or reading.shown_mark
-        if not mark and stored:
+        if stored:
             mark = self.new_mark or stored
+            if mark != stored and not self.settings.decimal and numbers.ambiguous.any():
+                self.grid.notices.append(
+                    f"{cell_text(reading.name)} is read with the decimal mark '{mark}', which this "
+                    f"file shows; the training file had '{stored}'."
+                )
         if not mark and not numbers.votes.total():
             mark = self.mark
         doubtful = np.flatnonzero(numbers.ambiguous & ~reading.no_value)
@@ -202,7 +208,7 @@ class Converter:
         stored = reading.stored and reading.stored.date_order
         order = self.settings.date_order or reading.shown_order
         if stored and not self.settings.date_order:
-            order = order or self.new_order or stored
+            order = self.new_order or stored
             if order != stored:
                 self.grid.notices.append(
                     f"{cell_text(reading.name)} is read as {order}, which this file's dates show; "
@@ -284,9 +290,3 @@ def _unit_words(unit: str) -> str:
 def _sole(choices: Iterable[T | None]) -> T | None:
     distinct = set(choices) - {None}
     return distinct.pop() if len(distinct) == 1 else None
-
-
-def _changed(pairs: list[tuple[T | None, T | None]]) -> T | None:
-    """From what each column shows now and showed in training: what the whole file changed to."""
-    known = [(now, before) for now, before in pairs if now and before]
-    return _sole(now for now, _ in known) if any(now != was for now, was in known) else None

@@ -53,6 +53,7 @@ _FORMS = [
         rf"{_WEEKDAY}{_DAY}[-/ ]?(?P<m>{_NAME})\.?,?[-/ ]?(?P<y>\d{{4}}|\d\d)",
         rf"{_WEEKDAY}(?P<m>{_NAME})\.?[-/ ]{_DAY},?[-/ ](?P<y>\d{{4}}|\d\d)",
         rf"(?P<m>{_NAME})\.?[- ](?P<y>[12]\d{{3}})",
+        r"(?P<m>[^\W\d]{3})-(?P<y>\d\d)",  # a spreadsheet's Jan-95; its days are 15-Jan
     )
 ]
 

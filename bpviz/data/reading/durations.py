@@ -12,6 +12,7 @@ _COLONS = re.compile(
     r"(?::(?P<third>[0-5]\d))?(?P<fraction>[.,]\d{1,9})?",
     re.ASCII,
 )
+_IN_HOURS = re.compile(r"(?<![a-z])(hours?|hrs|h|hh)(?![a-z])", re.IGNORECASE)
 _AMOUNT = r"(?:(\d{{1,9}}(?:[.,]\d{{1,9}})?) ?(?:{}) ?)?"
 _SPELLED = re.compile(
     "P?{}T?{}{}{}".format(
@@ -34,11 +35,11 @@ def time_value(word: str, form: Form) -> float:
     return _seconds(word, SECONDS[form]) / SECONDS[form]
 
 
-def duration_form(words: Sequence[str]) -> Form:
+def duration_form(name: str, words: Sequence[str]) -> Form:
     """Two parts are minutes and seconds if they run on past the hours that other cells show."""
     found = list(filter(None, map(_COLONS.fullmatch, words)))
     pairs = [parts for parts in found if not parts["third"]]
-    if not pairs or any(parts["days"] for parts in found):
+    if not pairs or _IN_HOURS.search(name) or any(parts["days"] for parts in found):
         return "hours"
     most_hours = max((int(parts["first"]) for parts in found if parts["third"]), default=24)
     longest = max(int(parts["first"]) for parts in pairs)

@@ -31,7 +31,7 @@ def trimmed_grid(body: Body, settings: Settings, like: Like | None) -> Grid:
     drop_later_tables(grid, layout)
     grid.drop(_header_repeats(grid, layout), "the header again")
     if not grid.declared and (grid.header or not like):
-        wanted = {*(like or ()), *settings.numbers, *settings.categories}
+        wanted = {*(like or ()), *settings.numbers, *settings.categories, *settings.target}
         layout.side_notes += cleared_side_notes(grid, wanted)
     if layout.side_notes:
         notes = listed(list(map(cell_text, layout.side_notes)))

@@ -29,14 +29,20 @@ def drop_later_tables(grid: Grid, layout: Layout) -> None:
             starts = starts and throughout[row] and len(set(names)) >= valued
         elif filled(names) == 1 < valued and not words[row + 1]:
             grid.ragged[lines[row]] = 1  # a heading: the rows under it may or may not belong
-        elif filled(names) > 1 and 0 in layout.valued and names[0] != below[0]:
-            starts |= is_word(names[0]) and is_word(below[0])  # results, as in `slope,4`
+        elif filled(names) > 1 and 0 in layout.valued and _differing_words(names[0], below[0]):
+            # Results, as in `slope,4`, run on to the next gap.
+            unbroken = skipped[row:] == skipped[row]
+            starts |= not grid.columns[0].filled(is_value)[row:][unbroken].any()
         pairs = ((n, cells) for n, cells in zip(names, grid.columns, strict=True) if is_word(n))
         if starts and all(cells.having(name.__eq__).argmax() >= top for name, cells in pairs):
             hint = "" if grid.place == "column" else f"; to read it, set skip to {lines[top] - 1}"
             grid.notices.append(f"Left out another table, from {grid.where(top)} on{hint}.")
             grid.drop(range(top, len(lines)))
             return
+
+
+def _differing_words(one: str, other: str) -> bool:
+    return one != other and is_word(one) and is_word(other)
 
 
 def title_above(grid: Grid, row: int) -> int:

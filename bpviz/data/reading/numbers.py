@@ -31,12 +31,14 @@ NO_VALUE = {word.lower() for word in MISSING} | {
 
 _LOOK_ALIKES = str.maketrans("−–‒’", "---'")
 _SIGNS = {"<": "<", "≤": "<", ">": ">", "≥": ">"}
+_SUMS = {"k": 3, "K": 3, "M": 6, "B": 9, "bn": 9}  # as in $5.2M
 _NAMED_LIMIT = re.compile(r"[<>≤≥] ?[A-Za-z]{2,5}")  # such as <LOD
 _NUMBER = re.compile(
     r"(?:(?P<limit>[<>≤≥])=? ?)?"
     r"(?P<open>\()?(?P<sign>[-+]?) ?(?P<money>[$€£¥₹]?) ?(?P<late_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,400}\d)?\.?)(?P<power>[eED][-+]\d{1,3}|[eE]\d{1,3})?"
-    r"(?P<minus>-?)(?P<unit> ?(?:[%‰$€£¥₹]|°[CF]?|[kcmμ][gml]|g|lbs?)| [^\d\s,;|()]{1,6})?"
+    r"(?P<minus>-?)(?P<unit> ?(?:[%‰$€£¥₹]|°[CF]?|[kcm]?m[23]|[kcmμ][gml]|g|lbs?)"
+    r"| [^\d\s,;|()]{1,6}|(?P<size>[kKMB]|bn))?"
     r"(?(open)\))",
     re.ASCII,
 )
@@ -90,7 +92,11 @@ def _parse_dressed(word: str) -> Number:
         return _UNSTATED[_SIGNS[word[0]]] if _NAMED_LIMIT.fullmatch(word) else _NOT_A_NUMBER
     digits, unit = parts["digits"], parts["money"] or (parts["unit"] or "").strip()
     power = int(parts["power"][1:]) if parts["power"] else 0
+    if parts["size"] and not parts["money"]:
+        return _NOT_A_NUMBER  # 12B may be a seat
     power += SHARES.get(unit, 0)
+    if parts["money"]:
+        power += _SUMS.get((parts["unit"] or "").strip(), 0)
     negative = parts["open"] or "-" in parts["sign"] + parts["late_sign"] + parts["minus"]
 
     def value(pattern: re.Pattern[str], mark: str) -> float:

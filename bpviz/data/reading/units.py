@@ -11,7 +11,7 @@ from bpviz.data.notation import SHARES, same_unit, split_name
 from bpviz.data.reading.numbers import Numbers
 
 _PREFIXES = {"M": 6, "k": 3, "h": 2, "": 0, "c": -2, "m": -3, "μ": -6, "u": -6, "n": -9}
-_METRIC = re.compile(rf"([{''.join(_PREFIXES)}]?)(g|m|l|L|s|A|V|W|Wh|N|J|Pa|Hz|bar|Ω)")
+_METRIC = re.compile(rf"([{''.join(_PREFIXES)}]?)(g|m[23]?|l|L|s|A|V|W|Wh|N|J|Pa|Hz|bar|Ω)")
 
 
 def units_shown(numbers: Numbers, counts: np.ndarray) -> dict[str, int]:
@@ -23,7 +23,8 @@ def units_shown(numbers: Numbers, counts: np.ndarray) -> dict[str, int]:
     if main := _METRIC.fullmatch(units[0]):
         for other in filter(None, map(_METRIC.fullmatch, units)):
             if other[2].lower() == main[2].lower():
-                kin[other[0]] = _PREFIXES[other[1]] - _PREFIXES[main[1]]
+                dimensions = {"m2": 2, "m3": 3}.get(main[2], 1)
+                kin[other[0]] = (_PREFIXES[other[1]] - _PREFIXES[main[1]]) * dimensions
     return kin
 
 
