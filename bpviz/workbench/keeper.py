@@ -195,7 +195,8 @@ class Keeper:
         everything = [self._follow(), *self.stranded()]
         for work in everything:
             work.secure()
-        return [work for work in everything if work.at_risk]
+        # What a running sweep has added since then is autosaved on closing.
+        return [work for work in everything if work.at_risk and work.failure]
 
     def close(self) -> list[Saved]:
         """Nobody can be asked now, so work that cannot be autosaved goes to new project files."""

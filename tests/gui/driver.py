@@ -125,4 +125,5 @@ class Driver:
             dialog.reject()
         self.window.close()
         self.window.deleteLater()
-        assert not [t.name for t in threading.enumerate() if t.name.startswith("bpviz")]
+        left = [t.name for t in threading.enumerate() if t.name.startswith("bpviz")]
+        assert not left, left

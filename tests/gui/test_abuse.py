@@ -157,7 +157,8 @@ class Monkey:
         assert np.all(np.diff(app.run.history.curve["seen"]) > 0)
         self.save()
         app.settle()
-        reopened = load_project(self.folder / "saved.bpviz")
+        # Undo may return to a project whose file another has replaced, and that saves beside it.
+        reopened = load_project(self.bench.state.path)
         assert [run.name for run in reopened.runs] == [run.name for run in app.project.runs]
         np.testing.assert_array_equal(reopened.current.cursor.weights, app.run.cursor.weights)
 
