@@ -166,6 +166,7 @@ class Encoder:
         if self.single:
             share = share.clip(0, 1)
             return np.concatenate([1 - share, share], axis=-1)
+        share = share.clip(-1e100, 1e100)  # a network that has diverged gives infinities
         share = np.where(share < FLOOR, FLOOR**2 / (2 * FLOOR - np.minimum(share, FLOOR)), share)
         return share / share.sum(axis=-1, keepdims=True)
 
