@@ -7,7 +7,7 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset
 from bpviz.data.encoder import Encoder
-from bpviz.data.splitting.past import UNKNOWN, Past
+from bpviz.data.splitting.past import MOST_EXPORTED_ROWS, UNKNOWN, Past
 from bpviz.data.table import Column, Table
 from bpviz.network.architecture import Architecture
 from bpviz.network.engine import Engine
@@ -37,6 +37,11 @@ class Model:
     @property
     def past(self) -> Past:
         return self.met.past_once_trained() if isinstance(self.met, Dataset) else self.met
+
+    @property
+    def exported_past(self) -> Past:
+        too_many = isinstance(self.met, Dataset) and len(self.met.table) > MOST_EXPORTED_ROWS
+        return UNKNOWN if too_many else self.past.for_export()
 
     @cached_property
     def engine(self) -> Engine:

@@ -56,7 +56,7 @@ def fields_of(steps: Steps) -> dict[str, Any]:
     for stage in steps.stages:
         fields[f"W{stage.number}"] = np.ascontiguousarray(stage.W)
         fields[f"b{stage.number}"] = stage.b
-    past = model.past.for_export().to_json()
+    past = model.exported_past.to_json()
     return fields | {"details": {"bias": steps.bias, "encoder": encoder, "past": past}}
 
 

@@ -22,7 +22,7 @@ TRAINED, VALIDATED, TESTED, NEW = range(4)
 # An export keeps so few bits that one row in a thousand matches by chance. That costs a few
 # held-out rows, and means that the rows cannot be found by trying every likely one.
 _CHANCES = 1000
-_MOST_EXPORTED_ROWS = 250_000
+MOST_EXPORTED_ROWS = 250_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,7 @@ class Past:
 
     def for_export(self) -> "Past":
         """Without the groups, whose names are few enough to be guessed and may be people's."""
-        if (count := self.count(TESTED)) > _MOST_EXPORTED_ROWS:
+        if (count := self.count(TESTED)) > MOST_EXPORTED_ROWS:
             return UNKNOWN
         bits = math.ceil(math.log2((count or 1) * _CHANCES * near.PROBES))
         kept = tuple(marks.cut(bits) for marks in self.marks if marks.fineness is not None)
