@@ -110,16 +110,18 @@ def _plain_numbers(
     padded = np.flatnonzero((digits[:-1] == 0) & is_digit[1:] & np.roll(edge, 1)[:-1])
     plain[np.searchsorted(ends, padded)] = False
     signs = np.flatnonzero(~(is_digit | edge))
-    owners = np.searchsorted(ends, signs)
+    # Among the bytes that are no digits, those before a sign are the earlier signs and cell ends.
+    owners = np.flatnonzero(~edge[~is_digit]) - np.arange(len(signs)) if len(signs) else signs
     # A minus, a decimal mark, an exponent and its sign may each come once, in that order.
-    sign, before, after = text[signs], is_digit[signs - 1], is_digit[signs + 1]
+    sign, previous, after = text[signs], text[signs - 1], is_digit[signs + 1]
+    before = previous - _ZERO < 10
     parts = [
         (sign == ord("-")) & edge[signs - 1] & after,
         (sign == ord(mark or "0")) & before & after,
         (sign | 32 == ord("e")) & before & ~edge[signs + 1],
-        np.isin(sign, list(b"+-")) & (text[signs - 1] | 32 == ord("e")) & after,
+        ((sign == ord("+")) | (sign == ord("-"))) & (previous | 32 == ord("e")) & after,
     ]
-    rank = np.select(parts, range(1, 5), 0)
+    rank = sum(part * np.uint8(place) for place, part in enumerate(parts, 1))
     plain[owners[(rank == 0) | (np.diff(owners * 5 + rank, prepend=-1) <= 0)]] = False
     short = plain & (lengths <= _FLOAT32_DIGITS)
     short[owners] = False
