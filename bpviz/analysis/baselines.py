@@ -29,7 +29,7 @@ def _last_values(dataset: Dataset, split: str, guess: np.ndarray) -> np.ndarray:
     times = division.times(table)[rows]
 
     def numbered(name: str | None, otherwise: np.ndarray) -> np.ndarray:
-        return groups_of(table.columns[table.names.index(name)], rows) if name else otherwise
+        return groups_of(division.cases(table, name), rows) if name else otherwise
 
     series = numbered(division.series, np.zeros(len(rows), int))
     order = np.lexsort((rows, times, series))

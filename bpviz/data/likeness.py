@@ -73,6 +73,16 @@ def as_numbers(column: Column, rows: np.ndarray) -> np.ndarray:
     return standardised((values[:, None] == common).astype(float))
 
 
+def last_place(values: np.ndarray) -> float:
+    """The last decimal place in use, such as 0.01; 0 if the numbers are not rounded."""
+    values = values[~np.isnan(values)].astype(float)
+    for places in range(7 if np.abs(values).max(initial=0) < 1e15 else 0):
+        shifted = values * 10.0**places
+        if np.abs(shifted - np.rint(shifted)).max(initial=0) < 1e-4:
+            return 10.0**-places
+    return 0.0
+
+
 def standardised(values: np.ndarray) -> np.ndarray:
     """The columns that vary, with mean 0 and sd 1, and gaps at the mean."""
     filled = np.isfinite(values)

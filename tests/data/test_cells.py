@@ -59,6 +59,10 @@ def predicted(run, path):
         (["3.5 m²", "17400 cm²", "2 m2"], ["3.5", "1.74", "2"]),
         (["$309K", "$3.39M", "$12"], ["309000", "3390000", "12"]),
         (["Jan-95", "Apr-02"], ["1995-01-01", "2002-04-01"]),
+        (["2019-W01", "2020W53"], ["2018-12-31", "2020-12-28"]),
+        (["Q3 1984", "1985-Q1"], ["1984-07-01", "1985-01-01"]),
+        (["74m", "51m"], ["74", "51"]),
+        (["45m"] * 20 + ["1h 30m"], ["0.75"] * 20 + ["1.5"]),
         (["5 mW", "7 mW", "2 MW"], ["5", "7", "2000000000"]),
         (["<5.0", "5.0", "6.5", "> 100", "≤1"], ["<5", "5", "6.5", ">100", "<1"]),
         (["<LOD", "3.5", "6.5", ">ULOQ"], ["<3.5", "3.5", "6.5", ">6.5"]),
@@ -262,3 +266,15 @@ def test_a_model_from_the_first_release_reads_rows_as_it_did(suffix):
 )
 def test_a_name_helps_to_tell_the_kind_of_time(name, words, first):
     assert texts(column_of(words, name=name))[0] == first
+
+
+def test_a_time_with_a_fraction_ends_in_seconds():
+    known = column_of(["00:01:15", "00:02:30"])
+    new = column_of(["01:15.0"], like=known)
+    assert new.columns[1].values[0] == pytest.approx(known.columns[1].values[0])
+
+
+def test_true_in_a_row_of_numbers_is_the_label():
+    rows = np.arange(60)
+    run = bpviz.train({"x": rows % 7, "on": rows % 2 == 0, "y": rows % 7 - 5.5 * (rows % 2)})
+    assert run.predict([[5, True], [5, False]]) == pytest.approx([5, -0.5], abs=0.5)

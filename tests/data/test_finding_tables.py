@@ -345,3 +345,17 @@ def test_odd_rows_after_a_comment_do_not_end_the_table():
     odd = [["#5.5", "1", "hi", "2"], ["; 2.2", "1", "hi", "2"], ["! 4.4", "1", "hi", "2"]]
     text = "\n".join(map(",".join, [*CLEAN[:11], *odd, *CLEAN[11:]]))
     assert cells(read_text(text, make_settings()))[-390:] == DATA[10:]
+
+
+@pytest.mark.parametrize(
+    ("share", "gap", "left_out"), [(1, [], True), (400, [[]], True), (400, [], False)]
+)
+def test_a_last_row_of_sums_needs_no_label_and_one_of_means_needs_a_gap(share, gap, left_out):
+    speed, load, wear = (f"{sum(float(r[at]) for r in DATA) / share:.2f}" for at in (0, 1, 3))
+    text = "\n".join(map(",".join, [*CLEAN, *gap, [speed, load, "", wear]]))
+    assert len(read_text(text, make_settings())) == 401 - left_out
+
+
+def test_an_unfinished_column_beyond_an_empty_one_is_data():
+    rows = [[*row[:3], "", row[3] if at <= 50 else ""] for at, row in enumerate(CLEAN)]
+    assert list(read_text("\n".join(map(",".join, rows)), make_settings()).names) == NAMES

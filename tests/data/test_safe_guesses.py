@@ -148,3 +148,22 @@ def test_an_extreme_level_is_real_if_its_rows_stand_out(effect, codes):
 def test_a_half_adder_has_two_targets():
     data = table(A=[0, 0, 1, 1], B=[0, 1, 0, 1], Sum=[0, 1, 1, 0], Carry=[0, 0, 0, 1])
     assert prepared(data).roles.targets == (2, 3)
+
+
+def test_barcodes_issued_class_by_class_are_no_input():
+    late = ROWS >= 100
+    codes = 10_000 * (1 + late) + np.random.default_rng(0).integers(1, 40, 200).cumsum()
+    data = table(barcode=codes, a=A + 2 * late, result=np.where(late, "good", "bad").tolist())
+    assert list(prepared(data).roles.reasons) == [0]
+
+
+def test_an_inner_diameter_in_a_few_sizes_stays():
+    sizes = np.array([15, 20, 25, 32, 40, 50, 65, 80, 100, 125, 150, 200, 250, 300])[ROWS % 14]
+    data = table(ID=sizes, length=5 + A, volume=sizes**2 * (5 + A))
+    assert not prepared(data).roles.reasons
+
+
+def test_a_real_extreme_explains_the_wild_target_beside_it():
+    count = np.where(ROWS % 100 == 30, 999, ROWS % 12 + 1)
+    price = np.where(ROWS == 30, 9, 6 + A.clip(-3, 3))
+    assert not prepared(table(qty=count, unit=price, total=count * price)).roles.sentinels

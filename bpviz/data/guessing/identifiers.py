@@ -71,7 +71,8 @@ def numbering(profile: Profile) -> str | None:
     # Values alone prove nothing in a small table, or among inputs that were handed over.
     telling = len(profile.table) >= TINY and not profile.table.inputs_chosen
     long = profile.ordered[len(profile.ordered) // 10] >= 1e4 and profile.unique_share > 0.8
-    if _names_many(profile) or (telling and long and not (profile.position or profile.words)):
+    leads = telling and long and not profile.position
+    if _names_many(profile) or (leads and (not profile.words or _were_issued(profile))):
         return IDENTIFIER
     return ROW_NUMBER if (telling or _is_named(profile)) and _counts(profile) else None
 
@@ -130,6 +131,12 @@ def _is_named(profile: Profile) -> bool:
 
 def _names_many(profile: Profile) -> bool:
     return named_as_id(profile) and (profile.distinct > HANDFUL or profile.unique_share > 0.75)
+
+
+def _were_issued(profile: Profile) -> bool:
+    """Numbers of one length that rise by uneven steps, as barcodes do."""
+    steps, lengths = np.diff(profile.sample), {len(f"{end:.0f}") for end in profile.extent}
+    return len(lengths) == 1 and bool((steps > 0).all()) and len(np.unique(steps)) > 5
 
 
 def _counts(profile: Profile) -> bool:

@@ -48,6 +48,12 @@ def find_outliers(
         result[profile.position] = {
             each: _is_false(each, real, is_target) for each, real in answers
         }
+    # A real extreme, such as an order of 999, explains a wild cell in its row.
+    columns = {profile.position: profile.column.values for profile in profiles}
+    real = [(at, each.value) for at, own in result.items() for each in own if not own[each]]
+    for at, own in result.items():
+        for each in (each for each in own if each.is_wild and not each.like_a_code):
+            own[each] &= not any(columns[k][each.row] == value for k, value in real if k != at)
     return result
 
 

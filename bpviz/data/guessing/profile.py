@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from bpviz.data.features import without_codes
-from bpviz.data.likeness import SAMPLE_ROWS
+from bpviz.data.likeness import SAMPLE_ROWS, last_place
 from bpviz.data.matching import as_category
 from bpviz.data.table import Column, Table
 
@@ -95,12 +95,7 @@ class Profile:
 
     @cached_property
     def step(self) -> float:
-        """The last decimal place in use, such as 0.01; 0 if the numbers are not rounded."""
-        for places in range(7 if max(map(abs, self.extent)) < 1e15 else 0):
-            shifted = self.ordered * 10.0**places
-            if np.abs(shifted - np.rint(shifted)).max(initial=0) < 1e-4:
-                return 10.0**-places
-        return 0.0
+        return last_place(self.ordered)
 
     @property
     def years(self) -> bool:

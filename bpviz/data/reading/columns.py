@@ -111,7 +111,10 @@ class Reading:
         if self.kind == "date":
             return "date"
         some = self.some
-        if len(some) == len(self.cells.words) or self._ready or any(map(is_number, some)):
+        # Beside 1h 30m, 45m is no length.
+        timed = any(word.endswith("m") and durations.is_duration(word) for word in some)
+        numeric = len(some) == len(self.cells.words) or self._ready or any(map(is_number, some))
+        if numeric and not timed:
             if self._mostly(self.numbers.valid & ~np.isnan(self.powers), self._ready):
                 is_label = self.kind is None and (self._is_code() or self._is_banded())
                 return "labels" if is_label else "plain"

@@ -53,6 +53,9 @@ _FORMS = [
         rf"{_WEEKDAY}{_DAY}[-/ ]?(?P<m>{_NAME})\.?,?[-/ ]?(?P<y>\d{{4}}|\d\d)",
         rf"{_WEEKDAY}(?P<m>{_NAME})\.?[-/ ]{_DAY},?[-/ ](?P<y>\d{{4}}|\d\d)",
         rf"(?P<m>{_NAME})\.?[- ](?P<y>[12]\d{{3}})",
+        r"(?P<y>[12]\d{3})[- ]?W(?P<week>\d\d)",
+        r"(?P<y>[12]\d{3})[- ]?Q(?P<quarter>[1-4])",
+        r"Q(?P<quarter>[1-4])[-/ ](?P<y>[12]\d{3})",
         r"(?P<m>[^\W\d]{3})-(?P<y>\d\d)",  # a spreadsheet's Jan-95; its days are 15-Jan
     )
 ]
@@ -146,6 +149,12 @@ def _whole_days(word: str, first_year: int) -> tuple[float, float]:
     year = int(parts["y"])
     if year < 100:
         year = first_year + (year - first_year) % 100
+    if "week" in parts:
+        fourth = datetime(year, 1, 4)  # always in week 1
+        monday = (fourth - _EPOCH).days - fourth.weekday() + 7 * (int(parts["week"]) - 1)
+        return monday, monday
+    if "quarter" in parts:
+        parts["m"] = str(3 * int(parts["quarter"]) - 2)
     month = int(parts["m"]) if parts["m"].isdecimal() else _MONTHS.get(parts["m"].lower(), 0)
     if "either" in parts:
         first = int(parts["either"])

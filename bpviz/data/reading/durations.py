@@ -53,7 +53,8 @@ def _seconds(word: str, first_of_two: int) -> float:
         if parts["third"]:
             seconds = int(parts["first"]) * 3600 + int(parts["second"]) * 60 + last
         else:
-            seconds = (int(parts["first"]) * 60 + last) * first_of_two / 60
+            unit = 60 if parts["fraction"] else first_of_two  # only seconds have fractions
+            seconds = (int(parts["first"]) * 60 + last) * unit / 60
         seconds += _amount(parts["days"]) * 86400
         return -seconds if parts["sign"] else seconds
     if (spelled := _SPELLED.fullmatch(word)) and any(spelled.groups()):

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from bpviz.data.likeness import last_place
 from bpviz.data.limits import TINY
 from bpviz.data.reading.body import Body
-from bpviz.data.reading.grid import Grid, Like, cell_text
+from bpviz.data.reading.grid import Cells, Grid, Like, cell_text
 from bpviz.data.reading.layout import Layout
 from bpviz.data.reading.neighbours import cleared_side_notes, drop_later_tables, title_above
+from bpviz.data.reading.numbers import parse
 from bpviz.data.reading.rows import commented_out, filled, is_blank, is_value, is_word
 from bpviz.data.wording import counted, listed
 from bpviz.errors import InputError
@@ -38,6 +40,7 @@ def trimmed_grid(body: Body, settings: Settings, like: Like | None) -> Grid:
         grid.notices.append(f"Left out notes beside the table: {notes}.")
         grid.drop(_blank_rows(grid))
     grid.drop(_footer(grid), "a total or note under the table")
+    grid.drop(_unlabelled_totals(grid), "sums or means of the rows above")
     drop_ragged(grid, settings)
     cases, width = len(grid.lines), len(grid.columns)
     oblong = cases > 1 and width > cases * (3 if cases < TINY else 10)
@@ -107,6 +110,27 @@ def _footer(grid: Grid) -> list[int]:
         certain |= not (summary and summary["name"]) or bool(rows)
         rows.append(row)
     return rows[::-1] if certain else []
+
+
+def _unlabelled_totals(grid: Grid) -> list[int]:
+    """A last row of sums. Means need an empty row above: a design's centre point is one too."""
+    count = len(grid.lines)
+    if count < 12:
+        return []
+    gaps = np.flatnonzero(np.diff(grid.lines[-7:]) > 1)
+    start = count - 6 + int(gaps[0]) if len(gaps) else count - 1
+    cells = [(column, parse(column.word(start)).either) for column in grid.columns]
+    stated = [(column, value) for column, value in cells if value == value]
+
+    def sums_up(column: Cells, value: float) -> bool:
+        values = column.spread(np.array([parse(word).either for word in column.words]), np.nan)
+        values = (values if column.numbers is None else np.fmax(values, column.numbers))[:start]
+        values, slack = values[~np.isnan(values)].astype(float), last_place(np.array([value]))
+        made = [values.sum(), *([values.mean()] if len(gaps) and len(values) else [])]
+        return any(abs(one - value) <= max(0.51 * slack, 1e-6 * abs(value)) for one in made)
+
+    telling = sum(abs(value) > 1 or value % 1 != 0 for _, value in stated) > 1
+    return list(range(start, count)) if telling and all(sums_up(*one) for one in stated) else []
 
 
 def _is_prose(cells: list[str]) -> bool:

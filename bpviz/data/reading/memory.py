@@ -137,7 +137,9 @@ def _unnamed_columns(data: Any, like: Like | None) -> list[Any]:
         raise InputError(
             f"Every row needs the same number of single cells, but row {odd + 1} differs."
         ) from None
-    if array.dtype.kind in "US" and not isinstance(data, np.ndarray):
+    # NumPy would turn numbers beside words into words, and the label True beside numbers into 1.
+    labelled = any(one.kind == "category" for one in (like or {}).values())
+    if (labelled or array.dtype.kind in "US") and isinstance(data, list | tuple):
         array = np.array(data, object)
     if not array.size:
         return []

@@ -70,7 +70,15 @@ def cleared_side_notes(grid: Grid, wanted: set[str]) -> list[str]:
             return prose and grid.header is not None and not header[at]
         return prose or not header[at] or int(np.ptp(np.flatnonzero(cells.filled()))) < half
 
-    blocks = [[at] for at in main] + [block for block in blocks if block is not main]
+    def is_unfinished(block: list[int]) -> bool:
+        """One named column of many values, such as a target that is known for some rows."""
+        return len(block) == 1 and bool(header[block[0]]) and values(block[0]) >= 10
+
+    def values(at: int) -> int:
+        return int(grid.columns[at].filled(is_value).sum())
+
+    beside = [block for block in blocks if block is not main and not is_unfinished(block)]
+    blocks = [[at] for at in main] + beside
     notes = []
     for at in (at for block in blocks if all(map(is_note, block)) for at in block):
         cells = grid.columns[at]

@@ -37,7 +37,7 @@ _NUMBER = re.compile(
     r"(?:(?P<limit>[<>≤≥])=? ?)?"
     r"(?P<open>\()?(?P<sign>[-+]?) ?(?P<money>[$€£¥₹]?) ?(?P<late_sign>-?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]{0,400}\d)?\.?)(?P<power>[eED][-+]\d{1,3}|[eE]\d{1,3})?"
-    r"(?P<minus>-?)(?P<unit> ?(?:[%‰$€£¥₹]|°[CF]?|[kcm]?m[23]|[kcmμ][gml]|g|lbs?)"
+    r"(?P<minus>-?)(?P<unit> ?(?:[%‰$€£¥₹]|°[CF]?|[kcm]?m[23]|[kcmμ][gml]|[gm]|lbs?)"
     r"| [^\d\s,;|()]{1,6}|(?P<size>[kKMB]|bn))?"
     r"(?(open)\))",
     re.ASCII,

@@ -11,7 +11,7 @@ from bpviz.data.guessing.profile import profiles_of
 from bpviz.data.roles import Roles, target_columns
 from bpviz.data.selection import select
 from bpviz.data.splitting.clocks import Clock, drifts, find_clocks, find_series, is_a_log, times_of
-from bpviz.data.splitting.groups import Grouping, find_grouping
+from bpviz.data.splitting.groups import Grouping, find_grouping, stems_of
 from bpviz.data.splitting.units import groups_of
 from bpviz.data.table import Column, Table
 from bpviz.data.wording import quoted
@@ -35,6 +35,7 @@ class Division:
     clock: Clock = ()  # what a split by time goes by, or would
     series: str | None = None  # tells apart several series that share the clock
     by_class: bool = False  # the latest rows of each class are held out, not of the whole table
+    by_stem: bool = False  # the identifier's cells count only up to their last number
 
     @property
     def looks_ahead(self) -> bool:
@@ -45,7 +46,12 @@ class Division:
         return times_of(table, self.clock) if self.method == "time" else np.arange(len(table))
 
     def group_column(self, table: Table) -> Column | None:
-        return table.columns[table.names.index(self.group)] if self.group else None
+        return self.cases(table, self.group) if self.group else None
+
+    def cases(self, table: Table, name: str) -> Column:
+        """The column that tells groups or series apart."""
+        column = table.columns[table.names.index(name)]
+        return stems_of(column) if self.by_stem and name == self.identifier else column
 
     def to_json(self) -> dict[str, Any]:
         return stored.dump(self)
@@ -66,9 +72,9 @@ def choose_division(table: Table, roles: Roles, rows: np.ndarray, settings: Sett
     grouping = None if named else _guess_grouping(table, roles, rows, settings)
     identifier = named or (table.names[grouping.position] if grouping else None)
     certain = bool(named or (grouping and grouping.certain))
-    groups = None
-    if identifier and certain:
-        groups = groups_of(table.columns[table.names.index(identifier)], rows)
+    by_stem = bool(grouping and grouping.by_stem)
+    division = Division(group=named, identifier=identifier, by_stem=by_stem)
+    groups = groups_of(division.cases(table, identifier), rows) if identifier and certain else None
     clocks = [_named_clock(table, roles, settings)] if settings.time else find_clocks(table, roles)
     # A survey's times only trace its route. Holding out the end would leave a hole in the map.
     survey = is_survey(profiles_of(table), roles.targets)
@@ -80,7 +86,7 @@ def choose_division(table: Table, roles: Roles, rows: np.ndarray, settings: Sett
     if settings.time or (drifting and not named):
         method = "time"
     method = settings.split or method
-    division = Division(method, group=named, identifier=identifier, clock=clock)
+    division = replace(division, method=method, clock=clock)
     if method == "group":
         if not identifier:
             raise InputError("A split by group needs the group setting; name the column there.")
@@ -156,6 +162,7 @@ def _explained(
     drifting: bool,
 ) -> Division:
     clock, identifier = quoted(division.clock), f"'{division.identifier}'"
+    identifier = f"stem of {identifier}" if division.by_stem else identifier
     close = "rows close in time" if division.clock else "neighbouring rows"
     alike = f"{close} have a similar {quoted([table.names[roles.targets[0]]])}"
     spread = "each class" if roles.task == "classify" else "the target's range"

@@ -1,6 +1,7 @@
 """Finding the column that says which patient, specimen or batch each row was measured on."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,11 +18,13 @@ from bpviz.data.guessing.identifiers import (
 from bpviz.data.guessing.profile import Profile, profiles_of
 from bpviz.data.roles import Roles, target_columns
 from bpviz.data.splitting.units import groups_of, lies_within
-from bpviz.data.table import Table
+from bpviz.data.table import Column, Table
 
 # A likeness is 0 for rows that are as different as any two, and 1 for equal ones.
 _ALIKE, _SMOOTH, _SHOWS, _EQUAL = 0.25, 0.4, 0.5, {"classify": 0.97, "regress": 0.9999}
 _FEWEST_GROUPS, _FEWEST_CASES, _FEWEST_CODES, _FEWEST_PAIRS, _MOST_INPUTS = 3, 5, 8, 20, 30
+_LAST_NUMBER = re.compile(r"(?<!\d)\d+[^\d.]*(\.[A-Za-z]\w*)?$")
+_TWO_NUMBERS = re.compile(r"\d\D+\d")
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,7 @@ class Grouping:
     units: np.ndarray
     likeness: float  # of the targets within a group
     certain: bool  # otherwise it may as well be a factor, such as which of three machines ran
+    by_stem: bool = False
 
     @property
     def count(self) -> int:
@@ -43,7 +47,8 @@ def find_grouping(table: Table, roles: Roles, rows: np.ndarray) -> Grouping | No
     found = [
         grouping
         for profile in profiles_of(table)
-        if profile.position not in skipped and (grouping := _grouping(profile, rows, sample))
+        if profile.position not in skipped
+        and (grouping := _grouping(profile, rows, sample) or _by_stem(profile, rows, sample))
     ]
     if not found:
         return None
@@ -54,6 +59,14 @@ def find_grouping(table: Table, roles: Roles, rows: np.ndarray) -> Grouping | No
         if each.certain and each.likeness > _ALIKE and lies_within(best.units, each.units)
     ]
     return min([best, *wider], key=lambda each: each.count)
+
+
+def stems_of(column: Column) -> Column:
+    """Each label up to its last number: `p07_rec2.wav` and `p07_rec3.wav` have one stem."""
+    stems: dict[str, int] = {}
+    codes = [stems.setdefault(_LAST_NUMBER.sub("", label), len(stems)) for label in column.labels]
+    values = np.array([*codes, -1], np.int32)[column.values]
+    return Column(column.name, "category", values, tuple(stems))
 
 
 class _Sample:
@@ -111,6 +124,19 @@ def _grouping(profile: Profile, rows: np.ndarray, sample: _Sample) -> Grouping |
     if not (certain or named or (len(sizes) > HANDFUL and within(sample.answers))):
         return None
     return Grouping(profile.position, units, of_targets, certain)
+
+
+def _by_stem(profile: Profile, rows: np.ndarray, sample: _Sample) -> Grouping | None:
+    """Where each row has a name of its own, its beginning may name the case."""
+    labels = profile.column.labels
+    if not labels or profile.unique_share < 0.9 or not all(map(_TWO_NUMBERS.search, labels[:20])):
+        return None
+    # With no name to go by, the rows must show it. Stems such as `digit7_` are only the classes.
+    stems = replace(stems_of(profile.column), name="")
+    grouping = _grouping(replace(profile, column=stems), rows, sample)
+    classes = len(target_columns(sample.table, sample.roles)[0].labels)
+    found = grouping and grouping.certain and grouping.count > 2 * classes
+    return replace(grouping, by_stem=True) if grouping and found else None
 
 
 def _could_be_codes(profile: Profile) -> bool:

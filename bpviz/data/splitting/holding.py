@@ -159,7 +159,7 @@ def with_past(
     if standings is None:
         return division
     if division.identifier and not division.clock:
-        apart = not shares_a_group(table.columns[table.names.index(division.identifier)], rows)
+        apart = not shares_a_group(division.cases(table, division.identifier), rows)
         division = replace(division, doubt="" if apart else division.doubt)
     if (standings == NEW).all():
         return division

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bpviz.data.likeness import last_place
 from bpviz.data.roles import Roles
 from bpviz.data.splitting import near
 from bpviz.data.splitting.units import fingerprints
@@ -11,6 +12,7 @@ from bpviz.data.table import Column, Table
 # makes twins far likelier than that.
 _PLAUSIBLE_TWINS = 1e-3
 _NEAR_BY_CHANCE = 0.01
+_MOST_PAIRS = 10_000_000
 
 
 def copies(table: Table, roles: Roles, known: np.ndarray, held: np.ndarray) -> np.ndarray:
@@ -19,7 +21,7 @@ def copies(table: Table, roles: Roles, known: np.ndarray, held: np.ndarray) -> n
     hashes = fingerprints((column.values for column in columns), len(table))
     distinct, firsts, counts = np.unique(hashes[known], return_index=True, return_counts=True)
     twins = np.isin(hashes[held], distinct)
-    rounded = _near(columns, known, held) & ~twins
+    rounded = (_near(columns, known, held) | _rounded(columns, known, held)) & ~twins
     if rounded.sum() > max(_NEAR_BY_CHANCE * len(held), 2):
         return twins | rounded
     if not twins.any() or np.array_equal(np.sort(hashes[known]), np.sort(hashes[held])):
@@ -36,6 +38,44 @@ def copies(table: Table, roles: Roles, known: np.ndarray, held: np.ndarray) -> n
         expected *= others / len(ordered)
     few_kinds = len(distinct) < len(known) / 5
     return twins & (not few_kinds and np.median(expected) < _PLAUSIBLE_TWINS)
+
+
+def _rounded(columns: list[Column], known: np.ndarray, held: np.ndarray) -> np.ndarray:
+    """Which `held` rows are `known` ones to other decimals, if far more are than by chance."""
+    steps = np.array(
+        [[last_place(c.values[rows[:1000]]) for c in columns] for rows in (known, held)]
+    )
+    none = np.zeros(len(held), bool)
+    if not (coarser := np.where(steps[0] != steps[1], steps.max(axis=0), 0)).any():
+        return none
+    slack = coarser * 0.501
+    cells = np.array([np.nan_to_num(column.values.astype(float), nan=1e300) for column in columns])
+    found = _neighbours(cells[:, known], cells[:, held], slack) > 0
+    some = cells[:, known[:1000]]
+    for values, step in zip(some, coarser, strict=True):
+        values[:] = np.rint(values / step) * step if step else values
+    usual = np.mean(_neighbours(cells[:, known], some, slack) > 1)
+    doubt = 3 * np.sqrt((usual + 1 / some.shape[1]) * (1 / len(held) + 2 / some.shape[1]))
+    return found if found.mean() > usual + doubt else none
+
+
+def _neighbours(known: np.ndarray, asked: np.ndarray, slack: np.ndarray) -> np.ndarray:
+    """For each asked row, how many known rows lie within `slack` of it. Rows are columns here."""
+
+    def windows(at: int) -> tuple[np.ndarray, np.ndarray]:
+        ordered = np.sort(known[at])
+        starts = ordered.searchsorted(asked[at] - slack[at])
+        return starts, ordered.searchsorted(asked[at] + slack[at], "right") - starts
+
+    finest = min(range(min(len(slack), 20)), key=lambda at: windows(at)[1].sum())
+    starts, sizes = windows(finest)
+    sizes[sizes.cumsum() > _MOST_PAIRS] = 0
+    own = np.repeat(np.arange(len(sizes)), sizes)
+    other = np.argsort(known[finest])[np.arange(len(own)) + (starts - sizes.cumsum() + sizes)[own]]
+    for at in range(len(slack)):
+        close = np.abs(known[at, other] - asked[at, own]) <= slack[at]
+        own, other = own[close], other[close]
+    return np.bincount(own, minlength=len(sizes))
 
 
 def _near(columns: list[Column], known: np.ndarray, held: np.ndarray) -> np.ndarray:
