@@ -359,3 +359,16 @@ def test_a_last_row_of_sums_needs_no_label_and_one_of_means_needs_a_gap(share, g
 def test_an_unfinished_column_beyond_an_empty_one_is_data():
     rows = [[*row[:3], "", row[3] if at <= 50 else ""] for at, row in enumerate(CLEAN)]
     assert list(read_text("\n".join(map(",".join, rows)), make_settings()).names) == NAMES
+
+
+@pytest.mark.parametrize(
+    ("corner", "stem", "rows"),
+    [("material", "p", 3), ("variable", "p", 30), ("", "p", 30), ("metal", "s", 30)],
+)
+def test_the_corner_says_whether_serial_names_head_cases(corner, stem, rows):
+    lines = [[corner, *(f"{stem}{n}" for n in range(30))]]
+    lines += [
+        [name, *(row[at] for row in DATA[:30])]
+        for name, at in (("oak", 0), ("tin", 1), ("cork", 3))
+    ]
+    assert len(read_text("\n".join(map(",".join, lines)), make_settings())) == rows

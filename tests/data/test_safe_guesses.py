@@ -167,3 +167,8 @@ def test_a_real_extreme_explains_the_wild_target_beside_it():
     count = np.where(ROWS % 100 == 30, 999, ROWS % 12 + 1)
     price = np.where(ROWS == 30, 9, 6 + A.clip(-3, 3))
     assert not prepared(table(qty=count, unit=price, total=count * price)).roles.sentinels
+
+
+def test_a_fee_of_99_that_shows_in_the_target_is_real():
+    fee = np.where(ROWS % 12 == 0, 99, 5 + 5 * (ROWS % 3))
+    assert not prepared(table(x=3 * A, fee=fee, y=3 * A + fee / 10 + B)).roles.sentinels

@@ -162,8 +162,9 @@ def _borne_out(
     telling = normal.var() >= _TELLING + 2 * design.shape[1] / len(usual)
     answers: list[bool | None] = []
     for each, own, its_rows in zip(outliers, others, odd, strict=True):
-        # -196 is a code only by its sign, which counts for less than an effect on other columns.
-        if each.count > 2 and not _is_round(each.value) and _stand_out(its_rows, usual, partners):
+        # An effect on other columns outweighs the mere sign of -196, or the spelling of a near 99.
+        doubtful = not _is_round(each.value) or not (each.impossible or abs(each.reach) > _ABSURD)
+        if each.count > 2 and doubtful and _stand_out(its_rows, usual, partners):
             answers.append(True)
             continue
         if not telling:

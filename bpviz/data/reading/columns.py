@@ -126,7 +126,7 @@ class Reading:
         # 10.11.12 could be either, but a column of dates seldom passes as times throughout.
         if any(np.isnan(durations.time_value(word, "clock")) for word in moments):
             is_date = self.kind is None and self._mostly(~np.isnan(self.days).all(axis=1))
-            return "date" if is_date else None
+            return "date" if is_date and not dates.may_lack_years(self.cells.words[:400]) else None
         if not moments and not any(map(durations.is_duration, self.some)):
             return None
         lengths = (word for word in self.cells.words if np.isnan(dates.hours(word)))

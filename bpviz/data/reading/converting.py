@@ -219,7 +219,8 @@ class Converter:
         if not order and differ.any() and (not self.order or np.isnan(reading.days[differ]).any()):
             raise InputError(
                 f"{self._cell(reading, int(differ.argmax()))} does not settle whether dates "
-                "start with the day or the month; set date_order to dmy or mdy."
+                "start with the day or the month; set date_order to dmy or mdy. If they are no "
+                "dates, add the column to categories."
             )
         return order or self.order
 

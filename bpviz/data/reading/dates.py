@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -42,6 +43,7 @@ _COMPACT = re.compile(r"([12]\d{3})(\d\d)(\d\d)[T_ ](\d\d)(\d\d)(\d\d(?:\.\d+)?)
 _NAME = r"[^\W\d]{3,10}"
 _DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th|\.)?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_MONTH_YEAR = re.compile(r"(?P<m>[^\W\d]{3})-(?P<y>\d\d)")  # as a spreadsheet writes Jan-95
 _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
@@ -56,7 +58,7 @@ _FORMS = [
         r"(?P<y>[12]\d{3})[- ]?W(?P<week>\d\d)",
         r"(?P<y>[12]\d{3})[- ]?Q(?P<quarter>[1-4])",
         r"Q(?P<quarter>[1-4])[-/ ](?P<y>[12]\d{3})",
-        r"(?P<m>[^\W\d]{3})-(?P<y>\d\d)",  # a spreadsheet's Jan-95; its days are 15-Jan
+        _MONTH_YEAR.pattern,
     )
 ]
 
@@ -113,6 +115,17 @@ def could_be_serial(values: np.ndarray) -> np.ndarray:
 
 def has_short_years(words: Sequence[str]) -> bool:
     return any(year < 100 for year in _years(words))
+
+
+def may_lack_years(words: Sequence[str]) -> bool:
+    """Whether these are all like Mar-10, and nothing shows that the 10 is a year."""
+    found = [parts for word in words if (parts := _MONTH_YEAR.fullmatch(word))]
+    numbers = {int(parts["y"]) for parts in found}
+    if len(found) < len(words) / 2 or not numbers <= set(range(1, 32)):
+        return False
+    # From row to row, a year stays while the month moves on.
+    stays = sum(one["m"] == other["m"] for one, other in pairwise(found))
+    return len(found) < 10 or len(numbers) >= 28 or stays > len(found) / 2
 
 
 def first_year(words: Sequence[str]) -> int:

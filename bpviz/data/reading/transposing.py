@@ -15,6 +15,9 @@ from bpviz.data.reading.objects import word_of
 from bpviz.data.reading.rows import Row, filled, is_comment, is_value, is_word, name_key, stem
 from bpviz.settings import Settings
 
+_CORNERS = ("var", "param", "feature", "quantit", "name", "id", "gene", "channel", "signal")
+_CASES = ("s", "case", "run", "obs", "test", "trial", "exp", "patient")
+
 
 def is_transposed(sample: list[Row], settings: Settings, like: Like | None) -> bool:
     rows = [cells for _, cells in sample if _is_variable(cells)]
@@ -45,6 +48,12 @@ def is_transposed(sample: list[Row], settings: Settings, like: Like | None) -> b
     if in_order([parse(cell).either for cell in top if is_number(cell)]) or "0" not in stems:
         unnamed = len(stems) == 1 or len(set(top)) < len(top) / 2
         variables = names[len(names) > 2 :]
+        # `material,p1,p2` heads properties, but `sample,s1,s2` and `variable,v1,v2` head cases.
+        corner, serial = names[0].casefold(), next(iter(stems), "").casefold().strip(" _-#.")
+        if len(stems) == 1 and serial not in ("", "0") and len(set(top)) == len(top):
+            unnamed = (
+                not corner or corner.startswith((serial, *_CORNERS)) or serial.startswith(_CASES)
+            )
     else:
         unnamed, variables = stems["0"] > len(top) / 2, names
     named = all(map(is_word, names[1:])) and not is_value(names[0])

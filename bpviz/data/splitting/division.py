@@ -153,6 +153,10 @@ def _would_lose_a_class(table: Table, roles: Roles, rows: np.ndarray, places: np
     return bool((lost & (totals >= _FEW_ROWS)).any())
 
 
+def _was_an_input(division: Division, table: Table, roles: Roles) -> bool:
+    return division.group in [table.names[at] for at in roles.inputs]
+
+
 def _explained(
     division: Division,
     table: Table,
@@ -191,6 +195,12 @@ def _explained(
         why = "because nothing shows them to drift"
         why += "" if division.identifier else " or to come in groups"
     reason = f"{how}, {why}."
+    if (
+        division.group
+        and not (settings.group or settings.split)
+        and _was_an_input(division, table, roles)
+    ):
+        reason += f" To predict for these same ones, make '{division.group}' an input (use)."
     if division.identifier and not division.group:
         reason += f" The score is for more rows of a known {identifier}, not for a new one."
 
