@@ -50,6 +50,35 @@ def unexplained(design: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return wanted - design @ np.linalg.lstsq(design, wanted, rcond=1e-9)[0]
 
 
+def robust_fit(x: np.ndarray, y: np.ndarray, worst: float) -> tuple[np.ndarray, np.ndarray]:
+    """The slopes and residuals of a least-squares fit that disregards the `worst` share of rows."""
+    units = np.maximum(np.ptp(x, axis=0), 1e-300)
+    x, rows = x / units, np.arange(len(y))
+    for _ in range(2):
+        across, up = x - x[rows].mean(axis=0), y - y[rows].mean()
+        slopes = np.linalg.lstsq(across[rows], up[rows], rcond=1e-9)[0]
+        left = up - across @ slopes
+        rows = np.argsort(np.abs(left))[: len(y) - int(worst * len(y))]
+    with np.errstate(over="ignore"):
+        return slopes / units, left
+
+
+def end_apart(design: np.ndarray, usual: int) -> bool:
+    """Whether in some column, the rows after the `usual` lie far from what the rest predict."""
+    for at in range(1, design.shape[1]):
+        rest, own = np.delete(design, at, axis=1), design[:, at]
+        left = own - rest @ np.linalg.lstsq(rest[:usual], own[:usual], rcond=1e-9)[0]
+        if abs(np.median(left[usual:])) > 3 * left[:usual].std() + 1e-9:
+            return True
+    return False
+
+
+def climbs(values: np.ndarray) -> bool:
+    """Steadily, up or down. This shows with too few values to compare neighbours."""
+    ranks = ranked(np.column_stack([np.arange(len(values)), values]))
+    return ranks.shape[1] == 2 and abs(ranks.prod(axis=1).mean()) > max(0.8, 3 / len(values) ** 0.5)
+
+
 def follows_itself(values: np.ndarray, least: float) -> bool:
     """Whether some column surely goes with its values just before, by a correlation of `least`."""
     values = ranked(values[:, values.std(axis=0) > 1e-6])

@@ -92,7 +92,7 @@ LAYOUTS = {
     "struck out late": ([*CLEAN[:350], ["# 9.5", "1", "hi", "9"], *CLEAN[350:]], "comments"),
     "struck out last": ([*CLEAN, ["//9.5", "1", "hi", "9"], ["% done"]], "comments"),
     "in columns": (turned(CLEAN), "Each column is read as a case"),
-    "in columns, titled": ([["Rig 4"], [], *turned(CLEAN), ["Source: lab"]], "titles or notes"),
+    "in columns, titled": ([["Rig 4"], [], *turned(CLEAN), ["Source: lab"]], "titles, totals or notes"),
 }
 
 
@@ -372,3 +372,11 @@ def test_the_corner_says_whether_serial_names_head_cases(corner, stem, rows):
         for name, at in (("oak", 0), ("tin", 1), ("cork", 3))
     ]
     assert len(read_text("\n".join(map(",".join, lines)), make_settings())) == rows
+
+
+@pytest.mark.parametrize(("settings", "count"), [({}, 3), ({"transpose": True}, 4)])
+def test_totals_under_cases_in_columns_are_no_variable(settings, count):
+    lines = [[NAMES[at], *(row[at] for row in DATA[:30])] for at in (0, 1, 3)]
+    lines.append(["Total", *(f"{sum(float(row[at]) for at in (0, 1, 3)):g}" for row in DATA[:30])])
+    table = read_text("\n".join(map(",".join, lines)), make_settings(**settings))
+    assert (len(table), len(table.names)) == (30, count)

@@ -44,10 +44,6 @@ def follows(target: Profile, column: Profile, beside: list[Profile], least: floa
     # One row for each value: the rows of one patient are alike, whatever the patient's number.
     values = np.unique(column.column.values[rows], return_inverse=True)[1]
     means = np.array([np.bincount(values, part) / np.bincount(values) for part in left.T]).T
-    return bool(means.size) and (likeness.follows_itself(means, least) or _climbs(means[:, :1]))
-
-
-def _climbs(values: np.ndarray) -> bool:
-    """Steadily, up or down. This shows with too few values to compare neighbours."""
-    ranks = likeness.ranked(np.column_stack([np.arange(len(values)), values]))
-    return ranks.shape[1] == 2 and abs(ranks.prod(axis=1).mean()) > max(0.8, 3 / len(values) ** 0.5)
+    return bool(means.size) and (
+        likeness.follows_itself(means, least) or likeness.climbs(means[:, :1])
+    )

@@ -129,18 +129,10 @@ def _is_round(value: float) -> bool:
 
 
 def _stand_out(odd: np.ndarray, usual: np.ndarray, partners: list[Profile]) -> bool:
-    """Whether in some other column these rows are far from what the rest would make them."""
     rows = np.concatenate([usual, odd])
     filled = (p.column for p in partners if p.number and not p.column.missing[odd].any())
     block = np.hstack([np.ones((len(rows), 1)), *(likeness.as_numbers(c, rows) for c in filled)])
-    block = block[:, : len(usual) // 4]
-    for at in range(1, block.shape[1]):
-        rest = np.delete(block, at, axis=1)
-        slopes = np.linalg.lstsq(rest[: len(usual)], block[: len(usual), at], rcond=1e-9)[0]
-        left = block[:, at] - rest @ slopes
-        if abs(np.median(left[len(usual) :])) > 3 * left[: len(usual)].std() + 1e-9:
-            return True
-    return False
+    return likeness.end_apart(block[:, : len(usual) // 4], len(usual))
 
 
 def _borne_out(

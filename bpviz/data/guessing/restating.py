@@ -69,7 +69,7 @@ def _converts(profile: Profile, target: Profile) -> bool:
     if y.min() > 0:
         forms += [(np.log(y), step / y), (1 / y, step / y / y)]
     for form, form_step in forms:
-        slopes, left = _fit(x[:, None], form)
+        slopes, left = likeness.robust_fit(x[:, None], form, _TYPOS)
         # A little over half a step, since the line is itself an estimate.
         if _negligible(left, 0.6 * np.maximum(form_step, abs(slopes[0]) * profile.step), form):
             return True
@@ -85,25 +85,12 @@ def _parts(candidates: list[Profile], target: Profile) -> list[Profile]:
     if len(filled) < 2 or len(block) < len(filled) + 10:
         return []
     x, y = block[:, :-1], block[:, -1]
-    signs = np.rint(_fit(x, y)[0])
+    signs = np.rint(likeness.robust_fit(x, y, _TYPOS)[0])
     parts = [profile for profile, sign in zip(filled, signs, strict=True) if sign]
     if len(parts) < 2 or np.abs(signs).max() != 1:
         return []
     left, rounding = y - x @ signs, sum(p.step for p in (*parts, target) if p.step < 1) / 2
     return parts if _negligible(left - np.median(left), rounding, y) else []
-
-
-def _fit(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The slopes and residuals of a least-squares fit that disregards its worst rows."""
-    units = np.maximum(np.ptp(x, axis=0), 1e-300)
-    x, rows = x / units, np.arange(len(y))
-    for _ in range(2):
-        across, up = x - x[rows].mean(axis=0), y - y[rows].mean()
-        slopes = np.linalg.lstsq(across[rows], up[rows], rcond=1e-9)[0]
-        left = up - across @ slopes
-        rows = np.argsort(np.abs(left))[: len(y) - int(_TYPOS * len(y))]
-    with np.errstate(over="ignore"):
-        return slopes / units, left
 
 
 def _negligible(left: np.ndarray, rounding: np.ndarray | float, target: np.ndarray) -> bool:

@@ -1,5 +1,6 @@
 """Tables with a case in each column and a variable in each row."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -63,14 +64,19 @@ def is_transposed(sample: list[Row], settings: Settings, like: Like | None) -> b
 def transposed_grid(
     rows: Iterable[Row], settings: Settings, like: Like | None, place: str, tick: Callable[[], None]
 ) -> Grid:
-    variables, passed = [], []
+    variables, passed, last = [], [], 0
     for line, cells in rows:
         if _is_variable(list(map(word_of, cells))):
             variables.append(cells)
+            last = line
         elif any(cells):
             passed.append(line)
         check_shape(len(cells), len(variables))
         tick()
+
+    if not (settings.transpose or like) and _ends_in_totals(variables):
+        del variables[-1]
+        passed.append(last)
 
     def cases() -> Iterable[Row]:
         return map(Row, count(1), map(list, zip_longest(*variables, fillvalue="")))
@@ -80,12 +86,19 @@ def transposed_grid(
     grid = trimmed_grid(body, settings, like)
     grid.dialect = replace(grid.dialect, skip=settings.skip or 0, transposed=True)
     if passed:
-        grid.notices.append(f"Passed over {line_list(place, passed)}: titles or notes.")
+        grid.notices.append(f"Passed over {line_list(place, passed)}: titles, totals or notes.")
     if not settings.transpose:
         grid.notices.insert(
             0, "Each column is read as a case; if each row is, set transpose to no."
         )
     return grid
+
+
+def _ends_in_totals(variables: list[list[str]]) -> bool:
+    """Whether a last row called Total holds the sum of the other variables in the first case."""
+    firsts = [parse(word_of(cell)).either for cells in variables for cell in cells[1:2]]
+    named = word_of(variables[-1][0]).casefold().startswith(("total", "sum"))
+    return named and len(firsts) > 3 and math.isclose(sum(firsts[:-1]), firsts[-1], rel_tol=1e-3)
 
 
 def _is_variable(cells: list[str]) -> bool:
