@@ -92,7 +92,10 @@ LAYOUTS = {
     "struck out late": ([*CLEAN[:350], ["# 9.5", "1", "hi", "9"], *CLEAN[350:]], "comments"),
     "struck out last": ([*CLEAN, ["//9.5", "1", "hi", "9"], ["% done"]], "comments"),
     "in columns": (turned(CLEAN), "Each column is read as a case"),
-    "in columns, titled": ([["Rig 4"], [], *turned(CLEAN), ["Source: lab"]], "titles, totals or notes"),
+    "in columns, titled": (
+        [["Rig 4"], [], *turned(CLEAN), ["Source: lab"]],
+        "titles, totals or notes",
+    ),
 }
 
 
