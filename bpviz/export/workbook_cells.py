@@ -116,7 +116,9 @@ def _time(text: str, notation: Notation) -> str:
     first, rest = f'LEFT({text},FIND(":",{text})-1)', f'MID({text},FIND(":",{text})+1,99)'
     hours = f"({_bare(first, mark)}+LEFT({rest},2)/60+{_bare(f'MID({rest},4,99)', mark)}/3600)"
     three = f"{hours}*{3600 // SECONDS[notation.form]}"
-    two = f"{_bare(first, mark)}+{_bare(rest, mark)}/60"
+    # Only seconds have fractions, so 01:15.0 is minutes and seconds.
+    size = f'IF(ISNUMBER(FIND("{mark}",{rest})),60/{SECONDS[notation.form]},1)'
+    two = f"({_bare(first, mark)}+{_bare(rest, mark)}/60)*{size}"
     parts = f'IF(LEFT({text},1)="-",{_REFUSED},IF(MID({rest},3,1)=":",{three},{two}))'
     if notation.form == "clock":
         parts = f'IF(LOWER(RIGHT({text},1))="m",TIMEVALUE({text})*24,{parts})'

@@ -65,6 +65,7 @@ CELLS = [
     Cell("share", "45 kg", REFUSED),
     *(Cell("clock", text, 14.5) for text in ("14:30", "14:30:00", "2:30 PM", "14,5")),
     Cell("clock", "0:30", 0.5),
+    Cell("cure", "45:00,0", 0.75),
     Cell("clock", datetime.time(14, 30), 14.5),
     Cell("cure", "26:06:00", 26.1),
     Cell("cure", "26:06", 26.1),
