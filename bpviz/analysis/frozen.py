@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from bpviz.analysis.diagram import Weight
+from bpviz.data.wording import listed
 from bpviz.network.architecture import Architecture
 from bpviz.settings import Settings
 
@@ -30,7 +31,7 @@ class Frozen:
         names = [f"layer {number}" for number in self.layers]
         if self.biases:
             names.append("the biases")
-        return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+        return listed(names, len(names))
 
     @property
     def sentence(self) -> str:

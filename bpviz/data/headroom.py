@@ -46,5 +46,4 @@ def with_headroom(
 
 
 def _tells_time(table: Table, position: int, rows: np.ndarray) -> bool:
-    ranks = likeness.ranked(likeness.as_numbers(table.columns[position], rows))
-    return bool(ranks.size) and abs(np.corrcoef(ranks[:, 0], np.arange(len(rows)))[0, 1]) > _IN_STEP
+    return likeness.steadiness(likeness.as_numbers(table.columns[position], rows)[:, :1]) > _IN_STEP

@@ -73,10 +73,10 @@ def end_apart(design: np.ndarray, usual: int) -> bool:
     return False
 
 
-def climbs(values: np.ndarray) -> bool:
-    """Steadily, up or down. This shows with too few values to compare neighbours."""
+def steadiness(values: np.ndarray) -> float:
+    """How steadily one column rises or falls, from 0 to 1: its rank correlation with the rows."""
     ranks = ranked(np.column_stack([np.arange(len(values)), values]))
-    return ranks.shape[1] == 2 and abs(ranks.prod(axis=1).mean()) > max(0.8, 3 / len(values) ** 0.5)
+    return float(abs(ranks.prod(axis=1).mean())) if ranks.shape[1] == 2 else 0.0
 
 
 def follows_itself(values: np.ndarray, least: float) -> bool:

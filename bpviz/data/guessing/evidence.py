@@ -44,6 +44,6 @@ def follows(target: Profile, column: Profile, beside: list[Profile], least: floa
     # One row for each value: the rows of one patient are alike, whatever the patient's number.
     values = np.unique(column.column.values[rows], return_inverse=True)[1]
     means = np.array([np.bincount(values, part) / np.bincount(values) for part in left.T]).T
-    return bool(means.size) and (
-        likeness.follows_itself(means, least) or likeness.climbs(means[:, :1])
-    )
+    # A steady climb shows even with too few values to compare neighbours.
+    climbs = means.size and likeness.steadiness(means[:, :1]) > max(0.8, 3 / len(means) ** 0.5)
+    return bool(climbs or (means.size and likeness.follows_itself(means, least)))

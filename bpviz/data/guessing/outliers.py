@@ -76,6 +76,7 @@ def _outliers(profile: Profile, codes: Collection[float]) -> list[Outlier]:
     values = values[~np.isnan(values)].tolist()
     low, high = _bulk(values, codes)
     span = (values[high] - values[low]) * (2 if high - low < _VARIED else 1) or 1e-300
+    ample = len(profile.ordered) >= TINY / 2 and high - low >= 3 and counts.max() < 0.8 * len(cells)
     found = []
     for at in (*range(low), *range(high + 1, len(values))):
         value, edge = values[at], values[low if at < low else high]
@@ -85,9 +86,7 @@ def _outliers(profile: Profile, codes: Collection[float]) -> list[Outlier]:
         # Among a few levels, such as 0, 25 and 50, a -100 may be one more.
         odd = spelt or (impossible and (high - low >= _VARIED or abs(reach) > _WILD))
         code = value in codes or bool(odd and counts[at] > 1)
-        if code or (
-            len(profile.ordered) >= TINY / 2 and high - low >= 3 and counts.max() < 0.8 * len(cells)
-        ):
+        if code or ample:
             found.append(Outlier(value, int(counts[at]), int(rows[at]), reach, impossible, code))
     return found
 

@@ -28,8 +28,8 @@ def weigh(
 
     if is_survey(profiles, targets):
         # Floor, room and phone are things that a receiver that wants its position cannot know.
-        notes = (at for at in inputs if at > series(profiles)[-1].position and at not in spared)
-        dropped = dict.fromkeys(notes, "noted with the position, not a signal")
+        notes = set(range(series(profiles)[-1].position + 1, len(profiles))) - spared
+        dropped = {at: "noted with the position, not a signal" for at in inputs if at in notes}
     for target, answer in zip(targets, answers, strict=True):
         for found, reason in restatements(others(), profiles[target], task == "classify"):
             new = [p.position for p in found if p.position not in {*spared, *dropped, *kept}]

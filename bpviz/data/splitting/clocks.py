@@ -110,7 +110,7 @@ def is_a_log(table: Table, roles: Roles, rows: np.ndarray) -> bool:
             return False
         ranks, steps = likeness.ranked(values)[:, 0], np.diff(values[:, 0])
         turns = min(np.mean(steps > 0), np.mean(steps < 0)) > 0.25
-        steady = abs(np.corrcoef(ranks, np.arange(len(rows)))[0, 1]) > steadiest
+        steady = likeness.steadiness(values) > steadiest
         return bool(turns and not steady and np.mean(np.diff(ranks) ** 2) / 2 < 1 - least)
 
     if len(rows) < TINY or roles.image:
