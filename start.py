@@ -65,7 +65,19 @@ def main(arguments: list[str]) -> None:
     install("dev" if job in ("test", "check") else "app")
     install_system_libraries()
     if job == "test":
-        call(TOOLS / "python", "-m", "pytest", *arguments[1:], folder=ROOT)
+        call(
+            TOOLS / "python",
+            "-m",
+            "pytest",
+            "-n",
+            "auto",
+            "--maxprocesses",
+            "4",
+            "--dist",
+            "loadfile",
+            *arguments[1:],
+            folder=ROOT,
+        )
     elif job == "check":
         for tool, *words in (
             ["ruff", "check"],

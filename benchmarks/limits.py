@@ -14,9 +14,11 @@ from peers.with_bpviz import measure
 from peers.workloads import FILTER_SIDE, FILTERS, SIDE, WORKLOADS, job_for, timed
 from tabulating import print_header, print_row
 
-from bpviz.kernels.matrices import add_scaled, multiply
+from bpviz.kernels.machine.product import compute
+from bpviz.kernels.machine.simd import at, lanes, load, store
+from bpviz.kernels.machine.tiles import Product
+from bpviz.kernels.machine.vectors import add_scaled
 from bpviz.kernels.plan import aligned
-from bpviz.kernels.simd import at, lanes, load, store
 
 ROWS, DEPTH, WIDTH, REPEATS = 48, 96, 64, 2000
 
@@ -24,7 +26,8 @@ ROWS, DEPTH, WIDTH, REPEATS = 48, 96, 64, 2000
 @numba.njit
 def products(out, a, b):
     for _ in range(REPEATS):
-        multiply((at(out, 0), at(b, 0), 0, 1.0, at(a, 0), DEPTH, 1, at(b, 0), DEPTH, WIDTH), ROWS)
+        left, right = at(b, 0), at(a, 0)
+        compute(Product(at(out, 0), left, 0, 1.0, left, right, 1, DEPTH, DEPTH, WIDTH), ROWS)
 
 
 @numba.njit

@@ -17,9 +17,9 @@ import pandas as pd
 import psutil
 
 from bpviz.data.reading import read_table
+from bpviz.jobs.changing import coded_ahead
+from bpviz.jobs.opening import new_project
 from bpviz.settings import Settings
-from bpviz.workbench.opening import new_project
-from bpviz.workbench.restarting import coded_ahead
 
 
 def write_pixels(path: Path, rows: int) -> None:

@@ -27,9 +27,9 @@ make_window = app.make_window
 def watched(*args):
     window = make_window(*args)
     def look():
-        if window.workspace.front().picture.buttons and not window.bench.transport.training:
+        if window.workspace.front().picture.buttons and not window.bench.playback.training:
             print(time.time(), flush=True)
-            window.bench.transport.train()
+            window.bench.playback.train()
         if window.bench.state.run.latest.seen:
             print(time.time(), flush=True)
             window.close()
@@ -163,15 +163,15 @@ def memory(_):
     from window import ENDLESS, rows_of, wait
 
     from bpviz.gui.app import make_window, tuned_process
+    from bpviz.jobs.opening import new_project
     from bpviz.settings import make_settings
-    from bpviz.workbench.opening import new_project
 
     asked = make_settings(hidden=128, batch_size=64, **ENDLESS)
     window = make_window(new_project(rows_of("wide", 20_000), asked), make_settings())
     print_header("Minute", "Epoch", "History, MB", "Process, MB", "Of the first minute")
     with tuned_process(window):
-        window.bench.transport.set_speed(math.inf)
-        window.bench.transport.train()
+        window.bench.playback.set_speed(math.inf)
+        window.bench.playback.train()
         run, sizes = window.bench.state.run, []
         for minute in range(1, 11):
             wait(60)

@@ -19,8 +19,8 @@ from tabulating import print_header, print_row
 
 from bpviz.gui.app import make_window, tuned_process
 from bpviz.gui.panels import PANELS
+from bpviz.jobs.opening import new_project
 from bpviz.settings import make_settings
-from bpviz.workbench.opening import new_project
 
 SECONDS = 3.0
 ENDLESS = {"epochs": 10**9, "stop": "never", "schedule": "constant"}
@@ -48,7 +48,7 @@ def wait(seconds):
 
 def settle(bench):
     wait(0.1)
-    while bench.jobs.busy or not bench.is_ready():
+    while bench.tasks.busy or not bench.is_ready():
         wait(0.05)
 
 
@@ -94,16 +94,16 @@ def slowest_redraw(window, title, moves):
 def measure(name, titles):
     data, settings = CASES[name]()
     window = make_window(new_project(data, make_settings(**settings | ENDLESS)), make_settings())
-    bench, seek = window.bench, window.bench.transport.seek
+    bench, seek = window.bench, window.bench.playback.seek
     with tuned_process(window):
         settle(bench)
         alone = headless_rate(bench.state.run)
-        bench.transport.set_speed(math.inf)
-        bench.transport.train()
+        bench.playback.set_speed(math.inf)
+        bench.playback.train()
         for title in titles:
             frames, slow, rate = while_training(window, title)
             print_row([name, title, f"{frames:.0f}", f"{slow:.0f}", f"{rate / alone:.0%}"])
-        bench.transport.pause()
+        bench.playback.pause()
         moments = np.linspace(0.05, 0.95, 12) * bench.state.run.latest.seen
         step = slowest_redraw(window, "Step by step", lambda p: [lambda: p.step(1)] * 12)
         scrub = slowest_redraw(window, "Network", lambda _: [lambda m=m: seek(m) for m in moments])

@@ -22,7 +22,7 @@ def wait(seconds):
 
 def settle(bench):
     wait(0.3)
-    while bench.jobs.busy or bench.transport.training or not bench.is_ready():
+    while bench.tasks.busy or bench.playback.training or not bench.is_ready():
         wait(0.1)
     wait(1)
 
@@ -35,8 +35,8 @@ def main():
     workspace.reset_layout()
     settle(bench)
     frames = []
-    bench.transport.train()
-    while bench.transport.training:
+    bench.playback.train()
+    while bench.playback.training:
         frames.append(rgb_frame(window, 1280))
         wait(0.2)
     settle(bench)
@@ -53,8 +53,8 @@ def main():
     window.appearance.choose_theme("dark")
     window.files.open_preset("positioning")
     settle(bench)
-    bench.transport.set_speed(math.inf)
-    bench.transport.train()
+    bench.playback.set_speed(math.inf)
+    bench.playback.train()
     workspace.bring_forward("Results")
     settle(bench)
     window.grab().save(str(ASSETS / "results.png"))

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from bpviz.analysis.flags import flag
 from bpviz.settings import NAMES, Settings, as_text, choices, description, is_switch, place
+from bpviz.settings.flags import flag
 
 PAGE = Path(__file__).with_name("settings.md")
 _INTRODUCTION = """# Settings

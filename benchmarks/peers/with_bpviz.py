@@ -32,10 +32,10 @@ def measure(job: Job) -> Result:
         "weight_decay": 0, "schedule": "constant", "stop": "never", "shuffle": False,
         "threads": job.threads,
     }  # fmt: skip
-    start_up = timed(lambda: bpviz.train(preset="xor", epochs=1, dtype="float32"))
+    start_up = timed(lambda: bpviz.train(preset="xor", epochs=0, dtype="float32"))
     data = job.x, job.labels
     same = bpviz.train(data, initial_weights=first.tolist(), epochs=spec.epochs, **settings)
-    error = job.error(same.model.engine.outputs(same.model.weights, job.x))
+    error = job.error(same.model.network.outputs(job.x))
     epochs = math.ceil(spec.epochs * max(TIMING_SECONDS / same.seconds, 1))
     training, calls = [], []
     for _ in range(2):

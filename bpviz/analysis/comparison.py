@@ -1,6 +1,5 @@
 """What differs between runs, and which of their scores can stand side by side."""
 
-import functools
 import hashlib
 from collections.abc import Sequence
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 
 from bpviz.analysis.scores import main_measure
 from bpviz.data.dataset import Dataset
+from bpviz.remembering import while_it_lives
 from bpviz.settings import NAMES, Settings, as_text, label
 from bpviz.training.history import Change
 from bpviz.training.run import Run
@@ -50,7 +50,7 @@ def _aim(dataset: Dataset) -> tuple[Any, ...]:
     return dataset.encoder.targets, dataset.encoder.classes, main_measure(dataset)
 
 
-@functools.lru_cache(maxsize=8)
+@while_it_lives
 def _scored_rows(dataset: Dataset) -> bytes:
     split = compared_split(dataset)
     rows, actual = dataset.rows[split].astype(np.int64), dataset.actual(split)

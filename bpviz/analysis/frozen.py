@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bpviz.analysis.diagram import Weight
+from bpviz.analysis.naming import Weight
 from bpviz.data.wording import listed
 from bpviz.network.architecture import Architecture
 from bpviz.settings import Settings

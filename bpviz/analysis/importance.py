@@ -1,6 +1,5 @@
-"""Which inputs a network relies on, and how its answer moves with one of them."""
+"""Which inputs a model relies on, and how its answer moves with one of them."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,9 +8,7 @@ import numpy as np
 from bpviz.analysis.scores import held_out, main_measure, spread
 from bpviz.data.dataset import Dataset
 from bpviz.data.table import Progress
-from bpviz.kernels.plan import aligned_copy
-from bpviz.model import Model
-from bpviz.training.problem import coded
+from bpviz.model import Model, RawRows, SplitRows
 
 _PRODUCTS = 3e10  # the work that all the shuffles together may take
 _FEWEST_ROWS, _MOST_ROWS = 100, 4000
@@ -38,59 +35,45 @@ def importance(
     model: Model, dataset: Dataset, split: str | None = None, progress: Progress | None = None
 ) -> list[Importance]:
     """Permutation importance of each raw column, largest first; by default on held-out rows."""
-    encoder, split, dtype = model.encoder, split or held_out(dataset), model.weights.dtype
-    affordable = _PRODUCTS / model.architecture.products / len(encoder.inputs)
+    encoder, split = model.encoder, split or held_out(dataset)
+    affordable = _PRODUCTS / model.products / len(encoder.inputs)
     most, count = int(np.clip(affordable, _FEWEST_ROWS, _MOST_ROWS)), len(dataset.rows[split])
     # A few rows are taken several times over, which averages as many shuffles.
     picks = np.tile(np.arange(count)[spread(count, most)], max(most // count, 1))
-    inputs = aligned_copy(coded(dataset, split, dtype.name).inputs[picks], dtype)
-    actual = encoder.actual(dataset.table, dataset.rows[split][picks])
+    rows = SplitRows(dataset, split, picks)
+    actual = encoder.actual(dataset.table, rows.rows)
 
     # Targets in different units are each measured in their own standard deviations.
     unit = np.array(encoder.target_scale) if main_measure(dataset) == "mean_r2" else 1
 
-    def error() -> float:
+    def error(asked: RawRows) -> float:
+        answers = model.predict(asked)
         with np.errstate(all="ignore"):
-            answers = encoder.decode(model.engine.outputs(model.weights, inputs))
-            if encoder.task == "classify":
-                return float(np.mean(answers != actual))
-            return float(np.sqrt(np.mean(((answers - actual) / unit) ** 2)))
+            if answers.of_classes:
+                return float(np.mean(answers.predicted != actual))
+            return float(np.sqrt(np.mean(((answers.values - actual) / unit) ** 2)))
 
-    intact, random, result = error(), np.random.default_rng(0), []
-    features = _features_by_column(model)
-    for column, source in enumerate(encoder.inputs):
+    intact, random, result = error(rows), np.random.default_rng(0), []
+    for at, (source, column) in enumerate(
+        zip(encoder.inputs, encoder.align(rows.table), strict=True)
+    ):
         if progress:
-            progress(column / len(encoder.inputs))
-        kept = inputs[:, features[column]]
-        inputs[:, features[column]] = random.permutation(kept)
-        result.append(Importance(column, source.name, float(np.nan_to_num(error() - intact))))
-        inputs[:, features[column]] = kept
+            progress(at / len(encoder.inputs))
+        shuffled = rows.varied({at: random.permutation(source.read(column, rows.rows))})
+        result.append(Importance(at, source.name, float(np.nan_to_num(error(shuffled) - intact))))
     return sorted(result, key=lambda item: -item.loss)
 
 
 def response(model: Model, dataset: Dataset, column: int, points: int = 40) -> Response:
     """The mean answer over training rows as one of `encoder.inputs` goes through its range."""
-    encoder, dtype = model.encoder, model.weights.dtype
-    source, classify = encoder.inputs[column], encoder.task == "classify"
+    source = model.encoder.inputs[column]
     values: np.ndarray = np.linspace(source.low, source.high, points)
     if source.kind == "category":
         values = np.arange(len(source.labels))
-    rows = coded(dataset, "train", dtype.name).inputs
-    inputs = aligned_copy(rows[spread(len(rows), _RESPONSE_ROWS)], dtype)
-    features, means = _features_by_column(model)[column], []
-    settings = np.array([encoder.features[at].compute(values) for at in features]).T
-    for setting in settings.reshape(len(values), len(features)):
-        inputs[:, features] = setting
-        outputs = model.engine.outputs(model.weights, inputs)
-        with np.errstate(all="ignore"):
-            means.append(
-                (model.probabilities if classify else encoder.decode)(outputs).mean(axis=0)
-            )
-    return Response(values, source.labels, np.array(means), encoder.classes or encoder.targets)
-
-
-def _features_by_column(model: Model) -> dict[int, list[int]]:
-    result = defaultdict(list)
-    for position, feature in enumerate(model.encoder.features):
-        result[feature.source].append(position)
-    return result
+    rows = SplitRows(dataset, "train", spread(len(dataset.rows["train"]), _RESPONSE_ROWS))
+    with np.errstate(all="ignore"):
+        means = [
+            model.predict(rows.varied({column: value})).values.mean(axis=0)
+            for value in values[:, None]
+        ]
+    return Response(values, source.labels, np.array(means), model.encoder.answer_names)

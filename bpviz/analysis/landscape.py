@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bpviz.analysis.diagram import Weight
+from bpviz.analysis.naming import Weight
 from bpviz.data.table import Progress
 from bpviz.kernels.plan import aligned_copy
-from bpviz.network.architecture import Layer
+from bpviz.network.layers import Layer
 from bpviz.training.problem import Problem
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot
@@ -43,7 +43,7 @@ def typical_gradient(problem: Problem, weights: np.ndarray) -> np.ndarray:
     with np.errstate(all="ignore"), serial_blas():
         every = problem.engine().signals(weights, x, t)
         for layer, signals in zip(architecture.layers, every, strict=True):
-            if layer.inputs:
+            if layer.has_weights:
                 view = next(views)
                 view.W[...], view.b[...] = _summed_squares(
                     layer, signals.delta.astype(float), below
@@ -56,14 +56,10 @@ def _summed_squares(
     layer: Layer, delta: np.ndarray, below: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's squared gradient, summed over the rows: for the weights, and for the biases."""
-    rows = len(delta)
-    if layer.kind == "dense":
-        return (delta**2).T @ np.square(below.reshape(rows, -1), dtype=float), (delta**2).sum(
-            axis=0
-        )
-    windows = np.lib.stride_tricks.sliding_window_view(below, (layer.size, layer.size), (1, 2))
-    patches = windows.transpose(0, 1, 2, 4, 5, 3).reshape(rows, -1, layer.inputs)
-    delta = delta.reshape(rows, -1, layer.units).transpose(0, 2, 1)
+    patches = layer.patches(below).astype(float)
+    delta = delta.reshape(len(delta), -1, layer.units).transpose(0, 2, 1)
+    if not layer.shares_weights:  # with one position, the square of a product needs no product
+        return delta[..., 0].T ** 2 @ patches[:, 0] ** 2, (delta[..., 0] ** 2).sum(axis=0)
     return ((delta @ patches) ** 2).sum(axis=0), (delta.sum(axis=2) ** 2).sum(axis=0)
 
 
@@ -72,7 +68,7 @@ def weight_paths(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Epochs, and each weight's value at them."""
     positions, rows = [weight.position(run.problem.architecture) for weight in weights], []
-    for snapshot in run.moments(_MOMENTS, within=0.012):
+    for snapshot in run.timeline(_MOMENTS, within=0.012):
         rows.append([snapshot.epoch, *snapshot.weights[positions]])
         progress(len(rows) / _MOMENTS)
     table = np.array(rows, float)
@@ -82,7 +78,7 @@ def weight_paths(
 def gradient_sizes(run: Run, progress: Progress) -> tuple[np.ndarray, np.ndarray]:
     """Epochs, and for each layer the root mean square of its `typical_gradient` at them."""
     rows = []
-    for snapshot in run.moments(_MOMENTS, within=0.012):
+    for snapshot in run.timeline(_MOMENTS, within=0.012):
         views = run.problem.layout.views(typical_gradient(run.problem, snapshot.weights))
         rows.append([snapshot.epoch, *(np.sqrt(np.mean(view.W**2)) for view in views)])
         progress(len(rows) / _MOMENTS)

@@ -1,11 +1,10 @@
 """The linear model that a network has to beat: ridge regression, or logistic regression."""
 
-import functools
-
 import numpy as np
 
 from bpviz.analysis.scores import spread
 from bpviz.data.dataset import Dataset
+from bpviz.remembering import while_it_lives
 from bpviz.training.problem import coded
 
 # A linear model has few weights, so a sample of a large table fits it almost as well.
@@ -13,7 +12,7 @@ _MOST_ROWS, _MOST_VALUES, _MOST_OUTPUT_VALUES, _MOST_COMPONENTS = 50_000, 12e6, 
 _LOGISTIC_STEPS = 60
 
 
-@functools.lru_cache(maxsize=1)
+@while_it_lives
 def linear_predictions(dataset: Dataset, split: str, dtype: str) -> np.ndarray:
     """Class indices or real units for a split, from a fit to the training rows."""
     encoder, inputs = dataset.encoder, coded(dataset, "train", dtype).inputs
@@ -34,7 +33,7 @@ def linear_predictions(dataset: Dataset, split: str, dtype: str) -> np.ndarray:
     slopes, rows = axes @ slopes, coded(dataset, split, dtype).inputs
     blocks = np.array_split(rows, rows.size // 2**22 + 1)
     answers = np.concatenate([(block - centre) @ slopes + level for block in blocks])
-    return answers.argmax(axis=1) if encoder.task == "classify" else encoder.floored(answers)
+    return answers.argmax(axis=1) if encoder.task == "classify" else encoder.floor.backward(answers)
 
 
 def _principal_axes(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,5 @@
 """Between pictures that people make and the pixels that a network was trained on."""
 
-import functools
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +9,7 @@ from bpviz.data.table import Column, Table
 from bpviz.errors import InputError
 from bpviz.files import StrPath
 from bpviz.model import Model
+from bpviz.remembering import while_it_lives
 
 _INK = 0.15  # the share of full strength from which a pixel counts as drawn on
 
@@ -34,7 +34,7 @@ def raw_pixels(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
     return np.nan_to_num(np.array(columns, float).T).reshape(len(rows), *encoder.image)
 
 
-@functools.lru_cache(maxsize=2)
+@while_it_lives
 def framing_of(dataset: Dataset) -> Framing:
     train = dataset.rows["train"]
     pictures = raw_pixels(dataset, train[:: max(len(train) // 300, 1)])
@@ -104,13 +104,13 @@ def as_row(pixels: np.ndarray, model: Model) -> Table:
 def backward_query(model: Model, output: int) -> np.ndarray:
     """The input that an output suggests, after Rashid: undo each activation, pass the signal back
     through the transposed weights, and stretch it to that layer's range."""
-    layers = model.architecture.weighted
-    if model.architecture.convolutional:
+    layers = model.network.architecture.weighted
+    if model.network.architecture.convolutional:
         raise InputError("The backward query is defined for dense networks only.")
     share = np.full(layers[-1].units, 0.01)
     share[output] = 0.99
-    for layer, view in zip(layers[::-1], model.layers[::-1], strict=True):
-        squashes = layer.activation in ("sigmoid", "tanh", "softsign", "softmax")
+    for layer, view in zip(layers[::-1], model.network.layers[::-1], strict=True):
+        squashes = layer.function.bounded
         back = np.nan_to_num(view.W.T @ (np.log(share / (1 - share)) if squashes else share))
         share = 0.01 + 0.98 * (back - back.min()) / (np.ptp(back) or 1)
     return share.reshape(model.encoder.image or (1, -1))

@@ -1,6 +1,5 @@
 """How well a model answers the rows of each split."""
 
-import functools
 import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,8 +8,8 @@ import numpy as np
 
 from bpviz.analysis.coordinates import coordinates_of
 from bpviz.data.dataset import Dataset
-from bpviz.model import Model
-from bpviz.training.problem import coded
+from bpviz.model import Model, SplitRows
+from bpviz.remembering import while_it_lives
 
 SCORED = ("train", "validation", "test")
 _LOPSIDED = 1 / 3  # the rarer class's share, below which accuracy alone hides how it fares
@@ -50,7 +49,7 @@ def main_measure(dataset: Dataset) -> str:
     return "mean_r2" if several and not coordinates_of(dataset) else "rmse"
 
 
-@functools.lru_cache(maxsize=4)
+@while_it_lives
 def _class_counts(dataset: Dataset) -> np.ndarray:
     return np.bincount(dataset.actual("train"), minlength=len(dataset.encoder.classes))
 
@@ -68,16 +67,10 @@ def is_lopsided(dataset: Dataset) -> bool:
 
 
 def predictions(model: Model, dataset: Dataset, split: str, most: int | None = None) -> Predictions:
-    """The model's answers for a split, or for `most` of its rows. It has the dataset's encoder."""
-    picks = spread(len(dataset.rows[split]), most)
-    rows, inputs = dataset.rows[split][picks], coded(dataset, split, model.weights.dtype.name)[0]
-    outputs = model.engine.outputs(
-        model.weights, inputs if len(rows) == len(inputs) else inputs[picks]
-    )
-    with np.errstate(all="ignore"):
-        shares = model.probabilities(outputs) if model.encoder.task == "classify" else None
-        predicted = model.encoder.decode(outputs)
-    return Predictions(rows, model.encoder.actual(dataset.table, rows), predicted, shares)
+    """The model's answers for a split, or for `most` of its rows."""
+    rows = SplitRows(dataset, split, spread(len(dataset.rows[split]), most))
+    answers, actual = model.predict(rows), model.encoder.actual(dataset.table, rows.rows)
+    return Predictions(rows.rows, actual, answers.predicted, answers.probabilities)
 
 
 def scores(model: Model, dataset: Dataset, most: int | None = None) -> dict[str, dict[str, Any]]:

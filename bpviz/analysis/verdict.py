@@ -30,9 +30,9 @@ def verdict(model: Model, dataset: Dataset) -> str:
     errors_of = _row_errors(found, dataset)
     with np.errstate(all="ignore"):
         own = errors_of(found.predicted)
-        if not (np.isfinite(model.weights).all() and np.isfinite(own.var())):
+        if not (model.is_finite and np.isfinite(own.var())):
             return "The network's answers have overflowed, so it cannot be scored."
-    others = baselines(dataset, split, model.weights.dtype.name)
+    others = baselines(dataset, split, model.dtype)
     errors = {name: errors_of(answers) for name, answers in others.items()}
     if split == "train":
         ending = "no rows are held out, so this says nothing about new data"

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.engine.engine import Engine, kernels
+from bpviz.engine.initialisers import initial_weights
 from bpviz.errors import InputError
 from bpviz.kernels import plan
 from bpviz.kernels.plan import aligned
 from bpviz.network.architecture import build_architecture
-from bpviz.network.engine import Engine, kernels
-from bpviz.network.initialisers import initial_weights
 from bpviz.settings import Settings, make_settings
 
 
@@ -81,7 +81,7 @@ class Network:
 
     def explain(self, inputs: Any, targets: Any) -> Any:
         """Every number of the update that `train` would make. Nothing changes."""
-        from bpviz.analysis.walkthrough import explain_bare
+        from bpviz.teaching.walkthrough import explain_bare
 
         self._take(inputs, targets)
         settings = self._settings.changed(learning_rate=self.learning_rate)

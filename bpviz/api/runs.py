@@ -9,13 +9,13 @@ import numpy as np
 from bpviz.data.table import Table
 from bpviz.errors import InputError
 from bpviz.files import DataFile, StrPath, check_output
-from bpviz.model import Model
-from bpviz.project import Project, is_project, load_project, save_project
+from bpviz.jobs.opening import read_rows
+from bpviz.jobs.resuming import open_to_train, prepare_to_resume
+from bpviz.jobs.transferring import reading_for_other_data
+from bpviz.model import Answers, Model
+from bpviz.project import Project, load_project, save_project
 from bpviz.settings import Settings, label, make_settings
 from bpviz.training.presets import PRESETS
-from bpviz.workbench.opening import new_project, read_rows
-from bpviz.workbench.resuming import prepare_to_resume
-from bpviz.workbench.transferring import reading_for_other_data
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,11 +36,11 @@ class Predictor:
     @property
     def weights(self) -> list[np.ndarray]:
         """A copy of each layer's W[to][from]."""
-        return [layer.W.copy() for layer in self.model.layers]
+        return [layer.W.copy() for layer in self.model.network.layers]
 
     @property
     def biases(self) -> list[np.ndarray]:
-        return [layer.b.copy() for layer in self.model.layers]
+        return [layer.b.copy() for layer in self.model.network.layers]
 
     @property
     def classes(self) -> list[Any]:
@@ -52,13 +52,15 @@ class Predictor:
 
         `rows` are raw: a path, a DataFrame, an array, a list of rows or of dicts, or one row.
         """
-        decoded = self.model.encoder.decode(self._outputs(rows))
-        if self.model.encoder.task == "classify":
-            return self._class_values()[decoded]
-        return decoded[:, 0] if decoded.shape[1] == 1 else decoded
+        answers = self._answers(rows)
+        if answers.of_classes:
+            return self._class_values()[answers.predicted]
+        return answers.values[:, 0] if answers.values.shape[1] == 1 else answers.values
 
     def probabilities(self, rows: Any) -> np.ndarray:
-        return self.model.probabilities(self._outputs(rows))
+        if self.model.encoder.task != "classify":
+            raise InputError("This network predicts quantities, so it has no class probabilities.")
+        return self._answers(rows).values
 
     def flags(self, rows: Any) -> list[str]:
         """Cells that cannot be read, unseen categories, and values outside the training range."""
@@ -75,11 +77,11 @@ class Predictor:
         """The files that the network was trained on, which no output replaces."""
         return []
 
-    def _outputs(self, rows: Any) -> np.ndarray:
+    def _answers(self, rows: Any) -> Answers:
         table = self._table(rows)
         for notice in self.model.encoder.unread(table):
             warnings.warn(notice, stacklevel=3)
-        return self.model.outputs(table)
+        return self.model.predict(table)
 
     def _table(self, rows: Any) -> Table:
         encoder = self.model.encoder
@@ -98,7 +100,7 @@ class Predictor:
         return values.astype(int) if (values == values.round()).all() else values
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.model.architecture}: {self.model.origin}>"
+        return f"<{type(self).__name__} {self.model}: {self.model.origin}>"
 
 
 def _is_cell(value: Any) -> bool:
@@ -192,7 +194,7 @@ class TrainedRun(Predictor):
     def sweeps(self) -> list["SweepResult"]:
         """The sweeps that the project holds, oldest first."""
         from bpviz.api.sweeps import SweepResult
-        from bpviz.sweeping import Sweep
+        from bpviz.jobs.sweeping import Sweep
 
         return [SweepResult(Sweep(record)) for record in self.project.sweeps]
 
@@ -209,7 +211,7 @@ class TrainedRun(Predictor):
 
     def explain(self, row: int = 1) -> Any:
         """Every number of an update on that row of the data, counted from 1."""
-        from bpviz.analysis.walkthrough import explain_row
+        from bpviz.teaching.walkthrough import explain_row
 
         if not isinstance(row, int | np.integer):
             raise InputError(f"The row must be a whole number, not {row!r}.")
@@ -243,13 +245,9 @@ def train(data: Any = None, *, start_from: Any = None, **settings: Any) -> Train
 
     `start_from` is an `.npz` or `.json` export, or a `Predictor`, to go on from.
     """
-    if is_project(data):
-        if start_from is not None:
-            raise InputError("A project has its own weights. Give start_from a data file instead.")
-        return TrainedRun(load_project(data)).resume(**settings)
     if start_from is not None and not isinstance(start_from, Predictor):
         start_from = load(start_from)
-    project = new_project(data, make_settings(**settings), network=start_from and start_from.model)
+    project, _ = open_to_train(data, settings, start_from and start_from.model)
     project.current.train()
     return TrainedRun(project)
 

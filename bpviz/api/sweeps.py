@@ -6,11 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from bpviz.api.runs import TrainedRun
 from bpviz.errors import InputError
-from bpviz.project import is_project, load_project
-from bpviz.settings import as_text, make_settings, place
-from bpviz.sweeping import Row, Sweep
-from bpviz.training.presets import overridden
-from bpviz.workbench.opening import read_source
+from bpviz.jobs.sweeping import Combination, Sweep, plan_sweep
+from bpviz.settings import as_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -60,7 +57,7 @@ class SweepResult:
         project.current.train()
         return TrainedRun(project)
 
-    def _row(self, position: int) -> Row:
+    def _row(self, position: int) -> Combination:
         rows = self.sweep.rows()
         if not 0 <= position < len(rows):
             raise InputError(f"There is no row {position}: they run from 0 to {len(rows) - 1}.")
@@ -90,17 +87,3 @@ def sweep(
     except KeyboardInterrupt:
         planned.notices.append(f"Stopped after {planned.done:,} of {planned.total:,} runs.")
     return SweepResult(planned)
-
-
-def plan_sweep(
-    data: Any, vary: Mapping[str, Any] | None, seeds: int, folds: int | None, given: dict[str, Any]
-) -> Sweep:
-    """A project lends its data and its settings."""
-    if not is_project(data):
-        return Sweep.plan(*read_source(data, make_settings(**given)), vary, seeds, folds)
-    if any(place(name).group == "reading" for name in make_settings(**given).given()):
-        raise InputError("A project's data is read already. Sweep the data file to read it anew.")
-    project = load_project(data)
-    return Sweep.plan(
-        project.source, overridden(project.current.asked, **given), vary, seeds, folds
-    )

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
-from bpviz.workbench.signals import on_request_to_end
+from bpviz.jobs.interrupting import on_request_to_end
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
@@ -115,8 +115,8 @@ def gentle_interrupt() -> Iterator[Interruption]:
 
 def compile_kernels(dtype: object) -> None:
     """Explain the one long wait that a new installation has."""
-    from bpviz.kernels.cache import first_time_notice, is_warm
-    from bpviz.network.engine import kernels
+    from bpviz.engine.engine import kernels
+    from bpviz.kernels.machine.cache import first_time_notice, is_warm
 
     if not is_warm(str(dtype)):
         note(first_time_notice())

@@ -14,7 +14,7 @@ def command(run: str, row: int, as_json: bool) -> None:
     from bpviz.project import load_project
 
     trained = TrainedRun(load_project(run))
-    compile_kernels(trained.model.weights.dtype)
+    compile_kernels(trained.model.dtype)
     steps = trained.explain(row)
     if as_json:
         say_json(steps.to_json())

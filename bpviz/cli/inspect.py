@@ -19,8 +19,8 @@ def command(data: str | None, as_json: bool, **flags: Any) -> None:
     from bpviz.data.roles import understand
     from bpviz.data.summary import summarise
     from bpviz.data.wording import counted
+    from bpviz.jobs.opening import read_source
     from bpviz.project import is_project, load_project
-    from bpviz.workbench.opening import read_source
 
     if data and is_project(data):
         project = load_project(data)

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from bpviz.analysis.flags import flag, is_repeatable
 from bpviz.settings import NAMES, Settings, as_text, choices, description, is_switch, place
+from bpviz.settings.flags import flag, is_repeatable
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 force_option = click.option(

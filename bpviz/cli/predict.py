@@ -1,6 +1,5 @@
 import math
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +35,8 @@ def command(
     from bpviz.api.runs import load
     from bpviz.data.wording import counted
     from bpviz.data.writing import save_table, write_table
-    from bpviz.workbench.opening import read_rows
+    from bpviz.jobs.opening import read_rows
+    from bpviz.jobs.predicting import remarks_on, with_predictions
 
     loaded = load(run)
     if output:
@@ -47,10 +47,10 @@ def command(
             raise InputError(f"Predictions are delimited text, so {output} should end in .csv.")
     model, reading = loaded.model, loaded.reading_settings().changed(**given(flags))
     table = read_rows(data, reading, like=model.encoder.like) if data else _blank_rows(loaded)
-    notices = [*table.notices, *model.encoder.flags(table)]
+    notices = remarks_on(model, table)
     note(*notices)
-    compile_kernels(model.weights.dtype)
-    result = model.with_predictions(table)
+    compile_kernels(model.dtype)
+    result = with_predictions(model, table)
     if output:
         save_table(result, output)
         note(f"Wrote {counted(len(result), 'row')} to {output}.")
@@ -69,10 +69,12 @@ def _has_predictions(path: str) -> bool:
 
 
 def _blank_rows(loaded: Any) -> "Table":
+    from bpviz.jobs.predicting import rows_without_target
+
     dataset = loaded.project.current.dataset if hasattr(loaded, "project") else None
     if dataset is None or not len(dataset.rows["predict"]):
         raise InputError("Name a file to predict: this network has no rows with a blank target.")
-    return replace(dataset.table.take(dataset.rows["predict"]), notices=())
+    return rows_without_target(dataset)
 
 
 def _cells(column: "Column") -> list[Any]:

@@ -17,7 +17,7 @@ def command(run: str, out: str, force: bool, as_json: bool) -> None:
 
     trained = TrainedRun(load_project(run))
     check_path(out, [run], force, trained.data_files(), (".html", ".htm"))
-    compile_kernels(trained.model.weights.dtype)
+    compile_kernels(trained.model.dtype)
     trained.report(out, force)
     if as_json:
         say_json({"output": out})

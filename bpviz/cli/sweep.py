@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from bpviz.analysis.flags import as_flags
 from bpviz.analysis.score_text import measure_text, number
 from bpviz.cli import console
 from bpviz.cli.console import note, say
@@ -12,9 +11,10 @@ from bpviz.cli.paths import check_path
 from bpviz.cli.saving import save_work
 from bpviz.errors import InputError
 from bpviz.settings import as_text, label
+from bpviz.settings.flags import as_flags
 
 if TYPE_CHECKING:
-    from bpviz.sweeping import Sweep
+    from bpviz.jobs.sweeping import Sweep
 
 
 @settings_options()
@@ -43,9 +43,8 @@ def command(
 
     Ctrl+C stops the sweep, and shows and saves the runs that have finished.
     """
-    from bpviz.api.sweeps import plan_sweep
+    from bpviz.jobs.sweeping import parse_vary, plan_sweep
     from bpviz.project.saving import stamps_now
-    from bpviz.sweeping import parse_vary
 
     if output:
         check_path(output, [data, flags["validation"], flags["test"]], force, suffixes=(".bpviz",))

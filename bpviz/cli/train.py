@@ -9,12 +9,9 @@ from bpviz.cli.console import note, say
 from bpviz.cli.options import force_option, given, json_option, settings_options
 from bpviz.cli.paths import check_path
 from bpviz.cli.saving import save_work
-from bpviz.errors import InputError
-from bpviz.settings import make_settings
 
 if TYPE_CHECKING:
     from bpviz.api.runs import TrainedRun
-    from bpviz.project import Project
     from bpviz.training.run import Run
 
 
@@ -40,7 +37,8 @@ def command(
     DATA is a file or example:NAME. Given a .bpviz project, training goes on from where it stopped,
     for --epochs more, and is saved back unless -o is given. Ctrl+C stops and saves the run so far.
     """
-    from bpviz.api.runs import TrainedRun
+    from bpviz.api.runs import TrainedRun, load
+    from bpviz.jobs.resuming import open_to_train
     from bpviz.project import is_project
     from bpviz.project.saving import stamps_now
 
@@ -52,7 +50,9 @@ def command(
     if report:
         check_path(report, inputs, force, suffixes=(".html", ".htm"))
     stamps = stamps_now(output)
-    project = _resumed(data, start_from, settings) if resuming else _new(data, start_from, settings)
+    project, moved = open_to_train(data, settings, load(start_from).model if start_from else None)
+    if moved:
+        note(f"To suit the method: {', '.join(moved)}.")
     project.stamps = stamps | project.stamps
     trained, run, saved = TrainedRun(project), project.current, None
     note(*trained.notices)
@@ -70,29 +70,6 @@ def command(
     if trained.diverged:
         return console.FAILED
     return interrupted.status if interrupted() else console.DONE
-
-
-def _new(data: str | None, start_from: str | None, settings: dict[str, Any]) -> "Project":
-    from bpviz.api.runs import load
-    from bpviz.workbench.opening import new_project
-
-    asked = make_settings(**settings)
-    return new_project(data, asked, network=load(start_from).model if start_from else None)
-
-
-def _resumed(path: Any, start_from: str | None, settings: dict[str, Any]) -> "Project":
-    from bpviz.project import load_project
-    from bpviz.training.changes import knock_on
-    from bpviz.workbench.resuming import prepare_to_resume
-
-    if start_from:
-        raise InputError("A project has its own weights. Give --start-from a data file instead.")
-    project = load_project(path)
-    console.compile_kernels(project.current.problem.dtype)
-    before = project.current.settings
-    if moved := knock_on(before, prepare_to_resume(project, **settings).settings, settings):
-        note(f"To suit the method: {', '.join(moved)}.")
-    return project
 
 
 def _train(run: "Run", interrupted: console.Interruption) -> None:

@@ -8,26 +8,22 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from bpviz.data import stored
+from bpviz.data.answer_steps import AnswerStep, Levels, NonNegative, Rescale, SecondOfTwo, Shares
 from bpviz.data.features import Feature, Source, feature_matrix, positions, without_codes
 from bpviz.data.flags import FAR, flag_rows, unfamiliar
 from bpviz.data.matching import Matched, conform, match_columns
 from bpviz.data.notation import Expected, Like, Notation, Role
 from bpviz.data.table import Column, Kind, Table
-from bpviz.errors import InputError
 
 Task = Literal["classify", "regress"]
-
-# A class's share s under FLOOR becomes FLOOR² / (2·FLOOR - s): above zero, and in the same order.
-FLOOR = 1e-12
 
 
 @dataclass(frozen=True, kw_only=True)
 class Encoder:
     """A plain description, fitted on training rows, that every export translates.
 
-    `low` and `high` are the outputs that mean "not this class" and "this class". With `single`,
-    one output stands for the second of two classes. Quantities are output × scale + offset, and
-    no less than 0 where they are `non_negative`.
+    Inputs go through `inputs` and then `features`. The fields on classes and targets make up
+    `answer_steps`.
     """
 
     __pydantic_config__ = stored.FINITE
@@ -73,6 +69,22 @@ class Encoder:
         if self.task == "regress":
             return self.targets
         return self.classes[1:] if self.single else self.classes
+
+    @property
+    def answer_names(self) -> tuple[str, ...]:
+        return self.classes or self.targets
+
+    @property
+    def answer_steps(self) -> tuple[AnswerStep, ...]:
+        """From probabilities or real units to what the network is to output."""
+        if self.task == "classify":
+            return SecondOfTwo() if self.single else Shares(), Levels(self.low, self.high)
+        rescale = Rescale(self.target_offset, self.target_scale)
+        return (self.floor, rescale) if self.non_negative else (rescale,)
+
+    @property
+    def floor(self) -> NonNegative:
+        return NonNegative(tuple(name in self.non_negative for name in self.targets))
 
     @property
     def like(self) -> Like:
@@ -121,13 +133,13 @@ class Encoder:
         self, table: Table, dtype: DTypeLike = np.float64, rows: np.ndarray | None = None
     ) -> np.ndarray:
         """What the network should answer, (rows, outputs); NaN where the table does not say."""
-        actual = self.actual(table, rows)
-        if self.task == "regress":
-            return ((actual - self.target_offset) / self.target_scale).astype(dtype, copy=False)
-        codes = np.full((len(self.classes) + 1, len(self.classes)), self.low, dtype)
-        np.fill_diagonal(codes, self.high)
-        codes[-1] = np.nan
-        return np.ascontiguousarray(codes[:, int(self.single) :][actual])
+        actual, classify = self.actual(table, rows), self.task == "classify"
+        # Classes are coded once each, with a last row for an unknown one.
+        values = np.vstack([np.eye(n := len(self.classes)), [np.nan] * n]) if classify else actual
+        for step in self.answer_steps:
+            values = step.forward(values)
+        coded = np.ascontiguousarray(values, dtype)
+        return coded[actual] if classify else coded
 
     def flags(self, table: Table) -> list[str]:
         """A sentence for each column with unseen categories or values out of range."""
@@ -141,34 +153,11 @@ class Encoder:
         return [column.unread for column in self.align(table) if column.unread]
 
     def decode(self, outputs: np.ndarray) -> np.ndarray:
-        """Class indices, or real units as (rows, targets) in float64."""
-        if self.task == "regress":
-            values = np.asarray(outputs, np.float64) * self.target_scale + self.target_offset
-            return self.floored(values)
-        scores = self.probabilities(outputs) if self.single else np.asarray(outputs)
-        return scores.argmax(axis=-1).astype(np.int32)
-
-    def floored(self, values: np.ndarray) -> np.ndarray:
-        """Real units, with 0 for any negative that cannot be. An overflow stays in sight."""
-        if not self.non_negative:
-            return values
-        floored = [name in self.non_negative for name in self.targets]
-        return np.where((values < 0) & np.isfinite(values) & floored, 0.0, values)
-
-    def probabilities(self, outputs: np.ndarray, softmax: bool = False) -> np.ndarray:
-        """(rows, classes), summing to 1. `softmax` says that the outputs already do."""
-        if self.task != "classify":
-            raise InputError("This network predicts quantities, so it has no class probabilities.")
-        outputs = np.asarray(outputs, np.float64)
-        if softmax:
-            return outputs
-        share = (outputs - self.low) / (self.high - self.low)
-        if self.single:
-            share = share.clip(0, 1)
-            return np.concatenate([1 - share, share], axis=-1)
-        share = share.clip(-1e100, 1e100)  # a network that has diverged gives infinities
-        share = np.where(share < FLOOR, FLOOR**2 / (2 * FLOOR - np.minimum(share, FLOOR)), share)
-        return share / share.sum(axis=-1, keepdims=True)
+        """Probabilities as (rows, classes), or real units as (rows, targets), in float64."""
+        values = np.asarray(outputs, np.float64)
+        for step in reversed(self.answer_steps):
+            values = step.backward(values)
+        return values
 
     def to_json(self) -> dict[str, Any]:
         notations = {name: stored.dump(one, brief=True) for name, one in self.notations.items()}

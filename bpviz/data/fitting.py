@@ -12,6 +12,7 @@ from bpviz.data.scaling import Spread, fit_inputs
 from bpviz.data.selection import select
 from bpviz.data.table import Column, Table
 from bpviz.errors import InputError
+from bpviz.network.activations import ACTIVATIONS
 from bpviz.settings import Settings
 
 MAX_ENCODED_CELLS = 1_000_000_000
@@ -23,8 +24,6 @@ _CLASS_CODES = {
     "symmetric": (-1.0, 1.0),
 }
 _QUANTITY_CODINGS = ("standard", "unit", "none")
-# Short of the bounds, which these activations reach only with endless weights.
-_REACH = {"sigmoid": (0.1, 0.9), "relu": (0.1, 0.9), "tanh": (-0.8, 0.8), "softsign": (-0.8, 0.8)}
 
 
 def fit_encoder(
@@ -95,11 +94,11 @@ def _is_non_negative(target: Column, settings: Settings) -> bool:
 
 def _class_coding(target: Column, settings: Settings) -> dict[str, Any]:
     classes = target.labels
-    if settings.output_activation in ("tanh", "softsign"):
+    output, default = ACTIVATIONS[settings.output_activation or "softmax"], "one_hot"
+    if output.symmetric:
         default = "symmetric"
-    else:
-        one_output = settings.output_activation == "sigmoid" and len(classes) == 2
-        default = "single" if one_output else "one_hot"
+    elif output.gives_probabilities and not output.joint and len(classes) == 2:
+        default = "single"
     coding = settings.target_coding or default
     if coding not in _CLASS_CODES:
         raise InputError(
@@ -122,7 +121,8 @@ def _quantity_coding(targets: list[Column], rows: np.ndarray, settings: Settings
             f"Target coding '{coding}' is for classes, but '{targets[0].name}' is taken as a "
             f"quantity; choose one of {', '.join(_QUANTITY_CODINGS)}, or set the task to classify."
         )
-    reach = {None: _REACH.get(settings.output_activation or ""), "unit": (0.0, 1.0)}.get(coding)
+    output = ACTIVATIONS[settings.output_activation or "linear"]
+    reach = {None: output.reach, "unit": (0.0, 1.0)}.get(coding)
 
     def fit(column: Column) -> tuple[float, float]:
         if coding == "none" or (coding is None and len(column.values) == 1):

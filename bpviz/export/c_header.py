@@ -38,7 +38,7 @@ def text(steps: Steps, prefix: str) -> str:
     outputs = map(titled, steps.answers, steps.answer_units)
     return filled(
         "header.h.txt",
-        architecture=steps.model.architecture,
+        architecture=steps.model.network.architecture,
         origin=comment(steps.model.origin),
         PREFIX=prefix.upper(),
         inputs="\n".join(f" * input[{i}]  {_about(s)}" for i, s in enumerate(steps.inputs)),

@@ -1,10 +1,19 @@
 """`.c` and `.h`: C99 with constant weights and no heap."""
 
+import textwrap
 from pathlib import Path
 
 import numpy as np
 
-from bpviz.data.encoder import FLOOR
+from bpviz.data.answer_steps import (
+    FLOOR,
+    AnswerStep,
+    Levels,
+    NonNegative,
+    Rescale,
+    SecondOfTwo,
+    Shares,
+)
 from bpviz.data.features import Feature
 from bpviz.data.notation import HEADROOM
 from bpviz.export import c_header, c_text
@@ -14,7 +23,7 @@ from bpviz.export.format import Format
 from bpviz.export.inputs import Spelling
 from bpviz.export.source_text import filled, number_lines
 from bpviz.export.steps import Stage, Steps
-from bpviz.kernels.plan import LEAK
+from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
 
 _LONGEST_STRING = 4095  # that C99 promises
 
@@ -25,6 +34,7 @@ _ACTIVATIONS = {
     "tanh": "tanh{f}(z)",
     "relu": "z > 0 ? z : 0",
     "leaky_relu": f"z > 0 ? z : {LEAK}{{f}} * z",
+    "gelu": f"z / 2 * (1 + tanh{{f}}({GELU_GAIN}{{f}} * (z + {GELU_CUBE}{{f}} * z * z * z)))",
     "softsign": "z / (1 + fabs{f}(z))",
 }
 _OPS = {
@@ -34,34 +44,31 @@ _OPS = {
     "sin": "sin(6.283185307179586 * value / {})",
     "cos": "cos(6.283185307179586 * value / {})",
 }
-_BEST = """\
-    int best = 0;
-    for (int i = 1; i < {count}; i++)
-        if ({a}[i] > {a}[best])
-            best = i;
-    double total = 0;
-    for (int i = 0; i < {count}; i++) {{
+_NORMALISE = """\
+double total = 0;
+for (int i = 0; i < {count}; i++)
+    total += output[i];
+for (int i = 0; i < {count}; i++)
+    output[i] /= total;"""
+_SOFTMAX = """\
+double top = output[0];
+for (int i = 1; i < {count}; i++)
+    top = output[i] > top ? output[i] : top;
+for (int i = 0; i < {count}; i++)
+    output[i] = exp(output[i] - top);
 """
-_NORMALISE = """
-        total += output[i];
-    }}
-    for (int i = 0; i < {count}; i++)
-        output[i] /= total;
-    return best;"""
-_ENDINGS = {
-    "softmax": _BEST + "        output[i] = exp((double)({a}[i] - {a}[best]));" + _NORMALISE,
-    "shares": _BEST
-    + f"""\
-        /* Shares under the least stay above zero, and in order. */
-        const double least = {FLOOR!r}, share = ((double){{a}}[i] - {{low}}) / {{span}};
-        output[i] = share < least ? least * least / (2 * least - share) : share;"""
-    + _NORMALISE,
-    "single": """\
-    const double share = ((double){a}[0] - {low}) / {span};
-    output[1] = share < 0 ? 0 : share > 1 ? 1 : share;
-    output[0] = 1 - output[1];
-    return output[1] > output[0];""",
-}
+_LIFT = f"""\
+/* Shares under the least stay above zero, and in order. */
+const double least = {FLOOR!r};
+for (int i = 0; i < {{count}}; i++)
+    output[i] = output[i] < least ? least * least / (2 * least - output[i]) : output[i];
+"""
+_BEST = """\
+int best = 0;
+for (int i = 1; i < {count}; i++)
+    if (output[i] > output[best])
+        best = i;
+return best;"""
 
 
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
@@ -164,24 +171,34 @@ def _call(stage: Stage, bias: bool) -> str:
 
 
 def _ending(steps: Steps) -> str:
-    a = f"a{len(steps.stages)}"
-    if steps.classifies:
-        return _ENDINGS[steps.ending].format(
-            a=a, count=len(steps.answers), low=steps.low, span=steps.span
-        )
     last = steps.stages[-1]
-    lines = []
-    if last.layer.activation == "softmax":
-        softmax = _ENDINGS["softmax"].format(a=a, count=len(steps.answers))
-        lines, a = [softmax.removesuffix("\n    return best;")], "output"
-    pairs = enumerate(zip(steps.scale, steps.offset, strict=True))
-    lines += [
-        f"    output[{i}] = (double){a}[{i}] * {scale} + {offset};" for i, (scale, offset) in pairs
-    ]
-    lines += [
-        f"    if (output[{i}] < 0) output[{i}] = 0;" for i in np.flatnonzero(steps.non_negative)
-    ]
-    return "\n".join(lines)
+    count = last.layer.units
+    parts = [f"for (int i = 0; i < {count}; i++)\n    output[i] = (double)a{last.number}[i];"]
+    if last.layer.function.joint:
+        parts.append((_SOFTMAX + _NORMALISE).format(count=count))
+    parts += [_backward(step, count) for step in steps.ending]
+    if steps.classifies:
+        parts.append(_BEST.format(count=len(steps.answers)))
+    return textwrap.indent("\n".join(parts), "    ")
+
+
+def _backward(step: AnswerStep, count: int) -> str:
+    match step:
+        case Rescale(offsets, scales):
+            pairs = enumerate(zip(scales, offsets, strict=True))
+            return "\n".join(f"output[{i}] = output[{i}] * {s} + {o};" for i, (s, o) in pairs)
+        case NonNegative(columns):
+            floored = np.flatnonzero(columns)
+            return "\n".join(f"if (output[{i}] < 0) output[{i}] = 0;" for i in floored)
+        case Levels(low):
+            share = f"(output[i] - {number(low)}) / {number(step.span)}"
+            return f"for (int i = 0; i < {count}; i++)\n    output[i] = {share};"
+        case SecondOfTwo():
+            second = "output[0] < 0 ? 0 : output[0] > 1 ? 1 : output[0]"
+            return f"output[1] = {second};\noutput[0] = 1 - output[1];"
+        case Shares():
+            return (_LIFT + _NORMALISE).format(count=count)
+    raise NotImplementedError(step)
 
 
 def _checks(steps: Steps) -> list[str]:
@@ -204,7 +221,9 @@ def _obstacle(steps: Steps) -> str | None:
 
 
 def _needs(steps: Steps) -> str:
-    flash = steps.model.architecture.weight_count * steps.dtype.itemsize + 24 * len(steps.features)
+    flash = steps.model.network.architecture.weight_count * steps.dtype.itemsize + 24 * len(
+        steps.features
+    )
     ram = sum(_widths(steps)) * steps.dtype.itemsize + 8 * (len(steps.sources) + len(steps.answers))
     return (
         f"; it needs about {flash:,} bytes of flash for weights and scaling, besides code, "

@@ -48,10 +48,10 @@ def _scaling(steps: Steps) -> tuple[Column, ...]:
         for f in steps.features
     ]
     rows += [("layer", str(s.number), "", s.layer.activation, *[none] * 4) for s in steps.stages]
-    if not steps.classifies:
-        functions = ["non_negative" if floored else "value" for floored in steps.non_negative]
-        outputs = zip(steps.answers, functions, steps.offset, steps.scale, strict=True)
-        rows += [("output", name, name, op, none, none, *pair) for name, op, *pair in outputs]
+    rows += [
+        ("output", name, name, "non_negative" if floored else "value", none, none, offset, scale)
+        for name, offset, scale, floored in steps.quantities
+    ]
     inputs = steps.inputs
     units = [inputs[f.source].unit for f in steps.features] + [""] * len(steps.stages)
     rows = [(*row, unit) for row, unit in zip(rows, units + steps.answer_units, strict=False)]

@@ -27,9 +27,10 @@ class Examples:
         random = np.random.default_rng(0)
         columns = [_column(source, n, random) for n, source in enumerate(steps.sources)]
         table = Table("examples", tuple(columns))
-        outputs = steps.model.outputs(table)
-        answers = steps.answer(outputs)
-        unit = 1 if steps.classifies else (1 + np.abs(outputs)) * np.abs(steps.scale)
+        answers, unit = steps.model.predict(table).values, np.ones(1)
+        if steps.quantities:
+            _, offset, scale, _ = map(np.array, zip(*steps.quantities, strict=True))
+            unit = np.abs(scale) + np.abs(answers - offset)
         allowed = np.maximum(_TOLERANCES[steps.dtype.name] * unit, 1e-14 * np.abs(answers))
         return cls(table, answers, allowed)
 

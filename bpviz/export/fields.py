@@ -11,10 +11,11 @@ import numpy as np
 
 from bpviz.data.encoder import Encoder
 from bpviz.data.splitting.past import UNKNOWN, Past
+from bpviz.engine.fixed import FixedNetwork
+from bpviz.engine.layout import layout_of
 from bpviz.export.steps import Steps
 from bpviz.model import Model
 from bpviz.network.architecture import Architecture, build_architecture
-from bpviz.network.layout import layout_of
 from bpviz.project.members import require
 
 MARK = "bpviz network"
@@ -34,7 +35,7 @@ class Foreign(Exception):
 def fields_of(steps: Steps) -> dict[str, Any]:
     """Scalars, lists and arrays, and under `details` a JSON document with the rest."""
     model = steps.model
-    encoder, network = model.encoder.to_json(), model.architecture.to_json()
+    encoder, network = model.encoder.to_json(), model.network.architecture.to_json()
     features = encoder.pop("features")
     del encoder["non_negative"]
     fields: dict[str, Any] = {
@@ -51,7 +52,7 @@ def fields_of(steps: Steps) -> dict[str, Any]:
         "classes": list(model.encoder.classes),
         **{key: [feature[part] for feature in features] for key, part in _PER_FEATURE.items()},
         **{key: encoder.pop(key) for key in _PER_TARGET},
-        "non_negative": list(steps.non_negative),
+        "non_negative": list(model.encoder.floor.columns),
     }
     for stage in steps.stages:
         fields[f"W{stage.number}"] = np.ascontiguousarray(stage.W)
@@ -96,7 +97,8 @@ def model_from(fields: Mapping[str, Any], details: dict[str, Any]) -> Model:
         bool(details["bias"]),
         encoder.image,
     )
-    return Model(encoder, architecture, _weights(fields, architecture), str(fields["origin"]), past)
+    network = FixedNetwork(architecture, _weights(fields, architecture))
+    return Model(encoder, network, str(fields["origin"]), past)
 
 
 def _weights(fields: Mapping[str, Any], architecture: Architecture) -> np.ndarray:

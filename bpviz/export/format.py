@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from bpviz.export.steps import Steps
 from bpviz.files import StrPath
 from bpviz.model import Model
@@ -28,8 +26,8 @@ class Format:
 
     def refusal(self, model: Model) -> str | None:
         """Why this format cannot express the model, and what does fit."""
-        architecture = model.architecture
-        if not np.isfinite(model.weights).all():
+        architecture = model.network.architecture
+        if not model.is_finite:
             return (
                 "Some weights are infinite or not numbers, as when training diverges; "
                 "export an earlier epoch, or train again with a lower learning rate."

@@ -9,12 +9,20 @@ from typing import Any
 import numpy as np
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from bpviz.data.encoder import FLOOR
+from bpviz.data.answer_steps import (
+    FLOOR,
+    AnswerStep,
+    Levels,
+    NonNegative,
+    Rescale,
+    SecondOfTwo,
+    Shares,
+)
 from bpviz.data.notation import LARGEST
 from bpviz.export.inputs import Input
 from bpviz.export.onnx_labels import patterns
 from bpviz.export.steps import Stage, Steps
-from bpviz.kernels.plan import LEAK
+from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
 
 # IR version and opset. Matching text needs newer ones, which other models are spared.
 _NUMBERS_ONLY, _WITH_TEXT = (8, 17), (9, 20)
@@ -52,7 +60,10 @@ def build(steps: Steps, text_inputs: dict[int, str]) -> ModelProto:
     inputs += [describe(name, TensorProto.STRING, ["rows"]) for name in text_inputs.values()]
     x = _features(graph, steps, _raw(graph, steps, numeric, text_inputs))
     first = "probabilities" if steps.classifies else "values"
-    graph.add("Identity", _ending(graph, steps, _network(graph, steps, x)), result=first)
+    y = _network(graph, steps, x)
+    for step in steps.ending:
+        y = _backward(graph, step, y)
+    graph.add("Identity", y, result=first)
     outputs = [describe(first, TensorProto.DOUBLE, ["rows", len(steps.answers)])]
     if steps.classifies:
         best = graph.add("ArgMax", first, axis=1, keepdims=0)
@@ -135,7 +146,7 @@ def _features(graph: Graph, steps: Steps, raw: str) -> str:
 
 
 def _network(graph: Graph, steps: Steps, x: str) -> str:
-    architecture, stages = steps.model.architecture, iter(steps.stages)
+    architecture, stages = steps.model.network.architecture, iter(steps.stages)
     # ONNX Runtime convolves and pools in float32 only.
     x = graph.cast(x, np.float32 if architecture.convolutional else steps.dtype)
     if architecture.convolutional and architecture.image:
@@ -163,26 +174,34 @@ def _weighted(graph: Graph, stage: Stage, x: str) -> str:
         else graph.add("Gemm", x, *named, transB=1)
     )
     real = weights.dtype.type
-    # The operators for these two take float32 only.
+    # The operators for these three take float32 only.
     if layer.activation == "leaky_relu":
         return graph.add("Max", z, graph.add("Mul", z, real(LEAK)))
+    if layer.activation == "gelu":
+        cube = graph.add("Mul", graph.add("Pow", z, real(3)), real(GELU_CUBE))
+        t = graph.add("Tanh", graph.add("Mul", graph.add("Add", z, cube), real(GELU_GAIN)))
+        return graph.add("Mul", graph.add("Mul", z, real(0.5)), graph.add("Add", t, real(1)))
     if layer.activation == "softsign":
         return graph.add("Div", z, graph.add("Add", graph.add("Abs", z), real(1)))
     return z if layer.activation == "linear" else graph.add(_OPERATORS[layer.activation], z)
 
 
-def _ending(graph: Graph, steps: Steps, outputs: str) -> str:
-    if steps.ending == "units":
-        values = graph.add("Add", graph.add("Mul", outputs, steps.scale), steps.offset)
-        if any(steps.non_negative):
-            return graph.add("Max", values, np.where(steps.non_negative, 0.0, -np.inf))
-        return values
-    if steps.ending == "softmax":
-        return outputs
-    share = graph.add("Div", graph.add("Sub", outputs, steps.low), steps.span)
-    if steps.ending == "single":
-        share = graph.add("Clip", share, 0.0, 1.0)
-        return graph.add("Concat", graph.add("Sub", 1.0, share), share, axis=1)
-    lifted = graph.add("Div", FLOOR**2, graph.add("Sub", 2 * FLOOR, graph.add("Min", share, FLOOR)))
-    share = graph.add("Where", graph.add("Less", share, FLOOR), lifted, share)
-    return graph.add("Div", share, graph.add("ReduceSum", share, [1]))
+def _backward(graph: Graph, step: AnswerStep, y: str) -> str:
+    match step:
+        case Rescale(offset, scale):
+            return graph.add(
+                "Add", graph.add("Mul", y, np.array(scale, float)), np.array(offset, float)
+            )
+        case NonNegative(columns):
+            return graph.add("Max", y, np.where(columns, 0.0, -np.inf))
+        case Levels(low):
+            return graph.add("Div", graph.add("Sub", y, float(low)), float(step.span))
+        case SecondOfTwo():
+            share = graph.add("Clip", y, 0.0, 1.0)
+            return graph.add("Concat", graph.add("Sub", 1.0, share), share, axis=1)
+        case Shares():
+            gap = graph.add("Sub", 2 * FLOOR, graph.add("Min", y, FLOOR))
+            lifted = graph.add("Div", FLOOR**2, gap)
+            share = graph.add("Where", graph.add("Less", y, FLOOR), lifted, y)
+            return graph.add("Div", share, graph.add("ReduceSum", share, [1]))
+    raise NotImplementedError(step)

@@ -2,11 +2,20 @@
 
 import keyword
 import sys
+import textwrap
 from pathlib import Path
 from pprint import pformat
 from typing import Any
 
-from bpviz.data.encoder import FLOOR
+from bpviz.data.answer_steps import (
+    FLOOR,
+    AnswerStep,
+    Levels,
+    NonNegative,
+    Rescale,
+    SecondOfTwo,
+    Shares,
+)
 from bpviz.data.names import DECIMAL
 from bpviz.data.notation import LARGEST, SECONDS, SERIAL_OF_1970, SHARES
 from bpviz.data.reading.units import accepted_units
@@ -14,13 +23,18 @@ from bpviz.export.format import Format
 from bpviz.export.inputs import MISSING_WORDS, Input
 from bpviz.export.source_text import filled, number_lines, shortened, typical_cell
 from bpviz.export.steps import Stage, Steps
-from bpviz.kernels.plan import LEAK
+from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
 
-_UNITS = """\
-    values = forward(features(rows)) * {steps.scale!r} + {steps.offset!r}
-    non_negative = {steps.non_negative!r}
-    values[(values < 0) & non_negative] = 0
-    return values[:, 0] if len(TARGETS) == 1 else values"""
+_ACTIVATIONS = {
+    "linear": "lambda z: z",
+    "sigmoid": "lambda z: np.exp(-np.logaddexp(0, -z))",
+    "tanh": "np.tanh",
+    "relu": "lambda z: np.maximum(z, 0)",
+    "leaky_relu": f"lambda z: np.maximum(z, {LEAK} * z)",
+    "gelu": f"lambda z: z / 2 * (1 + np.tanh({GELU_GAIN} * (z + {GELU_CUBE} * z**3)))",
+    "softsign": "lambda z: z / (1 + np.abs(z))",
+    "softmax": "softmax",
+}
 _CLASSES = '''\
     return np.array(CLASSES{kind})[probabilities(rows).argmax(axis=1)]
 
@@ -28,18 +42,6 @@ _CLASSES = '''\
 def probabilities(rows):
     """A column for each of CLASSES."""
 '''
-_SHARE = "    share = (forward(features(rows)) - {steps.low!r}) / {steps.span!r}\n"
-_ENDINGS = {
-    "units": _UNITS,
-    "softmax": _CLASSES + "    return forward(features(rows))",
-    "single": _CLASSES + _SHARE + "    return np.hstack([1 - share, share]).clip(0, 1)",
-    "shares": _CLASSES
-    + _SHARE
-    + f"""\
-    floor = {FLOOR!r}  # smaller shares stay above zero, and in order
-    share = np.where(share < floor, floor**2 / (2 * floor - np.minimum(share, floor)), share)
-    return share / share.sum(axis=1, keepdims=True)""",
-}
 
 
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
@@ -67,9 +69,12 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
         missing=_literal(MISSING_WORDS),
         largest=repr(LARGEST),
         decimal=repr(DECIMAL.pattern),
-        ending=_ENDINGS[steps.ending].format(steps=steps, kind="" if numeric else ", object"),
+        ending=_ending(steps),
         dtype=steps.dtype.name,
-        leak=LEAK,
+        activations="\n".join(
+            f"    {name!r}: {_ACTIVATIONS[name]},"
+            for name in dict.fromkeys(stage.layer.activation for stage in steps.stages)
+        ),
         features="\n".join(
             f"    ({f.source}, {f.op!r}, {f.argument}, {f.fill}, {f.offset}, {f.scale}),"
             f"  # {f.name!r}"
@@ -81,6 +86,33 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
         ),
     )
     return {path: text.encode()}
+
+
+def _ending(steps: Steps) -> str:
+    lines = ["y = forward(features(rows))", *map(_backward, steps.ending)]
+    lines.append("return y" if steps.classifies else "return y[:, 0] if len(TARGETS) == 1 else y")
+    body = textwrap.indent("\n".join(lines), "    ")
+    kind = "" if steps.model.encoder.numeric_classes else ", object"
+    return _CLASSES.format(kind=kind) + body if steps.classifies else body
+
+
+def _backward(step: AnswerStep) -> str:
+    match step:
+        case Rescale(offset, scale):
+            return f"y = y * {tuple(map(float, scale))} + {tuple(map(float, offset))}"
+        case NonNegative(columns):
+            return f"y[(y < 0) & {columns}] = 0  # these cannot be negative"
+        case Levels(low):
+            return f"y = (y - {float(low)}) / {float(step.span)}"
+        case SecondOfTwo():
+            return "y = np.hstack([1 - y, y]).clip(0, 1)"
+        case Shares():
+            return (
+                f"floor = {FLOOR!r}  # smaller shares stay above zero, and in order\n"
+                "y = np.where(y < floor, floor**2 / (2 * floor - np.minimum(y, floor)), y)\n"
+                "y = y / y.sum(axis=1, keepdims=True)"
+            )
+    raise NotImplementedError(step)
 
 
 def _notation(one: Input) -> dict[str, Any]:

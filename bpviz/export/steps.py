@@ -1,20 +1,15 @@
 """One description of a model's steps from raw cells to answers, which every format translates."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
+from bpviz.data.answer_steps import AnswerStep
 from bpviz.data.features import Feature, Source
 from bpviz.data.notation import Notation
 from bpviz.export.inputs import Input
 from bpviz.model import Model
-from bpviz.network.architecture import Layer
-
-# units: output × scale + offset, and 0 for a negative where that is `non_negative`.
-# softmax: the outputs are the probabilities already.
-# single: one output is the second class's share.  shares: an output for each class, normalised.
-Ending = Literal["units", "softmax", "single", "shares"]
+from bpviz.network.layers import Layer
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,33 +32,22 @@ class Steps:
     dtype: np.dtype
     stages: tuple[Stage, ...]
     bias: bool
-    ending: Ending
+    ending: tuple[AnswerStep, ...]  # each to be taken backward, in this order
     answers: tuple[str, ...]  # the classes or the targets
-    # For quantities, the way back to real units; for classes, a share is (output - low) / span.
-    scale: tuple[float, ...]
-    offset: tuple[float, ...]
-    non_negative: tuple[bool, ...]
-    low: float
-    span: float
 
     @classmethod
     def of(cls, model: Model) -> "Steps":
-        encoder, architecture = model.encoder, model.architecture
-        pairs = zip(architecture.weighted, model.layers, strict=True)
+        encoder, architecture = model.encoder, model.network.architecture
+        pairs = zip(architecture.weighted, model.network.layers, strict=True)
         return cls(
             model=model,
             sources=encoder.inputs,
             features=encoder.features,
-            dtype=model.weights.dtype,
+            dtype=np.dtype(model.dtype),
             stages=tuple(Stage(n, layer, *weights) for n, (layer, weights) in enumerate(pairs, 1)),
             bias=architecture.bias,
-            ending=_ending(model),
-            answers=encoder.classes or encoder.targets,
-            scale=tuple(map(float, encoder.target_scale)),
-            offset=tuple(map(float, encoder.target_offset)),
-            non_negative=tuple(name in encoder.non_negative for name in encoder.targets),
-            low=float(encoder.low),
-            span=float(encoder.high - encoder.low),
+            ending=model.ending,
+            answers=encoder.answer_names,
         )
 
     @property
@@ -81,7 +65,14 @@ class Steps:
 
     @property
     def classifies(self) -> bool:
-        return self.ending != "units"
+        return self.model.encoder.task == "classify"
+
+    @property
+    def quantities(self) -> list[tuple[str, float, float, bool]]:
+        """Each one's name, offset and scale, and whether it cannot be negative."""
+        encoder = self.model.encoder
+        parts = encoder.target_offset, encoder.target_scale, encoder.floor.columns
+        return [] if self.classifies else list(zip(self.answers, *parts, strict=True))
 
     @property
     def unit_names(self) -> list[list[str]]:
@@ -92,16 +83,3 @@ class Steps:
         ]
         features = [feature.name for feature in self.features]
         return [features, *hidden, list(self.model.encoder.output_names)]
-
-    def answer(self, outputs: np.ndarray) -> np.ndarray:
-        """The app's own probabilities or real units, for the network's outputs."""
-        model = self.model
-        return model.probabilities(outputs) if self.classifies else model.encoder.decode(outputs)
-
-
-def _ending(model: Model) -> Ending:
-    if model.encoder.task == "regress":
-        return "units"
-    if model.architecture.layers[-1].activation == "softmax":
-        return "softmax"
-    return "single" if model.encoder.single else "shares"

@@ -11,12 +11,20 @@ from typing import Any
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name as letter
 
-from bpviz.data.encoder import FLOOR
+from bpviz.data.answer_steps import (
+    FLOOR,
+    AnswerStep,
+    Levels,
+    NonNegative,
+    Rescale,
+    SecondOfTwo,
+    Shares,
+)
 from bpviz.data.table import Column
 from bpviz.export import workbook_cells as cells
 from bpviz.export.examples import Examples
 from bpviz.export.steps import Stage, Steps
-from bpviz.kernels.plan import LEAK
+from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
 
 _OPS = {
     "value": 'IF({raw}="",{fill},{raw})',
@@ -32,6 +40,7 @@ _ACTIVATIONS = {
     "tanh": "TANH({z})",
     "relu": "MAX({z},0)",
     "leaky_relu": f"MAX({{z}},{LEAK}*{{z}})",
+    "gelu": f"{{z}}/2*(1+TANH({GELU_GAIN}*({{z}}+{GELU_CUBE}*{{z}}^3)))",
     "softsign": "{z}/(1+ABS({z}))",
     "softmax": "EXP({z}-MAX({all}))/SUMPRODUCT(EXP({all}-MAX({all})))",
 }
@@ -60,7 +69,7 @@ class Span:
         return f"{self[0]}:{self[self.count - 1]}"
 
 
-class Row:
+class FormulaRow:
     """After the inputs come the `results`, an empty column, and the `working`."""
 
     def __init__(self, steps: Steps, examples: Examples) -> None:
@@ -71,7 +80,7 @@ class Row:
         self.working: list[Computed] = []
         model = steps.model
         x = model.encoder.encode(examples.table)
-        signals = model.engine.signals(model.weights, x.astype(steps.dtype))
+        signals = model.network.signals(x.astype(steps.dtype))
         below = self._features(self._read(), x)
         for stage, names, signal in zip(steps.stages, steps.unit_names[1:], signals, strict=True):
             below = self._layer(stage, names, below, signal.z, signal.a)
@@ -132,11 +141,12 @@ class Row:
 
     def _results(self, outputs: Span, values: np.ndarray) -> list[Computed]:
         steps, answers = self.steps, self.examples.answers
+        formulas, values = [outputs[i] for i in range(outputs.count)], values.astype(float)
+        for step in steps.ending:
+            formulas, values = self._backward(step, formulas, values), step.backward(values)
         if not steps.classifies:
-            return [
-                Computed(f"predicted {name}", self._real_units(outputs, i), answers[:, i])
-                for i, name in enumerate(steps.answers)
-            ]
+            titles = [f"predicted {name}" for name in steps.answers]
+            return list(map(Computed, titles, formulas, answers.T))
         names = f"Outputs!$A$2:$A${len(steps.answers) + 1}"
         best = Computed(
             f"predicted {steps.model.encoder.targets[0]}",
@@ -144,26 +154,28 @@ class Row:
             [steps.answers[index] for index in answers.argmax(axis=1)],
         )
         titles = [f"p({name})" for name in steps.answers]
-        return [best, *map(Computed, titles, self._probabilities(outputs, values), answers.T)]
+        return [best, *map(Computed, titles, formulas, answers.T)]
 
-    def _real_units(self, outputs: Span, index: int) -> str:
-        value = f"{outputs[index]}*Outputs!$C${index + 2}+Outputs!$B${index + 2}"
-        return f"MAX(0,{value})" if self.steps.non_negative[index] else value
-
-    def _probabilities(self, outputs: Span, values: np.ndarray) -> list[str]:
-        steps, each = self.steps, range(outputs.count)
-        if steps.ending == "softmax":
-            return [outputs[i] for i in each]
-        shares = [f"({outputs[i]}-({steps.low}))/{steps.span}" for i in each]
-        if steps.ending == "single":
-            return [f"1-{self.answers[1]}", f"MAX(0,MIN(1,{shares[0]}))"]
-        floor, share = f"{FLOOR:G}", (values.astype(float) - steps.low) / steps.span
-        lifted = self._add(
-            [f"share {name}" for name in steps.answers],
-            [f"IF({s}<{floor},{floor}^2/(2*{floor}-{s}),{s})" for s in shares],
-            (self.examples.answers * np.maximum(share, FLOOR).sum(axis=1, keepdims=True)).T,
-        )
-        return [f"{lifted[i]}/SUM({lifted})" for i in each]
+    def _backward(self, step: AnswerStep, ys: list[str], values: np.ndarray) -> list[str]:
+        """`values` are what the formulas `ys` give for the examples."""
+        match step:
+            case Rescale():
+                return [f"{y}*Outputs!$C${at}+Outputs!$B${at}" for at, y in enumerate(ys, 2)]
+            case NonNegative(columns):
+                return [f"MAX(0,{y})" if on else y for y, on in zip(ys, columns, strict=True)]
+            case Levels(low):
+                return [f"({y}-({low}))/{step.span}" for y in ys]
+            case SecondOfTwo():
+                return [f"1-{self.answers[1]}", f"MAX(0,MIN(1,{ys[0]}))"]
+            case Shares():
+                floor = f"{FLOOR:G}"
+                lifted = self._add(
+                    [f"share {name}" for name in self.steps.answers],
+                    [f"IF({y}<{floor},{floor}^2/(2*{floor}-{y}),{y})" for y in ys],
+                    step.lifted(values).T,
+                )
+                return [f"{lifted[i]}/SUM({lifted})" for i in range(len(ys))]
+        raise NotImplementedError(step)
 
 
 def _as_typed(column: Column) -> list[Any]:

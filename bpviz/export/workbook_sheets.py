@@ -16,7 +16,7 @@ from bpviz.data.table import Column
 from bpviz.export.examples import Examples
 from bpviz.export.inputs import Input, Spelling
 from bpviz.export.steps import Steps
-from bpviz.export.workbook_row import Computed, Row
+from bpviz.export.workbook_row import Computed, FormulaRow
 
 _GUIDE = (
     "On the Predict sheet, type or paste raw values in the yellow columns and read the green ones.",
@@ -49,7 +49,7 @@ class _Sheet(Worksheet):
 def build(steps: Steps) -> bytes:
     file, examples = io.BytesIO(), Examples.of(steps)
     with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as workbook:
-        book, row = _Book(workbook), Row(steps, examples)
+        book, row = _Book(workbook), FormulaRow(steps, examples)
         _predict_sheet(book, row)
         _check_sheet(book, row)
         _constant_sheets(book, steps)
@@ -137,7 +137,7 @@ def _unit(one: Input) -> str:
     return "a category" if one.source.kind == "category" else one.unit
 
 
-def _examples(book: _Book, sheet: Worksheet, top: int, left: int, row: Row) -> None:
+def _examples(book: _Book, sheet: Worksheet, top: int, left: int, row: FormulaRow) -> None:
     pairs = zip(row.examples.table.columns, row.steps.inputs, strict=True)
     for index, (column, one) in enumerate(pairs, left):
         book.put(sheet, top, index, [column.name], "input heading")
@@ -145,7 +145,7 @@ def _examples(book: _Book, sheet: Worksheet, top: int, left: int, row: Row) -> N
             book.put(sheet, line, index, [cell], _style(one))
 
 
-def _predict_sheet(book: _Book, row: Row) -> None:
+def _predict_sheet(book: _Book, row: FormulaRow) -> None:
     sheet = book.sheet("Predict", row.working_start + len(row.working))
     sheet.freeze_panes(1, 0)
     _examples(book, sheet, 0, 0, row)
@@ -162,12 +162,12 @@ def _predict_sheet(book: _Book, row: Row) -> None:
         book.computed(sheet, 1, index, column, "working")
 
 
-def _check_sheet(book: _Book, row: Row) -> None:
+def _check_sheet(book: _Book, row: FormulaRow) -> None:
     """Keeps a copy of each example, so that a row that was typed over is not called wrong."""
     examples, model, count = row.examples, row.steps.model, row.answers.count
     left, top = 2 + 2 * count, len(_GUIDE) + 2
     sheet = book.sheet("Check", left + row.inputs.count, top)
-    book.put(sheet, 0, 0, [f"A {model.architecture} network from bpviz. {model.origin}"], "title")
+    book.put(sheet, 0, 0, [f"A {model} network from bpviz. {model.origin}"], "title")
     for line, sentence in enumerate(_GUIDE, 1):
         book.put(sheet, line, 0, [sentence])
     titles = [f"{kind} {name}" for kind in ("bpviz:", "tolerance:") for name in row.steps.answers]
@@ -212,7 +212,8 @@ def _constant_sheets(book: _Book, steps: Steps) -> None:
         numeric = steps.model.encoder.numeric_classes
         book.table("Outputs", ["class"], [[float(n) if numeric else n] for n in steps.answers])
     else:
-        outputs = zip(steps.answers, steps.offset, steps.scale, steps.answer_units, strict=True)
+        pairs = zip(steps.quantities, steps.answer_units, strict=True)
+        outputs = [(name, offset, scale, unit) for (name, offset, scale, _), unit in pairs]
         book.table("Outputs", ["target", "offset", "scale", "unit"], outputs)
     inputs = [(i.source.name, _unit(i), i.notation.unit, *i.notation.markers) for i in steps.inputs]
     book.table("Inputs", ["column", "unit", "may be written with", "also missing"], inputs)

@@ -163,33 +163,33 @@ class Actions(QObject):
         ]
 
     def _train(self) -> list[Entry]:
-        transport, editor, state = self.bench.transport, self.bench.editor, self.bench.state
+        playback, editor, state = self.bench.playback, self.bench.editor, self.bench.state
 
         def step(direction: int, otherwise: Callable[[], None]) -> None:
             if not self.workspace.front().step(direction):
                 otherwise()
 
         return [
-            Command("Train or pause", transport.toggle, "Space; F5"),
+            Command("Train or pause", playback.toggle, "Space; F5"),
             Command(
                 "Step",
-                partial(step, 1, transport.step_update),
+                partial(step, 1, playback.step_update),
                 "Right; PgDown",
             ),
-            Command("Step one epoch", transport.step_epoch, "Shift+Right"),
+            Command("Step one epoch", playback.step_epoch, "Shift+Right"),
             Command(
                 "Step back",
-                partial(step, -1, transport.step_back),
+                partial(step, -1, playback.step_back),
                 "Left; PgUp",
             ),
-            Command("Replay", transport.toggle_replay, "Ctrl+P"),
-            Command("Go to the best epoch", transport.seek_best, "Ctrl+B"),
+            Command("Replay", playback.toggle_replay, "Ctrl+P"),
+            Command("Go to the best epoch", playback.seek_best, "Ctrl+B"),
             None,
             Command("Reset", editor.reset, "Ctrl+R"),
             Command("Reset with a new seed", editor.reset_with_new_seed, "Ctrl+Shift+R"),
             None,
-            Command("Pace the run to be watched", lambda: transport.set_speed(None)),
-            Command("Train at full speed", lambda: transport.set_speed(float("inf")), "Ctrl+M"),
+            Command("Pace the run to be watched", lambda: playback.set_speed(None)),
+            Command("Train at full speed", lambda: playback.set_speed(float("inf")), "Ctrl+M"),
             Command(
                 "Do what the status line offers",
                 lambda: state.status.action and state.status.action[1](),

@@ -7,10 +7,10 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from bpviz.gui.system import check_display
+from bpviz.jobs.interrupting import on_request_to_end
+from bpviz.jobs.opening import new_project
 from bpviz.project import Project
 from bpviz.settings import Settings, make_settings
-from bpviz.workbench.opening import new_project
-from bpviz.workbench.signals import on_request_to_end
 
 if TYPE_CHECKING:
     from bpviz.gui.window import Window
@@ -72,7 +72,7 @@ def tuned_process(window: "Window") -> Iterator[None]:
     # Collecting on another thread could destroy Qt objects there.
     gc.disable()
     timer = QTimer(window, interval=_COLLECT_MS)
-    timer.timeout.connect(lambda: _collect(idle=not window.bench.transport.training))
+    timer.timeout.connect(lambda: _collect(idle=not window.bench.playback.training))
     timer.start()
     try:
         with on_request_to_end(lambda _: QTimer.singleShot(0, window.end)):

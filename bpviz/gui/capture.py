@@ -101,7 +101,7 @@ def save_picture(panel: Panel, path: Path) -> None:
     if not (draw := {".png": _png, ".svg": _svg}.get(path.suffix.lower())):
         raise InputError(f"A picture's name ends in .png or .svg, unlike {path.name}.")
     data = draw(panel)
-    panel.bench.keeper.write(path, lambda: write_bytes(path, data))
+    panel.bench.storage.write(path, lambda: write_bytes(path, data))
 
 
 def ask_save_picture(panel: Panel) -> None:

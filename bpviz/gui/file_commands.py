@@ -23,14 +23,14 @@ from bpviz.gui.dialogs.unsaved import QuitDialog, UnsavedWorkDialog, when_saved
 from bpviz.gui.panels.weights import WeightsPanel
 from bpviz.gui.preferences import recent_files, remember_file
 from bpviz.gui.workspace import Workspace
+from bpviz.jobs.opening import EXAMPLE, mnist_test_file
+from bpviz.jobs.transferring import reading_for_other_data
 from bpviz.project import is_project
 from bpviz.project.autosave import Leftover
 from bpviz.project.saving import Saved
 from bpviz.settings import Settings, make_settings
 from bpviz.training.presets import PRESETS
 from bpviz.workbench.bench import Workbench
-from bpviz.workbench.opening import EXAMPLE, mnist_test_file
-from bpviz.workbench.transferring import reading_for_other_data
 
 Offer = tuple[str, Callable[[], None]]
 
@@ -71,7 +71,7 @@ class FileCommands:
             if is_data:
                 state.say(state.status.text, action=("See what was understood", self._show_data))
 
-        self.bench.keeper.open(
+        self.bench.storage.open(
             Path(str(data)).expanduser().absolute() if is_path else data,
             asked,
             partial(self._refused, Path(str(data)) if is_data else None, asked, self.open),
@@ -126,7 +126,7 @@ class FileCommands:
         )
 
     def paste(self) -> None:
-        self.bench.keeper.open(
+        self.bench.storage.open(
             read_text(QApplication.clipboard().text(), make_settings()), make_settings()
         )
 
@@ -137,37 +137,37 @@ class FileCommands:
             state.say(state.status.text, action=("Type the weights", self._type_weights))
 
         TypedTableDialog(
-            self.window, state.project.source.table, partial(self.bench.keeper.open, opened=opened)
+            self.window, state.project.source.table, partial(self.bench.storage.open, opened=opened)
         ).open()
 
     def recent(self) -> list[Offer]:
         return [(name, partial(self.open, name)) for name in recent_files()]
 
     def recoverable(self) -> list[Offer]:
-        keeper = self.bench.keeper
+        storage = self.bench.storage
         held: list[Offer] = [
-            (f"{work.title} (in memory only)", partial(keeper.return_to, work))
-            for work in keeper.stranded()
+            (f"{work.title} (in memory only)", partial(storage.return_to, work))
+            for work in storage.stranded()
         ]
         return held + [
-            (_described(left), partial(keeper.recover, left)) for left in keeper.recoverable()
+            (_described(left), partial(storage.recover, left)) for left in storage.recoverable()
         ]
 
     def show_unsaved(self) -> None:
-        UnsavedWorkDialog(self.window, self.bench.keeper).open()
+        UnsavedWorkDialog(self.window, self.bench.storage).open()
 
     def may_quit(self) -> bool:
         """If work would be lost, ask about it, and close the window again once that is settled."""
         bench = self.bench
         if bench.closed:
             return True
-        bench.transport.pause()
-        if not (at_risk := bench.keeper.lost_by_quitting()):
+        bench.playback.pause()
+        if not (at_risk := bench.storage.lost_by_quitting()):
             return True
         work = at_risk[0]
 
         def save() -> None:
-            bench.keeper.return_to(work)
+            bench.storage.return_to(work)
             self.save(then=self._quit)
 
         def give_up() -> None:
@@ -184,14 +184,14 @@ class FileCommands:
 
     def offer_last_work(self) -> None:
         """The newest autosave or the last project, whichever was written later."""
-        state, keeper = self.bench.state, self.bench.keeper
-        left = max(keeper.recoverable(), key=lambda left: left.saved, default=None)
+        state, storage = self.bench.state, self.bench.storage
+        left = max(storage.recoverable(), key=lambda left: left.saved, default=None)
         last = next((Path(name) for name in recent_files() if is_project(name)), None)
         if last and _written(last) > (left.saved if left else 0):
             text, offer = f"You last worked on {last.name}", ("Open it", partial(self.open, last))
         elif left:
             text = f"Your unsaved work is here too: {_described(left)}"
-            offer = ("Restore it", partial(keeper.recover, left))
+            offer = ("Restore it", partial(storage.recover, left))
         else:
             return
         state.say(f"Space trains this example. {text}.", action=offer)
@@ -212,7 +212,7 @@ class FileCommands:
         self._ask_save("Save the project", "bpviz project (*.bpviz)", ".bpviz", save)
 
     def export(self) -> None:
-        self.bench.transport.pause()
+        self.bench.playback.pause()
         ExportDialog(self.window, self.bench).open()
 
     def predict(self) -> None:
@@ -221,7 +221,7 @@ class FileCommands:
     def report(self) -> None:
         from bpviz.report import write_report
 
-        self.bench.transport.pause()
+        self.bench.playback.pause()
         project = self.bench.state.project.copy()
         self._ask_write(
             "Save a report",
@@ -259,7 +259,7 @@ class FileCommands:
                 then()
 
         try:
-            self.bench.keeper.save(path, done)
+            self.bench.storage.save(path, done)
         except BpvizError as error:
             self.bench.state.say(str(error), "error", ("Save as…", partial(self.save_as, then)))
 
@@ -273,5 +273,5 @@ class FileCommands:
         self, title: str, kinds: str, ending: str, write: Callable[[Path], object]
     ) -> None:
         self._ask_save(
-            title, kinds, ending, lambda path: self.bench.keeper.write(path, lambda: write(path))
+            title, kinds, ending, lambda path: self.bench.storage.write(path, lambda: write(path))
         )

@@ -112,10 +112,10 @@ class SettingsForm(QWidget):
     def show_view(self, view: View) -> None:
         run, now = (
             view.run,
-            view.snapshot.settings if self.bench.state.rewound else view.latest.settings,
+            view.snapshot.settings if self.bench.state.run.rewound else view.latest.settings,
         )
         shown = (run, id(run.asked), id(now), view.revision, theme.look)
-        if shown == self._shown or self.bench.jobs.has("data"):
+        if shown == self._shown or self.bench.tasks.has("data"):
             return
         self._shown, dataset, architecture = shown, run.dataset, run.problem.architecture
         self.more.setIcon(

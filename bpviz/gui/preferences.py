@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSettings
 
-from bpviz.workbench.keeper import home
+from bpviz.workbench.storage import home
 
 _MOST_RECENT = 8
 

@@ -22,8 +22,8 @@ from bpviz.gui.widgets.basics import (
     row,
     tip,
 )
+from bpviz.jobs.importing import is_stand_in
 from bpviz.workbench.bench import Workbench
-from bpviz.workbench.importing import is_stand_in
 from bpviz.workbench.state import View
 
 _MOST_BUTTONS = 6

@@ -30,12 +30,12 @@ class Recording(QObject):
     """Moves the cursor through the run, and takes a frame each time the panels have caught up."""
 
     def __init__(self, workspace: Workspace, path: Path) -> None:
-        workspace.bench.keeper.check(path)
+        workspace.bench.storage.check(path)
         super().__init__(workspace)
         self.workspace, self.bench, self.path = workspace, workspace.bench, path
-        self.bench.transport.pause()
+        self.bench.playback.pause()
         self.run, self.frames = self.bench.state.run, list[np.ndarray]()
-        self._before = (self.run.chosen, self.bench.state.rewound)
+        self._before = self.run.standing
         self._status, self._size = self.bench.state.status, workspace.splitters["right"].size()
         self._timer = QTimer(self, interval=20)
         self._timer.timeout.connect(self._advance)
@@ -43,7 +43,7 @@ class Recording(QObject):
         self._seek()
 
     def _seek(self) -> None:
-        self.bench.transport.seek((len(self.frames) / (_FRAMES - 1)) ** 2 * self.run.latest.seen)
+        self.bench.playback.seek((len(self.frames) / (_FRAMES - 1)) ** 2 * self.run.latest.seen)
         self.bench.state.say(
             f"Recording frame {len(self.frames) + 1} of {_FRAMES}…", action=("Cancel", self._end)
         )
@@ -52,7 +52,7 @@ class Recording(QObject):
 
     def _advance(self) -> None:
         state, stage = self.bench.state, self.workspace.splitters["right"]
-        if state.run is not self.run or self.bench.transport.training or stage.size() != self._size:
+        if state.run is not self.run or self.bench.playback.training or stage.size() != self._size:
             self._end()
         elif not any(panel.busy for panel in self.workspace.in_sight()):
             self.frames.append(rgb_frame(stage, _GIF_WIDTH))
@@ -61,13 +61,13 @@ class Recording(QObject):
                 return
             frames, path = self.frames, self.path
             self._end()
-            self.bench.attempt(self.bench.keeper.write, path, lambda: write_gif(frames, path))
+            self.bench.attempt(self.bench.storage.write, path, lambda: write_gif(frames, path))
 
     def _end(self) -> None:
         self._timer.stop()
         state = self.bench.state
-        if state.run is self.run and not self.bench.transport.training:
-            self.run.chosen, state.rewound = self._before
+        if state.run is self.run and not self.bench.playback.training:
+            self.bench.playback.return_to(self._before)
         if state.status is self._status:
             state.say("The recording was stopped." * (len(self.frames) < _FRAMES))
         self.deleteLater()

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from bpviz.gui import theme
 from bpviz.gui.widgets.basics import Elided, button, row, set_tone
-from bpviz.kernels.cache import first_time_notice
+from bpviz.kernels.machine.cache import first_time_notice
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import Status, View
 
@@ -22,30 +22,30 @@ class StatusLine(QWidget):
         self._shown: object = None
 
     def show_view(self, view: View) -> None:
-        job, status = self.bench.jobs.shown, self.bench.state.status
+        task, status = self.bench.tasks.shown, self.bench.state.status
         compiling = self.bench.warmup.compiling and not view.ready
-        if job:
-            status = Status(f"{job.title}…")
-            self.progress.setValue(int(100 * job.share))
+        if task:
+            status = Status(f"{task.title}…")
+            self.progress.setValue(int(100 * task.share))
         elif compiling and status.tone == "info":
             status = Status(first_time_notice())
-        if self._shown != (shown := (status, job, compiling, theme.look)):
+        if self._shown != (shown := (status, task, compiling, theme.look)):
             self._shown = shown
             self.setFixedHeight(theme.look.px(34))
             self.text.say(status.text)
             set_tone(self.text, status.tone)
             self.button.setText(status.action[0].replace("&", "&&") if status.action else "")
             self.button.setVisible(status.action is not None)
-            self.progress.setMaximum(100 if job and not job.vital else 0)
-            self.progress.setVisible(bool(job or compiling))
-            self.cancel.setVisible(bool(job and not job.vital))
+            self.progress.setMaximum(100 if task and not task.vital else 0)
+            self.progress.setVisible(bool(task or compiling))
+            self.cancel.setVisible(bool(task and not task.vital))
 
     def _act(self) -> None:
         if action := self.bench.state.status.action:
             self.bench.attempt(action[1])
 
     def _cancel(self) -> None:
-        if job := self.bench.jobs.shown:
-            job.cancelled = True
-            self.bench.state.say(f"{job.title}: cancelled.")
+        if task := self.bench.tasks.shown:
+            task.cancelled = True
+            self.bench.state.say(f"{task.title}: cancelled.")
             self.bench.state.revision += 1

@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from bpviz.analysis.palette import NEGATIVE, POSITIVE
+from bpviz.drawing.palette import NEGATIVE, POSITIVE
 
 GAP = 8  # every margin is a half, a whole or a multiple of this
 ASSETS = Path(__file__).parent / "assets"

@@ -11,7 +11,7 @@ from bpviz.gui.actions import Actions
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import Elided, Slider, button, label, number, row
 from bpviz.training.snapshot import epoch_text
-from bpviz.workbench.background import Job
+from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.quantities import training_error
 from bpviz.workbench.state import View
@@ -71,7 +71,7 @@ class Toolbar(QWidget):
         )
         self.auto = button(
             "Auto",
-            lambda: bench.transport.set_speed(
+            lambda: bench.playback.set_speed(
                 None if self.auto.isChecked() else _speed_at(self.slider.value())
             ),
             "Pace the run to be watched in about ten seconds",
@@ -81,7 +81,7 @@ class Toolbar(QWidget):
         self.slider = Slider("Speed in updates a second", _MAX)
         self.slider.setValue(_MAX // 2)
         self.slider.setFixedWidth(110)
-        self.slider.valueChanged.connect(lambda step: bench.transport.set_speed(_speed_at(step)))
+        self.slider.valueChanged.connect(lambda step: bench.playback.set_speed(_speed_at(step)))
         self.speed, self.progress = label(tone="muted"), Elided(tone="title")
         self.progress.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         layout = row(
@@ -107,22 +107,22 @@ class Toolbar(QWidget):
         self._epoch, self._error = 0.0, math.nan
 
     def show_view(self, view: View) -> None:
-        speed, now = self.bench.transport.speed, time.monotonic()
+        speed, now = self.bench.playback.speed, time.monotonic()
         if self._styled != (style := (theme.look, view.training, speed)):
             self._styled = style
             self._restyle(view.training, speed)
-        moving = view.training or self.bench.transport.replaying or not view.ready
+        moving = view.training or self.bench.playback.replaying or not view.ready
         shown = (view.snapshot, len(view.run.history.curve), moving)
         if shown != self._written[0] and now > self._written[1] + _READABLE_SECONDS * view.training:
             self._written = (shown, now)
             moment = view.snapshot
             self._epoch = moment.epoch // 1 if view.training and moment.epoch > 20 else moment.epoch
             if moving:
-                self.bench.jobs.cancel(self)
+                self.bench.tasks.cancel(self)
                 self._error = _last_on_curve(view)
             else:  # the curve has few points, and each is a mean over weights that were changing
-                job = Job(lambda _: training_error(view), self._take_error)
-                self.bench.jobs.submit(self, job)
+                task = Task(lambda _: training_error(view), self._take_error)
+                self.bench.tasks.submit(self, task)
             self._write_progress()
 
     def _take_error(self, error: float) -> None:

@@ -48,7 +48,7 @@ class Window(QMainWindow):
         view, state = self.bench.tick(), self.bench.state
         for part in self.toolbar, self.status, self.commands, self.workspace:
             part.show_view(view)
-        busy = view != self._view or view.training or self.bench.jobs.busy
+        busy = view != self._view or view.training or self.bench.tasks.busy
         self._view, self._still_frames = view, 0 if busy else self._still_frames + 1
         interval = _IDLE_MS if self._still_frames > _FRAMES_UNTIL_IDLE else _FRAME_MS
         if interval != self.clock.interval():

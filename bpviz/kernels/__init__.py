@@ -1,1 +1,4 @@
-"""Compiled code. Only `plan` and `cache` may be imported without paying for Numba."""
+"""Back-propagation, compiled. Start with `passes.py`.
+
+Only `plan` and `machine.cache` may be imported without paying for Numba.
+"""

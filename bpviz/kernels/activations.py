@@ -1,104 +1,141 @@
-"""Activation functions, and their slopes written in terms of the output `a`."""
+"""Each activation function a = f(z), with its slope f′ directly under it.
 
-import math
+They work on a register of numbers at once, so `where_positive` takes the place of `if`.
+"""
 
-from bpviz.kernels import plan
-from bpviz.kernels.jit import Lanes, Pointer, Record, inlined, kernel
-from bpviz.kernels.simd import (
-    at,
+from bpviz.kernels.machine.jit import Lanes, inlined, kernel
+from bpviz.kernels.machine.matrix import applying, column, scaling_by
+from bpviz.kernels.machine.simd import (
     exp,
     first,
     lanes,
-    largest,
     load,
     magnitude,
     maximum,
+    ones_like,
     store,
     total,
     where_positive,
 )
+from bpviz.kernels.machine.vectors import dot, largest_of
+from bpviz.kernels.plan import Activation
+from bpviz.kernels.views import Layer
+from bpviz.network.activations import GELU_CUBE, GELU_GAIN, HIDDEN_ACTIVATIONS, LEAK
 
 
 @inlined
-def function(activation: int, z: Lanes) -> Lanes:
-    if activation == plan.SIGMOID:
-        return 1 / (1 + exp(0 - z))
-    if activation == plan.TANH:
-        return 1 - 2 / (1 + exp(z + z))
-    if activation == plan.RELU:
-        return maximum(z, 0)
-    if activation == plan.LEAKY_RELU:
-        return where_positive(z, z, plan.LEAK * z)
-    if activation == plan.SOFTSIGN:
-        return z / (1 + magnitude(z))
+def sigmoid(z: Lanes) -> Lanes:
+    return 1 / (1 + exp(0 - z))
+
+
+@inlined
+def sigmoid_slope(z: Lanes, a: Lanes) -> Lanes:
+    return a * (1 - a)
+
+
+@inlined
+def tanh(z: Lanes) -> Lanes:
+    return 1 - 2 / (1 + exp(z + z))
+
+
+@inlined
+def tanh_slope(z: Lanes, a: Lanes) -> Lanes:
+    return 1 - a * a
+
+
+@inlined
+def relu(z: Lanes) -> Lanes:
+    return maximum(z, 0)
+
+
+@inlined
+def relu_slope(z: Lanes, a: Lanes) -> Lanes:
+    return where_positive(a, 1, 0)
+
+
+@inlined
+def leaky_relu(z: Lanes) -> Lanes:
+    return where_positive(z, z, LEAK * z)
+
+
+@inlined
+def leaky_relu_slope(z: Lanes, a: Lanes) -> Lanes:
+    return where_positive(a, 1, LEAK)
+
+
+@inlined
+def gelu(z: Lanes) -> Lanes:
+    return 0.5 * z * (1 + tanh(GELU_GAIN * (z + GELU_CUBE * z * z * z)))
+
+
+@inlined
+def gelu_slope(z: Lanes, a: Lanes) -> Lanes:
+    t = tanh(GELU_GAIN * (z + GELU_CUBE * z * z * z))
+    return 0.5 * (1 + t + z * (1 - t * t) * GELU_GAIN * (1 + 3 * GELU_CUBE * z * z))
+
+
+@inlined
+def softsign(z: Lanes) -> Lanes:
+    return z / (1 + magnitude(z))
+
+
+@inlined
+def softsign_slope(z: Lanes, a: Lanes) -> Lanes:
+    return (1 - magnitude(a)) * (1 - magnitude(a))
+
+
+@inlined
+def linear(z: Lanes) -> Lanes:
     return z
 
 
 @inlined
-def times_slope(activation: int, a: Lanes, error: Lanes) -> Lanes:
-    if activation == plan.SIGMOID:
-        return error * (a * (1 - a))
-    if activation == plan.TANH:
-        return error * (1 - a * a)
-    if activation == plan.RELU:
-        return where_positive(a, error, 0)
-    if activation == plan.LEAKY_RELU:
-        return where_positive(a, error, plan.LEAK * error)
-    if activation == plan.SOFTSIGN:
-        return error * ((1 - magnitude(a)) * (1 - magnitude(a)))
-    return error
-
-
-@inlined
-def activate(layer: Record, work: Pointer, rows: int) -> None:
-    """a = f(z)"""
-    z, a, activation = at(work, layer.z), at(work, layer.a), layer.activation
-    if activation == plan.SOFTMAX:
-        _softmax(layer, work, rows)
-    elif activation == plan.RELU:  # so quick that choosing it within the loop would show
-        for i in range(0, rows * layer.stride, lanes(work)):
-            store(a, i, function(plan.RELU, load(z, i)))
-    else:
-        for i in range(0, rows * layer.stride, lanes(work)):
-            store(a, i, function(activation, load(z, i)))
-
-
-@inlined
-def error_to_delta(layer: Record, work: Pointer, rows: int) -> None:
-    """delta = error · f'(z)"""
-    a, error, delta = at(work, layer.a), at(work, layer.error), at(work, layer.delta)
-    activation = layer.activation
-    if activation == plan.SOFTMAX:
-        _softmax_delta(layer, work, rows)
-    else:
-        for i in range(0, rows * layer.stride, lanes(work)):
-            store(delta, i, times_slope(activation, load(a, i), load(error, i)))
+def linear_slope(z: Lanes, a: Lanes) -> Lanes:
+    return ones_like(z)
 
 
 @kernel
-def _softmax(layer: Record, work: Pointer, rows: int) -> None:
-    units, width, step = layer.units, layer.width, lanes(work)
-    for row in range(rows):
-        z, a = at(work, layer.z + row * width), at(work, layer.a + row * width)
-        tops = first(load(z, 0), units, -math.inf)
-        for i in range(step, width, step):
-            tops = maximum(tops, first(load(z, i), units - i, -math.inf))
-        top, sums = largest(tops), load(work, plan.ZEROS)
-        for i in range(0, width, step):
+def softmax(layer: Layer) -> None:
+    """a = e^z / Σ e^z. Taking the largest z from all of them keeps the powers finite."""
+    units, step = layer.record.units, lanes(layer.work)
+    for case in range(layer.cases):
+        z, a = column(layer.z, case), column(layer.a, case)
+        top, sums = largest_of(z, units), load(layer.z.zeros, 0)
+        for i in range(0, units, step):
             powers = first(exp(load(z, i) - top), units - i, 0)
             sums = sums + powers
             store(a, i, powers)
-        whole = total(sums)
-        for i in range(0, width, step):
-            store(a, i, load(a, i) / whole)
+        for i in range(0, units, step):
+            store(a, i, load(a, i) / total(sums))
 
 
 @kernel
-def _softmax_delta(layer: Record, work: Pointer, rows: int) -> None:
-    for start in range(0, rows * layer.width, layer.width):
-        a, error = at(work, layer.a + start), at(work, layer.error + start)
-        sums = load(work, plan.ZEROS)
-        for i in range(0, layer.width, lanes(work)):
-            sums = sums + load(a, i) * load(error, i)
-        for i in range(0, layer.width, lanes(work)):
-            store(work, layer.delta + start + i, load(a, i) * (load(error, i) - total(sums)))
+def softmax_delta(layer: Layer) -> None:
+    """δ = a ⊙ (error − a · error), since each sum moves every output."""
+    for case in range(layer.cases):
+        a, error = column(layer.a, case), column(layer.error, case)
+        mean = dot(a, error, layer.record.units)
+        for i in range(0, layer.record.units, lanes(a)):
+            store(column(layer.delta, case), i, load(a, i) * (load(error, i) - mean))
+
+
+# Each record in network/activations.py names its pair above. Its place in the list is its code.
+FUNCTIONS = [globals()[name] for name in HIDDEN_ACTIVATIONS]
+SLOPES = [globals()[f"{name}_slope"] for name in HIDDEN_ACTIVATIONS]
+_apply, _times_slope = applying(FUNCTIONS), scaling_by(SLOPES)
+
+
+@inlined
+def activate(layer: Layer) -> None:
+    if layer.record.activation == Activation.softmax:
+        softmax(layer)
+    else:
+        _apply(layer.record.activation, (layer.a, layer.z))  # a = f(z)
+
+
+@inlined
+def error_to_delta(layer: Layer) -> None:
+    if layer.record.activation == Activation.softmax:
+        softmax_delta(layer)
+    else:  # δ = error ⊙ f′(z)
+        _times_slope(layer.record.activation, (layer.delta, layer.error, layer.z, layer.a))

@@ -1,51 +1,25 @@
-"""The three products of a fully connected layer. Convolution applies them to image patches.
+"""The three products of a fully connected layer. Convolution applies them to patches."""
 
-`inputs` is (pointer, rows, terms): where the layer's inputs are, and the stride or table of
-offsets from one row to the next and from one input to the next.
-"""
-
-from typing import Any
-
-from bpviz.kernels import plan
-from bpviz.kernels.jit import Pointer, Record, inlined
-from bpviz.kernels.matrices import multiply, transpose
-from bpviz.kernels.simd import at
+from bpviz.kernels.machine.jit import inlined
+from bpviz.kernels.machine.matrix import Matrix, add_product, multiply
+from bpviz.kernels.views import Gradient, Layer, gradient_b, gradient_W
 
 
 @inlined
-def weighted_sums(layer: Record, weights: Pointer, inputs: Any, z: Pointer, rows: int) -> None:
-    """z = W a + b"""
-    a, by_row, by_term = inputs
-    w = at(weights, layer.weights)
-    b = at(w, layer.inputs * layer.width)
-    multiply((z, b, 0, 1.0, a, by_row, by_term, w, layer.inputs, layer.width), rows)
+def weighted_sums(layer: Layer, a_below: Matrix) -> None:
+    multiply(out=layer.z, left=layer.W, right=a_below, plus=layer.b)  # z = W a + b
 
 
 @inlined
-def pass_back(
-    layer: Record, weights: Pointer, work: Pointer, delta: Pointer, error: Pointer, rows: int
-) -> None:
-    """error = Wᵀ delta, in rows as long as the layer's inputs once padded."""
-    zeros, transposed = at(work, plan.ZEROS), at(work, layer.scratch)
-    width = (layer.inputs + plan.PAD - 1) & -plan.PAD
-    transpose(transposed, width, at(weights, layer.weights), layer.inputs, layer.width, zeros)
-    multiply((error, zeros, 0, 1.0, delta, layer.width, 1, transposed, layer.units, width), rows)
+def pass_back(layer: Layer, delta: Matrix, error_below: Matrix) -> None:
+    multiply(out=error_below, left=layer.W.T, right=delta)  # error = Wᵀ δ
 
 
 @inlined
-def add_gradient(
-    layer: Record, work: Pointer, inputs: Any, delta: Pointer, rows: int, out: Pointer,
-    scale: float, fresh: bool,
-) -> None:  # fmt: skip
-    """Add scale · delta aᵀ to `out`, or overwrite it if `fresh`. A bias's input is 1."""
-    a, by_row, by_term = inputs
-    width, zeros = layer.width, at(work, plan.ZEROS)
-    w = at(out, layer.weights)
-    b = at(w, layer.inputs * width)
-    step = 0 if fresh else width
-    if layer.train_weights:
-        start = zeros if fresh else w
-        multiply((w, start, step, scale, a, by_term, by_row, delta, rows, width), layer.inputs)
-    if layer.train_biases:
-        start = zeros if fresh else b
-        multiply((b, start, step, scale, at(work, plan.ONE), 0, 0, delta, rows, width), 1)
+def add_gradient(layer: Layer, a_below: Matrix, gradient: Gradient) -> None:
+    """Summed over the cases. What is frozen gets none."""
+    delta = layer.delta
+    if layer.record.train_weights:
+        add_product(to=gradient_W(gradient, layer), left=delta, right=a_below.T)  # ∂L/∂W = δ aᵀ
+    if layer.record.train_biases:
+        add_product(to=gradient_b(gradient, layer), left=delta, right=layer.ones.T)  # ∂L/∂b = δ

@@ -1,52 +1,101 @@
-"""The loss of a block of rows, and the output layer's error that starts the backward pass."""
+"""The loss of a block of rows, and the output's error that starts the backward pass."""
 
 import math
+from typing import NamedTuple
 
-from bpviz.kernels import plan
-from bpviz.kernels.jit import Pointer, Record, inlined
-from bpviz.kernels.simd import at, first, lanes, load, store, total
+from bpviz.kernels.machine.jit import Pointer, Record, inlined
+from bpviz.kernels.machine.matrix import column
+from bpviz.kernels.machine.simd import at, first, lanes, load, store, total
+from bpviz.kernels.plan import Activation, Loss
+from bpviz.kernels.views import Layer, Rows
 
 
-@inlined
-def score(
-    recipe: Record, layer: Record, work: Pointer, targets: Pointer, picks: Pointer, rows: int
-) -> tuple[float, int]:
-    """Write the output error for target rows `picks`. Return the summed loss and the hits."""
-    loss, product, hits = 0.0, 1.0, 0
-    units, width = layer.units, layer.width
-    factor = 2.0 if recipe.loss == plan.SUM_SQUARED else 1.0
-    squares = load(work, plan.ZEROS)
-    for row in range(rows):
-        z, a = at(work, layer.z + row * width), at(work, layer.a + row * width)
-        t, error = at(targets, picks[row] * units), at(work, layer.error + row * width)
-        for i in range(0, width, lanes(work)):
-            difference = first(load(a, i) - load(t, i), units - i, 0)
-            squares = squares + difference * difference
-            store(error, i, factor * difference)
-        winner = 0
-        if recipe.classify or layer.activation == plan.SOFTMAX:
-            top = z[0]
-            for unit in range(1, units):
-                winner = unit if z[unit] > top else winner
-                top = max(top, z[unit])
-            hits += (t[winner] > recipe.threshold) == (units > 1 or a[0] > recipe.threshold)
-        # Cross-entropy comes from z and the largest probability, so that a confident mistake does
-        # not become log(0). Probabilities are multiplied up, which spares most calls of log.
-        if recipe.loss == plan.CROSS_ENTROPY and layer.activation == plan.SOFTMAX:
-            for unit in range(units):
-                loss += t[unit] * (z[winner] - z[unit])
-            loss, product = _multiplied(loss, product, a[winner])
-        elif recipe.loss == plan.CROSS_ENTROPY:
-            for unit in range(units):
-                loss += max(z[unit], 0) - t[unit] * z[unit]
-                loss, product = _multiplied(loss, product, max(a[unit], 1 - a[unit]))
-    if recipe.loss == plan.CROSS_ENTROPY:
-        return loss - math.log(product), hits
-    return 0.5 * factor * total(squares), hits
+class Score(NamedTuple):
+    loss: float  # summed over the rows
+    hits: int  # rows whose class is answered rightly
 
 
 @inlined
-def _multiplied(loss: float, product: float, probability: float) -> tuple[float, float]:
+def score(recipe: Record, output: Layer, rows: Rows) -> Score:
+    steepness = 2.0 if recipe.loss == Loss.sum_squared else 1.0
+    loss = 0.5 * steepness * _squared_error(output, rows, steepness)
+    if recipe.loss == Loss.cross_entropy:
+        if output.record.activation == Activation.softmax:
+            loss = _softmax_cross_entropy(output, rows)
+        else:
+            loss = _sigmoid_cross_entropy(output, rows)
+    return Score(loss, _hits(output, rows, recipe.class_boundary) if recipe.classify else 0)
+
+
+@inlined
+def _squared_error(output: Layer, rows: Rows, steepness: float) -> float:
+    """Σ (a − t)². It also writes error = steepness · (a − t), which every loss here has."""
+    units, squares = output.record.units, load(output.a.zeros, 0)
+    for case in range(rows.count):
+        a, t = column(output.a, case), _targets(output, rows, case)
+        for i in range(0, units, lanes(a)):
+            miss = first(load(a, i) - load(t, i), units - i, 0)
+            squares = squares + miss * miss
+            store(column(output.error, case), i, steepness * miss)
+    return total(squares)
+
+
+# Cross-entropy is worked out from z and the larger probability, so that a confident mistake does
+# not become ln 0. Probabilities are multiplied up, which spares most calls of log.
+
+
+@inlined
+def _softmax_cross_entropy(output: Layer, rows: Rows) -> float:
+    """−Σ t ln a, where ln a = ln a[best] + z − z[best]."""
+    loss, product = 0.0, 1.0
+    for case in range(rows.count):
+        z, t = column(output.z, case), _targets(output, rows, case)
+        best = _largest(z, output.record.units)
+        for unit in range(output.record.units):
+            loss += t[unit] * (z[best] - z[unit])
+        loss, product = _times(loss, product, column(output.a, case)[best])
+    return loss - math.log(product)
+
+
+@inlined
+def _sigmoid_cross_entropy(output: Layer, rows: Rows) -> float:
+    """−Σ [t ln a + (1 − t) ln(1 − a)] = Σ [max(z, 0) − t z − ln max(a, 1 − a)]"""
+    loss, product = 0.0, 1.0
+    for case in range(rows.count):
+        z, a, t = column(output.z, case), column(output.a, case), _targets(output, rows, case)
+        for unit in range(output.record.units):
+            loss += max(z[unit], 0) - t[unit] * z[unit]
+            loss, product = _times(loss, product, max(a[unit], 1 - a[unit]))
+    return loss - math.log(product)
+
+
+@inlined
+def _hits(output: Layer, rows: Rows, boundary: float) -> int:
+    """`boundary` lies between the codes for no and yes. A lone output answers by passing it."""
+    hits, units = 0, output.record.units
+    for case in range(rows.count):
+        best, t = _largest(column(output.z, case), units), _targets(output, rows, case)
+        hits += (t[best] > boundary) == (units > 1 or column(output.a, case)[0] > boundary)
+    return hits
+
+
+@inlined
+def _targets(output: Layer, rows: Rows, case: int) -> Pointer:
+    return at(rows.targets, rows.picks[case] * output.record.units)
+
+
+@inlined
+def _largest(values: Pointer, count: int) -> int:
+    best, top = 0, values[0]
+    for unit in range(1, count):
+        best = unit if values[unit] > top else best
+        top = max(top, values[unit])
+    return best
+
+
+@inlined
+def _times(loss: float, product: float, probability: float) -> tuple[float, float]:
+    """Multiply in one more probability, first moving a product that is too small into the loss."""
     if product < 1e-30:
         return loss - math.log(product), 1.0 * probability
     return loss, product * probability

@@ -1,79 +1,79 @@
 """The forward pass and the backward pass. Training, prediction and every view use these."""
 
-from collections import namedtuple
-from typing import Any
-
-from bpviz.kernels import plan
 from bpviz.kernels.activations import activate, error_to_delta
+from bpviz.kernels.convolution import add_filter_gradient, convolve, unconvolve
 from bpviz.kernels.dense import add_gradient, pass_back, weighted_sums
-from bpviz.kernels.images import add_filter_gradient, image_backward, image_forward
-from bpviz.kernels.jit import Pointer, Record, inlined, kernel
-from bpviz.kernels.losses import score
-from bpviz.kernels.matrices import copy
-from bpviz.kernels.simd import at
-
-# The layer records, and pointers to the flat weights and to a work buffer that the caller owns.
-Net = namedtuple("Net", "layers weights work")
-# Pointers to the inputs and targets of all rows, and to the numbers of the rows to take; and
-# whether the first layer's sums for them are in the work buffer already.
-Rows = namedtuple("Rows", "inputs targets picks summed")
+from bpviz.kernels.losses import Score, score
+from bpviz.kernels.machine.jit import Record, inlined, kernel
+from bpviz.kernels.machine.simd import at
+from bpviz.kernels.machine.vectors import copy
+from bpviz.kernels.plan import Kind, Loss, Rule
+from bpviz.kernels.pooling import flatten, pool, unflatten, unpool
+from bpviz.kernels.views import Gradient, Net, Rows, layer_of, some_rows
 
 
 @inlined
-def forward(net: Any, inputs: Pointer, picks: Pointer, rows: int, summed: bool) -> None:
-    layers, weights, work = net
-    count, stride = layers[0].inputs, layers[0].stride
-    for row in range(0 if summed else rows):
-        copy(at(work, layers[0].a + row * stride), at(inputs, picks[row] * count), count)
-    for index in range(1, len(layers)):
-        below, layer = layers[index - 1], layers[index]
-        if layer.kind != plan.DENSE:
-            image_forward(below, layer, weights, work, rows)
-        elif index > 1 or not summed:
-            a = (at(work, below.a), below.stride, 1)
-            weighted_sums(layer, weights, a, at(work, layer.z), rows)
-        if layer.kind <= plan.CONV:
-            activate(layer, work, rows)
+def forward(net: Net, rows: Rows) -> None:
+    """From the rows' inputs, work out z and a of each layer in turn."""
+    inputs = net.records[0]
+    for case in range(rows.count):
+        x = at(rows.inputs, rows.picks[case] * inputs.inputs)
+        copy(at(net.work, inputs.a + case * inputs.stride), x, inputs.inputs)
+    for number in range(1, len(net.records)):
+        below, layer = layer_of(net, number - 1, rows.count), layer_of(net, number, rows.count)
+        kind = layer.record.kind
+        if kind == Kind.dense:
+            weighted_sums(layer, below.a)
+        elif kind == Kind.conv:
+            convolve(layer, below)
+        elif kind == Kind.flatten:
+            flatten(layer, below)
+        elif layer.record.side:
+            pool(layer, below)
+        if layer.record.has_weights:
+            activate(layer)
 
 
 @inlined
-def backward(recipe: Record, net: Any, rows: int, out: Pointer, scale: float, fresh: bool) -> None:
-    """From the output error, add scale · gradient to `out`, which may be the weights themselves."""
-    layers, weights, work = net
-    last = len(layers) - 1
-    for index in range(last, 0, -1):
-        below, layer = layers[index - 1], layers[index]
-        delta = at(work, layer.delta)
-        if index == last and recipe.loss == plan.CROSS_ENTROPY:  # the slope cancels: delta = a - t
-            copy(delta, at(work, layer.error), rows * layer.stride)
-        elif layer.kind <= plan.CONV:
-            error_to_delta(layer, work, rows)
-        # The error goes down before this layer's weights change.
-        if layer.kind == plan.DENSE:
-            if index > 1:
-                source = at(work, layer.error) if recipe.rashid else delta
-                pass_back(layer, weights, work, source, at(work, below.error), rows)
-            inputs = (at(work, below.a), below.stride, 1)
-            add_gradient(layer, work, inputs, delta, rows, out, scale, fresh)
-        else:
-            if index > 1:
-                image_backward(below, layer, weights, work, rows)
-            if layer.kind == plan.CONV:
-                add_filter_gradient(below, layer, work, rows, out, scale, fresh)
+def backward(recipe: Record, net: Net, cases: int, gradient: Gradient) -> None:
+    """From the output's error, work out δ and the gradient of each layer, last to first."""
+    last = len(net.records) - 1
+    for number in range(last, 0, -1):
+        below, layer = layer_of(net, number - 1, cases), layer_of(net, number, cases)
+        kind = layer.record.kind
+        if number == last and recipe.loss == Loss.cross_entropy:  # the slope cancels: δ = a − t
+            copy(layer.delta.data, layer.error.data, cases * layer.record.stride)
+        elif layer.record.has_weights:
+            error_to_delta(layer)
+        if number > 1:  # the inputs have no use for an error
+            if kind == Kind.dense:
+                # Rashid's book passes back the error, and so skips this layer's slope.
+                passed = layer.error if recipe.rule == Rule.rashid else layer.delta
+                pass_back(layer, passed, below.error)
+            elif kind == Kind.conv:
+                unconvolve(layer, below)
+            elif kind == Kind.flatten:
+                unflatten(layer, below)
+            else:
+                unpool(layer, below)
+        # This comes last because plain SGD may add the gradient straight to the weights.
+        if kind == Kind.dense:
+            add_gradient(layer, below.a, gradient)
+        elif kind == Kind.conv:
+            add_filter_gradient(layer, below, gradient)
 
 
 @kernel
-def run_rows(
-    recipe: Record, net: Any, data: Any, count: int, out: Pointer, scale: float, fresh: bool
-) -> tuple[float, int]:
-    """The summed loss and hits of `count` rows and, unless scale is 0, their gradient."""
+def propagate(recipe: Record, net: Net, rows: Rows, gradient: Gradient) -> Score:
+    """Score the rows and, unless the gradient's scale is 0, add up their gradient.
+    They go through in blocks that fit the work buffer."""
     loss, hits, done = 0.0, 0, 0
-    output = net.layers[len(net.layers) - 1]
-    while done < count:
-        picks, rows = at(data.picks, done), min(recipe.block, count - done)
-        forward(net, data.inputs, picks, rows, data.summed)
-        block_loss, block_hits = score(recipe, output, net.work, data.targets, picks, rows)
-        if scale != 0:
-            backward(recipe, net, rows, out, scale, fresh and done == 0)
-        loss, hits, done = loss + block_loss, hits + block_hits, done + rows
-    return loss, hits
+    while done < rows.count:
+        block = some_rows(rows, done, min(recipe.block, rows.count - done))
+        forward(net, block)
+        found = score(recipe, layer_of(net, len(net.records) - 1, block.count), block)
+        if gradient.scale != 0:
+            backward(recipe, net, block.count, gradient)
+        gradient = Gradient(gradient.values, gradient.scale, False)
+        loss, hits, done = loss + found.loss, hits + found.hits, done + block.count
+    return Score(loss, hits)

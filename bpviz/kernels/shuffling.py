@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bpviz.kernels.jit import Record, inlined, kernel
+from bpviz.kernels.machine.jit import Record, inlined, kernel
 
 _MASK = 2**32 - 1
 

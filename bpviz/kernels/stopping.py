@@ -2,13 +2,16 @@
 
 import math
 
-from bpviz.kernels import plan
-from bpviz.kernels.jit import Record, inlined
+from bpviz.kernels.machine.jit import Record, inlined
+from bpviz.kernels.plan import RiseOver, Schedule, Stop, Stopped
+
+# An error this many times the first one counts as divergence even before it overflows.
+_BLOW_UP = 1e6
 
 
 @inlined
 def has_diverged(position: Record, error: float) -> bool:
-    return not error <= plan.BLOW_UP * (1 + position.first_error)  # also true of NaN
+    return not error <= _BLOW_UP * (1 + position.first_error)  # also true of NaN
 
 
 @inlined
@@ -20,17 +23,18 @@ def judge(recipe: Record, position: Record, train_error: float, validation_error
     if error < position.best_error:
         position.best_error, position.best_epoch = error, position.epoch
         position.waited = position.stalled = 0
-    if recipe.schedule == plan.PLATEAU and position.stalled >= recipe.schedule_every:
+    if recipe.schedule == Schedule.plateau and position.stalled >= recipe.schedule_every:
         position.plateau_factor *= recipe.schedule_factor
         position.stalled = 0
-    if recipe.stop == plan.PATIENCE and position.waited >= recipe.patience:
-        return plan.PATIENCE
-    if recipe.stop == plan.GOAL and train_error <= recipe.goal:
-        return plan.GOAL
-    if recipe.stop == plan.RISE and position.epoch % recipe.check_every == 0:
+    if recipe.stop == Stop.patience and position.waited >= recipe.patience:
+        return Stopped.patience
+    if recipe.stop == Stop.goal and train_error <= recipe.goal:
+        return Stopped.goal
+    if recipe.stop == Stop.rise and position.epoch % recipe.check_every == 0:
         # Only checks are compared, so a dip or an overshoot between two of them ends nothing.
         reference = position.checked_error
-        position.checked_error = min(error, reference) if recipe.rise_over_best else error
+        over_best = recipe.rise_over == RiseOver.best
+        position.checked_error = min(error, reference) if over_best else error
         if math.isfinite(reference) and error > reference * (1 + recipe.rise):
-            return plan.RISE
-    return plan.EPOCHS if position.epoch >= recipe.epochs else plan.RUNNING
+            return Stopped.rise
+    return Stopped.epochs if position.epoch >= recipe.epochs else Stopped.running

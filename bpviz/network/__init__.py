@@ -1,1 +1,1 @@
-"""The shape of a network, where its weights lie, and running it on rows of numbers."""
+"""What a network is made of: one record for each activation, loss and kind of layer."""

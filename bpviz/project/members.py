@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 MANIFEST = "project.json"
-VERSION = 2
 MAX_MANIFEST_BYTES = 32_000_000
 MAX_JSON_BYTES = 500_000_000
 _HEADER_BYTES = 4096

@@ -9,17 +9,10 @@ from typing import Any
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.kernels import plan
+from bpviz.project import schema
 from bpviz.project.contents import Project
-from bpviz.project.members import (
-    MANIFEST,
-    VERSION,
-    Members,
-    array_bytes,
-    json_bytes,
-    narrowed,
-    plain,
-)
+from bpviz.project.members import MANIFEST, Members, array_bytes, json_bytes, narrowed, plain
+from bpviz.project.schema import VERSION
 from bpviz.project.source import Source
 from bpviz.project.sweeps import SweepRecord
 from bpviz.project.tables import pack_table
@@ -58,27 +51,26 @@ def _settings(settings: Settings) -> dict[str, Any]:
 
 
 def _run(run: Run, source: Source, members: Members) -> dict[str, Any]:
-    chosen, latest = run.chosen, run.latest
+    latest, cursor, rewound = run.standing
     history = run.history.until(latest)
     history.thin(_SAVED_HISTORY_BYTES, run.spacing(), latest.best_seen)
-    settings = list(
-        {id(s.settings): s.settings for s in [*history.snapshots, chosen or latest]}.values()
-    )
+    settings = list({id(s.settings): s.settings for s in [*history.snapshots, cursor]}.values())
     live = run.problem.layout.live
 
     def snapshot(moment: Snapshot) -> dict[str, Any]:
         name = _name("snapshot", moment) + ".npy"
-        members[name] = lambda: array_bytes(np.vstack([moment.weights, moment.moments])[:, live])
-        position = zip(plan.POSITION.names or (), moment.position.item(), strict=True)
+        members[name] = lambda: array_bytes(
+            np.vstack([moment.weights, moment.optimizer_arrays])[:, live]
+        )
         return {
             "arrays": name,
             "settings": next(i for i, s in enumerate(settings) if s is moment.settings),
-            "position": {field: plain(value) for field, value in position},
+            "position": schema.position_to_json(moment),
             "memory": {field: plain(float(value)) for field, value in moment.memory.items()},
         }
 
     curve, points = f"curve-of-{_name('snapshot', latest)}-{len(history.curve)}.npy", history.curve
-    members[curve] = lambda: array_bytes(np.array([points[n] for n in plan.POINT.names or ()]))
+    members[curve] = lambda: array_bytes(schema.curve_to_array(points))
     return {
         "name": run.name,
         "visible": run.visible,
@@ -89,7 +81,9 @@ def _run(run: Run, source: Source, members: Members) -> dict[str, Any]:
         "curve": {"array": curve, "points": len(points)},
         "changes": history.changes,
         "snapshots": [snapshot(moment) for moment in history.snapshots],
-        "cursor": snapshot(chosen) if chosen else None,
+        "cursor": None if cursor is latest else snapshot(cursor),
+        "rewound": rewound,
+        "own_updates": run.own_updates,
     }
 
 

@@ -27,9 +27,9 @@ class Source:
         named = (file.path for file in self.files[:1] if file.name == self.table.name)
         return next(named, self.location)
 
-    def dataset(self, settings: Settings, network: Model | None = None) -> Dataset:
-        """For new weights, or for an imported `network`."""
-        if network is None:
+    def dataset(self, settings: Settings, model: Model | None = None) -> Dataset:
+        """For new weights, or for an imported `model`."""
+        if model is None:
             return prepare(self.table, settings, self.validation, self.test)
         held = self.validation, self.test
-        return prepare(self.table, settings, *held, network.encoder, network.past)
+        return prepare(self.table, settings, *held, model.encoder, model.past)

@@ -9,7 +9,7 @@ from bpviz.project.members import plain, require, texts
 from bpviz.project.source import Source
 from bpviz.settings import Settings, make_settings
 
-Job = tuple[int, int, int]  # combination, fold, seed
+RunKey = tuple[int, int, int]  # combination, fold, seed
 MAX_RUNS = 100_000
 
 
@@ -34,7 +34,7 @@ class SweepRecord:
     seeds: int
     folds: int | None
     notices: list[str]
-    outcomes: dict[Job, Outcome] = field(default_factory=dict)
+    outcomes: dict[RunKey, Outcome] = field(default_factory=dict)
 
     @property
     def combinations(self) -> int:
@@ -44,7 +44,7 @@ class SweepRecord:
     def total(self) -> int:
         return self.combinations * self.seeds * (self.folds or 1)
 
-    def to_json(self, outcomes: dict[Job, Outcome]) -> dict[str, Any]:
+    def to_json(self, outcomes: dict[RunKey, Outcome]) -> dict[str, Any]:
         """With `outcomes` as they were at some moment, since the sweep may be going on."""
         return {
             "asked": self.asked.model_dump(mode="json", exclude_unset=True),

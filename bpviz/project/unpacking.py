@@ -14,20 +14,19 @@ from bpviz.data.splitting.past import Past
 from bpviz.data.table import Table
 from bpviz.errors import InputError
 from bpviz.files import DataFile
-from bpviz.kernels import plan
-from bpviz.project import version1
+from bpviz.project import schema, version1
 from bpviz.project.contents import Project
 from bpviz.project.members import (
     MANIFEST,
     MAX_JSON_BYTES,
     MAX_MANIFEST_BYTES,
-    VERSION,
     Damaged,
     Reader,
     read_array,
     require,
     texts,
 )
+from bpviz.project.schema import VERSION
 from bpviz.project.source import Source
 from bpviz.project.sweeps import SweepRecord
 from bpviz.project.tables import unpack_table
@@ -110,7 +109,10 @@ class _Unpacker:
         require(len(history.curve) or not moments[-1], "its curve is missing")
         run = Run(problem, make_settings(**entry["asked"]), history, str(entry["name"]))
         if entry["cursor"] is not None:
-            run.chosen = self.snapshot(entry["cursor"], problem, settings)
+            cursor = self.snapshot(entry["cursor"], problem, settings)
+            run.place_cursor(cursor, bool(entry.get("rewound")))
+        # Version 1 does not say how many were a branch's own, so all count as worth keeping.
+        run.own_updates = int(entry.get("own_updates", run.latest.updates))
         run.visible, run.stopwatch.seconds = bool(entry["visible"]), float(entry["seconds"])
         return run, source
 
@@ -118,33 +120,22 @@ class _Unpacker:
         if (key := (entry["array"], entry["points"])) in self.known:
             return self.known[key]
         require(0 <= entry["points"] <= _MAX_CURVE_POINTS, "its curve is too long")
-        names = plan.POINT.names or ()
-        rows = read_array(self.read, entry["array"], (len(names), entry["points"]))
-        curve = np.zeros(entry["points"], plan.POINT)
-        for name, values in zip(names, rows, strict=True):
-            curve[name] = values
-        require(np.all(np.diff(curve["seen"], prepend=0) >= 0), "its curve is out of order")
-        return self.known.setdefault(key, curve)
+        rows = read_array(self.read, entry["array"], (len(schema.CURVE_ROWS), entry["points"]))
+        return self.known.setdefault(key, schema.curve_from_array(rows))
 
     def snapshot(self, entry: Any, problem: Problem, known: list[Settings]) -> Snapshot:
         settings, layout = known[entry["settings"]], problem.layout
         key = (entry["arrays"], problem.architecture, problem.dtype, optimizer_of(settings).vectors)
         if key not in self.known:
             rows = read_array(self.read, key[0], (1 + key[-1], len(layout.live)), "f")
-            moments = np.zeros((len(rows) - 1, layout.size), problem.dtype)
-            moments[:, layout.live] = rows[1:]
-            self.known[key] = layout.expand(rows[0], problem.dtype), moments
-        positions = np.zeros(1, plan.POSITION)
-        for name in plan.POSITION.names or ():
-            positions[name] = float(entry["position"][name])
-        at = positions[0]
-        sound = 0 <= at.offset < problem.rows and 0 <= at.epoch < 2**62 // problem.rows
-        sound = sound and 0 <= at.best_epoch <= at.epoch + 1 and 0 <= at.counted <= problem.rows
-        require(sound and 0 <= at.stopped < len(plan.STOPS), "a position is impossible")
+            optimizer_arrays = np.zeros((len(rows) - 1, layout.size), problem.dtype)
+            optimizer_arrays[:, layout.live] = rows[1:]
+            self.known[key] = layout.expand(rows[0], problem.dtype), optimizer_arrays
+        positions = schema.position_from_json(entry["position"], settings, problem.rows)
         memory = {name: float(value) for name, value in entry["memory"].items()}
         require(memory.get("mu", 1) > 0, "its damping is impossible")  # 0 would never be raised
-        weights, moments = self.known[key]
-        return Snapshot(weights, moments, memory, positions, settings, problem.rows)
+        weights, optimizer_arrays = self.known[key]
+        return Snapshot(weights, optimizer_arrays, memory, positions, settings, problem.rows)
 
     def dataset(self, name: str, source: Source) -> Dataset:
         if (name, source) in self.known:

@@ -10,9 +10,9 @@ from bpviz.data.splitting.division import Division, choose_division
 from bpviz.data.splitting.holding import MAY_HAVE_MET
 from bpviz.data.splitting.overlap import copies
 from bpviz.data.splitting.past import UNKNOWN
+from bpviz.engine.initialisers import initial_weights
+from bpviz.engine.layout import Layout
 from bpviz.errors import InputError
-from bpviz.network.initialisers import initial_weights
-from bpviz.network.layout import Layout
 from bpviz.project.source import Source
 from bpviz.training.snapshot import Snapshot
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bpviz.analysis.palette import NEGATIVE, POSITIVE
 from bpviz.analysis.scores import spread
+from bpviz.drawing.palette import NEGATIVE, POSITIVE
 from bpviz.report.markup import Markup, figure, tag, text
 from bpviz.training.run import Run
 

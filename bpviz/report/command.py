@@ -4,13 +4,13 @@ import shlex
 
 import numpy as np
 
-from bpviz.analysis.flags import as_flags
-from bpviz.network.initialisers import initial_weights
+from bpviz.engine.initialisers import initial_weights
 from bpviz.project import Project
 from bpviz.settings import make_settings
+from bpviz.settings.flags import as_flags
 from bpviz.training.changes import differences
 from bpviz.training.defaults import resolve
-from bpviz.training.presets import with_preset
+from bpviz.training.revising import with_preset
 from bpviz.training.snapshot import epoch_text
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bpviz.analysis.diagram import Stack, make_diagram
-from bpviz.analysis.palette import NEGATIVE, POSITIVE
+from bpviz.drawing.diagram import Stack, make_diagram
+from bpviz.drawing.palette import NEGATIVE, POSITIVE
 from bpviz.model import Model
 from bpviz.report.markup import Markup, figure, tag, text
 
@@ -11,14 +11,19 @@ _WIDTH, _MARGIN, _ROW, _RADIUS, _CAPACITY = 900, 190, 28, 9, 14
 
 
 def network_figure(model: Model) -> Markup:
-    diagram = make_diagram(model.architecture, model.encoder, model.weights, _CAPACITY)
+    diagram = make_diagram(
+        model.network.architecture, model.encoder, model.network.weights, _CAPACITY
+    )
     stacks = diagram.stacks
     height = _ROW * max(len(stack.shown) + 1 for stack in stacks) + 50
     xs = np.linspace(_MARGIN, _WIDTH - _MARGIN, len(stacks))
     ys = [(np.arange(n := len(s.shown)) - (n - 1) / 2) * _ROW + height / 2 + 10 for s in stacks]
     shapes = []
     with np.errstate(all="ignore"):
-        gaps = [np.nan_to_num(edges, posinf=0, neginf=0) for edges in diagram.edges(model.weights)]
+        gaps = [
+            np.nan_to_num(edges, posinf=0, neginf=0)
+            for edges in diagram.edges(model.network.weights)
+        ]
     for gap, edges in enumerate(gaps):
         for (to, source), share in np.ndenumerate(edges / (np.abs(edges).max() or 1)):
             ends = {"x1": xs[gap], "y1": ys[gap][source], "x2": xs[gap + 1], "y2": ys[gap + 1][to]}

@@ -41,10 +41,10 @@ def write_report(project: Project, path: StrPath) -> None:
         "Settings": [_settings(run)],
         "Repeat this run": [*([tag("pre", command)] if command else []), tag("p", remark)],
     }
-    size = counted(model.architecture.weight_count, "weight")
+    size = counted(model.network.architecture.weight_count, "weight")
     body = [
         tag("h1", title),
-        tag("p", f"{model.origin} · network {model.architecture} · {size}", class_="quiet"),
+        tag("p", f"{model.origin} · network {model} · {size}", class_="quiet"),
         tag("p", verdict(model, run.dataset), class_="verdict"),
         *(tag("p", str(finding), class_="finding") for finding in diagnose(run)),
         *(tag("section", tag("h2", name), *parts) for name, parts in sections.items()),

@@ -11,6 +11,7 @@ from bpviz.errors import InputError
 from bpviz.settings import Settings, as_text, label, place
 from bpviz.training.defaults import resolve
 from bpviz.training.optimizers import optimizer_of
+from bpviz.training.revising import outdated
 from bpviz.training.snapshot import Snapshot
 
 EDITED = "weights edited"
@@ -48,7 +49,7 @@ def continued(
     """Resolve settings for a network that exists already, so that only what was asked changes."""
     current = latest.settings
     for name in given:
-        if place(name).group != "training" and getattr(asked, name) != getattr(current, name):
+        if outdated(current, current.changed(**{name: getattr(asked, name)})).run:
             raise InputError(f"{label(name)} cannot change in mid-run. Start a new run instead.")
     same_method = optimizer_of(asked) is optimizer_of(current)
     kept = {
@@ -80,5 +81,7 @@ def carried_over(snapshot: Snapshot, settings: Settings) -> Snapshot:
     if settings.optimizer == before.optimizer:
         return snapshot
     shape = (optimizer_of(settings).vectors, len(snapshot.weights))
-    snapshot = replace(snapshot, moments=np.zeros(shape, snapshot.weights.dtype), memory={})
+    snapshot = replace(
+        snapshot, optimizer_arrays=np.zeros(shape, snapshot.weights.dtype), memory={}
+    )
     return snapshot.repositioned(beta1_power=1, beta2_power=1)

@@ -6,7 +6,8 @@ from typing import Any
 from bpviz.data.dataset import Dataset
 from bpviz.data.limits import TINY
 from bpviz.errors import InputError
-from bpviz.kernels import plan
+from bpviz.network.activations import ACTIVATIONS, Activation
+from bpviz.network.losses import LOSSES
 from bpviz.settings import Settings
 from bpviz.training.optimizers import DEFAULT_OPTIMIZER, optimizer_name, optimizer_of
 from bpviz.training.problem import architecture_for
@@ -18,7 +19,6 @@ _QUICK_LEAST_SQUARES_WEIGHTS = 800
 _FEW_ROWS, _MANY_ROWS, _FEW_INPUTS = 500, 5000, 8
 _PATIENT_UPDATES = 3000
 _ROUNDING = 1e-9
-_UNBOUNDED = ("linear", "relu", "leaky_relu")
 
 
 def resolve(asked: Settings, dataset: Dataset) -> Settings:
@@ -38,7 +38,7 @@ def _filled(settings: Settings, automatic: dict[str, Any]) -> Settings:
 def _network(asked: Settings, dataset: Dataset) -> dict[str, Any]:
     encoder, optimizer, rows = dataset.encoder, optimizer_of(asked), len(dataset.rows["train"])
     output = asked.output_activation or _output_activation(asked, dataset)
-    probable = encoder.task == "classify" and output in ("softmax", "sigmoid")
+    probable = encoder.task == "classify" and ACTIVATIONS[output].gives_probabilities
     exact = not optimizer.least_squares and asked.rule == "exact"
     # Smooth units fit a quantity from few rows better, and full-batch methods rely on smoothness.
     smooth = optimizer.step or rows < (TINY if encoder.task == "classify" else _MANY_ROWS)
@@ -121,9 +121,9 @@ def _learning_rate(settings: Settings, dataset: Dataset, batch: int) -> float | 
     if rate is None or optimizer.step:
         return rate
     rate *= (batch / min(rows, 16)) ** 0.5 if batch < 16 else 1  # a small batch is noisy
-    if optimizer.code == plan.ADAM:
+    if optimizer_name(settings) == "adam":
         rate *= 1 / 3 if inputs > 100 else 3 if rows < TINY else 1
-    elif settings.output_activation in _UNBOUNDED:
+    elif not ACTIVATIONS[settings.output_activation or ""].bounded:
         # The error's curvature grows with the number of inputs, and too long a step diverges.
         rate *= min(0.5, 10 / inputs)
     return _rounded(rate)
@@ -133,7 +133,7 @@ def _weight_decay(settings: Settings, rows: int) -> float:
     """A fixed prior on the weights, which counts for less as rows are added."""
     if rows < TINY or settings.goal is not None:
         return 0
-    return _rounded((1 if settings.loss == "cross_entropy" else 0.05) / rows)
+    return _rounded((1 if LOSSES[settings.loss or ""].of_probabilities else 0.05) / rows)
 
 
 def _rounded(value: float) -> float:
@@ -143,17 +143,16 @@ def _rounded(value: float) -> float:
 def _check(settings: Settings, dataset: Dataset) -> None:
     optimizer, name = optimizer_of(settings), settings.optimizer
     architecture = architecture_for(dataset, settings)
-    if settings.output_activation == "softmax" and (
-        architecture.outputs == 1 or dataset.encoder.task == "regress"
-    ):
+    output, loss = architecture.layers[-1].function, LOSSES[settings.loss or ""]
+    if output.joint and (architecture.outputs == 1 or dataset.encoder.task == "regress"):
         raise InputError("A softmax output needs classes, with one output for each.")
-    if settings.loss == "cross_entropy" and settings.output_activation in ("softmax", "sigmoid"):
-        _check_probabilities(settings, dataset)
-    if settings.rule == "rashid" and (optimizer.step or settings.loss == "cross_entropy"):
+    if loss.of_probabilities and output.gives_probabilities:
+        _check_probabilities(output, dataset)
+    if settings.rule == "rashid" and (optimizer.step or loss.of_probabilities):
         raise InputError("Rashid's rule needs a squared loss, and sgd, momentum or adam.")
     if settings.stop == "goal" and settings.goal is None:
         raise InputError("To stop at a goal, set goal to the training error that is good enough.")
-    if optimizer.least_squares and settings.loss == "cross_entropy":
+    if optimizer.least_squares and loss.of_probabilities:
         raise InputError(f"{name} fits squared errors. Set loss to squared, or use cg or adam.")
     if optimizer.least_squares and (count := architecture.weight_count) > MAX_LEAST_SQUARES_WEIGHTS:
         raise InputError(
@@ -163,7 +162,7 @@ def _check(settings: Settings, dataset: Dataset) -> None:
         )
 
 
-def _check_probabilities(settings: Settings, dataset: Dataset) -> None:
+def _check_probabilities(output: Activation, dataset: Dataset) -> None:
     encoder = dataset.encoder
     low, high = encoder.low, encoder.high
     if encoder.task == "regress":
@@ -172,7 +171,7 @@ def _check_probabilities(settings: Settings, dataset: Dataset) -> None:
     if low < -_ROUNDING or high > 1 + _ROUNDING:
         raise InputError("Cross-entropy needs targets from 0 to 1. Choose another target coding.")
     total = high + low * (len(encoder.classes) - 1)
-    if settings.output_activation == "softmax" and abs(total - 1) > _ROUNDING:
+    if output.joint and abs(total - 1) > _ROUNDING:
         raise InputError(
             "Cross-entropy on a softmax needs targets that add up to 1. "
             "Choose the one_hot coding, or a sigmoid output."

@@ -52,6 +52,7 @@ class History:
 
     def restore_curve(self, curve: np.ndarray) -> None:
         """Start from these points. They are copied before any more are added."""
+        curve.flags.writeable = False
         self.curve = self._buffer = curve
 
     def add_points(self, points: np.ndarray, best_seen: int = -1) -> None:
@@ -63,11 +64,13 @@ class History:
             keep = np.diff(cells, prepend=-1)[-len(points) :] > 0
             points = points[keep | (points["seen"] == best_seen) | np.isnan(points["train_error"])]
         count, total = len(self.curve), len(self.curve) + len(points)
-        if total > len(self._buffer):
+        if total > len(self._buffer) or not self._buffer.flags.writeable:
             self._buffer = np.empty(total * 3 // 2, plan.POINT)
             self._buffer[:count] = self.curve
         self._buffer[count:total] = points
-        self.curve = self._buffer[:total]
+        curve = self._buffer[:total]
+        curve.flags.writeable = False
+        self.curve = curve
 
     def next_due(self, seen: int, spacing: float) -> int:
         """When to take the next snapshot, if they are at least `spacing` rows apart."""

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from bpviz.engine.engine import Measurement
 from bpviz.errors import Cancelled
 from bpviz.kernels.plan import aligned_copy
-from bpviz.network.engine import Measurement
 from bpviz.settings import Settings
 from bpviz.training.problem import Problem
 from bpviz.training.threads import in_parallel
@@ -62,7 +62,7 @@ class Objective:
 
     def squares(self, w: np.ndarray) -> float:
         """The sum of squared residuals."""
-        return self.measure(w).loss * (2 if self.problem.loss == "squared" else 1)
+        return self.measure(w).loss * (2 / self.problem.loss.steepness)
 
     def normal_equations(self, w: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """JᵀJ, accumulated in blocks of rows, and Jᵀe with e = output - target."""
@@ -75,7 +75,7 @@ class Objective:
         slope = self.measure(w, True).gradient[self.free].astype(np.float64)
         row_values = len(self.free) * self.problem.architecture.outputs
         (curvature,) = self._summed(block, _JACOBIAN_VALUES // row_values)
-        return curvature, slope if self.problem.loss == "squared" else slope / 2
+        return curvature, slope / self.problem.loss.steepness
 
     def _move_to(self, w: np.ndarray) -> None:
         rounded = w.astype(self._flat.dtype)

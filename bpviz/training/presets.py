@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from bpviz.errors import InputError
-from bpviz.settings import Settings, make_settings
-from bpviz.training.optimizers import optimizer_of
 
 
 @dataclass(frozen=True)
@@ -17,13 +15,6 @@ class Preset:
     example: str | None = None  # None: the user brings the data
     needs: str = ""
 
-
-_STEP_SETTINGS = [
-    "learning_rate", "momentum", "momentum_start", "momentum_switch", "schedule", "schedule_every",
-    "schedule_factor",
-]  # fmt: skip
-# These carry over between per-batch methods, for which an epoch is the same amount of work.
-_PACE_SETTINGS = ["batch_size", "epochs", "patience", "rule"]
 
 _ALL_ROWS = {"validation": 0, "test": 0}
 _PLAYGROUND = {"activation": "tanh", "optimizer": "adam", "learning_rate": 0.01, "batch_size": 16}
@@ -186,26 +177,3 @@ def preset_named(name: str) -> Preset:
             f"There is no preset or example '{name}'. Choose from {', '.join(PRESETS)}."
         )
     return PRESETS[name]
-
-
-def with_preset(asked: Settings) -> Settings:
-    """`asked`, laid over the settings of the preset that it names."""
-    if not asked.preset:
-        return asked
-    preset = make_settings(**preset_named(asked.preset).settings, preset=asked.preset)
-    return overridden(preset, **asked.given())
-
-
-def overridden(asked: Settings, **given: Any) -> Settings:
-    """`asked` with changes, and without the preset's values that only suited what was changed."""
-    changed = asked.changed(**given)
-    if asked.preset not in PRESETS:
-        return changed
-    unsuited = []
-    if (old := optimizer_of(asked)) is not (new := optimizer_of(changed)):
-        unsuited += _STEP_SETTINGS + (_PACE_SETTINGS if old.step or new.step else [])
-    if any(getattr(asked, name) != getattr(changed, name) for name in ("hidden", "bias", "init")):
-        unsuited.append("initial_weights")
-    preset = make_settings(**PRESETS[asked.preset].settings)
-    inherited = [n for n in unsuited if n not in given and getattr(asked, n) == getattr(preset, n)]
-    return changed.changed(**dict.fromkeys(inherited))

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.data.dataset import Dataset
+from bpviz.engine.engine import Engine
+from bpviz.engine.layout import layout_of
 from bpviz.kernels.plan import aligned_copy
 from bpviz.network.architecture import Architecture, build_architecture
-from bpviz.network.engine import Engine
-from bpviz.network.layout import layout_of
+from bpviz.network.losses import LOSSES
 from bpviz.settings import Settings
 
 _LONG_EPOCH_ROWS = 10_000
@@ -45,7 +46,8 @@ def coded(dataset: Dataset, split: str, dtype: str) -> Coded:
 class Problem:
     def __init__(self, dataset: Dataset, settings: Settings) -> None:
         """`settings` are resolved."""
-        self.dataset, self.dtype, self.loss = dataset, settings.dtype or "", settings.loss or ""
+        self.dataset, self.dtype = dataset, settings.dtype or ""
+        self.loss = LOSSES[settings.loss or ""]
         self.architecture = architecture_for(dataset, settings)
         self.layout = layout_of(self.architecture)
         self.rows = len(dataset.rows["train"])
@@ -58,8 +60,10 @@ class Problem:
 
     def engine(self, rule: str = "exact", freeze: tuple[str, ...] | None = None) -> Engine:
         encoder = self.dataset.encoder
-        threshold = (encoder.low + encoder.high) / 2 if self.classify else None
-        return Engine(self.architecture, self.dtype, self.loss, rule, freeze or (), threshold)
+        class_boundary = (encoder.low + encoder.high) / 2 if self.classify else None
+        return Engine(
+            self.architecture, self.dtype, self.loss.name, rule, freeze or (), class_boundary
+        )
 
     def sample(self, split: str, most: int) -> np.ndarray:
         """Positions within a split of at most `most` rows, evenly spread."""

@@ -3,30 +3,38 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.data.wording import counted
+from bpviz.engine.initialisers import initial_weights
 from bpviz.kernels import plan
-from bpviz.network.initialisers import initial_weights
 from bpviz.settings import Settings
 from bpviz.training import changes
 from bpviz.training.defaults import resolve
+from bpviz.training.ending import FIRST_POINT_ROWS, outcome, resting_place
 from bpviz.training.history import History
 from bpviz.training.optimizers import optimizer_of
-from bpviz.training.presets import overridden
 from bpviz.training.problem import Problem
 from bpviz.training.recipe import batch_rows, first_position
-from bpviz.training.snapshot import Snapshot, epoch_text
+from bpviz.training.replaying import moment_at
+from bpviz.training.revising import revised
+from bpviz.training.snapshot import Snapshot
 from bpviz.training.timing import Stopwatch, seconds_per_row
 from bpviz.training.trainer import Interrupt, Trainer, never
 
 _SNAPSHOT_SECONDS = 0.004  # the least training between snapshots, and so the usual cost of a seek
 _SNAPSHOT_BYTES_A_SECOND = 3e7  # keeping more than this of a large network would slow it down
 _SLICE_SECONDS = 0.05
-_FIRST_POINT_ROWS = 2000
+
+
+class Standing(NamedTuple):
+    """Replaced whole, so that another thread never reads half of a change."""
+
+    latest: Snapshot
+    cursor: Snapshot  # the moment whose weights scores, predictions and exports use
+    rewound: bool = False  # the user, and not the end of training, moved the cursor
 
 
 class Run:
@@ -36,8 +44,8 @@ class Run:
         self.problem, self.history, self.name = problem, history, name
         self.asked = asked  # as the user gave them; each snapshot holds them resolved
         self.first = history.snapshots[0]  # before any update, even one made out of turn
-        self.latest = history.snapshots[-1]
-        self.chosen: Snapshot | None = None  # where the cursor rests; None follows `latest`
+        self._standing = Standing(history.snapshots[-1], history.snapshots[-1])
+        self.own_updates = 0  # made by this run, and not by one that it branched from
         self.visible = True
         self.stopwatch = Stopwatch()
         self.budget_share = 1.0
@@ -54,8 +62,10 @@ class Run:
         if weights is None:
             weights = initial_weights(problem.layout, settings)
         weights = plan.aligned_copy(weights, problem.dtype)
-        moments = np.zeros((optimizer_of(settings).vectors, len(weights)), problem.dtype)
-        first = Snapshot(weights, moments, {}, first_position(settings), settings, problem.rows)
+        optimizer_arrays = np.zeros((optimizer_of(settings).vectors, len(weights)), problem.dtype)
+        first = Snapshot(
+            weights, optimizer_arrays, {}, first_position(settings), settings, problem.rows
+        )
         return cls(problem, asked, History(first, problem.rows / problem.points), name)
 
     @property
@@ -67,9 +77,20 @@ class Run:
         return self.latest.settings
 
     @property
+    def standing(self) -> Standing:
+        return self._standing
+
+    @property
+    def latest(self) -> Snapshot:
+        return self._standing.latest
+
+    @property
     def cursor(self) -> Snapshot:
-        """The moment whose weights scores, predictions and exports use."""
-        return self.chosen or self.latest
+        return self._standing.cursor
+
+    @property
+    def rewound(self) -> bool:
+        return self._standing.rewound
 
     @property
     def best_seen(self) -> int:
@@ -92,70 +113,82 @@ class Run:
     def advance(self, until: int, interrupted: Interrupt = never) -> None:
         """Train until `until` rows have been seen in all. At the end, rest on the best weights."""
         self.measure_start()
-        self.chosen = None
-        if self.latest.position["epoch"] >= (self.settings.epochs or 0) and not self.latest.stopped:
-            self.latest = self.latest.repositioned(stopped=plan.EPOCHS)
+        self.place_cursor(latest := self.latest)
+        if latest.position["epoch"] >= (self.settings.epochs or 0) and not latest.stopped:
+            latest = latest.repositioned(stopped=plan.Stopped.epochs)
         # Taken away while in use, so that an exception cannot leave it ahead of `latest`.
-        trainer, self._trainer = self._trainer or Trainer(self.problem, self.latest), None
+        trainer, self._trainer = self._trainer or Trainer(self.problem, latest), None
         spacing = self.spacing()
         with self.stopwatch:
-            while trainer.seen < until and not trainer.stopped and not interrupted():
-                due = self.history.next_due(trainer.seen, spacing)
-                self.record(trainer.advance(min(until, due), interrupted), trainer.snapshot())
-                if trainer.seen >= due:
-                    self.history.keep(self.latest)
-                    self.fit_budget()
-            if self.latest.stopped:
-                self.history.keep(self.latest)
-                self.chosen = self._resting_place()
-                self.history.keep(self.chosen)
-                self.fit_budget()
-        self._trainer = None if self.latest.stopped else trainer
+            while not latest.stopped and latest.seen < until and not interrupted():
+                due = self.history.next_due(latest.seen, spacing)
+                points = trainer.advance(min(until, due), interrupted)
+                latest = trainer.snapshot()
+                self.history.add_points(points, latest.best_seen)
+                if not latest.stopped:
+                    self._publish(latest)
+                    if latest.seen >= due:
+                        self.history.keep(latest)
+                        self.fit_budget()
+            if latest.stopped:
+                self._come_to_rest(latest)
+        self._trainer = None if latest.stopped else trainer
 
-    def record(self, points: np.ndarray, latest: Snapshot, change: str = "") -> None:
+    def record(self, points: np.ndarray, latest: Snapshot, change: str) -> None:
+        """Go on to a moment that was reached by hand."""
         self.history.add_points(points, latest.best_seen)
-        self.latest = latest
-        if change:
-            self.history.keep(latest, change)
-            self.chosen = self._trainer = None
-            self.fit_budget()
+        self.history.keep(latest, change)
+        self._publish(latest)
+        self._trainer = None
+        self.fit_budget()
+
+    def place_cursor(self, moment: Snapshot, rewound: bool = False) -> None:
+        """`rewound` says that the user put it there, and so means to go on from there."""
+        latest = self.latest
+        if moment.seen >= latest.seen:
+            moment, rewound = latest, False
+        self._standing = Standing(latest, moment, rewound)
+
+    def _publish(self, latest: Snapshot, cursor: Snapshot | None = None) -> None:
+        self.own_updates += latest.updates - self.latest.updates
+        self._standing = Standing(latest, cursor or latest)
+
+    def _come_to_rest(self, latest: Snapshot) -> None:
+        """Nobody may see that it has stopped before the cursor is on the weights to use."""
+        self.history.keep(latest)
+        resting = resting_place(self.problem, self.history, latest)
+        self.history.keep(resting)
+        self._publish(latest, resting)
+        self.fit_budget()
 
     def measure_start(self) -> None:
         """Give the curve its point for the untrained network."""
         if len(self.history.curve) or self.latest.seen:
             return
         point, engine = np.zeros(1, plan.POINT), self.problem.engine()
-        for split, most in ("train", _FIRST_POINT_ROWS), ("validation", 2**62):
+        for split, most in ("train", FIRST_POINT_ROWS), ("validation", 2**62):
             picks = self.problem.sample(split, most)
             loss, hits, _ = engine.measure(self.latest.weights, *self.problem.coded(split), picks)
             count = len(picks) or math.nan
             point[f"{split}_error"], point[f"{split}_accuracy"] = loss / count, hits / count
         point["rate"] = self.latest.position["rate"]
         error = point["validation_error" if self.problem.validation_rows else "train_error"][0]
-        self.latest = self.latest.repositioned(
-            first_error=point["train_error"][0], best_error=error
-        )
+        first_error = point["train_error"][0]
+        self._publish(self.latest.repositioned(first_error=first_error, best_error=error))
         self.history.keep(self.latest)
         self.history.add_points(point)
+
+    def take_start_from(self, copy: "Run") -> None:
+        """What `measure_start` found on a branch, which another thread was free to change."""
+        self.history = copy.history
+        self._publish(copy.latest)
 
     def at(self, seen: float, within: float = math.inf) -> Snapshot:
         """The moment when `seen` rows had been trained on, or the end of the update in progress
         then. If repeating that would take over `within` seconds, the nearest kept moment."""
-        latest = self.latest
-        if seen >= latest.seen:
-            return latest
-        start, target = self.history.before(seen), max(round(seen), 0)
-        if start.seen == target:
-            return start
-        rows = max(target - start.seen, batch_rows(start.settings, self.problem.rows))
-        quick = rows * seconds_per_row(self.problem, start.settings) <= within
-        if quick and self.history.can_replay(start, start.seen + rows):
-            trainer = Trainer(self.problem, start)
-            trainer.advance(target)
-            return trainer.snapshot()
-        return min([*self.history.snapshots, latest], key=lambda kept: abs(kept.seen - seen))
+        return moment_at(self.problem, self.history, self.latest, seen, within)
 
-    def moments(self, count: int, within: float = 0.02) -> Iterator[Snapshot]:
+    def timeline(self, count: int, within: float = 0.02) -> Iterator[Snapshot]:
         """About `count` moments from first to latest, closer together at the start."""
         latest, batch = self.latest, batch_rows(self.settings, self.problem.rows)
         step = self.problem.rows if latest.epoch > count / 4 else batch
@@ -173,9 +206,14 @@ class Run:
         branch.first = self.first
         return branch
 
+    def take_over_from(self, earlier: "Run") -> None:
+        """For a branch that is to replace the run that it came from."""
+        self.own_updates += earlier.own_updates
+        self.stopwatch.seconds += earlier.stopwatch.seconds
+
     def change(self, **given: Any) -> None:
         """Go on from the latest moment with other training settings."""
-        asked = overridden(self.asked, **given)
+        asked = revised(self.asked, **given)
         settings = changes.continued(asked, given, self.latest, self.dataset)
         self.problem.engine(settings.rule, settings.freeze)
         text = changes.describe(self.settings, settings)
@@ -218,48 +256,14 @@ class Run:
 
     def outcome(self) -> str:
         """Why training stopped and which weights are in use, in a sentence or two."""
-        settings, epoch = self.settings, epoch_text(self.latest.epoch)
-        watched = "validation" if self.problem.validation_rows else "training"
-        reason = {
-            None: f"Paused at epoch {epoch}.",
-            "epochs": "Finished 1 epoch." if epoch == "1" else f"Finished all {epoch} epochs.",
-            "patience": f"Stopped at epoch {epoch}: no better {watched} error for "
-            f"{counted(settings.patience or 0, 'epoch')}.",
-            "rise": f"Stopped at epoch {epoch}: the {watched} error rose over {settings.rise:.0%}.",
-            "goal": f"Reached the goal of {settings.goal} at epoch {epoch}.",
-            "converged": f"Converged at epoch {epoch}: no step lowers the error.",
-            "diverged": f"Training diverged at epoch {epoch}.",
-        }[self.latest.stopped]
-        if self.cursor.seen == self.latest.seen:
-            return reason
-        best = self.problem.validation_rows and self.cursor.seen == self.best_seen
-        kind = "best " if best else "last good " if self.latest.stopped == "diverged" else ""
-        return f"{reason} Using the {kind}weights, from epoch {epoch_text(self.cursor.epoch)}."
+        latest, cursor, _ = self.standing
+        return outcome(latest, cursor, validated=self.problem.validation_rows > 0)
 
     def spacing(self) -> float:
         """The least rows between snapshots: a power of two times the rows of a curve point."""
         seconds = max(_SNAPSHOT_SECONDS, self.latest.nbytes / _SNAPSHOT_BYTES_A_SECOND)
         points = self.rows_in(seconds) / self.history.point_rows
         return self.history.point_rows * 2 ** max(math.ceil(math.log2(points)), 0)
-
-    def _resting_place(self) -> Snapshot:
-        if self.latest.stopped != "diverged":
-            return self.at(self.best_seen) if self.problem.validation_rows else self.latest
-        # After an edit any epoch counts as the best so far, even one on the way to diverging.
-        sound = self.latest.position["best_error"] <= self.history.curve["validation_error"][0]
-        return self.at(self.best_seen) if sound else self._last_good()
-
-    def _last_good(self) -> Snapshot:
-        """The last moment that was better than the start."""
-        engine, data = self.problem.engine(), self.problem.coded("train")
-        picks = self.problem.sample("train", _FIRST_POINT_ROWS)
-        curve, first = self.history.curve, self.latest.position["first_error"]
-        # The curve lags behind the weights, so each likely moment is measured afresh.
-        for seen in curve["seen"][curve["train_error"] < first][::-1]:
-            snapshot = self.at(seen)
-            if engine.measure(snapshot.weights, *data, picks).loss < first * len(picks):
-                return snapshot
-        return self.history.snapshots[0]
 
     def __repr__(self) -> str:
         return f"Run({self.name!r}, {self.problem.architecture}, epoch {self.latest.epoch:g})"

@@ -12,14 +12,16 @@ from bpviz.settings import Settings
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Nothing writes to these arrays."""
-
     weights: np.ndarray
-    moments: np.ndarray  # the optimizer's arrays, each laid out like the weights
+    optimizer_arrays: np.ndarray  # the optimizer's arrays, each laid out like the weights
     memory: Mapping[str, float]  # the optimizer's single numbers
     positions: np.ndarray  # one plan.POSITION
     settings: Settings  # resolved, and in force from here on
     rows: int  # in an epoch
+
+    def __post_init__(self) -> None:
+        for values in self.weights, self.optimizer_arrays, self.positions:
+            values.flags.writeable = False
 
     @property
     def position(self) -> Any:
@@ -46,11 +48,11 @@ class Snapshot:
     @property
     def stopped(self) -> str | None:
         """The name of the rule that ended training here, if one did."""
-        return plan.STOPS[code] if (code := self.position["stopped"]) else None
+        return plan.Stopped._fields[code] if (code := self.position["stopped"]) else None
 
     @property
     def nbytes(self) -> int:
-        return self.weights.nbytes + self.moments.nbytes + 1024
+        return self.weights.nbytes + self.optimizer_arrays.nbytes + 1024
 
     def repositioned(self, **fields: float) -> "Snapshot":
         positions = self.positions.copy()

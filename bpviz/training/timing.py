@@ -14,13 +14,13 @@ _PRODUCTS_PER_SECOND = 5e10
 class Stopwatch:
     def __init__(self) -> None:
         self.seconds = 0.0
-        self.started = 0.0  # when it last ran
+        self._started = 0.0
 
     def __enter__(self) -> None:
-        self.started = time.perf_counter()
+        self._started = time.perf_counter()
 
     def __exit__(self, *_: object) -> None:
-        self.seconds += time.perf_counter() - self.started
+        self.seconds += time.perf_counter() - self._started
 
 
 def seconds_per_row(problem: Problem, settings: Settings) -> float:

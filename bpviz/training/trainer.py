@@ -6,16 +6,17 @@ from contextlib import nullcontext
 
 import numpy as np
 
+from bpviz.engine.engine import kernels
+from bpviz.engine.layout import spans
 from bpviz.errors import Cancelled
 from bpviz.kernels import plan
 from bpviz.kernels.plan import aligned, aligned_copy
-from bpviz.network.engine import kernels
-from bpviz.network.layout import spans
 from bpviz.training.objective import Objective
 from bpviz.training.optimizers import optimizer_of
 from bpviz.training.optimizers.base import State
 from bpviz.training.problem import Coded, Problem
 from bpviz.training.recipe import recipe_for
+from bpviz.training.shortcuts import with_first_sums_made
 from bpviz.training.snapshot import Snapshot
 from bpviz.training.threads import in_parallel, serial_blas
 
@@ -38,14 +39,15 @@ class Trainer:
         )
         self.positions, self.memory = start.positions.copy(), start.memory
         self.weights = aligned_copy(start.weights, problem.dtype)
-        self.moments = aligned_copy(start.moments, problem.dtype)
+        self.optimizer_arrays = aligned_copy(start.optimizer_arrays, problem.dtype)
         parts = int(self.recipes[0].parts)
         self.gradients = aligned((parts, problem.layout.size), problem.dtype)
-        layers = engine.layers.copy()
-        layers[1].train_weights &= not self.recipes[0].sliced  # slices see to those themselves
+        self.work, own = engine.work(parts), engine.layers
+        if self.recipes[0].shortcut == plan.Shortcut.shared_inputs:
+            own = with_first_sums_made(own)
         self._net = (
-            layers, spans(layers), self.weights, self.moments, self.gradients,
-            engine.work(parts),
+            engine.layers, own, spans(own), self.weights, self.optimizer_arrays, self.gradients,
+            self.work,
         )  # fmt: skip
         self._data = problem.coded("train")
         self._order = np.full(problem.rows + 1, -1)
@@ -65,8 +67,10 @@ class Trainer:
 
     def snapshot(self) -> Snapshot:
         weights = aligned_copy(self.weights, self.weights.dtype)
-        moments, positions = self.moments.copy(), self.positions.copy()
-        return Snapshot(weights, moments, self.memory, positions, self.settings, self.problem.rows)
+        optimizer_arrays, positions = self.optimizer_arrays.copy(), self.positions.copy()
+        return Snapshot(
+            weights, optimizer_arrays, self.memory, positions, self.settings, self.problem.rows
+        )
 
     def advance(self, until: int, interrupted: Interrupt = never) -> np.ndarray:
         """Make whole updates until `until` rows have been seen. Returns new points of the curve."""
@@ -85,7 +89,7 @@ class Trainer:
         if self.optimizer.step:
             return np.arange(recipe.rows)
         kernels().shuffled(self.recipes, int(position.epoch), self._order)
-        return self._order[: recipe.rows][position.offset :][: recipe.batch].copy()
+        return self._order[: recipe.rows][position.offset :][: recipe.batch_size].copy()
 
     def update_on(self, batch: Coded) -> np.ndarray:
         """Make the next per-batch update on these rows, which are as many as `upcoming` gives."""
@@ -114,7 +118,9 @@ class Trainer:
         objective, position, free = self._objective, self.positions[0], self._objective.free
         objective.interrupted = interrupted
         before = State(
-            self.weights[free].astype(float), self.moments[:, free].astype(float), self.memory
+            self.weights[free].astype(float),
+            self.optimizer_arrays[:, free].astype(float),
+            self.memory,
         )
         try:
             with np.errstate(all="ignore"):  # overflow shows as divergence
@@ -122,11 +128,11 @@ class Trainer:
                 measured = objective.measure((after or before).w, with_gradient=True)
         except Cancelled:
             return self._curve[:0]
-        self.weights[free], self.moments[:, free], self.memory = after or before
+        self.weights[free], self.optimizer_arrays[:, free], self.memory = after or before
         position.loss_sum, position.hits = measured.loss, measured.hits
         position.rate = self.memory.get("rate", math.nan)
         position.offset = position.counted = 0  # a per-batch method may have stopped mid-epoch
         points = self._loop(self._data, self._order, self.seen + 1)
         if after is None and not position.stopped:
-            position.stopped = plan.CONVERGED
+            position.stopped = plan.Stopped.converged
         return points

@@ -9,17 +9,17 @@ from typing import Any
 from bpviz.data.table import Progress
 from bpviz.errors import Cancelled
 
-# While a network trains, a job that repeats rests this many times as long as it ran.
+# While a network trains, a task that repeats rests this many times as long as it ran.
 _REST = 12
 _LONGEST_REST = 3.0
 
 
 @dataclass(eq=False)
-class Job:
+class Task:
     work: Callable[[Progress], Any]
     done: Callable[[Any], None]
     failed: Callable[[Exception], None] | None = None
-    title: str = ""  # a job with a title shows its progress, and can be cancelled
+    title: str = ""  # a task with a title shows its progress, and can be cancelled
     vital: bool = False  # it writes the user's file, so it always finishes
     rest: float = 0.0  # the least seconds between repeats during training
     share: float = 0.0
@@ -40,12 +40,12 @@ class Job:
 
 
 class Background:
-    """Each key has at most one job running and one waiting: only the newest request matters."""
+    """Each key has at most one task running and one waiting: only the newest request matters."""
 
     def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(8, "bpviz-job")
-        self._running: dict[Hashable, tuple[Job, Future]] = {}
-        self._waiting: dict[Hashable, Job] = {}
+        self._pool = ThreadPoolExecutor(8, "bpviz-task")
+        self._running: dict[Hashable, tuple[Task, Future]] = {}
+        self._waiting: dict[Hashable, Task] = {}
         self._rested: dict[Hashable, float] = {}
         self.sparing = False  # leave the processor to training
 
@@ -57,15 +57,15 @@ class Background:
         return key in self._running or key in self._waiting
 
     @property
-    def shown(self) -> Job | None:
-        """The job whose progress the user should see."""
+    def shown(self) -> Task | None:
+        """The task whose progress the user should see."""
         return next((j for j, _ in self._running.values() if j.title and not j.cancelled), None)
 
-    def submit(self, key: Hashable, job: Job, at_once: bool = False) -> None:
-        """With `at_once`, the running job is abandoned and not waited for."""
+    def submit(self, key: Hashable, task: Task, at_once: bool = False) -> None:
+        """With `at_once`, the running task is abandoned and not waited for."""
         if at_once:
             self.cancel(key)
-        self._waiting[key] = job
+        self._waiting[key] = task
         self._start()
 
     def cancel(self, key: Hashable) -> None:
@@ -76,33 +76,35 @@ class Background:
             self._running[key][0].cancelled = True
 
     def deliver(self) -> None:
-        """Hand over results. The error of a job with no `failed` is raised here."""
-        for key, (job, future) in list(self._running.items()):
-            if not future.done() or self._running.pop(key, None) is None or job.cancelled:
+        """Hand over results. The error of a task with no `failed` is raised here."""
+        for key, (task, future) in list(self._running.items()):
+            if not future.done() or self._running.pop(key, None) is None or task.cancelled:
                 continue
             self._rested[key] = time.monotonic() + max(
-                min(_REST * job.seconds, _LONGEST_REST), job.rest
+                min(_REST * task.seconds, _LONGEST_REST), task.rest
             )
             if (error := future.exception()) is None:
-                job.done(future.result())
-            elif job.failed and isinstance(error, Exception):
-                job.failed(error)
+                task.done(future.result())
+            elif task.failed and isinstance(error, Exception):
+                task.failed(error)
             else:
                 raise error
         self._start()
 
     def close(self) -> None:
-        for job, _ in self._running.values():
-            job.cancelled = not job.vital
+        for task, _ in self._running.values():
+            task.cancelled = not task.vital
         self._pool.shutdown()
-        for job in self._waiting.values():
-            if job.vital:
-                job.run()
+        for task in self._waiting.values():
+            if task.vital:
+                task.run()
         self._waiting.clear()
         self._running.clear()
 
     def _start(self) -> None:
-        for key, job in list(self._waiting.items()):
-            resting = self.sparing and not job.title and time.monotonic() < self._rested.get(key, 0)
+        for key, task in list(self._waiting.items()):
+            resting = (
+                self.sparing and not task.title and time.monotonic() < self._rested.get(key, 0)
+            )
             if key not in self._running and not resting:
-                self._running[key] = job, self._pool.submit(self._waiting.pop(key).run)
+                self._running[key] = task, self._pool.submit(self._waiting.pop(key).run)

@@ -4,16 +4,16 @@ import time
 from collections.abc import Callable
 
 from bpviz.analysis.diagnosis import Finding, diagnose
-from bpviz.analysis.diagram import exists
+from bpviz.analysis.naming import exists
 from bpviz.errors import BpvizError
 from bpviz.project import Project
 from bpviz.project.saving import Saved
 from bpviz.training.run import Run
-from bpviz.workbench.background import Background, Job
+from bpviz.workbench.background import Background, Task
 from bpviz.workbench.editor import Editor
-from bpviz.workbench.keeper import Keeper
+from bpviz.workbench.playback import Playback
 from bpviz.workbench.state import Selection, State, View
-from bpviz.workbench.transport import Transport
+from bpviz.workbench.storage import Storage
 from bpviz.workbench.warmup import Warmup
 
 _DIAGNOSIS_SECONDS = 1.0
@@ -22,16 +22,16 @@ _DIAGNOSIS_SECONDS = 1.0
 class Workbench:
     def __init__(self, project: Project) -> None:
         self.state = State(project, row=int(project.current.dataset.rows["train"][0]))
-        self.jobs = Background()
+        self.tasks = Background()
         self.warmup = Warmup()
-        self.transport = Transport(self.state, self.is_ready)
-        self.editor = Editor(self.state, self.transport, self.jobs)
-        self.keeper = Keeper(self.editor)
+        self.playback = Playback(self.state, self.is_ready)
+        self.editor = Editor(self.state, self.playback, self.tasks)
+        self.storage = Storage(self.editor)
         self._diagnosed: object = None
         self._diagnosed_at = 0.0
         self.closed = False
         self.rescued: list[Saved] = []  # where closing put work that it could not autosave
-        self.keeper.introduce()
+        self.storage.introduce()
 
     def is_ready(self) -> bool:
         return self.warmup.is_ready(self.state.run.problem.dtype)
@@ -60,9 +60,9 @@ class Workbench:
 
     def view(self) -> View:
         state, run = self.state, self.state.run
-        latest = run.latest
+        latest, cursor, _ = run.standing
         return View(
-            run, run.chosen or latest, latest, state.selection, state.row, self.transport.training,
+            run, cursor, latest, state.selection, state.row, self.playback.training,
             self.is_ready(), state.revision,
         )  # fmt: skip
 
@@ -70,21 +70,21 @@ class Workbench:
         """Stop and join every thread. Safe to call twice."""
         if not self.closed:
             self.closed = True
-            self.transport.pause()
+            self.playback.pause()
             self.warmup.close()
             try:
-                self.jobs.close()
+                self.tasks.close()
             finally:  # a last save that fails must still leave the work to be recovered
-                self.rescued = self.keeper.close()
+                self.rescued = self.storage.close()
 
     def _collect(self) -> None:
         if error := self.warmup.error:
             self.warmup.error = None
             raise error
-        self.transport.tick()
-        self.jobs.sparing = self.transport.training
-        self.jobs.deliver()
-        self.keeper.tick()
+        self.playback.tick()
+        self.tasks.sparing = self.playback.training
+        self.tasks.deliver()
+        self.storage.tick()
         if self.is_ready():
             self._measure_start(self.state.run)
             self._diagnose(self.state.run)
@@ -94,21 +94,21 @@ class Workbench:
         if (
             len(run.history.curve)
             or run.latest.seen
-            or self.transport.training
-            or self.jobs.has("start")
+            or self.playback.training
+            or self.tasks.has("start")
         ):
             return
         first, copy = run.latest, run.branch(run.latest, run.name)
 
         def done(_: None) -> None:
-            if run.latest is first and not self.transport.training:
-                run.history, run.latest = copy.history, copy.latest
+            if run.latest is first and not self.playback.training:
+                run.take_start_from(copy)
 
-        self.jobs.submit("start", Job(lambda _: copy.measure_start(), done))
+        self.tasks.submit("start", Task(lambda _: copy.measure_start(), done))
 
     def _diagnose(self, run: Run) -> None:
         latest, now = run.latest, time.monotonic()
-        too_soon = self.transport.training and now < self._diagnosed_at + _DIAGNOSIS_SECONDS
+        too_soon = self.playback.training and now < self._diagnosed_at + _DIAGNOSIS_SECONDS
         if not latest.seen or too_soon or self._diagnosed == (run, latest):
             return
         self._diagnosed, self._diagnosed_at = (run, latest), now
@@ -117,16 +117,16 @@ class Workbench:
             if run is self.state.run:
                 self._report(run, findings)
 
-        self.jobs.submit("diagnosis", Job(lambda _: diagnose(run), done))
+        self.tasks.submit("diagnosis", Task(lambda _: diagnose(run), done))
 
     def _report(self, run: Run, findings: list[Finding]) -> None:
         state, had = self.state, self.state.findings
         state.findings = tuple(findings)
         state.revision += bool(had or findings)
-        if findings and not state.rewound:
+        if findings and not state.run.rewound:
             first, diverged = findings[0], run.latest.stopped == "diverged"
             words = f"{run.outcome()} {first.sentence}" if run.latest.stopped else first.sentence
             action = (first.action, lambda: self.editor.remedy(first))
             state.say(words, "error" if diverged else "warning", action)
         elif had and state.status.tone == "warning":
-            state.say("Training. Space pauses." if self.transport.training else run.outcome())
+            state.say("Training. Space pauses." if self.playback.training else run.outcome())

@@ -10,28 +10,24 @@ from pathlib import Path
 from typing import Any
 
 from bpviz.analysis.diagnosis import Finding, apply_remedy
-from bpviz.analysis.diagram import Weight
-from bpviz.analysis.walkthrough.walk import Walk
+from bpviz.analysis.naming import Weight
 from bpviz.data.table import Progress
 from bpviz.data.wording import listed
 from bpviz.errors import InputError
+from bpviz.jobs.changing import coded_ahead, needs_new_dataset, with_new_dataset
+from bpviz.jobs.transferring import on_other_data
 from bpviz.project import Source
-from bpviz.settings import Settings, label, place
+from bpviz.settings import Settings, label
+from bpviz.teaching.walkthrough.walk import Walk
 from bpviz.training import changes
 from bpviz.training.defaults import resolve
+from bpviz.training.restarting import restarted
+from bpviz.training.revising import outdated, revised
 from bpviz.training.run import Run
 from bpviz.training.snapshot import epoch_text
-from bpviz.workbench.background import Background, Job
-from bpviz.workbench.restarting import (
-    coded_ahead,
-    needs_new_dataset,
-    restarted,
-    with_changes,
-    with_new_dataset,
-)
+from bpviz.workbench.background import Background, Task
+from bpviz.workbench.playback import Playback
 from bpviz.workbench.state import State
-from bpviz.workbench.transferring import on_other_data
-from bpviz.workbench.transport import Transport
 from bpviz.workbench.undo import UndoStack
 
 # Raising one of these on a finished run lets that same run go on.
@@ -40,8 +36,8 @@ _APPLIED = "one update by hand"
 
 
 class Editor:
-    def __init__(self, state: State, transport: Transport, jobs: Background) -> None:
-        self.state, self.transport, self.jobs = state, transport, jobs
+    def __init__(self, state: State, playback: Playback, tasks: Background) -> None:
+        self.state, self.playback, self.tasks = state, playback, tasks
         self.history = UndoStack(state)
         self._pending: dict[str, Any] = {}
         self._pending_for: Run | None = None
@@ -49,16 +45,16 @@ class Editor:
     def change(self, **given: Any) -> None:
         """Change settings. Training settings take effect at the cursor; others restart."""
         state, run = self.state, self.state.run
-        if self.jobs.has("data") and self._pending_for is run:  # build on what is being prepared
+        if self.tasks.has("data") and self._pending_for is run:  # build on what is being prepared
             given = self._pending | given
-        asked = with_changes(run.asked, given)
+        asked = revised(run.asked, **given)
         wanted = given
         given = {name: getattr(asked, name) for name in asked.differing(run.asked)}
-        self.jobs.cancel("data")
+        self.tasks.cancel("data")
         if not given:
             return
         text = "change " + ", ".join(label(name).lower() for name in given if name in wanted)
-        live = run.latest.updates > 0 and all(place(name).group == "training" for name in given)
+        live = run.latest.updates > 0 and not outdated(run.asked, asked).run
         before, source = run.cursor.settings, state.project.source
         if live and self._can_go_on(asked, given):
             self._change_in_mid_run(given, text)
@@ -69,13 +65,13 @@ class Editor:
             )
             return
         else:
-            self.adopt(restarted(self._untrained(), asked), text)
+            self.adopt(restarted(run, asked), text)
         if "optimizer" in wanted:
             self._tell_of_the_rate(before, wanted)
 
     def use_on(self, path: Path, reading: Settings, failed: Callable[[Exception], None]) -> None:
         """Go on with the network at the cursor on other data, as a new run."""
-        self.transport.pause()
+        self.playback.pause()
         run, source = self.state.run, self.state.project.source
 
         def make(report: Progress) -> tuple[Run, Source]:
@@ -94,14 +90,14 @@ class Editor:
         """Start again from the same first weights, for a fair comparison."""
         run = self.state.run
         if run.latest.updates:
-            self.adopt(restarted(self._untrained(), run.asked), "reset")
-        self.transport.pause()
+            self.adopt(restarted(run, run.asked), "reset")
+        self.playback.pause()
 
     def adopt(self, run: Run, text: str, source: Source | None = None) -> None:
         """Make a new run current. It takes the place of one that has not been trained."""
-        self.transport.pause()
+        self.playback.pause()
         project, old = self.state.project, self.state.run
-        spare = self._is_spare(old)
+        spare = not old.own_updates  # so replacing it loses no training
         run.name = old.name if spare else project.fresh_name()
         with self._undoable(text):
             self.state.switch(lambda: project.add(run, source, old if spare else None))
@@ -114,7 +110,7 @@ class Editor:
         )
 
     def set_weights(self, values: Mapping[Weight, float]) -> None:
-        self.transport.pause()
+        self.playback.pause()
         run = self.state.run
         weights = run.cursor.weights.copy()
         for weight, value in values.items():
@@ -128,7 +124,7 @@ class Editor:
     def apply(self, walk: Walk) -> None:
         """Make exactly the update that a walk shows."""
         run, step = self.state.run, walk.step
-        if self.transport.training or step.start is not run.cursor:
+        if self.playback.training or step.start is not run.cursor:
             raise InputError("The network has moved on since that update was worked out.")
         if walk.held_out and step.includes_row:
             raise InputError(
@@ -143,7 +139,8 @@ class Editor:
             updated.amend(step.end, _APPLIED)
         in_place = run.cursor is run.latest and not run.latest.stopped
         if in_place:
-            updated.stopwatch, project = run.stopwatch, self.state.project
+            updated.take_over_from(run)
+            project = self.state.project
             with self._undoable("apply an update"):
                 self.state.switch(lambda: project.add(updated, None, run))
         else:
@@ -154,12 +151,12 @@ class Editor:
         self.state.say(words, "good")
 
     def remedy(self, finding: Finding) -> None:
-        self.transport.pause()
+        self.playback.pause()
         self.adopt(apply_remedy(self.state.run, finding, ""), finding.action.lower())
-        self.transport.train()
+        self.playback.train()
 
     def choose(self, run: Run) -> None:
-        self.transport.pause()
+        self.playback.pause()
         self.state.switch(lambda: setattr(self.state.project, "current", run))
         self.show(run, True)
         self.state.say(
@@ -211,7 +208,7 @@ class Editor:
                 raise error
             refused(error)
 
-        self.jobs.submit("data", Job(make, done, failed, "Preparing the data"), at_once=True)
+        self.tasks.submit("data", Task(make, done, failed, "Preparing the data"), at_once=True)
 
     def _tell_of_the_rate(self, before: Settings, given: Mapping[str, Any]) -> None:
         """A typed rate stays with another method, and an automatic one follows it. Either way
@@ -231,8 +228,8 @@ class Editor:
         self.state.say(said, action=offer or self.state.status.action)
 
     def _settle(self) -> None:
-        self.jobs.cancel("data")
-        self.transport.pause()
+        self.tasks.cancel("data")
+        self.playback.pause()
 
     @contextmanager
     def _undoable(self, text: str) -> Iterator[None]:
@@ -244,15 +241,6 @@ class Editor:
         """A copy of the current run that ends at the cursor, and is free to go on."""
         run = self.state.run
         return run.branch(run.cursor.repositioned(stopped=0), run.name)
-
-    def _untrained(self) -> Run:
-        run = self.state.run
-        return run.branch(run.first, run.name)
-
-    def _is_spare(self, run: Run) -> bool:
-        """Whether replacing a run loses no training."""
-        by_hand = any(change.text == _APPLIED for change in run.history.changes)
-        return not run.latest.updates or not (run.stopwatch.seconds or by_hand)
 
     def _can_go_on(self, asked: Settings, given: dict[str, Any]) -> bool:
         """A method that needs another loss has to start again."""
@@ -267,10 +255,10 @@ class Editor:
 
     def _change_in_mid_run(self, given: dict[str, Any], text: str) -> None:
         state = self.state
-        with self.transport.held():
+        with self.playback.held():
             run = state.run
             goes_on = given.keys() <= _LIMITS and run.latest.stopped != "diverged"
-            if state.rewound or (run.latest.stopped and not goes_on):
+            if state.run.rewound or (run.latest.stopped and not goes_on):
                 branch = self._at_cursor()
                 branch.change(**given)
                 self.adopt(branch, text)

@@ -10,11 +10,13 @@ _NEW_LAYER = 4
 
 def edited_layers(architecture: Architecture, action: str, position: int) -> dict[str, Any]:
     """The settings after one of grow, shrink, remove or insert. Steps widen as a layer does."""
-    layers = [layer for layer in architecture.layers[:-1] if layer.kind != "flatten"]
+    layers = [layer for layer in architecture.layers[:-1] if layer.word]
     words = [layer.word for layer in layers]
-    functions: list[str | None] = [layer.activation if layer.inputs else None for layer in layers]
+    functions: list[str | None] = [
+        layer.activation if layer.has_weights else None for layer in layers
+    ]
     if action == "insert":
-        dense = [layer for layer in layers if layer.kind == "dense"]
+        dense = [layer for layer in layers if not layer.is_picture]
         words.insert(position, str(dense[-1].units if dense else _NEW_LAYER))
         functions.insert(position, next(filter(None, functions), None))
     else:

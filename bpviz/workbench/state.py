@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from bpviz.analysis.diagnosis import Finding
-from bpviz.analysis.diagram import Neuron, Weight
+from bpviz.analysis.naming import Neuron, Weight
 from bpviz.model import Model
 from bpviz.project import Project
 from bpviz.training.run import Run
@@ -54,7 +54,6 @@ class State:
     row: int = 0
     status: Status = field(default_factory=Status)
     findings: tuple[Finding, ...] = ()
-    rewound: bool = False  # the user, and not the end of training, moved the cursor
     revision: int = 0  # counts changes that no other field of a View shows
 
     @property
@@ -77,7 +76,7 @@ class State:
         if self.run is before:
             return
         before.release()
-        self.findings, self.rewound = (), False
+        self.findings = ()
         if self.run.problem.architecture != before.problem.architecture:
             self.selection = None
         if self.run.dataset is not before.dataset:

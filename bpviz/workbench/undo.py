@@ -1,11 +1,11 @@
 """Undo and redo. It takes back what was done by hand, and never throws training away."""
 
-import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from bpviz.project import Project
 from bpviz.settings import Settings
+from bpviz.training.run import Run
 from bpviz.workbench.state import State
 
 _DEPTH = 50
@@ -17,7 +17,8 @@ class _Entry:
     project: Project
     asked: Settings
     path: Path | None
-    moment: float
+    # Each run's own updates just after the change, which tells what has been trained since.
+    updates: dict[Run, int] = field(default_factory=dict)
 
 
 class UndoStack:
@@ -36,19 +37,13 @@ class UndoStack:
 
     def now(self, text: str) -> _Entry:
         state = self.state
-        return _Entry(
-            text,
-            state.project.copy(),
-            state.run.asked,
-            state.path,
-            time.perf_counter(),
-        )
+        return _Entry(text, state.project.copy(), state.run.asked, state.path)
 
     def push(self, before: _Entry, new_project: bool = False) -> None:
         """Call once the change has succeeded, with what `now` gave before it."""
         if new_project:  # only the last project is kept, since each holds its data and history
             self._past = []
-        self._past, self._future = [*self._past[1 - _DEPTH :], before], []
+        self._past, self._future = [*self._past[1 - _DEPTH :], self._settled(before)], []
 
     def undo(self) -> None:
         self._move(self._past, self._future, "Undid")
@@ -60,11 +55,10 @@ class UndoStack:
         if not source:
             return
         state, entry = self.state, source.pop()
-        destination.append(self.now(entry.text))
-        project = entry.project
+        leaving, project = self.now(entry.text), entry.project
         if project.lineage is state.project.lineage:
             for run, data in state.project.sources.items():
-                trained_since = run.stopwatch.started > entry.moment
+                trained_since = run.own_updates > entry.updates.get(run, 0)
                 if run not in project.sources and trained_since:
                     if run.name in [other.name for other in project.runs]:
                         run.name = project.fresh_name()
@@ -76,4 +70,8 @@ class UndoStack:
         changed = entry.asked.differing(run.asked)
         if changed and not run.latest.stopped:  # a setting that was changed in mid-run
             run.change(**{name: getattr(entry.asked, name) for name in changed})
+        destination.append(self._settled(leaving))
         state.say(f"{verb}: {entry.text}.")
+
+    def _settled(self, entry: _Entry) -> _Entry:
+        return replace(entry, updates={run: run.own_updates for run in self.state.project.runs})

@@ -4,8 +4,8 @@ import subprocess
 import threading
 from contextlib import suppress
 
-from bpviz.kernels import cache
-from bpviz.network.engine import kernels
+from bpviz.engine.engine import kernels
+from bpviz.kernels.machine import cache
 from bpviz.training.threads import serial_blas
 
 # Importing Numba takes the GIL in turns with the window, so the first frame goes ahead.

@@ -5,9 +5,9 @@ import bpviz
 from bpviz.analysis.diagnosis import apply_remedy, diagnose
 from bpviz.analysis.scores import held_out, scores
 from bpviz.data.examples import EXAMPLES
+from bpviz.jobs.opening import new_project
 from bpviz.model import Model
 from bpviz.settings import make_settings
-from bpviz.workbench.opening import new_project
 
 RANDOM = np.random.default_rng(0)
 WIDE, PLANE = RANDOM.normal(size=(300, 20)), RANDOM.normal(size=(1000, 2))

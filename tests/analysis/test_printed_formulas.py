@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import bpviz
-from bpviz.analysis.diagram import Weight
-from bpviz.analysis.walkthrough import Explanation
-from bpviz.analysis.walkthrough.document import Digits, Formula, plain_page
-from bpviz.analysis.walkthrough.explanation import page_of
-from bpviz.analysis.walkthrough.focus import Focus
+from bpviz.analysis.naming import Weight
+from bpviz.teaching.walkthrough import Explanation
+from bpviz.teaching.walkthrough.document import Digits, Formula, plain_page
+from bpviz.teaching.walkthrough.explanation import page_of
+from bpviz.teaching.walkthrough.focus import Focus
 from bpviz.training.optimizers import OPTIMIZERS
 from tests.analysis.markup import evaluated
 
@@ -20,6 +20,7 @@ NETWORKS = [
     {"activation": "tanh", "optimizer": "momentum", "loss": "squared"},
     {"activation": "relu", "optimizer": "adam", "hidden": "20,9", "weight_decay": 0.1},
     {"activation": "leaky_relu", "output_activation": "sigmoid", "bias": False},
+    {"activation": "gelu", "hidden": "4,3"},
     {"activation": "softsign", "output_activation": "linear", "loss": "sum_squared"},
     {"activation": "sigmoid", "optimizer": "sgd", "rule": "rashid"},
     {**DIGITS, "hidden": "conv3x3,meanpool2,5"},
@@ -104,10 +105,10 @@ def test_an_optimizers_formula_gives_its_step(optimizer):
     at, start = focus.weight.position(walk.architecture), walk.step.start
     names = {"η": 0.05, "g": walk.step.gradient[at], "t": start.updates + 1}
     if optimizer == "momentum":
-        names |= {"m": walk.settings.momentum, "v": start.moments[0, at]}
+        names |= {"m": walk.settings.momentum, "v": start.optimizer_arrays[0, at]}
     elif optimizer == "adam":  # Kingma and Ba's constants
         names |= {"β1": 0.9, "β2": 0.999, "ε": 1e-8}
-        names["m"], names["v"] = start.moments[:, at]
+        names["m"], names["v"] = start.optimizer_arrays[:, at]
     for equation in formulas(page, True)[0].split(",  "):
         name, value = re.split(" = | ← ", equation)
         names[name] = evaluated(value, **names)

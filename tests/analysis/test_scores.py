@@ -84,7 +84,9 @@ def test_degrees_are_measured_along_the_earth():
 
 def test_undefined_scores_are_null_and_empty_splits_are_left_out():
     run = bpviz.train("example:hagan")
-    broken = replace(run.model, weights=run.model.weights * np.nan)
+    broken = replace(
+        run.model, network=replace(network := run.model.network, weights=network.weights * np.nan)
+    )
     result = scores(broken, run.project.current.dataset)
     assert list(result) == ["train"]
     assert json.loads(json.dumps(result, allow_nan=False))["train"]["rmse"] is None

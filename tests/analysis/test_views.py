@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import bpviz
-from bpviz.analysis.diagram import Neuron, Weight, make_diagram
-from bpviz.analysis.fit import answers, grid_over, sample_of
 from bpviz.analysis.landscape import error_surface, gradient_sizes, most_travelled, weight_paths
+from bpviz.analysis.naming import Neuron, Weight
 from bpviz.analysis.pictures import backward_query, framed, framing_of, raw_pixels, read_picture
+from bpviz.analysis.probing import grid_over, sample_of
+from bpviz.drawing.diagram import make_diagram
 
 
 def ignore(_):
@@ -19,22 +20,24 @@ def test_a_folded_layer_keeps_the_selection_and_true_values():
     model = trained.model
     weakest = int(np.abs(trained.weights[0]).sum(axis=1).argmin())
     diagram = make_diagram(
-        model.architecture, model.encoder, model.weights, 8, [Neuron(1, weakest)]
+        model.network.architecture, model.encoder, model.network.weights, 8, [Neuron(1, weakest)]
     )
     hidden = diagram.stacks[1]
     assert (weakest in hidden.shown, hidden.folded) == (True, 43)
-    assert np.array_equal(diagram.edges(model.weights)[1], trained.weights[1][:, hidden.shown])
+    assert np.array_equal(
+        diagram.edges(model.network.weights)[1], trained.weights[1][:, hidden.shown]
+    )
 
 
 def test_the_decision_map_agrees_with_predict_and_hides_test_rows():
     trained = bpviz.train("example:moons")
     dataset = trained.project.current.dataset
-    grid = grid_over(dataset, (1, 0), 9, "float32")
+    grid = grid_over(dataset, (1, 0), 9)
     rows = [(x1, x2) for x1 in grid.axes[1] for x2 in grid.axes[0]]
     np.testing.assert_allclose(
-        answers(trained.model, grid.coded), trained.probabilities(rows), atol=1e-6
+        trained.model.predict(grid.rows).values, trained.probabilities(rows), atol=1e-6
     )
-    assert not set(sample_of(dataset, "float32").rows) & set(trained.rows["test"])
+    assert not set(sample_of(dataset).rows.rows) & set(trained.rows["test"])
 
 
 def test_paths_run_from_the_first_weights_to_the_last():

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import bpviz
-from bpviz.analysis.diagram import Weight
-from bpviz.analysis.walkthrough import Explanation
-from bpviz.analysis.walkthrough.document import plain_page
-from bpviz.analysis.walkthrough.walk import walk_row
+from bpviz.analysis.naming import Weight
+from bpviz.teaching.walkthrough import Explanation
+from bpviz.teaching.walkthrough.document import plain_page
+from bpviz.teaching.walkthrough.walk import walk_row
 from bpviz.training.optimizers import OPTIMIZERS
 from bpviz.training.trainer import Trainer
 

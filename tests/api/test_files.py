@@ -7,6 +7,7 @@ import pytest
 
 import bpviz
 from bpviz.errors import InputError
+from bpviz.jobs.predicting import with_predictions
 from bpviz.workbench.typed import typed_row
 
 
@@ -74,5 +75,5 @@ def test_a_typed_date_must_be_certain(data):
 
 def test_predicting_a_prediction_file_keeps_both_answers():
     run = bpviz.train("example:sine", epochs=1)
-    once = run.model.with_predictions(run.project.source.table)
-    assert run.model.with_predictions(once).names[-2:] == ("earlier predicted y", "predicted y")
+    once = with_predictions(run.model, run.project.source.table)
+    assert with_predictions(run.model, once).names[-2:] == ("earlier predicted y", "predicted y")

@@ -9,7 +9,8 @@ import bpviz
 from bpviz.data.examples import EXAMPLES
 from bpviz.settings import make_settings
 from bpviz.training.optimizers import OPTIMIZERS
-from bpviz.training.presets import PRESETS, with_preset
+from bpviz.training.presets import PRESETS
+from bpviz.training.revising import with_preset
 from tests.training.samples import classes, quantities
 
 # The least accuracy or R², on the test rows where there are any.

@@ -14,6 +14,7 @@ import bpviz
 from bpviz.data.reading import read_table, read_text, table_from
 from bpviz.data.writing import write_table
 from bpviz.errors import InputError
+from bpviz.jobs.predicting import with_predictions
 from bpviz.settings import Settings, make_settings
 from bpviz.workbench.typed import texts_of, typed_row
 
@@ -41,7 +42,7 @@ def texts(table, at=1):
 def predicted(run, path):
     file = io.BytesIO()
     table = read_table(path, Settings(), like=run.model.encoder.like)
-    write_table(run.model.with_predictions(table), file)
+    write_table(with_predictions(run.model, table), file)
     return file.getvalue().decode().splitlines()
 
 

@@ -99,11 +99,13 @@ def test_class_codings_decode_and_give_probabilities(settings, first_row):
     dataset = prepared(table(a=A, y=np.where(np.arange(200) % 2, 2, 10)), **ALL, **settings)
     encoder, targets = dataset.encoder, dataset.targets("train")
     assert encoder.classes == ("2", "10") and targets[0].tolist() == first_row
-    assert np.array_equal(encoder.decode(targets), dataset.actual("train"))
+    assert np.array_equal(encoder.decode(targets).argmax(axis=1), dataset.actual("train"))
     outputs = noise(0, 200, len(first_row)) * 2
-    shares = encoder.probabilities(outputs)
+    shares = encoder.decode(outputs)
     assert shares.min() >= 0 and shares.sum(axis=1) == pytest.approx(1)
-    assert np.array_equal(shares.argmax(axis=1), encoder.decode(outputs))
+    middle = (encoder.low + encoder.high) / 2
+    winners = outputs[:, 0] > middle if encoder.single else outputs.argmax(axis=1)
+    assert np.array_equal(shares.argmax(axis=1), winners)
 
 
 def test_quantities_fit_a_bounded_output_and_wrong_codings_are_refused():

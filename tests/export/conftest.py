@@ -10,9 +10,11 @@ import pytest
 from bpviz.data.encoder import Encoder
 from bpviz.data.features import Feature, Source
 from bpviz.data.table import Column, Table
+from bpviz.engine.fixed import FixedNetwork
+from bpviz.engine.layout import layout_of
 from bpviz.model import Model
+from bpviz.network.activations import HIDDEN_ACTIVATIONS
 from bpviz.network.architecture import build_architecture
-from bpviz.network.layout import layout_of
 
 HOSTILE = (
     "say \"hi\" 'there'",
@@ -37,17 +39,14 @@ class Case:
 
     @property
     def answers(self):
-        outputs = self.model.outputs(self.table)
-        if self.model.encoder.classes:
-            return self.model.probabilities(outputs)
-        return self.model.encoder.decode(outputs)
+        return self.model.predict(self.table).values
 
     @property
     def classes(self):
         encoder = self.model.encoder
         if not encoder.classes:
             return None
-        return [encoder.classes[i] for i in encoder.decode(self.model.outputs(self.table))]
+        return [encoder.classes[i] for i in self.model.predict(self.table).predicted]
 
     @property
     def rows(self):
@@ -60,7 +59,9 @@ class Case:
 
     def check(self, answers, classes):
         model = self.model
-        rounding = model.weights.dtype == np.float32 or model.architecture.convolutional
+        rounding = (
+            model.network.weights.dtype == np.float32 or model.network.architecture.convolutional
+        )
         unit = np.abs(model.encoder.target_scale or 1)
         assert np.shape(answers) == self.answers.shape
         assert (np.ptp(self.answers, axis=0) / unit).max() > 0.01, "the rows tell nothing apart"
@@ -118,7 +119,8 @@ def make_case(
         *sizes, hidden, activations[:-1], activations[-1], bias, encoder.image
     )
     values = random.normal(0, 0.5, architecture.weight_count)
-    model = Model(encoder, architecture, layout_of(architecture).expand(values, dtype), origin)
+    network = FixedNetwork(architecture, layout_of(architecture).expand(values, dtype))
+    model = Model(encoder, network, origin)
     return Case(model, Table("rows", tuple(column_of(source, random) for source in sources)))
 
 
@@ -142,7 +144,8 @@ MIXED = [
 ]
 MAP = [Source("north", "number", low=4864745.1, high=4864745.9, typical=4864745.5), PLAIN[0]]
 PIXELS = numbers(*(f"p{n}" for n in range(12 * 15)))
-EVERY_ACTIVATION = ["relu", "leaky_relu", "softsign", "linear", "tanh", "sigmoid", "linear"]
+EVERY_ACTIVATION = [*reversed(HIDDEN_ACTIVATIONS), "linear"]
+EVERY_LAYER = ["9"] * len(HIDDEN_ACTIVATIONS)
 
 # name: sources, hidden layers, activations, and the rest of make_case's arguments
 DENSE = {
@@ -154,8 +157,8 @@ DENSE = {
     ),
     "soft": (PLAIN, ["4"], ["sigmoid"] * 2, {"classes": ABC, "low": 0.01, "high": 0.99}),
     "negative_shares": (PLAIN, [], ["linear"], {"classes": ABC, "bias": False}),
-    "activations": (PLAIN, ["9"] * 6, EVERY_ACTIVATION, quantities("u", "v")),
-    "activations32": (PLAIN, ["9"] * 6, EVERY_ACTIVATION, quantities("u") | {"dtype": "float32"}),
+    "activations": (PLAIN, EVERY_LAYER, EVERY_ACTIVATION, quantities("u", "v")),
+    "activations32": (PLAIN, EVERY_LAYER, EVERY_ACTIVATION, quantities("u") | {"dtype": "float32"}),
     "mixed": (MIXED, ["6"], ["tanh", "linear"], quantities("u", "v", "w") | {"bias": False}),
     "counts": (PLAIN, [], ["linear"], quantities("n", "v", offset=0.0) | {"non_negative": ("n",)}),
     "only_categories": ([COLOUR], [], ["softmax"], quantities("u", "v")),

@@ -79,7 +79,7 @@ def test_the_manuals_lines_load_the_weights_into_pytorch(
         exec(manual("PyTorch"), names)
     finally:
         sys.modules.pop("model", None)
-    expected = case.model.outputs(case.table)
+    expected = case.model.network.outputs(case.model.encoder.encode(case.table))
     assert names["outputs"].detach().numpy() == pytest.approx(expected, abs=1e-5)
 
 

@@ -10,11 +10,12 @@ import numpy as np
 import pytest
 
 from bpviz.data.encoder import Encoder
+from bpviz.engine.fixed import FixedNetwork
+from bpviz.engine.layout import layout_of
 from bpviz.errors import InputError, WriteError
 from bpviz.export import FORMATS, export_model
 from bpviz.model import Model
 from bpviz.network.architecture import build_architecture
-from bpviz.network.layout import layout_of
 
 every_format = pytest.mark.parametrize("suffix", FORMATS)
 
@@ -26,7 +27,7 @@ def contents(folder):
 def blank_model(inputs, *hidden):
     architecture = build_architecture(inputs, 1, hidden, ["tanh"], "linear")
     weights = np.zeros(layout_of(architecture).size, np.float32)
-    return Model(Encoder.identity(inputs, 1), architecture, weights)
+    return Model(Encoder.identity(inputs, 1), FixedNetwork(architecture, weights))
 
 
 @every_format
@@ -50,8 +51,9 @@ def test_convolution_is_refused_before_writing_where_it_does_not_fit(suffix, cas
 @every_format
 def test_weights_that_are_not_finite_are_refused(suffix, cases, tmp_path):
     model = cases["softmax"].model
-    model = replace(model, weights=model.weights.copy())
-    model.layers[1].b[0] = np.inf
+    weights = model.network.weights.copy()
+    weights[0] = np.inf
+    model = replace(model, network=replace(model.network, weights=weights))
     with pytest.raises(InputError, match="earlier epoch"):
         export_model(model, tmp_path / f"net{suffix}")
 

@@ -30,9 +30,15 @@ def rewritten(model, path, **changes):
 def test_the_round_trip_is_exact(suffix, case, tmp_path):
     export_model(case.model, tmp_path / f"m{suffix}")
     again, model = import_model(tmp_path / f"m{suffix}"), case.model
-    assert (again.encoder, again.architecture) == (model.encoder, model.architecture)
-    assert (again.origin, again.weights.dtype) == (model.origin, model.weights.dtype)
-    assert again.weights.tobytes() == model.weights.tobytes()
+    assert (again.encoder, again.network.architecture) == (
+        model.encoder,
+        model.network.architecture,
+    )
+    assert (again.origin, again.network.weights.dtype) == (
+        model.origin,
+        model.network.weights.dtype,
+    )
+    assert again.network.weights.tobytes() == model.network.weights.tobytes()
 
 
 def test_a_file_of_version_1_still_opens():
@@ -69,7 +75,7 @@ def test_a_trained_run_exports_predicts_and_trains_on(suffix, tmp_path):
 def test_numbers_changed_by_hand_take_effect(suffix, cases, tmp_path):
     changes = {"b2": [1, 2, 3], "scale": [4.0, 5.0, 6.0]}
     model = import_model(rewritten(cases["softmax"].model, tmp_path / f"m{suffix}", **changes))
-    assert model.layers[1].b.tolist() == [1, 2, 3]
+    assert model.network.layers[1].b.tolist() == [1, 2, 3]
     assert [feature.scale for feature in model.encoder.features] == [4, 5, 6]
 
 
@@ -148,18 +154,18 @@ def test_the_csv_has_a_row_for_each_weight(dense_case, tmp_path):
     with (tmp_path / "m.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
     assert header == ["layer", "from", "to", "value"]
-    assert len(rows) == model.architecture.weight_count
+    assert len(rows) == model.network.architecture.weight_count
     assert not any(cell.startswith("=") for row in rows for cell in row)
-    last = [row for row in rows if row[0] == str(len(model.layers))]
+    last = [row for row in rows if row[0] == str(len(model.network.layers))]
     assert {row[2].removeprefix("'") for row in last} == set(model.encoder.output_names)
     names = [feature.name for feature in model.encoder.features]
     assert [row[1].removeprefix("'") for row in rows[: len(names)]] == names
-    for number, (weights, biases) in enumerate(model.layers, 1):
+    for number, (weights, biases) in enumerate(model.network.layers, 1):
         own = [row for row in rows if row[0] == str(number)]
         found = np.array([row[3] for row in own if row[1] != "bias"], weights.dtype)
         assert (found == weights.ravel()).all()
         found = np.array([row[3] for row in own if row[1] == "bias"], weights.dtype)
-        assert found.tolist() == biases.tolist() * model.architecture.bias
+        assert found.tolist() == biases.tolist() * model.network.architecture.bias
 
 
 def test_the_two_csv_files_are_enough_to_predict(tmp_path):

@@ -22,7 +22,7 @@ def folder(cases, program, tmp_path_factory):
     soffice, folder = program("soffice"), tmp_path_factory.mktemp("workbooks")
     (typed := folder / "typed").mkdir()
     for name, case in cases.items():
-        if case.model.architecture.convolutional:
+        if case.model.network.architecture.convolutional:
             continue
         export_model(case.model, folder / f"{name}.xlsx")
         dates = [column.kind == "date" for column in case.table.columns]

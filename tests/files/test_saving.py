@@ -15,7 +15,7 @@ import bpviz
 from bpviz.cli import train
 from bpviz.cli.program import run
 from bpviz.files import write_bytes
-from bpviz.sweeping import Sweep
+from bpviz.jobs.sweeping import Sweep
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX signals")
 ROOT = str(Path(bpviz.__file__).parents[1])

@@ -9,8 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 
 from bpviz.gui.window import Window
+from bpviz.jobs.opening import new_project
 from bpviz.settings import make_settings
-from bpviz.workbench.opening import new_project
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -23,7 +23,7 @@ class Driver:
         self.window.resize(1280, 720)
         self.window.show()
         self.workspace.reset_layout()
-        self.bench.transport.set_speed(math.inf)
+        self.bench.playback.set_speed(math.inf)
         self.settle()
 
     @property
@@ -50,7 +50,7 @@ class Driver:
         bench = self.bench
         for _ in range(2):
             self.until(
-                lambda: bench.is_ready() and not (bench.jobs.busy or bench.transport.training)
+                lambda: bench.is_ready() and not (bench.tasks.busy or bench.playback.training)
             )
         self.window.tick()
         QApplication.processEvents()

@@ -10,7 +10,7 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
-from bpviz.analysis.diagram import Weight
+from bpviz.analysis.naming import Weight
 from bpviz.errors import BpvizError
 from bpviz.export import FORMATS, export_model
 from bpviz.gui.panels import PANELS
@@ -91,7 +91,7 @@ class Monkey:
             self.app.click(widget, widget.mapFrom(panel, point))
 
     def rewind(self):
-        self.bench.transport.seek(self.chance.uniform(-0.1, 1.1) * self.app.run.latest.seen)
+        self.bench.playback.seek(self.chance.uniform(-0.1, 1.1) * self.app.run.latest.seen)
 
     def wait(self):
         self.app.qtbot.wait(self.chance.choice([1, 10, 40]))
@@ -121,10 +121,10 @@ class Monkey:
             self.folder / f"net{self.chance.choice(list(FORMATS))}",
             self.bench.view().model,
         )
-        self.bench.keeper.write(path, lambda: export_model(model, path))
+        self.bench.storage.write(path, lambda: export_model(model, path))
 
     def save(self):
-        self.bench.keeper.save(self.folder / "saved.bpviz")
+        self.bench.storage.save(self.folder / "saved.bpviz")
 
     def runs(self):
         editor = self.bench.editor
@@ -143,8 +143,8 @@ class Monkey:
     def check(self):
         """Once things are still, nothing on screen is stale, and the work saves and opens whole."""
         app = self.app
-        self.bench.transport.pause()
-        self.bench.jobs.cancel("sweep")
+        self.bench.playback.pause()
+        self.bench.tasks.cancel("sweep")
         app.settle()
         assert all(panel.view == self.bench.view() for panel in app.workspace.in_sight())
         scene = app.tab("Network").picture.scene
@@ -174,7 +174,7 @@ def test_random_actions(start, tmp_path, plants):
             if count % 50 == 25:
                 monkey.check()
         with contextlib.suppress(BpvizError):
-            monkey.bench.transport.train()
+            monkey.bench.playback.train()
         monkey.app.close()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()

@@ -38,7 +38,7 @@ def header(app):
 
 def error_by_hand(app):
     x, t = app.run.problem.coded("train")
-    hidden, output = app.bench.view().model.layers
+    hidden, output = app.bench.view().model.network.layers
     y = np.tanh(x[:, :2] @ hidden.W.T + hidden.b) @ output.W.T + output.b
     return 0.5 * ((y - t) ** 2).sum() / len(x)
 

@@ -10,8 +10,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from bpviz.analysis.diagram import Weight
-from bpviz.analysis.walkthrough.document import Page, Text
+from bpviz.analysis.naming import Weight
 from bpviz.data.writing import write_table
 from bpviz.gui import capture
 from bpviz.gui.dialogs.exporting import ExportDialog
@@ -22,6 +21,7 @@ from bpviz.gui.picture import edges, values
 from bpviz.gui.widgets import heat, paper
 from bpviz.gui.widgets.plot import Plot
 from bpviz.gui.widgets.tables import Cells
+from bpviz.teaching.walkthrough.document import Page, Text
 
 
 def type_cells(app, table, *texts):

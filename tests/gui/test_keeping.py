@@ -21,7 +21,7 @@ def no_autosave(tmp_path, monkeypatch):
 
 
 def titles(app):
-    return [left.title for left in app.bench.keeper.recoverable()]
+    return [left.title for left in app.bench.storage.recoverable()]
 
 
 def open_example(app):
@@ -71,7 +71,7 @@ def test_undoing_an_open_keeps_the_training_done_since(start, plants):
     epoch = app.run.latest.epoch
     app.press("Ctrl+Z")
     app.window.close()
-    (left,) = app.bench.keeper.recoverable()
+    (left,) = app.bench.storage.recoverable()
     assert left.load().current.latest.epoch == epoch
 
 
@@ -83,7 +83,7 @@ def test_opening_something_else_stops_a_sweep_and_keeps_its_results(start, plant
     app.until(lambda: panel.sweep and panel.sweep.done)
     app.press("Ctrl+1")
     open_example(app)
-    (left,) = app.bench.keeper.recoverable()
+    (left,) = app.bench.storage.recoverable()
     assert len(left.load().sweeps[0].outcomes) == panel.sweep.done < panel.sweep.total
     assert "memory" not in app.status
 
@@ -174,10 +174,10 @@ def test_a_signal_saves_without_a_question(name, autosaves, tmp_path, request):
         request.getfixturevalue("no_autosave")
     process = launch(
         """
-keeper._AUTOSAVE_SECONDS = 1000
+storage._AUTOSAVE_SECONDS = 1000
 def script(window, bench):
-    if not bench.transport.training:
-        bench.transport.train()
+    if not bench.playback.training:
+        bench.playback.train()
     elif bench.state.run.latest.seen:
         window.timer.stop()
         print(flush=True)

@@ -8,15 +8,15 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from bpviz.analysis.diagram import Weight
-from bpviz.analysis.walkthrough.document import plain_page
+from bpviz.analysis.naming import Weight
 from bpviz.gui import capture, recording, theme
 from bpviz.gui.dialogs.typed_row import TypedRowDialog
 from bpviz.gui.dialogs.typed_table import TypedTableDialog
+from bpviz.teaching.walkthrough.document import plain_page
 
 
 def layer(app, number):
-    return app.bench.view().model.layers[number - 1]
+    return app.bench.view().model.network.layers[number - 1]
 
 
 def click_through(app):

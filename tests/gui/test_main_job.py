@@ -15,7 +15,7 @@ from bpviz.gui.dialogs.reading import ReadingDialog
 
 
 def same_weights(run, trained):
-    return np.array_equal(run.cursor.weights, trained.model.weights)
+    return np.array_equal(run.cursor.weights, trained.model.network.weights)
 
 
 def test_open_train_and_export_with_mouse_and_keys(start, plants, tmp_path):
@@ -67,7 +67,7 @@ def test_the_rate_changes_in_mid_run(start):
     app.set("learning_rate", "0.002")
     changed_at = app.run.history.changes[0].seen
     app.until(lambda: app.run.latest.seen > changed_at + 5000)
-    assert app.bench.transport.training
+    assert app.bench.playback.training
     assert len(app.project.runs) == 1
     assert app.run.curves()["learning_rate"][[1, -1]].tolist() == [0.01, 0.002]
 
@@ -154,7 +154,7 @@ def test_unsaved_work_is_offered_to_the_next_window_only_once_its_own_is_gone(st
     first, second = start(epochs=5), start("example:iris", epochs=7)
     for app in first, second:
         app.train()
-        app.bench.keeper.autosave()
+        app.bench.storage.autosave()
         app.settle()
     third = start()
     assert not third.window.files.recoverable()
@@ -178,7 +178,7 @@ def test_a_file_is_predicted_and_the_data_is_never_overwritten(start, plants, tm
     app.give_path(tmp_path / "answers.csv")
     assert "predicted kind,p(round),p(tall),p(wide)" in (tmp_path / "answers.csv").read_text()
     before = plants.read_bytes()
-    assert not app.bench.attempt(app.bench.keeper.write, plants, plants.unlink)
+    assert not app.bench.attempt(app.bench.storage.write, plants, plants.unlink)
     assert plants.read_bytes() == before
 
 

@@ -42,7 +42,7 @@ def test_every_panel_shows_every_kind_of_problem(start, problem):
     app = start(data, **settings)
     app.train()
     if problem == "diverged":
-        app.bench.transport.seek(app.run.latest.seen)
+        app.bench.playback.seek(app.run.latest.seen)
     visit_everything(app)
 
 

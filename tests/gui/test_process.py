@@ -15,9 +15,9 @@ HARNESS = """
 import math, sys
 from PySide6.QtCore import QTimer
 from bpviz.gui import app
-from bpviz.workbench import keeper
+from bpviz.workbench import storage
 
-keeper._AUTOSAVE_SECONDS = 0.05
+storage._AUTOSAVE_SECONDS = 0.05
 make_window = app.make_window
 
 def rigged(*args):
@@ -48,9 +48,9 @@ def complaints(text):
 def test_closing_in_mid_run_exits_cleanly_and_leaves_the_work(tmp_path):
     process = launch("""
 def script(window, bench):
-    if not bench.transport.training:
-        bench.transport.set_speed(math.inf)
-        bench.transport.train()
+    if not bench.playback.training:
+        bench.playback.set_speed(math.inf)
+        bench.playback.train()
     elif bench.state.run.latest.epoch > 50:
         window.close()
 """)
@@ -67,11 +67,11 @@ def test_a_kill_while_training_and_saving_loses_neither_file(tmp_path, delay):
     process = launch(f"""
 from pathlib import Path
 def script(window, bench):
-    if not bench.transport.training:
-        bench.transport.set_speed(math.inf)
-        bench.transport.train()
+    if not bench.playback.training:
+        bench.playback.set_speed(math.inf)
+        bench.playback.train()
     elif bench.state.run.latest.epoch > 1:
-        bench.keeper.save(Path({str(path)!r}))
+        bench.storage.save(Path({str(path)!r}))
         if bench.state.path and bench.state.run.latest.epoch > 20_000:
             print(flush=True)
 """)
@@ -95,8 +95,8 @@ def script(window, bench):
     if bench.state.run.latest.epoch > 1:
         print(len(frames), frames[-1])
         window.close()
-    elif not bench.transport.training:
-        bench.transport.train()
+    elif not bench.playback.training:
+        bench.playback.train()
 """,
         BPVIZ_CACHE=str(tmp_path / "a file" / "cache"),
     )

@@ -59,7 +59,7 @@ def test_the_gradient_view_and_landscape_agree_with_a_pass_by_hand(deep):
     shown = [np.sqrt(np.mean(gap**2)) for gap in network.picture.scene.edges]
 
     x, t = deep.run.problem.coded("train")
-    layers, a = deep.bench.view().model.layers, [x.astype(float)]
+    layers, a = deep.bench.view().model.network.layers, [x.astype(float)]
     for layer in layers[:-1]:
         a.append(1 / (1 + np.exp(-(a[-1] @ layer.W.T + layer.b))))
     powers = np.exp(a[-1] @ layers[-1].W.T + layers[-1].b)

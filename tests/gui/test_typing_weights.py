@@ -13,11 +13,11 @@ def test_tab_leads_through_every_layer_and_then_out_of_the_table(start):
         QTest.keyClicks(QApplication.focusWidget(), str(number)[0])
         QTest.keyClicks(QApplication.focusWidget(), f"{str(number)[1:]}\t")
         app.settle()
-    typed = [np.column_stack(layer).ravel() for layer in Model.of(app.run).layers]
+    typed = [np.column_stack(layer).ravel() for layer in Model.of(app.run).network.layers]
     assert np.concatenate(typed).tolist() == list(range(1, 13))
     QTest.keyClicks(QApplication.focusWidget(), "13\t")
     app.settle()
-    assert Model.of(app.run).layers[-1].b[-1] == 12
+    assert Model.of(app.run).network.layers[-1].b[-1] == 12
     assert "last weight" in app.status
 
     weights.start_typing()

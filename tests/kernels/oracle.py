@@ -10,6 +10,7 @@ FUNCTIONS = {
     "tanh": np.tanh,
     "relu": lambda z: np.maximum(z, 0),
     "leaky_relu": lambda z: np.where(z > 0, z, 0.01 * z),
+    "gelu": lambda z: z * expit(np.sqrt(8 / np.pi) * (z + 0.044715 * z.astype(float) ** 3)),
     "softsign": lambda z: z / (1 + abs(z)),
     "softmax": lambda z: softmax(z, axis=-1),
 }

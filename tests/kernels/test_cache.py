@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 import bpviz
-from bpviz.kernels import cache, store
+from bpviz.kernels.machine import cache, store
 
 # One small entry point, so that compiling again is quick.
 SCRIPT = """
-from bpviz.kernels import jit
+from bpviz.kernels.machine import jit
 
 @jit.entry_point
 def double(x):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from bpviz.engine.engine import Engine
 from bpviz.network.architecture import build_architecture
-from bpviz.network.engine import Engine
 from bpviz.settings import choices
 from tests.kernels import oracle
 

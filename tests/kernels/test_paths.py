@@ -20,58 +20,74 @@ def sparse_rows():
     return np.where(abs(x) > 1, x, 0), y
 
 
+def both_ways(run, rows, monkeypatch):
+    """Train by the shortcut that suits the run, and by the general path, to the same result."""
+    quick = Trainer(run.problem, run.latest)
+    monkeypatch.setattr("bpviz.training.recipe.shortcut_for", lambda *_: ("none", 1))
+    general = Trainer(run.problem, run.latest)
+    curves = [trainer.advance(rows) for trainer in (quick, general)]
+    assert_allclose(quick.weights, general.weights, atol=1e-11)
+    assert abs(quick.weights - run.latest.weights).max() > 1e-3
+    for name in "train_error", "train_accuracy":
+        assert_allclose(curves[0][name], curves[1][name])
+    assert general.gradients.any() and output_delta(general).any()
+    return quick
+
+
+def output_delta(trainer, part=0):
+    return trainer.work[part, trainer.problem.layout.records[-1].delta :][:1]
+
+
 @pytest.mark.parametrize("batch", [1, 7])
 @pytest.mark.parametrize("more", [{}, {"rule": "rashid"}, {"freeze": "2"}, {"bias": False}])
-def test_stepping_the_weights_directly_equals_the_general_update(batch, more):
+def test_stepping_the_weights_directly_equals_the_general_update(batch, more, monkeypatch):
     settings = {"optimizer": "sgd", "hidden": "70,40", "learning_rate": 0.003, "scaling": "none"}
     run = start(sparse_rows(), batch_size=batch, weight_decay=0, **settings, **EXACT, **more)
-    direct, general = (Trainer(run.problem, run.latest) for _ in range(2))
-    assert direct.recipes["direct"]
-    general.recipes["direct"] = False
-    curves = [trainer.advance(80)["train_error"] for trainer in (direct, general)]
-    assert_allclose(direct.weights, general.weights, atol=1e-12)
-    assert_allclose(*curves)
-    assert abs(direct.weights - run.latest.weights).max() > 1e-3
+    direct = both_ways(run, 80, monkeypatch)
+    assert output_delta(direct).any() and not direct.gradients.any()
 
 
 @pytest.mark.parametrize("hidden", ["none", "2", "2,1,2"])
-@pytest.mark.parametrize("activation", ["sigmoid", "relu", "softsign"])
+@pytest.mark.parametrize("activation", ["sigmoid", "relu", "gelu", "softsign"])
 @pytest.mark.parametrize("loss", ["cross_entropy", "sum_squared"])
-def test_the_fused_update_of_a_narrow_net_equals_the_general_one(hidden, activation, loss):
+def test_the_fused_update_of_a_narrow_net_equals_the_general_one(
+    hidden, activation, loss, monkeypatch
+):
     x, y = quantities(30, 21)
     settings = {"hidden": hidden, "activation": activation, "loss": loss, "weight_decay": 0}
     data = (x, np.reshape(y, (30, -1))[:, 0] > 0)
     run = start(
         data, optimizer="sgd", batch_size=1, output_activation="sigmoid", **settings, **EXACT
     )
-    fused, general = (Trainer(run.problem, run.latest) for _ in range(2))
-    general.recipes["direct"] = False
-    curves = [trainer.advance(90) for trainer in (fused, general)]
-    assert_allclose(fused.weights, general.weights, atol=1e-12)
-    for name in "train_error", "train_accuracy":
-        assert_allclose(curves[0][name], curves[1][name])
+    fused = both_ways(run, 90, monkeypatch)
+    assert not output_delta(fused).any(), "only the fused update keeps δ in a register"
 
 
-@pytest.mark.parametrize("threads", [1, 2, 3])
-@pytest.mark.parametrize(
-    "more",
-    [
-        {"optimizer": "adam", "weight_decay": 0.01},
-        {"optimizer": "momentum", "freeze": "biases"},
-        {"optimizer": "momentum", "rule": "rashid", "output_activation": "linear"},
-    ],
-)
-def test_a_first_layer_in_slices_equals_the_general_update(threads, more, monkeypatch):
-    settings = {"hidden": 130, "batch_size": 48, "learning_rate": 0.001, "threads": threads}
-    run = start(quantities(100, 301), **settings, **EXACT, **more)
-    sliced = Trainer(run.problem, run.latest)
-    monkeypatch.setattr("bpviz.training.recipe._suits_slices", lambda *_: False)
-    general = Trainer(run.problem, run.latest)
-    assert (sliced.recipes[0].sliced, sliced.recipes[0].parts) == (True, threads)
-    assert not general.recipes[0].sliced
-    curves = [trainer.advance(300)["train_error"] for trainer in (sliced, general)]
-    assert_allclose(sliced.weights, general.weights, atol=1e-10)
-    assert_allclose(*curves)
+METHODS = [
+    {"optimizer": "adam", "weight_decay": 0.01},
+    {"optimizer": "momentum", "freeze": "biases"},
+    {"optimizer": "momentum", "rule": "rashid", "output_activation": "linear"},
+]
+
+
+@pytest.mark.parametrize("threads", [2, 3])
+@pytest.mark.parametrize("more", METHODS)
+@pytest.mark.parametrize("hidden", ["130", "70,200"])
+def test_a_batch_shared_among_threads_equals_the_general_update(hidden, more, threads, monkeypatch):
+    settings = {"hidden": hidden, "batch_size": 49, "learning_rate": 0.001, "threads": threads}
+    team = both_ways(start(quantities(100, 301), **settings, **EXACT, **more), 300, monkeypatch)
+    assert len(team.work) == threads
+    assert team.work[-1, team.problem.layout.records[1].z], "the last part made no sums"
+    # Parts that share the inputs of a wide first layer never reach the layers above it.
+    assert output_delta(team, threads - 1).any() == (hidden != "130")
+
+
+def test_a_single_row_passes_over_the_weights_of_its_zeros():
+    run = start(sparse_rows(), hidden="70", scaling="none", **EXACT)
+    engine, x, flat = run.problem.engine(), run.problem.coded("train").inputs, run.latest.weights
+    spoilt = flat.copy()
+    engine.layout.views(spoilt)[0].W[:, x[0] == 0] = np.nan
+    assert engine.outputs(spoilt, x[:1]) == engine.outputs(flat, x[:1])
 
 
 def test_rows_taken_singly_past_their_zeros_equal_the_tiled_product():

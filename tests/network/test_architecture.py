@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from bpviz import InputError
+from bpviz.engine.engine import Engine
+from bpviz.engine.initialisers import initial_weights
+from bpviz.engine.layout import layout_of
 from bpviz.network.architecture import build_architecture
-from bpviz.network.engine import Engine
-from bpviz.network.initialisers import initial_weights
-from bpviz.network.layout import layout_of
 from bpviz.settings import choices, make_settings
 from tests.kernels import oracle
 

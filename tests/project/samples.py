@@ -4,9 +4,9 @@ import zipfile
 
 import numpy as np
 
+from bpviz.jobs.opening import new_project, run_from_network
 from bpviz.model import Model
 from bpviz.settings import make_settings
-from bpviz.workbench.opening import new_project, run_from_network
 
 
 def write_table(path, rows, seed):
@@ -35,7 +35,7 @@ def rich_project(folder):
     branch.advance(6 * first.problem.rows)
     branch.change(optimizer="lm", freeze="biases")
     branch.advance(8 * first.problem.rows)
-    branch.chosen = branch.at(5 * first.problem.rows)
+    branch.place_cursor(branch.at(5 * first.problem.rows), rewound=True)
     project.add(branch)
 
     other = new_project(write_table(folder / "other.csv", 40, 5), make_settings()).source

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 from bpviz import InputError
+from bpviz.jobs.predicting import with_predictions
 from bpviz.model import Model
 from bpviz.project import load_project, save_project
 from tests.project.samples import members_of, rich_project, write_zip
@@ -148,7 +149,7 @@ def tampered(members, dice):
 
 def use(project, path):
     for run in project.runs:
-        Model.of(run).with_predictions(run.dataset.table)
+        with_predictions(Model.of(run), run.dataset.table)
         run.outcome(), run.curves(), run.at(75, within=0.1)
         run.advance(run.latest.seen + 60)
     save_project(project, path)

@@ -30,7 +30,7 @@ def test_everything_comes_back_without_the_original_files(tmp_path):
     assert_same_table(opened.source.validation, saved.source.validation)
     assert_same_table(opened.source.test, saved.source.test)
     for old, new in zip(saved.runs, opened.runs, strict=True):
-        for name in "name", "visible", "asked", "settings":
+        for name in "name", "visible", "asked", "settings", "rewound", "own_updates":
             assert getattr(new, name) == getattr(old, name)
         assert new.history.changes == old.history.changes
         assert (new.dataset.encoder, new.dataset.roles) == (old.dataset.encoder, old.dataset.roles)

@@ -31,13 +31,15 @@ def test_the_command_repeats_the_run(data, tmp_path):
     ):
         words = shlex.split(repeat_command(run.project)[0])[1:]
         assert command_line([*words, "-o", str(tmp_path / "again.bpviz")]) == 0
-        assert np.array_equal(bpviz.load(tmp_path / "again.bpviz").model.weights, run.model.weights)
+        assert np.array_equal(
+            bpviz.load(tmp_path / "again.bpviz").model.network.weights, run.model.network.weights
+        )
 
 
 def test_it_says_when_no_command_repeats_the_run():
     changed = bpviz.train("example:iris", epochs=2).resume(epochs=2, learning_rate=0.5)
     edited = bpviz.train("example:iris", epochs=0)
-    edited.project.current.edit(edited.model.weights * 2)
+    edited.project.current.edit(edited.model.network.weights * 2)
     for run, cause in (changed, "changed at epoch 2"), (edited, "edited"):
         command, remark = repeat_command(run.project)
         assert not command

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from bpviz.jobs.opening import new_project
 from bpviz.settings import make_settings
-from bpviz.workbench.opening import new_project
 
 
 def quantities(rows=60, inputs=3):
@@ -31,7 +31,7 @@ def weights(run, snapshot=None):
 
 
 def bits(snapshot):
-    arrays = snapshot.weights, snapshot.moments
+    arrays = snapshot.weights, snapshot.optimizer_arrays
     return (
         *(np.nan_to_num(array).tobytes() for array in arrays),
         repr(snapshot.position),

@@ -7,20 +7,20 @@ import numpy as np
 import pytest
 
 import bpviz
+from bpviz.jobs.opening import new_project
 from bpviz.project.autosave import Autosave, leftovers
 from bpviz.project.packing import pack
 from bpviz.settings import make_settings
-from bpviz.workbench.background import Background, Job
-from bpviz.workbench.opening import new_project
+from bpviz.workbench.background import Background, Task
 from bpviz.workbench.pace import WATCHING_SECONDS, pace_for
 from bpviz.workbench.typed import parse_matrix
 
 
 def test_only_the_newest_waiting_job_runs():
     jobs, gate, results = Background(), threading.Event(), []
-    jobs.submit("key", Job(lambda _: gate.wait() and 0, results.append))
+    jobs.submit("key", Task(lambda _: gate.wait() and 0, results.append))
     for number in 1, 2, 3:
-        jobs.submit("key", Job(lambda _, number=number: number, results.append))
+        jobs.submit("key", Task(lambda _, number=number: number, results.append))
     gate.set()
     while jobs.busy:
         jobs.deliver()
@@ -50,7 +50,7 @@ def test_the_autosave_writes_the_data_once(tmp_path):
     data = [name for name in written if name.startswith("table")]
     assert len(data) == len(set(data)) > 0
     (left,) = leftovers(tmp_path)
-    assert np.array_equal(left.load().current.cursor.weights, trained.model.weights)
+    assert np.array_equal(left.load().current.cursor.weights, trained.model.network.weights)
     with closing(sqlite3.connect(left.path)) as database, database:
         database.execute("DELETE FROM members WHERE name LIKE 'snapshot%'")
     with pytest.raises(bpviz.InputError, match="damaged"):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bpviz.analysis.diagnosis import fit, rates, units
+from bpviz.analysis.diagnosis import rates, underfitting, units
 from bpviz.analysis.diagnosis.case import Case
 from bpviz.analysis.diagnosis.causes import causes
 from bpviz.analysis.diagnosis.finding import Finding, apply_remedy
@@ -24,5 +24,5 @@ def diagnose(run: Run, snapshot: Snapshot | None = None) -> list[Finding]:
         # Copies need no trial: they can be seen, and they explain any poor fit.
         copies = units.identical(case)
         found = [copies] if copies else causes(case)
-        symptom = fit.majority(case, found[0]) if found else overfitting(case)
+        symptom = underfitting.majority(case, found[0]) if found else overfitting(case)
     return [*found, symptom] if symptom else found

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from bpviz.analysis.diagnosis.trials import Fit, Result, kept_weights
-from bpviz.network.architecture import Layer
-from bpviz.network.engine import Signals
+from bpviz.engine.engine import Signals
+from bpviz.network.layers import Layer
 from bpviz.settings import Settings
 from bpviz.training.optimizers import optimizer_of
 from bpviz.training.run import Run
@@ -105,4 +105,4 @@ class Case:
         picks = problem.sample("train", int(np.clip(_SIGNAL_VALUES // values, 16, _SIGNAL_ROWS)))
         rows = (part[picks] for part in problem.coded("train"))
         signals = problem.engine(self.settings.rule).signals(self.now.weights, *rows)
-        return [pair for pair in zip(layers, signals, strict=True) if pair[0].inputs]
+        return [pair for pair in zip(layers, signals, strict=True) if pair[0].has_weights]

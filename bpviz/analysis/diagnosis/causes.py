@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from bpviz.analysis.diagnosis import fit, mistakes, rates, units
+from bpviz.analysis.diagnosis import mistakes, rates, underfitting, units
 from bpviz.analysis.diagnosis.case import Case
 from bpviz.analysis.diagnosis.finding import Finding
 from bpviz.analysis.diagnosis.trials import Result, trial
@@ -20,7 +20,7 @@ _CAUSES: Sequence[Check] = (
     rates.too_high, units.saturated, units.dead, mistakes.too_much_decay, mistakes.large_batches,
 )  # fmt: skip
 # Any of those causes also looks like these, so they are tried only if none was borne out.
-_LAST_RESORTS: Sequence[Check] = (units.vanishing, rates.too_low, fit.too_small)
+_LAST_RESORTS: Sequence[Check] = (units.vanishing, rates.too_low, underfitting.too_small)
 _MAIN_SHARE = 0.75  # of the best remedy's gain; a smaller gain only eases a symptom
 _LONGER, _LEAST_UPDATES = 10, 3000
 _ENDLESS = {"stop": "never", "epochs": 10**9}
@@ -41,7 +41,7 @@ def causes(case: Case) -> list[Finding]:
         return found
     control = _tried(case, {}, rows)
     if control and rows > case.now.seen and control.fits_better(case.result):
-        return [_with_evidence(case, fit.unfinished(case, rows), control)]
+        return [_with_evidence(case, underfitting.unfinished(case, rows), control)]
     return _borne_out(case, _CAUSES, rows) or _borne_out(case, _LAST_RESORTS, rows)[:1]
 
 

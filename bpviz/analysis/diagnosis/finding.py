@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from bpviz.analysis.flags import as_flags
-from bpviz.settings import place
+from bpviz.settings.flags import as_flags
+from bpviz.training.restarting import retried
 from bpviz.training.run import Run
 
 
@@ -29,7 +29,6 @@ def apply_remedy(run: Run, finding: Finding, name: str) -> Run:
         branch = run.branch(run.at(finding.rewind_to), name)
         branch.change(**finding.remedy)
         return branch
-    asked, dataset = run.asked.changed(**finding.remedy), run.dataset
-    if any(place(setting).group == "data" for setting in finding.remedy):
-        dataset = dataset.with_rows(dataset.rows, asked)
-    return Run.start(dataset, asked, name)
+    again = retried(run, finding.remedy)
+    again.name = name
+    return again

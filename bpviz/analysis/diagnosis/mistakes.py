@@ -1,5 +1,7 @@
 """Settings that keep a network from fitting. Each is only a suspect until a trial bears it out."""
 
+import math
+
 from bpviz.analysis.diagnosis.case import Case
 from bpviz.analysis.diagnosis.finding import Finding
 from bpviz.analysis.diagnosis.rates import scaling_remedy
@@ -14,8 +16,7 @@ def no_biases(case: Case) -> Finding | None:
     if case.settings.bias or not case.settled:
         return None
     sentence = "The neurons have no biases, so none can shift its function to where the data lie."
-    remedy = {"bias": True, "initial_weights": None}
-    return Finding("no_biases", sentence, "", remedy, "Turn the biases on")
+    return Finding("no_biases", sentence, "", {"bias": True}, "Turn the biases on")
 
 
 def frozen(case: Case) -> Finding | None:
@@ -26,11 +27,12 @@ def frozen(case: Case) -> Finding | None:
 
 
 def bounded_output(case: Case) -> Finding | None:
-    function = case.settings.output_activation
-    suits = function in ("linear", "softmax") or (case.run.problem.classify and function != "relu")
+    output = case.run.problem.architecture.layers[-1].function
+    can_die = math.isfinite(output.dead_below)
+    suits = not can_die if case.run.problem.classify else not output.bends
     if suits or not case.settled:
         return None
-    sentence = f"The {function} output cannot reach the targets."
+    sentence = f"The {output.name} output cannot reach the targets."
     remedy = {"output_activation": "linear", "loss": "squared"}
     return Finding("bounded_output", sentence, "", remedy, "Use a linear output")
 

@@ -9,9 +9,9 @@ import numpy as np
 from bpviz.analysis.scores import SCORED, Predictions, predictions
 from bpviz.errors import InputError
 from bpviz.model import Model
-from bpviz.settings import Settings, place
 from bpviz.training.problem import Problem
 from bpviz.training.recipe import batch_rows
+from bpviz.training.restarting import retried
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot
 
@@ -85,9 +85,9 @@ def trial(run: Run, change: dict[str, Any], rows: int, seconds: float) -> Result
     try:
         asked = run.asked.changed(**change)
         results = _results(run.problem, run.history.snapshots[0])
-        key = (tuple(asked.given().items()), rows, seconds)
+        key = (tuple(asked.given().items()), "initial_weights" in change, rows, seconds)
         if key not in results:
-            results[key] = _trained(_started(run, asked, change), rows, seconds)
+            results[key] = _trained(retried(run, change | {"threads": 1}), rows, seconds)
     except InputError:
         return None
     return results[key]
@@ -97,14 +97,6 @@ def trial(run: Run, change: dict[str, Any], rows: int, seconds: float) -> Result
 def _results(problem: Problem, first: Snapshot) -> dict[object, Result | None]:
     """The trials made so far from these first weights, since a run is diagnosed again and again."""
     return {}
-
-
-def _started(run: Run, asked: Settings, change: dict[str, Any]) -> Run:
-    groups, dataset = {place(name).group for name in change}, run.dataset
-    if "data" in groups:
-        dataset = dataset.with_rows(dataset.rows, asked)
-    weights = run.history.snapshots[0].weights if groups <= {"training"} else None
-    return Run.start(dataset, asked.changed(threads=1), weights=weights)
 
 
 def _trained(run: Run, rows: int, seconds: float) -> Result | None:

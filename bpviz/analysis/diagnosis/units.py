@@ -8,11 +8,9 @@ import numpy as np
 from bpviz.analysis.diagnosis.case import Case
 from bpviz.analysis.diagnosis.finding import Finding
 from bpviz.analysis.diagnosis.rates import calmer, scaling_remedy
-from bpviz.network.layout import Weights
+from bpviz.engine.layout import Weights
 from bpviz.training.optimizers import OPTIMIZERS
 
-# Beyond these sums, a function's slope is under 2% of its steepest.
-_FLAT_BEYOND = {"sigmoid": 5.3, "tanh": 2.65, "softsign": 6.1}
 _MOSTLY_SATURATED, _MOSTLY_DEAD, _VANISHED = 0.75, 0.6, 0.01
 _RANDOM_START = {"init": "glorot", "initial_weights": None}
 
@@ -38,7 +36,7 @@ def identical(case: Case) -> Finding | None:
 
 def saturated(case: Case) -> Finding | None:
     shares = [
-        float(np.mean(np.abs(signals.z) > _FLAT_BEYOND.get(layer.activation, np.inf)))
+        float(np.mean(np.abs(signals.z) > layer.function.flat_beyond))
         for layer, signals in case.layers[:-1]
     ]
     if max(shares, default=0) < _MOSTLY_SATURATED:
@@ -65,8 +63,7 @@ def saturated(case: Case) -> Finding | None:
 
 def dead(case: Case) -> Finding | None:
     shares = [
-        float(np.mean(signals.a.reshape(-1, layer.units).max(axis=0) <= 0))
-        * (layer.activation == "relu")
+        float(np.mean(signals.z.reshape(-1, layer.units).max(axis=0) <= layer.function.dead_below))
         for layer, signals in case.layers[:-1]
     ]
     if max(shares, default=0) < _MOSTLY_DEAD:
@@ -75,7 +72,8 @@ def dead(case: Case) -> Finding | None:
     layer, signals = case.layers[worst]
     return Finding(
         "dead",
-        f"Most ReLUs of layer {worst + 1} are dead: they always give 0, and cannot learn.",
+        f"Most {layer.function.title}s of layer {worst + 1} are dead: they always give 0, and "
+        "cannot learn.",
         f"{round(shares[worst] * layer.units)} of {layer.units} gave 0 for all of "
         f"{len(signals.a)} training rows.",
         {"activation": "leaky_relu", **scaling_remedy(case), **calmer(case)},

@@ -9,9 +9,9 @@ from typing import TextIO
 from bpviz.data.limits import check_shape
 from bpviz.data.reading.body import Body
 from bpviz.data.reading.extras import drop_ragged
-from bpviz.data.reading.grid import Cells, Grid, cell_text, line_list
+from bpviz.data.reading.grid import CellGrid, Cells, cell_text, line_list
 from bpviz.data.reading.layout import Layout
-from bpviz.data.reading.rows import Row
+from bpviz.data.reading.rows import FileLine
 from bpviz.data.table import Kind
 from bpviz.errors import InputError
 from bpviz.settings import Settings
@@ -35,7 +35,7 @@ def is_arff(head: str) -> bool:
     return re.match(r"@(relation|attribute)\s", first, re.IGNORECASE) is not None
 
 
-def read_arff(stream: TextIO, settings: Settings, tick: Callable[[], None]) -> Grid:
+def read_arff(stream: TextIO, settings: Settings, tick: Callable[[], None]) -> CellGrid:
     numbered = ((number, _without_comment(line)) for number, line in enumerate(stream, 1))
     lines = ((number, line) for number, line in numbered if line)
     names, types = _attributes(lines)
@@ -51,7 +51,7 @@ def read_arff(stream: TextIO, settings: Settings, tick: Callable[[], None]) -> G
             if weight and weight[1] not in ("1", "1.0"):
                 weighted.append(number)
             cells = _row(number, line[: weight.start()].rstrip(", \t") if weight else line, zeros)
-            rows.append(Row(number, cells))
+            rows.append(FileLine(number, cells))
         body.add_rows(rows)
         tick()
     grid = body.grid()
@@ -77,7 +77,7 @@ def _without_comment(line: str) -> str:
     return (before[0] if before else line).strip()
 
 
-def _restate_dates(grid: Grid, cells: Cells, form: str) -> None:
+def _restate_dates(grid: CellGrid, cells: Cells, form: str) -> None:
     """Write dates of a declared format in the one form that leaves no doubt."""
     pattern = re.sub(
         r"'([^']*)'|([A-Za-z])\2*",

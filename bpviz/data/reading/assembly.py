@@ -9,7 +9,7 @@ from bpviz.data.notation import Like, Notation, Role, same_unit
 from bpviz.data.reading.columns import Reading
 from bpviz.data.reading.converting import Converter
 from bpviz.data.reading.expecting import training_names
-from bpviz.data.reading.grid import Grid, cell_text
+from bpviz.data.reading.grid import CellGrid, cell_text
 from bpviz.data.reading.numbers import user_markers
 from bpviz.data.selection import select
 from bpviz.data.table import Column, Progress, Table
@@ -19,7 +19,7 @@ from bpviz.settings import Settings
 
 def assemble(
     name: str,
-    grid: Grid,
+    grid: CellGrid,
     settings: Settings,
     like: Like | None,
     progress: Progress | None = None,
@@ -77,7 +77,7 @@ def column_names(header: Sequence[str], notices: list[str]) -> list[str]:
 
 
 def _readings(
-    grid: Grid, names: list[str], settings: Settings, like: Like | None
+    grid: CellGrid, names: list[str], settings: Settings, like: Like | None
 ) -> Iterator[tuple[Reading, Role]]:
     """Each column's reading, and what a model makes of the column."""
     markers = user_markers(settings.missing)
@@ -125,7 +125,7 @@ def _spare(converter: Converter, reading: Reading) -> Column:
         )
 
 
-def _drop_empty_columns(grid: Grid, like: Like | None) -> None:
+def _drop_empty_columns(grid: CellGrid, like: Like | None) -> None:
     """A named column stays even when empty: it may be the target of rows to predict."""
     width = len(grid.columns)
     if grid.declared or (like and grid.header is None and width <= len(like)):

@@ -6,10 +6,10 @@ import numpy as np
 
 from bpviz.data.limits import check_shape
 from bpviz.data.reading.assembly import column_names
-from bpviz.data.reading.grid import Cells, Grid, trimmed
+from bpviz.data.reading.grid import CellGrid, Cells, trimmed
 from bpviz.data.reading.layout import Layout
 from bpviz.data.reading.objects import cells_of
-from bpviz.data.reading.rows import Row
+from bpviz.data.reading.rows import FileLine
 
 
 class Body:
@@ -19,7 +19,7 @@ class Body:
         self.lines = [np.zeros(0, int)]
         self.ragged: dict[int, int] = {}
 
-    def add_rows(self, rows: Iterable[Row]) -> None:
+    def add_rows(self, rows: Iterable[FileLine]) -> None:
         width = self.layout.width
         kept, lines = [], []
         for line, cells in rows:
@@ -37,11 +37,11 @@ class Body:
         for parts, cells in zip(self.parts, columns, strict=True):
             parts.append(cells)
 
-    def grid(self) -> Grid:
+    def grid(self) -> CellGrid:
         # Each column's parts are let go as it is joined, so that memory holds the table once.
         columns = [Cells.joined(self.parts.pop(0)) for _ in range(self.layout.width)]
         layout, lines = self.layout, np.concatenate(self.lines)
-        grid = Grid(columns, layout.header, lines, layout.place, notices=layout.notices)
+        grid = CellGrid(columns, layout.header, lines, layout.place, notices=layout.notices)
         grid.ragged, grid.declared = self.ragged, layout.declared
         names = column_names(layout.header or [], [])
         grid.roles = {names[at]: role for at, role in layout.roles.items()}

@@ -11,7 +11,7 @@ from bpviz.data.notation import LARGEST, SERIAL_OF_1970, DateOrder, Kind, Mark, 
 from bpviz.data.reading import dates
 from bpviz.data.reading.changes import changed_mark, changed_order
 from bpviz.data.reading.columns import Reading
-from bpviz.data.reading.grid import Grid, cell_text
+from bpviz.data.reading.grid import CellGrid, cell_text
 from bpviz.data.reading.labels import label_column, real_words
 from bpviz.data.reading.numbers import agreed_mark, marker_values, out_of_reach
 from bpviz.data.reading.units import units_by_use
@@ -38,7 +38,7 @@ class Converter:
     """
 
     def __init__(
-        self, grid: Grid, readings: list[Reading], settings: Settings, from_program: bool
+        self, grid: CellGrid, readings: list[Reading], settings: Settings, from_program: bool
     ) -> None:
         self.grid, self.settings, self.from_program = grid, settings, from_program
         numeric = [reading for reading in readings if reading.form == "plain"]

@@ -11,7 +11,7 @@ from bpviz.data.limits import TINY, check_shape
 from bpviz.data.reading.body import Body
 from bpviz.data.reading.bulk import Bulk
 from bpviz.data.reading.extras import trimmed_grid
-from bpviz.data.reading.grid import Grid, Like
+from bpviz.data.reading.grid import CellGrid, Like
 from bpviz.data.reading.layout import find_layout, sample_of
 from bpviz.data.reading.rows import GAP, NO_SEPARATOR, is_comment, split
 from bpviz.data.reading.separators import guess_separator, named_separator
@@ -26,7 +26,7 @@ _SEP_LINE = re.compile(r'"?sep=(.)"?[,;\s]*', re.IGNORECASE)
 
 def read_delimited(
     stream: TextIO, length: int, settings: Settings, like: Like | None, tick: Callable[[], None]
-) -> Grid:
+) -> CellGrid:
     """`stream` has about `length` lines, ending in \\n. `tick` is called after each block."""
     skip = sum(1 for _ in islice(stream, min(settings.skip or 0, 2**62)))
     head = _head(stream)

@@ -3,10 +3,10 @@
 from bpviz.data.names import by_name, layouts
 from bpviz.data.notation import Expected, Like
 from bpviz.data.reading.columns import Reading
-from bpviz.data.reading.grid import Grid
+from bpviz.data.reading.grid import CellGrid
 
 
-def training_names(grid: Grid, names: list[str], like: Like) -> dict[int, str]:
+def training_names(grid: CellGrid, names: list[str], like: Like) -> dict[int, str]:
     """By name; or by position, where these rows or the training file had no header."""
     found = {} if grid.header is None else by_name(names, list(like))
     inputs, targets = (_with_role(like, role) for role in ("input", "target"))

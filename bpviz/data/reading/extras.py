@@ -8,7 +8,7 @@ import numpy as np
 from bpviz.data.likeness import last_place
 from bpviz.data.limits import TINY
 from bpviz.data.reading.body import Body
-from bpviz.data.reading.grid import Cells, Grid, Like, cell_text
+from bpviz.data.reading.grid import CellGrid, Cells, Like, cell_text
 from bpviz.data.reading.layout import Layout
 from bpviz.data.reading.neighbours import cleared_side_notes, drop_later_tables, title_above
 from bpviz.data.reading.numbers import parse
@@ -24,7 +24,7 @@ _SUMMARY = re.compile(
 )
 
 
-def trimmed_grid(body: Body, settings: Settings, like: Like | None) -> Grid:
+def trimmed_grid(body: Body, settings: Settings, like: Like | None) -> CellGrid:
     """Every rule here sees whole columns, so neither a file's format nor its size matters."""
     grid, layout = body.grid(), body.layout
     grid.dialect = replace(grid.dialect, skip=layout.top - 1)
@@ -49,7 +49,7 @@ def trimmed_grid(body: Body, settings: Settings, like: Like | None) -> Grid:
     return grid
 
 
-def drop_ragged(grid: Grid, settings: Settings) -> None:
+def drop_ragged(grid: CellGrid, settings: Settings) -> None:
     rows = np.flatnonzero(np.isin(grid.lines, list(grid.ragged))).tolist()
     if rows and settings.bad_rows != "skip":
         found, width = grid.ragged[grid.lines[rows[0]]], len(grid.columns)
@@ -61,7 +61,7 @@ def drop_ragged(grid: Grid, settings: Settings) -> None:
     grid.drop(rows, "too few or too many cells")
 
 
-def _blank_rows(grid: Grid) -> list[int]:
+def _blank_rows(grid: CellGrid) -> list[int]:
     rows = np.arange(len(grid.lines))
     for cells in grid.columns:
         if len(rows):
@@ -69,14 +69,14 @@ def _blank_rows(grid: Grid) -> list[int]:
     return [row for row in rows.tolist() if is_blank(grid.row(row))]
 
 
-def _comments(grid: Grid) -> list[int]:
+def _comments(grid: CellGrid) -> list[int]:
     first = grid.columns[0]
     is_out = commented_out(first.words if first.numbers is None else ["0"])
     marked = np.flatnonzero(first.having(lambda word: word.startswith(("#", "%", "//"))))
     return [row for row in marked.tolist() if is_out(grid.row(row), grid.lines[row] in grid.ragged)]
 
 
-def _header_repeats(grid: Grid, layout: Layout) -> list[int]:
+def _header_repeats(grid: CellGrid, layout: Layout) -> list[int]:
     rows: set[int] = set()
     for names in layout.header_rows:
         same = np.full(len(grid.lines), filled(names) > 1)
@@ -88,7 +88,7 @@ def _header_repeats(grid: Grid, layout: Layout) -> list[int]:
     return sorted(rows.union(*(range(title_above(grid, row), row) for row in rows)))
 
 
-def _footer(grid: Grid) -> list[int]:
+def _footer(grid: CellGrid) -> list[int]:
     rows: list[int] = []
     certain = False
     for row in range(len(grid.lines) - 1, 0, -1):
@@ -112,7 +112,7 @@ def _footer(grid: Grid) -> list[int]:
     return rows[::-1] if certain else []
 
 
-def _unlabelled_totals(grid: Grid) -> list[int]:
+def _unlabelled_totals(grid: CellGrid) -> list[int]:
     """A last row of sums. Means need an empty row above: a design's centre point is one too."""
     count = len(grid.lines)
     if count < 12:
@@ -139,12 +139,12 @@ def _is_prose(cells: list[str]) -> bool:
     return wordy and not any(map(is_value, cells[:2]))
 
 
-def _occurs_once(grid: Grid, column: int, row: int) -> bool:
+def _occurs_once(grid: CellGrid, column: int, row: int) -> bool:
     codes = grid.columns[column].codes
     return codes is not None and np.count_nonzero(codes == codes[row]) == 1
 
 
-def _is_note(grid: Grid, column: int, word: str) -> bool:
+def _is_note(grid: CellGrid, column: int, word: str) -> bool:
     """Whether a lone word at the start of a row is too unlike the first row to be data."""
     first = grid.row(0)
     unlike = is_value(first[column]) or " " in word

@@ -10,7 +10,7 @@ from bpviz.data.reading.arff import is_arff, read_arff
 from bpviz.data.reading.assembly import assemble
 from bpviz.data.reading.delimited import read_delimited
 from bpviz.data.reading.foreign import refuse_binary, refuse_foreign_text
-from bpviz.data.reading.grid import Grid, Like
+from bpviz.data.reading.grid import CellGrid, Like
 from bpviz.data.reading.idx import is_idx, read_idx
 from bpviz.data.reading.source import find_encoding, read_bytes
 from bpviz.data.reading.workbook import is_workbook, read_workbook
@@ -48,7 +48,7 @@ def read_text(
     return assemble(name, grid, settings, like)
 
 
-def _read_grid(path: Path, settings: Settings, like: Like | None, progress: Progress) -> Grid:
+def _read_grid(path: Path, settings: Settings, like: Like | None, progress: Progress) -> CellGrid:
     data = read_bytes(path)
     if is_workbook(data):
         return read_workbook(data, settings, like, progress)
@@ -70,7 +70,7 @@ def _read_grid(path: Path, settings: Settings, like: Like | None, progress: Prog
 
 def _text_grid(
     stream: TextIO, length: int, settings: Settings, like: Like | None, tick: Callable[[], None]
-) -> Grid:
+) -> CellGrid:
     head = stream.read(200_000)
     stream.seek(0)
     if is_arff(head):

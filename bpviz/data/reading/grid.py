@@ -112,7 +112,7 @@ def number_word(value: float) -> str:
 
 
 @dataclass(eq=False)
-class Grid:
+class CellGrid:
     columns: list[Cells]
     header: list[str] | None
     # Each row's place in the source, counted from 1, and what such a place is called.

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from bpviz.data.limits import check_shape
-from bpviz.data.reading.grid import Cells, Grid
+from bpviz.data.reading.grid import CellGrid, Cells
 from bpviz.data.reading.source import read_bytes
 from bpviz.errors import InputError
 
@@ -19,7 +19,7 @@ def is_idx(data: bytes) -> bool:
     return data.startswith((_LABELS, _IMAGES))
 
 
-def read_idx(data: bytes, path: Path, labels_needed: bool) -> Grid:
+def read_idx(data: bytes, path: Path, labels_needed: bool) -> CellGrid:
     if data.startswith(_LABELS):
         raise InputError("This IDX file holds only labels; open the images file beside it.")
     pixels = _rows(data)
@@ -39,7 +39,7 @@ def read_idx(data: bytes, path: Path, labels_needed: bool) -> Grid:
             "as train-images-idx3-ubyte and train-labels-idx1-ubyte."
         )
     cells = [Cells(numbers=column.astype(np.float32)) for column in columns]
-    return Grid(cells, names, np.arange(1, len(pixels) + 1), "image")
+    return CellGrid(cells, names, np.arange(1, len(pixels) + 1), "image")
 
 
 def _plain_name(path: Path) -> str:

@@ -14,7 +14,7 @@ from bpviz.data.reading.names import joined_names, orange_kinds, orange_roles
 from bpviz.data.reading.numbers import is_number, parse
 from bpviz.data.reading.objects import word_of
 from bpviz.data.reading.rows import (
-    Row,
+    FileLine,
     commented_out,
     filled,
     heads,
@@ -64,20 +64,22 @@ class Layout:
         return fits
 
 
-def sample_of(rows: Iterable[Row]) -> list[Row]:
+def sample_of(rows: Iterable[FileLine]) -> list[FileLine]:
     """The first filled rows, as words, however many comments come before them."""
     sample, wanted = [], _SAMPLE_ROWS
     for line, cells in rows:
         words = trimmed(map(word_of, cells[: limits.MAX_COLUMNS + 1]))
         if not is_blank(words):
-            sample.append(Row(line, words))
+            sample.append(FileLine(line, words))
             wanted -= not is_comment(words)
             if not wanted or (len(words) > limits.MAX_COLUMNS and len(sample) >= limits.TINY):
                 break
     return sample
 
 
-def find_layout(sample: list[Row], settings: Settings, like: Like | None, place: str) -> Layout:
+def find_layout(
+    sample: list[FileLine], settings: Settings, like: Like | None, place: str
+) -> Layout:
     if any(len(row.cells) > limits.MAX_COLUMNS for row in sample):
         raise InputError(
             f"The table is over the limit of {limits.MAX_COLUMNS:,} columns; use fewer, or set "
@@ -114,7 +116,7 @@ def find_layout(sample: list[Row], settings: Settings, like: Like | None, place:
     return layout
 
 
-def _main_table(rows: list[Row], first: bool) -> list[Row]:
+def _main_table(rows: list[FileLine], first: bool) -> list[FileLine]:
     """The rows up to the next table. Unless the `first` is wanted, a small preamble gives way."""
     gap = 0
     for at in range(1, len(rows) - 1):
@@ -139,7 +141,7 @@ def _length(cells: list[str]) -> int:
 class _Body:
     """What the rows of data look like, judged from the later rows of the sample."""
 
-    def __init__(self, rows: list[Row]) -> None:
+    def __init__(self, rows: list[FileLine]) -> None:
         widths = Counter(len(row.cells) for row in rows)
         self.width = max(widths, key=lambda width: (width > 1, widths[width]))
         if widths[1] > 2 * widths[self.width] and len(rows[-1].cells) == 1:
@@ -192,7 +194,9 @@ class _Body:
         return wordy or not self.is_wide(cells)
 
 
-def _header_row(rows: list[Row], body: _Body, like: Like | None, forced: bool) -> Row | None:
+def _header_row(
+    rows: list[FileLine], body: _Body, like: Like | None, forced: bool
+) -> FileLine | None:
     if like and (named := _row_of_names(rows, like)):
         return named
     plain = [row for row in rows if not is_comment(row.cells) and body.is_wide(row.cells)]
@@ -214,7 +218,7 @@ def _header_row(rows: list[Row], body: _Body, like: Like | None, forced: bool) -
     return _commented_header(rows, first, body) or (next(iter(plain), None) if forced else None)
 
 
-def _row_of_names(rows: list[Row], like: Like) -> Row | None:
+def _row_of_names(rows: list[FileLine], like: Like) -> FileLine | None:
     names = set(map(name_key, like))
     for row in rows[:50]:
         known = [cell for cell in row.cells if name_key(cell) in names]
@@ -224,7 +228,7 @@ def _row_of_names(rows: list[Row], like: Like) -> Row | None:
     return None
 
 
-def _best_names(rows: list[Row]) -> Row:
+def _best_names(rows: list[FileLine]) -> FileLine:
     """Of several rows above the data, the names are the most varied; units come after them."""
     gaps = [at for at, (a, b) in enumerate(pairwise(rows), 1) if b.line > a.line + 1]
     rows = rows[gaps[-1] if gaps else 0 :]
@@ -234,7 +238,7 @@ def _best_names(rows: list[Row]) -> Row:
     return max(rows, key=lambda row: len({c for c in row.cells if c and not _UNIT.fullmatch(c)}))
 
 
-def _names_text_columns(first: Row, rows: list[Row]) -> bool:
+def _names_text_columns(first: FileLine, rows: list[FileLine]) -> bool:
     """In a table of words, names are the cells that do not come again in their columns."""
     below = [row.cells for row in rows if row.line > first.line and row.cells != first.cells]
     columns = zip(first.cells, *(c for c in below if len(c) == len(first.cells)), strict=True)
@@ -270,7 +274,7 @@ def in_order(values: list[float]) -> bool:
     return len(values) >= 3 and {(b > a) - (b < a) for a, b in pairwise(values)} in ({1}, {-1})
 
 
-def _commented_header(rows: list[Row], first: Row | None, body: _Body) -> Row | None:
+def _commented_header(rows: list[FileLine], first: FileLine | None, body: _Body) -> FileLine | None:
     """NumPy and many instruments write the names as a comment just above the data."""
     for (line, cells), below in pairwise(rows):
         if below is first and is_comment(cells):
@@ -278,11 +282,13 @@ def _commented_header(rows: list[Row], first: Row | None, body: _Body) -> Row | 
             if len(cells) == body.width + 1 and not cells[0].strip("%/"):
                 del cells[0]
             if len(cells) == body.width > 1 and body.is_wide(cells):
-                return Row(line, cells)
+                return FileLine(line, cells)
     return None
 
 
-def _set_header(layout: Layout, names: Row, rows: list[Row], body: _Body) -> tuple[int, int]:
+def _set_header(
+    layout: Layout, names: FileLine, rows: list[FileLine], body: _Body
+) -> tuple[int, int]:
     """Gives the first and last line of the header."""
     cells, place = names.cells, layout.place
     firsts = body.columns[0]

@@ -9,7 +9,7 @@ import numpy as np
 from bpviz.data.limits import check_shape
 from bpviz.data.notation import Expected
 from bpviz.data.reading.assembly import assemble, column_names
-from bpviz.data.reading.grid import Cells, Grid, Like
+from bpviz.data.reading.grid import CellGrid, Cells, Like
 from bpviz.data.reading.numbers import out_of_reach
 from bpviz.data.reading.objects import cells_of, word_of
 from bpviz.data.table import Column, Kind, Table
@@ -45,7 +45,7 @@ def table_from(data: Any, settings: Settings, like: Like | None = None) -> Table
             _NAME, tuple(plain), named, notices=tuple(notices), inputs_chosen=_is_pair(data)
         )
     rows = np.arange(1, lengths[0] + 1)
-    grid = Grid([_cells(column) for column in columns], names, rows, "row", notices=notices)
+    grid = CellGrid([_cells(column) for column in columns], names, rows, "row", notices=notices)
     grid.shown_mark = "."
     grid.declared = {at: kind for at, c in enumerate(columns) if (kind := _declared(c))}
     if like and not named:

@@ -4,12 +4,12 @@ from itertools import groupby
 
 import numpy as np
 
-from bpviz.data.reading.grid import Cells, Grid
+from bpviz.data.reading.grid import CellGrid, Cells
 from bpviz.data.reading.layout import Layout
 from bpviz.data.reading.rows import filled, heads, is_value, is_word
 
 
-def drop_later_tables(grid: Grid, layout: Layout) -> None:
+def drop_later_tables(grid: CellGrid, layout: Layout) -> None:
     """Another table starts with new names: after a gap, or else over every column of values."""
     valued, lines = len(layout.valued), grid.lines
     words = np.zeros(len(lines), int)
@@ -45,14 +45,14 @@ def _differing_words(one: str, other: str) -> bool:
     return one != other and is_word(one) and is_word(other)
 
 
-def title_above(grid: Grid, row: int) -> int:
+def title_above(grid: CellGrid, row: int) -> int:
     """Where the titles start that stand over a header."""
     while row and filled(cells := grid.row(row - 1)) == 1 and is_word(max(cells)):
         row -= 1
     return row
 
 
-def cleared_side_notes(grid: Grid, wanted: set[str]) -> list[str]:
+def cleared_side_notes(grid: CellGrid, wanted: set[str]) -> list[str]:
     """Notes fill few rows, and have no name or stand apart, beyond an empty column."""
     header = grid.header or [""] * len(grid.columns)
     counts = [int(cells.filled().sum()) for cells in grid.columns]

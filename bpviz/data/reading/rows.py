@@ -21,18 +21,18 @@ _COMMENT = re.compile(r"\s*(?:#|%|//)(\s|$)?")
 _RULE = re.compile(r"[-=_+:|* ]*[-=_*]{3}[-=_+:|* ]*")
 
 
-class Row(NamedTuple):
+class FileLine(NamedTuple):
     line: int
     cells: list[Any]
 
 
 def split(
     lines: Iterable[str], separator: str, first_line: int = 1, careful: bool = True
-) -> Iterator[Row]:
+) -> Iterator[FileLine]:
     """Rows with their line numbers. Only if `careful` is a quote that never closes an error."""
     if separator in (SPACE, GAP):
         for number, line in enumerate(lines, first_line):
-            yield Row(number, _split_aligned(line, separator))
+            yield FileLine(number, _split_aligned(line, separator))
         return
     taken: list[str] = []
 
@@ -47,7 +47,7 @@ def split(
             if careful and len(taken) > 1:
                 # A stray quote would swallow the rows below it.
                 next(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
-            yield Row(number, cells)
+            yield FileLine(number, cells)
             number += len(taken)
             taken.clear()
     except csv.Error:

@@ -9,18 +9,18 @@ from itertools import count, zip_longest
 from bpviz.data.limits import TINY, check_shape
 from bpviz.data.reading.body import Body
 from bpviz.data.reading.extras import trimmed_grid
-from bpviz.data.reading.grid import Grid, Like, line_list
+from bpviz.data.reading.grid import CellGrid, Like, line_list
 from bpviz.data.reading.layout import find_layout, in_order, sample_of
 from bpviz.data.reading.numbers import is_number, parse
 from bpviz.data.reading.objects import word_of
-from bpviz.data.reading.rows import Row, filled, is_comment, is_value, is_word, name_key, stem
+from bpviz.data.reading.rows import FileLine, filled, is_comment, is_value, is_word, name_key, stem
 from bpviz.settings import Settings
 
 _CORNERS = ("var", "param", "feature", "quantit", "name", "id", "gene", "channel", "signal")
 _CASES = ("s", "case", "run", "obs", "test", "trial", "exp", "patient")
 
 
-def is_transposed(sample: list[Row], settings: Settings, like: Like | None) -> bool:
+def is_transposed(sample: list[FileLine], settings: Settings, like: Like | None) -> bool:
     rows = [cells for _, cells in sample if _is_variable(cells)]
     if not rows:
         return False
@@ -62,8 +62,12 @@ def is_transposed(sample: list[Row], settings: Settings, like: Like | None) -> b
 
 
 def transposed_grid(
-    rows: Iterable[Row], settings: Settings, like: Like | None, place: str, tick: Callable[[], None]
-) -> Grid:
+    rows: Iterable[FileLine],
+    settings: Settings,
+    like: Like | None,
+    place: str,
+    tick: Callable[[], None],
+) -> CellGrid:
     variables, passed, last = [], [], 0
     for line, cells in rows:
         if _is_variable(list(map(word_of, cells))):
@@ -78,8 +82,8 @@ def transposed_grid(
         del variables[-1]
         passed.append(last)
 
-    def cases() -> Iterable[Row]:
-        return map(Row, count(1), map(list, zip_longest(*variables, fillvalue="")))
+    def cases() -> Iterable[FileLine]:
+        return map(FileLine, count(1), map(list, zip_longest(*variables, fillvalue="")))
 
     body = Body(find_layout(sample_of(cases()), settings, like, "column"))
     body.add_rows(cases())

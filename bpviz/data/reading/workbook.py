@@ -11,9 +11,9 @@ from typing import Any
 from bpviz.data.limits import check_shape
 from bpviz.data.reading.body import Body
 from bpviz.data.reading.extras import trimmed_grid
-from bpviz.data.reading.grid import Grid, Like, cell_text
+from bpviz.data.reading.grid import CellGrid, Like, cell_text
 from bpviz.data.reading.layout import find_layout, sample_of
-from bpviz.data.reading.rows import Row, filled
+from bpviz.data.reading.rows import FileLine, filled
 from bpviz.data.reading.sheet_xml import Merge, survey
 from bpviz.data.reading.transposing import is_transposed, transposed_grid
 from bpviz.data.table import Progress
@@ -29,7 +29,9 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_workbook(data: bytes, settings: Settings, like: Like | None, progress: Progress) -> Grid:
+def read_workbook(
+    data: bytes, settings: Settings, like: Like | None, progress: Progress
+) -> CellGrid:
     import python_calamine as calamine
 
     try:
@@ -53,7 +55,7 @@ def read_workbook(data: bytes, settings: Settings, like: Like | None, progress: 
     cells = {line: row for line, row in every if filled(row)}
     merges = sheet.merged_cell_ranges if ods_merges is None else ods_merges.get(sheet.name, [])
     _fill_merged(cells, merges, sheet.start[1])
-    rows = [Row(line, row) for line, row in cells.items() if line > (settings.skip or 0)]
+    rows = [FileLine(line, row) for line, row in cells.items() if line > (settings.skip or 0)]
     _durations_to_hours(rows)
     sample = sample_of(rows)
     if is_transposed(sample, settings, like):
@@ -82,7 +84,7 @@ def _fill_merged(rows: dict[int, list[Any]], merges: list[Merge], margin: int) -
                     rows[line][at] = first[left - margin]
 
 
-def _durations_to_hours(rows: list[Row]) -> None:
+def _durations_to_hours(rows: list[FileLine]) -> None:
     """In a column of durations, the library gives those under a day as times of day."""
     for at, column in enumerate(zip(*(row.cells for row in rows), strict=True)):
         types = set(map(type, column))

@@ -92,7 +92,7 @@ class Past:
 
     def for_export(self) -> "Past":
         """Without the groups, whose names are few enough to be guessed and may be people's."""
-        if (count := self.count(TESTED)) > MOST_EXPORTED_ROWS:
+        if not is_exportable(count := self.count(TESTED)):
             return UNKNOWN
         bits = math.ceil(math.log2((count or 1) * _CHANCES * near.PROBES))
         kept = tuple(marks.cut(bits) for marks in self.marks if marks.fineness is not None)
@@ -112,6 +112,12 @@ class Past:
 
 
 UNKNOWN = Past(complete=False)
+
+
+def is_exportable(rows: int) -> bool:
+    return rows <= MOST_EXPORTED_ROWS
+
+
 _BLANK = np.zeros(1, np.uint64)
 
 

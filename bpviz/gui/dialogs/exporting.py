@@ -31,7 +31,7 @@ class ExportDialog(Dialog):
         self.usage.setFont(font)
         untrained = " It has not been trained yet." * (not bench.view().snapshot.seen)
         self.origin = label(
-            f"Writes the {self.model.architecture} network of {self.model.origin}.{untrained}",
+            f"Writes the {self.model} network of {self.model.origin}.{untrained}",
             "title",
             True,
         )
@@ -67,7 +67,7 @@ class ExportDialog(Dialog):
         data = bench.state.project.data_files()
 
         def export(path: Path) -> None:
-            bench.attempt(bench.keeper.write, path, lambda: export_model(model, path, data))
+            bench.attempt(bench.storage.write, path, lambda: export_model(model, path, data))
 
         ask_path(
             self._owner,

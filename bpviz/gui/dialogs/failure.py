@@ -46,4 +46,4 @@ def report_failure(window: Any, error: BaseException) -> None:
     details += "".join(traceback.format_exception(error))
     print(details, file=sys.stderr)
     FailureDialog(window, details).open()
-    window.bench.transport.pause()
+    window.bench.playback.pause()

@@ -10,10 +10,11 @@ from bpviz.data.writing import save_table
 from bpviz.gui.dialogs.base import DATA_FILES, Dialog, ask_path, suggested_name
 from bpviz.gui.widgets.basics import card, label
 from bpviz.gui.widgets.tables import Cells
-from bpviz.workbench.background import Job
+from bpviz.jobs.opening import read_rows
+from bpviz.jobs.predicting import remarks_on, rows_without_target, with_predictions
+from bpviz.jobs.transferring import reading_for_other_data
+from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
-from bpviz.workbench.opening import read_rows
-from bpviz.workbench.transferring import reading_for_other_data
 
 _MOST_WIDENED = 30
 
@@ -25,13 +26,15 @@ def predict_file(parent: QWidget, bench: Workbench) -> None:
     def start(path: Path) -> None:
         def work(report: Progress) -> tuple[Table, int, list[str]]:
             table = read_rows(path, reading, report, model.encoder.like)
-            notices = [*table.notices, *model.encoder.flags(table)]
-            return model.with_predictions(table), len(table.columns), notices
+            notices = remarks_on(model, table)
+            return with_predictions(model, table), len(table.columns), notices
 
         def done(found: tuple[Table, int, list[str]]) -> None:
             PredictionsDialog(window, bench, path, *found).open()
 
-        bench.jobs.submit("predict", Job(work, done, title=f"Predicting {path.name}"), at_once=True)
+        bench.tasks.submit(
+            "predict", Task(work, done, title=f"Predicting {path.name}"), at_once=True
+        )
 
     ask_path(parent, "Choose a file of rows to predict", DATA_FILES, start)
 
@@ -41,14 +44,14 @@ def predict_blank_rows(parent: QWidget, bench: Workbench) -> None:
     source = Path(bench.state.project.source.location or dataset.table.name)
 
     def work(_: Progress) -> Table:
-        return model.with_predictions(dataset.table.take(dataset.rows["predict"]))
+        return with_predictions(model, rows_without_target(dataset))
 
     def done(table: Table) -> None:
         PredictionsDialog(
             parent.window(), bench, source, table, len(dataset.table.columns), []
         ).open()
 
-    bench.jobs.submit("predict", Job(work, done, title="Predicting"), at_once=True)
+    bench.tasks.submit("predict", Task(work, done, title="Predicting"), at_once=True)
 
 
 class PredictionsDialog(Dialog):
@@ -78,7 +81,7 @@ class PredictionsDialog(Dialog):
             return f"Wrote {counted(len(table), 'row')} to {path.name}."
 
         def save(path: Path) -> None:
-            bench.attempt(bench.keeper.write, path, lambda: write(path), also_spare=source)
+            bench.attempt(bench.storage.write, path, lambda: write(path), also_spare=source)
 
         name = suggested_name(source.name, "-predicted.csv")
         remarks = [label("\n".join(notices[:5]), "warning", True)] * bool(notices)

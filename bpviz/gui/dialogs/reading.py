@@ -20,7 +20,7 @@ from bpviz.gui.widgets.basics import label, row
 from bpviz.gui.widgets.setting_field import SettingField
 from bpviz.gui.widgets.tables import Cells
 from bpviz.settings import Settings
-from bpviz.workbench.background import Job
+from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
 
 _GROUPS = {
@@ -84,7 +84,7 @@ class ReadingDialog(Dialog):
             "Read it this way",
             lambda: use(self.given),
         )
-        self.finished.connect(lambda _: bench.jobs.cancel(_KEY))
+        self.finished.connect(lambda _: bench.tasks.cancel(_KEY))
         self._show_fields(None)
         self._refuse(InputError(complaint))
         self._read()
@@ -101,9 +101,9 @@ class ReadingDialog(Dialog):
     def _read(self) -> None:
         path, asked = self.path, self.asked
         self.about.setText("Reading…")
-        self.bench.jobs.submit(
+        self.bench.tasks.submit(
             _KEY,
-            Job(lambda report: read_table(path, asked, report), self._show, self._refuse),
+            Task(lambda report: read_table(path, asked, report), self._show, self._refuse),
             at_once=True,
         )
 

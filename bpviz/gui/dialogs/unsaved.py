@@ -10,7 +10,7 @@ from bpviz.gui.dialogs.base import Dialog
 from bpviz.gui.widgets.basics import STRETCH, button, card, label
 from bpviz.gui.widgets.tables import Cells
 from bpviz.project.autosave import MOST_EXAMPLES, Leftover, discard
-from bpviz.workbench.keeper import Keeper
+from bpviz.workbench.storage import Storage
 from bpviz.workbench.work import Work
 
 
@@ -19,9 +19,9 @@ def when_saved(left: Leftover) -> str:
 
 
 class UnsavedWorkDialog(Dialog):
-    def __init__(self, parent: QWidget, keeper: Keeper) -> None:
+    def __init__(self, parent: QWidget, storage: Storage) -> None:
         super().__init__(parent, "Unsaved work", (620, 420))
-        self.keeper, self.listed = keeper, list[Leftover]()
+        self.storage, self.listed = storage, list[Leftover]()
         self.table = Cells("Unsaved work")
         self.discard = button("Discard…", self._ask_to_discard)
         about = (
@@ -31,7 +31,7 @@ class UnsavedWorkDialog(Dialog):
         self.finish(
             [label(about, "muted", wrap=True), (card(self.table), 1)],
             "Restore",
-            lambda: keeper.recover(self._chosen()[0]),
+            lambda: storage.recover(self._chosen()[0]),
             [self.discard],
         )
         self.cancel.setText("Close")  # what was discarded stays discarded
@@ -43,7 +43,7 @@ class UnsavedWorkDialog(Dialog):
         return [self.listed[at] for at in self.table.chosen_rows()]
 
     def _list(self) -> None:
-        self.listed = self.keeper.recoverable()
+        self.listed = self.storage.recoverable()
         rows = [
             (left.title, when_saved(left), f"{max(left.size / 1e6, 0.1):,.1f} MB")
             for left in self.listed

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from bpviz.data.table import Progress
 from bpviz.gui import theme
-from bpviz.workbench.background import Job
+from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
 
@@ -34,7 +34,7 @@ class Panel(QWidget):
     @property
     def busy(self) -> bool:
         """Whether it has yet to catch up with its view."""
-        return any(self.bench.jobs.has((self.title, key)) for key in self._keys)
+        return any(self.bench.tasks.has((self.title, key)) for key in self._keys)
 
     def rebuild(self) -> None:
         """The data, the network's shape or the theme is new. `refresh` follows."""
@@ -55,7 +55,7 @@ class Panel(QWidget):
             self.view = view
             if fresh:
                 self._built_for = (view.run.problem, theme.look)
-                self._cancel_jobs()
+                self._cancel_tasks()
                 self.rebuild()
             self.refresh()
         self.animate()
@@ -79,8 +79,8 @@ class Panel(QWidget):
         During training it repeats no sooner than `rest` seconds."""
         if self.view.ready or not needs_kernels:
             self._keys.add(key)
-            self.bench.jobs.submit((self.title, key), Job(work, done, failed, rest=rest), at_once)
+            self.bench.tasks.submit((self.title, key), Task(work, done, failed, rest=rest), at_once)
 
-    def _cancel_jobs(self) -> None:
+    def _cancel_tasks(self) -> None:
         for key in self._keys:
-            self.bench.jobs.cancel((self.title, key))
+            self.bench.tasks.cancel((self.title, key))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from bpviz.analysis.comparison import compared_split, unlike, unlike_errors
-from bpviz.analysis.palette import NEGATIVE, POSITIVE
+from bpviz.drawing.palette import NEGATIVE, POSITIVE
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
@@ -38,8 +38,8 @@ class CurvesPanel(Panel):
         self.log = button("Log", self.redo, "Show the error on a logarithmic axis", "flat")
         self.log.setCheckable(True)
         self.log.setChecked(True)
-        self.replay = button("Replay", bench.transport.toggle_replay, "Play the run back", "flat")
-        self.best = button("Best", bench.transport.seek_best, "Go to the best epoch", "flat")
+        self.replay = button("Replay", bench.playback.toggle_replay, "Play the run back", "flat")
+        self.best = button("Best", bench.playback.seek_best, "Go to the best epoch", "flat")
         self.plot = Plot("Error curves; drag to rewind", low=True)
         self.plot.pressed.connect(self._scrub)
         self.plot.header.insertWidget(0, self.measure)
@@ -120,8 +120,8 @@ class CurvesPanel(Panel):
     def animate(self) -> None:
         if self._wanted is not None:  # one seek a frame, however fast the mouse reports
             wanted, self._wanted = self._wanted, None
-            self.bench.transport.seek(wanted)
-        self.replay.setText("Stop" if self.bench.transport.replaying else "Replay")
+            self.bench.playback.seek(wanted)
+        self.replay.setText("Stop" if self.bench.playback.replaying else "Replay")
 
     def _scaled(self, values: np.ndarray) -> np.ndarray:
         return log10(values) if self._is_log else values * (100 if self._kind == "accuracy" else 1)

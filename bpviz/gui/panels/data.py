@@ -26,9 +26,9 @@ from bpviz.gui.widgets.basics import (
 from bpviz.gui.widgets.setting_field import SettingField
 from bpviz.gui.widgets.split_line import SplitLine
 from bpviz.gui.widgets.tables import Cells
+from bpviz.jobs.changing import is_file
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.columns import with_kind, with_role
-from bpviz.workbench.restarting import is_file
 
 _ROLE_BUTTONS = {
     "input": ("Input", "Let the network see the selected columns"),

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
-from bpviz.analysis.fit import Grid, answers, grid_over, sample_of, telling_inputs
-from bpviz.analysis.palette import NEGATIVE, POSITIVE, series_colour
+from bpviz.analysis.probing import InputGrid, grid_over, sample_of, telling_inputs
+from bpviz.drawing.palette import NEGATIVE, POSITIVE, series_colour
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
@@ -14,6 +14,7 @@ from bpviz.gui.widgets.basics import Choice, column, number, row
 from bpviz.gui.widgets.heat import HeatMaps
 from bpviz.gui.widgets.plot import Plot, span_of, widened
 from bpviz.gui.widgets.score_plots import confusion_heat
+from bpviz.model import RawRows, TableRows
 from bpviz.workbench.bench import Workbench
 
 MAP, CURVE, AGAINST, CONFUSION = (
@@ -48,7 +49,7 @@ class FitPanel(Panel):
 
     def rebuild(self) -> None:
         run = self.view.run
-        encoder, self._sample = run.dataset.encoder, sample_of(run.dataset, run.problem.dtype)
+        encoder, self._sample = run.dataset.encoder, sample_of(run.dataset)
         if self._columns != (
             columns := ([s.name for s in encoder.inputs], encoder.targets, encoder.task)
         ):
@@ -59,7 +60,7 @@ class FitPanel(Panel):
         self.up.setVisible(mode == MAP and choices > 2)
         self.target.setVisible(len(encoder.targets) > 1)
         self.pages.setCurrentWidget(self.heat if mode == CONFUSION else self.plot)
-        self._coded = self._sample.coded
+        self._rows: RawRows = self._sample.rows
         self._draw = {
             MAP: self._map,
             CURVE: self._curve,
@@ -68,8 +69,13 @@ class FitPanel(Panel):
         }[mode]()
 
     def refresh(self) -> None:
-        model, coded = self.view.model, self._coded
-        self.compute(lambda _: answers(model, coded), self._draw, rest=0.025)
+        model, rows = self.view.model, self._rows
+
+        def work(_: object) -> np.ndarray:
+            answers = model.predict(rows)
+            return np.nan_to_num(answers.values) if answers.of_classes else answers.values
+
+        self.compute(work, self._draw, rest=0.025)
 
     def _offer(self, sources: list[int]) -> None:
         encoder = self.view.run.dataset.encoder
@@ -89,13 +95,13 @@ class FitPanel(Panel):
         self.across.offer(names, first[0] if first else None)
         self.up.offer(names, first[-1] if first else None)
 
-    def _grid(self, sources: tuple[int, ...], steps: int) -> Grid:
+    def _grid(self, sources: tuple[int, ...], steps: int) -> InputGrid:
         run = self.view.run
         steps = min(
             steps, max(int((1e8 / run.problem.architecture.products) ** (1 / len(sources))), 24)
         )
-        grid = grid_over(run.dataset, sources, steps, run.problem.dtype)
-        self._coded = grid.coded
+        grid = grid_over(run.dataset, sources, steps)
+        self._rows = grid.rows
         return grid
 
     def _name(self, source: int) -> str:
@@ -126,7 +132,7 @@ class FitPanel(Panel):
         grid, classes = self._grid(sources, _MAP_STEPS), dataset.encoder.classes
         self.plot.reset(self._name(sources[0]), self._name(sources[1]), grid=False)
         self.plot.show_range(*(span_of(axis, margin=0) for axis in grid.axes))
-        self._class_dots(*(self._sample.raw(dataset, source) for source in sources))
+        self._class_dots(*(self._sample.rows.raw(dataset.encoder, source) for source in sources))
         image, paper = self.plot.picture(), np.array(theme.rgb(theme.look.card), np.float32)
         inks = 0.42 * (
             np.array([theme.rgb(series_colour(i)) for i in range(len(classes))], np.float32) - paper
@@ -155,7 +161,7 @@ class FitPanel(Panel):
 
     def _curve(self) -> Any:
         dataset, source = self.view.run.dataset, self.across.value
-        encoder, x = dataset.encoder, self._sample.raw(dataset, source)
+        encoder, x = dataset.encoder, self._sample.rows.raw(dataset.encoder, source)
         (axis,) = self._grid((source,), _CURVE_STEPS).axes
         if encoder.task == "classify":
             self.plot.reset(self._name(source), "probability")
@@ -210,7 +216,10 @@ class FitPanel(Panel):
         sample, classes = self._sample, self.view.run.dataset.encoder.classes
         rows = sample.held_out if sample.held_out.any() else ~sample.held_out
         title = f"{rows.sum():,} {'validation' if sample.held_out.any() else 'training'} rows"
-        self._coded, actual = sample.coded[rows], sample.actual[rows]
+        self._rows, actual = (
+            TableRows(sample.rows.table, sample.rows.rows[rows]),
+            sample.actual[rows],
+        )
         self.heat.show_maps([])
 
         def draw(shares: np.ndarray) -> None:

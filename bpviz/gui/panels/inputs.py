@@ -3,7 +3,7 @@
 import numpy as np
 
 from bpviz.analysis.importance import Importance, Response, importance, response
-from bpviz.analysis.palette import series_colour
+from bpviz.drawing.palette import series_colour
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.bars import Bars

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from bpviz.analysis.diagram import Weight, weight_name
 from bpviz.analysis.landscape import Surface, error_surface, gradient_sizes, most_travelled
-from bpviz.analysis.palette import NEGATIVE, series_colour
+from bpviz.analysis.naming import Weight, weight_name
 from bpviz.data.table import Progress
+from bpviz.drawing.palette import NEGATIVE, series_colour
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP

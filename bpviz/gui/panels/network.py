@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bpviz.analysis.diagram import Diagram
+from bpviz.drawing.diagram import Diagram
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.picture import scenes
 from bpviz.gui.picture.geometry import LEAST_PITCH
@@ -51,7 +51,7 @@ class NetworkPanel(Panel):
     def refresh(self) -> None:
         view, quantity = self.view, self.quantity.value
         pitch = _PICTURE_PITCH if view.run.problem.architecture.image else LEAST_PITCH
-        refold = not view.training and not self.bench.state.rewound and view.selection is None
+        refold = not view.training and not self.bench.state.run.rewound and view.selection is None
         diagram = scenes.diagram_for(self.picture, view, view.selection, pitch, refold)
         if (
             quantity == "Weight"
@@ -103,7 +103,7 @@ class NetworkPanel(Panel):
                 and 0.5 < scene.scale / old.scale < 1
             ):
                 scene.scale = old.scale  # a scale that flips to and fro would look like learning
-        moving = self.view.training or self.bench.transport.replaying
+        moving = self.view.training or self.bench.playback.replaying
         if moving and quantity == "Weight":
             scene.activity = self._activity(
                 scene, continuing=bool(old and old.activity is not None)

@@ -31,9 +31,9 @@ from bpviz.gui.widgets.plot import Plot
 from bpviz.gui.widgets.split_line import SplitLine
 from bpviz.gui.widgets.tables import Cells
 from bpviz.gui.widgets.tiles import Tiles
+from bpviz.jobs.importing import NO_DATA, is_stand_in
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.columns import with_role
-from bpviz.workbench.importing import NO_DATA, is_stand_in
 from bpviz.workbench.state import View
 
 _ROWS_WHILE_TRAINING, _MOST_CURVES, _MOST_PICTURES = 2000, 10, 40

@@ -5,11 +5,7 @@ import random
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox, QSplitter
 
-from bpviz.analysis.diagram import Neuron, Weight
-from bpviz.analysis.walkthrough.document import Digits, Page, Text
-from bpviz.analysis.walkthrough.explanation import Explanation, page_of, usual_decimals
-from bpviz.analysis.walkthrough.focus import Focus
-from bpviz.analysis.walkthrough.walk import Stage, Walk, row_in_turn, walk_row
+from bpviz.analysis.naming import Neuron, Weight
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
 from bpviz.files import write_bytes
@@ -23,6 +19,10 @@ from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import Elided, Segments, button, column, label, row, scrolling
 from bpviz.gui.widgets.paper import Paper, as_pdf
 from bpviz.gui.widgets.stage_strip import StageStrip
+from bpviz.teaching.walkthrough.document import Digits, Page, Text
+from bpviz.teaching.walkthrough.explanation import Explanation, page_of, usual_decimals
+from bpviz.teaching.walkthrough.focus import Focus
+from bpviz.teaching.walkthrough.walk import Stage, Walk, row_in_turn, walk_row
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import Selection
 
@@ -115,7 +115,7 @@ class StepperPanel(Panel):
             """The walk, or the row to move on to."""
 
             def interrupted() -> bool:
-                report(0)  # raises once the job is cancelled
+                report(0)  # raises once the task is cancelled
                 return False
 
             problem = view.run.problem
@@ -247,6 +247,6 @@ class StepperPanel(Panel):
             self,
             "Save the worked solution",
             "PDF (*.pdf)",
-            lambda path: self.bench.keeper.write(path, lambda: write_bytes(path, data)),
+            lambda path: self.bench.storage.write(path, lambda: write_bytes(path, data)),
             name,
         )

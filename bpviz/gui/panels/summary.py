@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
-from bpviz.analysis.diagram import Weight, neuron_name, weight_name
 from bpviz.analysis.landscape import weight_paths
-from bpviz.analysis.palette import series_colour
+from bpviz.analysis.naming import Weight, neuron_name, weight_name
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text, rare_class_text
 from bpviz.analysis.scores import held_out, is_lopsided, main_measure, scores
 from bpviz.data.wording import counted
+from bpviz.drawing.palette import series_colour
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
@@ -27,9 +27,9 @@ from bpviz.gui.widgets.basics import (
     scrolling,
 )
 from bpviz.gui.widgets.plot import Plot, span_of
+from bpviz.jobs.importing import is_stand_in
 from bpviz.training.optimizers import optimizer_of
 from bpviz.workbench.bench import Workbench
-from bpviz.workbench.importing import is_stand_in
 from bpviz.workbench.typed import parse_number
 
 _ROWS_WHILE_MOVING = 1000
@@ -116,7 +116,7 @@ class SummaryPanel(Panel):
         if is_stand_in(self.bench.state.project.source):
             self.caption.say("There is no data to score.")
             return
-        most = _ROWS_WHILE_MOVING if view.training or self.bench.state.rewound else None
+        most = _ROWS_WHILE_MOVING if view.training or self.bench.state.run.rewound else None
         self.compute(
             lambda _: scores(view.model, view.run.dataset, most), self._show_scores, rest=0.12
         )

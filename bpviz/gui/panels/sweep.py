@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSpinBox
 
-from bpviz.analysis.palette import NEGATIVE, POSITIVE
 from bpviz.analysis.score_text import percent
 from bpviz.data.table import Progress
+from bpviz.drawing.palette import NEGATIVE, POSITIVE
 from bpviz.errors import InputError
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
@@ -16,14 +16,22 @@ from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import Choice, Elided, button, column, label, number, row, tip
 from bpviz.gui.widgets.plot import Plot, span_of
 from bpviz.gui.widgets.tables import Cells
+from bpviz.jobs.importing import NO_DATA, is_stand_in
+from bpviz.jobs.sweeping import (
+    VARIABLE,
+    Combination,
+    Sweep,
+    Vary,
+    good_network,
+    parse_vary,
+    vary_text,
+)
 from bpviz.project.sweeps import SweepRecord
 from bpviz.settings import as_text
 from bpviz.settings import label as setting_label
-from bpviz.sweeping import VARIABLE, Row, Sweep, Vary, good_network, parse_vary, vary_text
-from bpviz.workbench.background import Job
+from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
-from bpviz.workbench.importing import NO_DATA, is_stand_in
-from bpviz.workbench.keeper import SWEEP
+from bpviz.workbench.storage import SWEEP
 
 _REFRESH_SECONDS = 0.3
 _INVITATION = (
@@ -39,7 +47,7 @@ class SweepPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.sweep: Sweep | None = None
-        self.listed: list[Row] = []
+        self.listed: list[Combination] = []
         self._records: list[SweepRecord] = []
         self.earlier = Choice("Sweep to show", lambda: self._show(self.earlier.value), 24)
         self.earlier.hide()
@@ -121,7 +129,7 @@ class SweepPanel(Panel):
         self.listed, self._order = [], None
         self.table.fill((), 0, str)
         self.about.say("")
-        if record and not self.bench.jobs.has(SWEEP):
+        if record and not self.bench.tasks.has(SWEEP):
             self._write(record.vary)
             self.seeds.setValue(record.seeds)
             self.folds.setValue(record.folds or 1)
@@ -134,7 +142,7 @@ class SweepPanel(Panel):
 
     def animate(self) -> None:
         self._follow_project()
-        running = self.bench.jobs.has(SWEEP)
+        running = self.bench.tasks.has(SWEEP)
         state, now = (self.sweep, self.sweep and self.sweep.done, running), time.monotonic()
         if state != self._shown[0] and now > self._shown[1] + _REFRESH_SECONDS * running:
             self._shown = (state, now)
@@ -148,8 +156,8 @@ class SweepPanel(Panel):
 
     def _start(self) -> None:
         bench = self.bench
-        if bench.jobs.has(SWEEP):
-            bench.jobs.cancel(SWEEP)
+        if bench.tasks.has(SWEEP):
+            bench.tasks.cancel(SWEEP)
             return
         if is_stand_in(source := bench.state.project.source):
             raise InputError(NO_DATA)
@@ -168,10 +176,10 @@ class SweepPanel(Panel):
             sweep.run(progress=report)
 
         self.setFocus()  # or it would pass from the disabled button to some other
-        bench.transport.pause()
-        bench.jobs.submit(
+        bench.playback.pause()
+        bench.tasks.submit(
             SWEEP,
-            Job(
+            Task(
                 work,
                 lambda _: bench.state.say("The sweep is done. Open any row as a run.", "good"),
                 title="Sweeping",
@@ -188,7 +196,7 @@ class SweepPanel(Panel):
             return
         self.listed = sweep.rows()
 
-        def values(line: Row) -> list:
+        def values(line: Combination) -> list:
             return [line.mean, line.spread, *line.values.values(), line.weights, line.remark]
 
         if self._order:
@@ -258,7 +266,7 @@ class SweepPanel(Panel):
             chosen = self.table.chosen_rows()
             line = self.listed[chosen[0]] if chosen else sweep.best() or self.listed[0]
             self.bench.editor.adopt(sweep.start(line), "open a row of the sweep", sweep.source)
-            self.bench.transport.train()
+            self.bench.playback.train()
 
 
 def _title(number: int, record: SweepRecord) -> str:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from bpviz.analysis.palette import series_colour
 from bpviz.analysis.pictures import as_row, backward_query, framed, framing_of, read_picture
-from bpviz.analysis.shares import share_working
 from bpviz.data.table import Table
 from bpviz.data.wording import counted
+from bpviz.drawing.palette import series_colour
+from bpviz.engine.engine import Signals
 from bpviz.errors import InputError
 from bpviz.gui import theme
 from bpviz.gui.dialogs.base import ask_path
@@ -35,7 +35,8 @@ from bpviz.gui.widgets.basics import (
 from bpviz.gui.widgets.pad import Pad
 from bpviz.gui.widgets.row_form import RowForm
 from bpviz.gui.widgets.tiles import Tiles
-from bpviz.network.engine import Signals
+from bpviz.model import Answers
+from bpviz.teaching.shares import share_working
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
 from bpviz.workbench.typed import texts_of
@@ -46,10 +47,11 @@ _MOST_BARS, _PITCH = 10, 26
 def _answer(view: View, table: Table, with_dreams: bool) -> tuple:
     model = view.model
     x = model.encoder.encode(table, view.run.problem.dtype)[0]
-    outputs = range(min(model.architecture.outputs, _MOST_BARS) * with_dreams)
+    outputs = range(min(model.network.architecture.outputs, _MOST_BARS) * with_dreams)
     return (
         x,
-        model.engine.row_signals(model.weights, x),
+        model.network.row_signals(x),
+        model.predict(table),
         model.encoder.flags(table),
         np.array([backward_query(model, i) for i in outputs]),
     )
@@ -162,7 +164,7 @@ class TrialPanel(Panel):
         try:
             table = self._table()
         except InputError as error:
-            self.bench.jobs.cancel((self.title, ""))
+            self.bench.tasks.cancel((self.title, ""))
             self.remark.setText(str(error))
             self._say(["–"] * len(self.answers))
             self._clear_shares()
@@ -184,30 +186,33 @@ class TrialPanel(Panel):
         return dataset.table.take([self._row]) if dataset.encoder.image else self.form.table()
 
     def _show(
-        self, x: np.ndarray, signals: list[Signals], flags: list[str], dreams: np.ndarray
+        self,
+        x: np.ndarray,
+        signals: list[Signals],
+        answers: Answers,
+        flags: list[str],
+        dreams: np.ndarray,
     ) -> None:
         view, model = self.view, self.view.model
-        encoder, outputs = model.encoder, signals[-1].a[None]
+        encoder, values = model.encoder, answers.values[0]
         diagram = scenes.diagram_for(self.picture, view, view.selection, _PITCH, refold=False)
-        scene = scenes.scene_of(diagram, model.weights, view.snapshot.settings)
-        show_activations(scene, model.weights, x, signals, len(diagram.stacks))
+        scene = scenes.scene_of(diagram, model.network.weights, view.snapshot.settings)
+        show_activations(scene, model.network.weights, x, signals, len(diagram.stacks))
         self.picture.show_scene(scene, view.selection)
         self.remark.setText("" if encoder.image else "\n".join(flags[:4]))
-        with np.errstate(all="ignore"):
-            decoded = encoder.decode(outputs)[0]
-            shares = np.nan_to_num(model.probabilities(outputs)[0]) if encoder.classes else None
-        if shares is None:
-            self._say([number(value, 7) for value in decoded])
+        if not answers.of_classes:
+            self._say([number(value, 7) for value in values])
         else:
+            shares = np.nan_to_num(values)
             top = np.sort(np.argsort(-shares)[:_MOST_BARS])
-            self._say([encoder.classes[decoded]])
+            self._say([encoder.classes[answers.predicted[0]]])
             self.bars.show_bars(
                 [(encoder.classes[i], shares[i]) for i in top],
                 "{:.1%}".format,
                 [series_colour(i) for i in top],
                 1,
             )
-            self._explain(share_working(model, outputs[0]))
+            self._explain(share_working(encoder, signals[-1].a, values))
         if len(dreams):
             self.dreams.show_tiles(theme.look.inked(dreams), encoder.output_names)
 

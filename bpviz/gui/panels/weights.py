@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
-from bpviz.analysis.diagram import Neuron, Weight, neuron_name, source_name
 from bpviz.analysis.frozen import Frozen
+from bpviz.analysis.naming import Neuron, Weight, neuron_name, source_name
 from bpviz.errors import InputError
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
@@ -73,7 +73,7 @@ class WeightsPanel(Panel):
 
     def rebuild(self) -> None:
         architecture = self.view.run.problem.architecture
-        pictures = architecture.image and architecture.layers[0].inputs
+        pictures = architecture.image and architecture.layers[0].has_weights
         self.form.allow([PICTURES] * bool(pictures) + [HEAT, NUMBERS])
         self.layer.offer((f"Layer {n}", n) for n in range(1, len(architecture.weighted) + 1))
         self.pages.setCurrentWidget(self._pages[self.form.value])

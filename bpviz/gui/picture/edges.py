@@ -7,8 +7,8 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from bpviz.analysis.diagram import Neuron, Weight
-from bpviz.analysis.palette import NEGATIVE, POSITIVE
+from bpviz.analysis.naming import Neuron, Weight
+from bpviz.drawing.palette import NEGATIVE, POSITIVE
 from bpviz.gui import theme
 from bpviz.gui.picture.geometry import Geometry
 from bpviz.gui.picture.scene import Scene

@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFontMetricsF
 
-from bpviz.analysis.diagram import Diagram, Neuron, Stack, Weight
+from bpviz.analysis.naming import Neuron, Weight
+from bpviz.drawing.diagram import Diagram, Stack
 from bpviz.gui import theme
 
 HEADER, FOOTER = 46, 24
@@ -70,7 +71,7 @@ class Geometry:
         ):
             x = first + index * self.spacing
             ys = top + height / 2 + (np.arange(len(stack.shown)) - (count - 1) / 2) * pitch
-            left = x - size / 2 - (size + 3) * (stack.layer.kind == "conv")
+            left = x - size / 2 - (size + 3) * (stack.layer.shares_weights)
             self.placed.append(Placed(stack, x, ys, size, pitch, left))
         # For each gap, (to, from, 4): x and y of the start, then of the end.
         self.lines = [

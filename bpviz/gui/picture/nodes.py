@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from bpviz.analysis.palette import NEGATIVE, POSITIVE, series_colour
+from bpviz.drawing.palette import NEGATIVE, POSITIVE, series_colour
 from bpviz.gui import theme
 from bpviz.gui.picture.edges import stroke
 from bpviz.gui.picture.geometry import FOOTER, Geometry
@@ -120,7 +120,7 @@ def paint_headings(
         )
         write(painter, QRectF(placed.x - room / 2, top + 2, room, side), title, look.text)
         painter.setFont(look.font(11))
-        function = stack.layer.activation.replace("_", " ") if stack.number else ""
+        function = stack.layer.function.title if stack.number else ""
         half = min(painter.fontMetrics().horizontalAdvance(function) / 2 + 4, room / 2)
         if roomy or not (editable and hidden):
             write(
@@ -140,7 +140,7 @@ def paint_headings(
             buttons += [
                 (QRectF(placed.x + half, top + side + 3, side, side), ("grow", index - 1))
             ] * bool(stack.number)
-        if editable and index and geometry.spacing > look.px(130) and stack.layer.kind == "dense":
+        if editable and index and geometry.spacing > look.px(130) and not stack.layer.is_picture:
             middle = placed.x - geometry.spacing / 2
             buttons.append(
                 (QRectF(middle - look.px(25), top + 2, look.px(50), side), ("insert", index - 1))

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from PySide6.QtGui import QImage
 
-from bpviz.analysis.diagram import Diagram
 from bpviz.analysis.frozen import Frozen
-from bpviz.analysis.walkthrough.document import Digits
+from bpviz.drawing.diagram import Diagram
+from bpviz.teaching.walkthrough.document import Digits
 
 
 @dataclass(eq=False)

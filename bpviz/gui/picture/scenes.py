@@ -5,25 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtGui import QImage
 
-from bpviz.analysis.diagram import (
-    Diagram,
-    Neuron,
-    Weight,
-    has_neurons_below,
-    make_diagram,
-    neuron_name,
-    units_shown,
-    weight_name,
-)
-from bpviz.analysis.fit import grid_over, plottable
 from bpviz.analysis.frozen import Frozen
+from bpviz.analysis.naming import Neuron, Weight, has_neurons_below, neuron_name, weight_name
+from bpviz.analysis.probing import grid_over, plottable
+from bpviz.drawing.diagram import Diagram, make_diagram, units_shown
+from bpviz.engine.engine import Signals
+from bpviz.engine.layout import layout_of
 from bpviz.gui import theme
 from bpviz.gui.picture.scene import Scene
 from bpviz.gui.picture.view import NetworkView
 from bpviz.gui.widgets.basics import as_image, number
 from bpviz.gui.widgets.heat import scale_of
-from bpviz.network.engine import Signals
-from bpviz.network.layout import layout_of
+from bpviz.network.activations import Activation
 from bpviz.settings import Settings
 from bpviz.workbench.state import Selection, View
 
@@ -98,8 +91,8 @@ def _images(values: np.ndarray, own_scale: bool = True) -> list[QImage]:
     return [as_image(pixels) for pixels in theme.look.signed(values / scale)]
 
 
-def _centred(values: np.ndarray, activation: str) -> np.ndarray:
-    return 2 * values - 1 if activation in ("sigmoid", "softmax") else values
+def _centred(values: np.ndarray, function: Activation) -> np.ndarray:
+    return 2 * values - 1 if function.gives_probabilities else values
 
 
 def picture_faces(
@@ -116,12 +109,12 @@ def picture_faces(
         if stack.is_picture:
             maps = np.moveaxis(signals[stack.index].a[..., stack.shown], -1, 0)
             faces[index] = _images(maps - np.median(maps, axis=(1, 2), keepdims=True))
-        if stack.layer.kind == "conv" and stack.number:
+        if stack.layer.shares_weights and stack.number:
             kernels = views[stack.number - 1].W[stack.shown]
             filters[index] = _images(
                 kernels.reshape(len(kernels), stack.layer.size, stack.layer.size, -1).mean(axis=3)
             )
-        elif index == 1 and dense_tiles and stack.layer.kind == "dense":
+        elif index == 1 and dense_tiles and not stack.layer.is_picture:
             faces[index] = _images(views[0].W[stack.shown].reshape(-1, *architecture.image))
     return faces, filters
 
@@ -133,18 +126,18 @@ def thumbnails(diagram: Diagram, view: View) -> tuple[Faces, Faces]:
         x = run.problem.coded("train").inputs[0]
         if len(found := np.flatnonzero(run.dataset.rows["train"] == view.row)):
             x = run.problem.coded("train").inputs[found[0]]
-        signals = model.engine.row_signals(model.weights, x)
-        return picture_faces(diagram, model.weights, x, signals, dense_tiles=True)
+        signals = model.network.row_signals(x)
+        return picture_faces(diagram, model.network.weights, x, signals, dense_tiles=True)
     sources = tuple(plottable(model.encoder))
     if not 0 < len(sources) == len(model.encoder.inputs) <= 2:
         return {}, {}
-    grid = grid_over(run.dataset, sources, _THUMBNAIL, run.problem.dtype)
-    signals, faces = model.engine.signals(model.weights, grid.coded), {}
+    grid = grid_over(run.dataset, sources, _THUMBNAIL)
+    coded = grid.rows.coded(model.encoder, model.dtype)
+    signals, faces = model.network.signals(coded), {}
     for index, stack in enumerate(diagram.stacks):
-        values = (signals[stack.index].a if index else grid.coded)[:, stack.shown].T
-        values = _centred(values, stack.layer.activation).reshape(-1, *grid.shape)
-        bounded = stack.layer.activation in ("sigmoid", "softmax", "tanh", "softsign")
-        if not bounded:
+        values = (signals[stack.index].a if index else coded)[:, stack.shown].T
+        values = _centred(values, stack.layer.function).reshape(-1, *grid.shape)
+        if not stack.layer.function.bounded:
             values = values / np.maximum(
                 np.abs(values).reshape(len(values), -1).max(axis=1), 1e-12
             ).reshape(-1, *[1] * len(sources))

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from bpviz.analysis.walkthrough.document import Digits
 from bpviz.gui import theme
 from bpviz.gui.picture.geometry import Geometry, Placed
 from bpviz.gui.picture.scene import Scene
 from bpviz.gui.widgets.heat import write
+from bpviz.teaching.walkthrough.document import Digits
 
 _BRIEF = Digits(2)
 

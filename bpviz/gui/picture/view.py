@@ -8,8 +8,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from bpviz.analysis.diagram import Neuron, Weight
 from bpviz.analysis.frozen import Frozen
+from bpviz.analysis.naming import Neuron, Weight
 from bpviz.gui import theme
 from bpviz.gui.picture import edges, nodes
 from bpviz.gui.picture.geometry import Geometry, capacity

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from bpviz.analysis.diagram import Diagram, Neuron
-from bpviz.analysis.walkthrough.document import Digits
-from bpviz.analysis.walkthrough.focus import Focus
-from bpviz.analysis.walkthrough.walk import Walk
+from bpviz.analysis.naming import Neuron
+from bpviz.drawing.diagram import Diagram
+from bpviz.engine.engine import Signals
 from bpviz.gui.picture.scene import Scene
 from bpviz.gui.picture.scenes import picture_faces, scene_of
 from bpviz.gui.widgets.heat import scale_of
-from bpviz.network.engine import Signals
+from bpviz.teaching.walkthrough.document import Digits
+from bpviz.teaching.walkthrough.focus import Focus
+from bpviz.teaching.walkthrough.walk import Walk
 
 _BUSIEST = 3
 _BACKWARDS = ("deltas", "gradients")
@@ -38,11 +39,11 @@ def show_activations(
 def busiest_neurons(walk: Walk) -> list[Neuron]:
     """Those with the largest deltas on this row, which strong weights alone may not single out."""
     pairs = zip(walk.architecture.layers, walk.signals, strict=True)
-    weighted = [(layer, signals) for layer, signals in pairs if layer.inputs]
+    weighted = [(layer, signals) for layer, signals in pairs if layer.has_weights]
     return [
         Neuron(number, int(unit))
         for number, (layer, signals) in enumerate(weighted, 1)
-        if layer.kind == "dense"
+        if not layer.is_picture
         for unit in np.argsort(-np.abs(signals.delta), kind="stable")[:_BUSIEST]
     ]
 

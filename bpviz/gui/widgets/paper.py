@@ -20,12 +20,20 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from bpviz.analysis.walkthrough.document import Digits, Equation, Formula, Grid, Matrix, Page, Text
 from bpviz.gui import theme
 from bpviz.gui.theme import Look
 from bpviz.gui.widgets.basics import as_image, number
 from bpviz.gui.widgets.heat import scale_of, write
 from bpviz.gui.widgets.typesetting import Box, typeset
+from bpviz.teaching.walkthrough.document import (
+    Digits,
+    Equation,
+    Formula,
+    Matrix,
+    NumberTable,
+    Page,
+    Text,
+)
 
 Align = Qt.AlignmentFlag
 _MOST_NUMBERED = (8, 5)  # a larger matrix is shown as colours
@@ -47,8 +55,8 @@ class Sheet:
                 )
             elif isinstance(block, Formula):
                 self._formula(block)
-            elif isinstance(block, Grid):
-                self._grid(block)
+            elif isinstance(block, NumberTable):
+                self._table(block)
             else:
                 self._equation(block)
 
@@ -97,14 +105,14 @@ class Sheet:
         if formula.general:
             self._shade(QRectF(0, top, self.width, self.height - top), look.field, first)
 
-    def _grid(self, grid: Grid) -> None:
+    def _table(self, table: NumberTable) -> None:
         look, font, line = self.look, self.look.font(12), self.look.px(20)
         metrics = QFontMetricsF(font)
-        headers = [typeset(name, look.px(14), look)[0] for name in grid.header]
+        headers = [typeset(name, look.px(14), look)[0] for name in table.header]
         widths = [
             min(max(head.width, *map(metrics.horizontalAdvance, cells)), self.width / 1.6)
             + look.px(14)
-            for head, *cells in zip(headers, *grid.rows, strict=True)
+            for head, *cells in zip(headers, *table.rows, strict=True)
         ]
         rest = sum(widths[1:])
         widths[0] = max(min(widths[0], self.width - rest), look.px(40))
@@ -126,11 +134,13 @@ class Sheet:
                     painter, area, text, look.text, Align.AlignRight if index else Align.AlignLeft
                 )
 
-        for cells, subject in zip(grid.rows, grid.subjects or [None] * len(grid.rows), strict=True):
+        for cells, subject in zip(
+            table.rows, table.subjects or [None] * len(table.rows), strict=True
+        ):
             area = QRectF(0, self.height, edges[-1], line)
             if subject:
                 self.targets.append((area, subject))
-            if subject and subject == grid.marked:
+            if subject and subject == table.marked:
                 self._shade(area, look.tint)
             self._steps.append(partial(draw, top=self.height, cells=cells))
             self.height += line

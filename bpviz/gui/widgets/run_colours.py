@@ -1,6 +1,6 @@
 """The colour of an earlier run, on the error plot and in the list of runs."""
 
-from bpviz.analysis.palette import series_colour
+from bpviz.drawing.palette import series_colour
 from bpviz.project import Project
 from bpviz.training.run import Run
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from bpviz.analysis.coordinates import Coordinates
-from bpviz.analysis.palette import NEGATIVE, POSITIVE, series_colour
 from bpviz.analysis.scores import Predictions, Roc, spread
+from bpviz.drawing.palette import NEGATIVE, POSITIVE, series_colour
 from bpviz.gui import theme
 from bpviz.gui.widgets.heat import Heat
 from bpviz.gui.widgets.plot import Plot, span_of

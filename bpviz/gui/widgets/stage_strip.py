@@ -7,9 +7,9 @@ from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from bpviz.analysis.walkthrough.walk import Stage
 from bpviz.gui import theme
 from bpviz.gui.widgets.heat import write
+from bpviz.teaching.walkthrough.walk import Stage
 
 _PHASES = {
     "loss": "Loss",

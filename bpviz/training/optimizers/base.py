@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpviz.kernels import plan
 from bpviz.settings import Settings
 from bpviz.training.objective import Objective
 
@@ -27,8 +26,7 @@ Step = Callable[[Objective, State, Settings], State | None]
 class Optimizer:
     title: str
     formula: str  # the update in one line, for the walkthrough
-    code: int = plan.FULL_BATCH  # selects a per-batch rule in kernels/updates.py
-    step: Step | None = None
+    step: Step | None = None  # none for a per-batch method, whose rule is in kernels/updates.py
     vectors: int = 0
     learning_rate: float | None = None
     epochs: int = 1000  # the default for a full-batch method

@@ -47,7 +47,7 @@ def damped_step(
 
 
 def step(objective: Objective, state: State, settings: Settings) -> State | None:
-    penalty = objective.decay * objective.problem.rows / (1 + (settings.loss == "sum_squared"))
+    penalty = objective.decay * objective.problem.rows / objective.problem.loss.steepness
     mu = state.memory.get("mu", FIRST_MU)
     found = damped_step(objective, state.w, objective.normal_equations(state.w), penalty, mu)
     return State(found[0], state.vectors, {"mu": found[1]}) if found else None

@@ -1,17 +1,13 @@
 """Methods that step after every batch. Their arithmetic is in kernels/updates.py."""
 
-from bpviz.kernels import plan
 from bpviz.training.optimizers.base import Optimizer
 
-SGD = Optimizer("Gradient descent", "Δw = −η·g", plan.SGD, learning_rate=0.1)
-MOMENTUM = Optimizer(
-    "Momentum", "v ← m·v + η·g,  Δw = −v", plan.MOMENTUM, vectors=1, learning_rate=0.02
-)
+SGD = Optimizer("Gradient descent", "Δw = −η·g", learning_rate=0.1)
+MOMENTUM = Optimizer("Momentum", "v ← m·v + η·g,  Δw = −v", vectors=1, learning_rate=0.02)
 ADAM = Optimizer(
     "Adam",
     "m ← β_{1}·m + (1 − β_{1})·g,  v ← β_{2}·v + (1 − β_{2})·g^{2},  "
     "m̂ = ⟦m|1 − β_{1}^{t}⟧,  v̂ = ⟦v|1 − β_{2}^{t}⟧,  Δw = −η·⟦m̂|√{v̂} + ε⟧",
-    plan.ADAM,
     vectors=2,
     learning_rate=0.003,
 )

@@ -1,0 +1,85 @@
+"""The network's answers over a line or a plane of raw inputs, for drawing beside the data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpviz.data.dataset import Dataset
+from bpviz.data.encoder import Encoder
+from bpviz.model import RawRows, TableRows, TypicalRows
+from bpviz.remembering import while_it_lives
+
+_MOST_GRID_VALUES = 2**21
+_MOST_SAMPLED = 900
+_MARGIN = 0.08
+
+
+@dataclass(frozen=True, eq=False)
+class InputGrid:
+    """Rows that vary one or two inputs, the second slowest. Others stay at typical values."""
+
+    axes: tuple[np.ndarray, ...]
+    rows: RawRows
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(len(axis) for axis in reversed(self.axes))
+
+
+def plottable(encoder: Encoder) -> list[int]:
+    """The raw inputs that can be an axis."""
+    if encoder.image:
+        return []
+    return [i for i, s in enumerate(encoder.inputs) if s.kind == "number" and s.high > s.low]
+
+
+@while_it_lives
+def grid_over(dataset: Dataset, sources: tuple[int, ...], steps: int) -> InputGrid:
+    encoder = dataset.encoder
+    steps = min(
+        steps, max(int((_MOST_GRID_VALUES / len(encoder.features)) ** (1 / len(sources))), 8)
+    )
+    axes = []
+    for source in (encoder.inputs[index] for index in sources):
+        margin = _MARGIN * (source.high - source.low) * (2 if len(dataset.table) < 10 else 1)
+        axes.append(np.linspace(source.low - margin, source.high + margin, steps))
+    varied = dict(zip(sources, (axis.ravel() for axis in np.meshgrid(*axes)), strict=True))
+    return InputGrid(tuple(axes), TypicalRows(steps ** len(sources)).varied(varied))
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """As many rows as a plot can show, from the training and the held-out rows."""
+
+    rows: TableRows
+    held_out: np.ndarray
+    actual: np.ndarray
+
+
+@while_it_lives
+def sample_of(dataset: Dataset) -> Sample:
+    """Test rows stay out of sight until the scores, so that they do not steer the user."""
+    shown = [dataset.rows[split] for split in ("train", "validation")]
+    step = max(sum(map(len, shown)) / _MOST_SAMPLED, 1)
+    parts = [rows[np.arange(0, len(rows), step).astype(int)] for rows in shown]
+    rows = np.concatenate(parts)
+    actual = dataset.encoder.actual(dataset.table, rows)
+    return Sample(TableRows(dataset.table, rows), np.arange(len(rows)) >= len(parts[0]), actual)
+
+
+def telling_inputs(dataset: Dataset, sample: Sample) -> list[int]:
+    """The plottable inputs, those that say most about the target on their own first."""
+    classify = dataset.encoder.task == "classify"
+    target = sample.actual if classify else sample.actual[:, 0]
+    groups = target if classify else np.argsort(np.argsort(target)) * 8 // len(target)
+    first_feature = {f.source: i for i, f in reversed(list(enumerate(dataset.encoder.features)))}
+
+    coded = sample.rows.coded(dataset.encoder, "float64")
+
+    def explained(source: int) -> float:
+        values = coded[:, first_feature[source]] - coded[:, first_feature[source]].mean()
+        between = np.bincount(groups, values) ** 2 / np.maximum(np.bincount(groups), 1)
+        return float(between.sum() / max(values @ values, 1e-30))
+
+    sources = [source for source in plottable(dataset.encoder) if source in first_feature]
+    return sources if len(sources) <= 2 else sorted(sources, key=explained, reverse=True)

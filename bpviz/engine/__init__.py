@@ -1,0 +1,1 @@
+"""Where a network's weights lie, and running the kernels on rows of numbers."""

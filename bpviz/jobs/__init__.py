@@ -1,0 +1,1 @@
+"""What the window, the command line and Python all do: open, change, resume, predict, sweep."""

@@ -1,0 +1,208 @@
+"""A grid of settings, trained on one fixed split."""
+
+import itertools
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from bpviz.analysis.score_text import MEASURE_TITLES
+from bpviz.analysis.scores import main_measure
+from bpviz.data import dataset as datasets
+from bpviz.data.dataset import Dataset
+from bpviz.data.limits import TINY
+from bpviz.data.splitting.holding import DEFAULT_SHARE
+from bpviz.data.table import Progress
+from bpviz.errors import InputError
+from bpviz.jobs.sweeping.member import train_member
+from bpviz.jobs.sweeping.results import Combination
+from bpviz.jobs.sweeping.vary import checked, good_network
+from bpviz.project import Project, Source
+from bpviz.project.sweeps import MAX_RUNS, Outcome, RunKey, SweepRecord
+from bpviz.settings import Settings
+from bpviz.training.defaults import resolve
+from bpviz.training.problem import coded
+from bpviz.training.revising import outdated, revised
+from bpviz.training.run import Run
+from bpviz.training.trainer import Interrupt, never
+
+_MOST_IN_FLIGHT, _BYTES_IN_FLIGHT = 512, 1e9
+
+
+class Sweep:
+    """The seeds change the first weights and the order of rows, but never the split: a row that
+    is a test row in one run must not help to rank another."""
+
+    def __init__(self, record: SweepRecord) -> None:
+        self.record, self.source, self.dataset = record, record.source, record.dataset
+        self.asked, self.vary, self.notices = record.asked, record.vary, record.notices
+        self.seeds, self.total, self._outcomes = record.seeds, record.total, record.outcomes
+        self.split = (
+            "validation" if record.folds or len(self.dataset.rows["validation"]) else "train"
+        )
+        self.measure = main_measure(self.dataset)
+        grid = itertools.product(*self.vary.values())
+        self._grid = [dict(zip(self.vary, values, strict=True)) for values in grid]
+
+    @classmethod
+    def plan(
+        cls,
+        source: Source,
+        asked: Settings,
+        vary: Mapping[str, Any] | None = None,
+        seeds: int = 5,
+        folds: int | None = None,
+    ) -> "Sweep":
+        """A sweep that has yet to run. Without `vary`, it finds a good network."""
+        if not isinstance(seeds, int) or seeds < 1:
+            raise InputError("A sweep needs a whole number of seeds, 1 or more.")
+        if folds is not None and (not isinstance(folds, int) or folds < 2):
+            raise InputError("Cross-validation needs a whole number of folds, 2 or more.")
+        dataset, remarks = source.dataset(asked), []
+        varied = good_network(dataset, asked) if vary is None else checked(vary)
+        rows, with_bayes = dataset.rows, "bayes" in varied.get("optimizer", ())
+        if not (folds or len(rows["validation"])) and len(rows["train"]) >= TINY:
+            asked = asked.changed(validation=DEFAULT_SHARE)
+            dataset = source.dataset(asked)
+            remarks.append(f"{DEFAULT_SHARE:.0%} of the rows are held out to rank the settings.")
+        elif asked.validation is None and with_bayes and len(rows["validation"]):
+            asked = asked.changed(validation=DEFAULT_SHARE)
+            remarks.append(f"To be ranked, bayes too trains with validation {DEFAULT_SHARE}.")
+        if not (folds or len(dataset.rows["validation"])):
+            remarks.append("The ranking is on training rows. Use folds for a fairer one.")
+        notices = [*dataset.notices, dataset.split_words, *remarks]
+        record = SweepRecord(source, dataset, asked, varied, seeds, folds, notices)
+        if record.total > MAX_RUNS:
+            raise InputError(
+                f"This sweep has {record.total:,} runs, and the limit is {MAX_RUNS:,}. "
+                "Try fewer values, seeds or folds."
+            )
+        return cls(record)
+
+    @property
+    def done(self) -> int:
+        return len(self._outcomes)
+
+    @property
+    def title(self) -> str:
+        """What the rows' scores are."""
+        rows = "Training" if self.split == "train" else "Validation"
+        return f"{rows} {MEASURE_TITLES[self.measure]}"
+
+    def rows(self) -> list[Combination]:
+        """Every combination, best first. Any thread may ask while the sweep runs."""
+        outcomes: list[list[Outcome]] = [[] for _ in self._grid]
+        for job, outcome in self._outcomes.copy().items():
+            outcomes[job[0]].append(outcome)
+        rows = map(Combination, itertools.count(), self._grid, outcomes)
+        return sorted(rows, key=lambda row: row.rank(self.measure != "rmse"))
+
+    def best(self) -> Combination | None:
+        return first if (first := self.rows()[0]).runs else None
+
+    def settings_for(self, row: Combination) -> Settings:
+        return self._settings(row.values)
+
+    def start(self, row: Combination, name: str = "Run 1") -> Run:
+        """An untrained run of that row with the first seed, on the sweep's own split."""
+        asked = self.settings_for(row)
+        return Run.start(self._dataset_for(asked, self.dataset.rows), asked, name)
+
+    def project_for(self, row: Combination) -> Project:
+        """An untrained run of that row, with the results of the sweep."""
+        run = self.start(row)
+        return Project(run, {run: self.source}, [self.record])
+
+    def dtypes(self) -> set[str]:
+        """The precisions that the runs need compiled."""
+        deciding = [name for name in ("optimizer", "dtype") if name in self.vary]
+        found = set()
+        for values in {tuple(map(v.get, deciding)): v for v in self._grid}.values():
+            with suppress(InputError):
+                found.add(str(resolve(self._settings(values), self.dataset).dtype))
+        return found
+
+    def run(
+        self,
+        executor: Executor | None = None,
+        progress: Progress | None = None,
+        interrupted: Interrupt = never,
+    ) -> "Sweep":
+        """Train the runs that are not done yet. Finished ones are kept however this ends."""
+        if executor is None:
+            with ThreadPoolExecutor(_cores(), "bpviz-sweep") as pool:
+                return self.run(pool, progress, interrupted)
+        local, ended = isinstance(executor, ThreadPoolExecutor), threading.Event()
+        stop = ended.is_set if local else never  # an event cannot be sent to another process
+        jobs, most = self._jobs(local), 2 * _cores() if local else self._most_in_flight()
+        waiting: dict[Future[Outcome | None], RunKey] = {}
+        try:
+            while not interrupted():
+                for job, dataset, asked in itertools.islice(jobs, most - len(waiting)):
+                    waiting[executor.submit(train_member, dataset, asked, self.split, stop)] = job
+                finished, unfinished = wait(waiting, 0.05, FIRST_COMPLETED)
+                for future in finished:
+                    job = waiting.pop(future)
+                    if outcome := future.result():
+                        self._outcomes[job] = outcome
+                if progress:
+                    progress(self.done / self.total)
+                if not finished and not unfinished:
+                    break
+        finally:
+            ended.set()
+            for future in waiting:
+                future.cancel()
+        return self
+
+    def _settings(self, values: dict[str, Any]) -> Settings:
+        return revised(self.asked, **values)
+
+    def _jobs(self, local: bool) -> Iterator[tuple[RunKey, Dataset, Settings]]:
+        """Runs that share their coded rows come together, so few datasets are alive at once."""
+        groups: dict[tuple[Any, ...], list[int]] = {}
+        for number, values in enumerate(self._grid):
+            groups.setdefault(tuple(self._settings(values).of_dataset().values()), []).append(
+                number
+            )
+        count = self.record.folds
+        folds = datasets.folds(self.dataset, count, self.asked) if count else [self.dataset.rows]
+        for numbers, (fold, rows) in itertools.product(groups.values(), enumerate(folds)):
+            dataset = None
+            for seed, number in itertools.product(range(self.seeds), numbers):
+                if (job := (number, fold, seed)) in self._outcomes:
+                    continue
+                asked = self._settings(self._grid[number])
+                try:
+                    dataset = dataset or self._dataset_for(asked, rows)
+                    dtype = resolve(asked, dataset).dtype
+                except InputError as error:
+                    self._outcomes[job] = Outcome(problem=str(error))
+                    continue
+                if local:  # or else every thread would code the same rows at once
+                    coded(dataset, "train", dtype)
+                yield job, dataset, asked.changed(seed=(asked.seed + seed) % 2**31)
+
+    def _dataset_for(self, asked: Settings, rows: dict[str, np.ndarray]) -> Dataset:
+        dataset = self.dataset
+        if outdated(self.asked, asked).dataset:
+            dataset = self.source.dataset(asked)
+            same_targets = dataset.roles.targets == self.dataset.roles.targets
+            if not same_targets or not np.array_equal(dataset.rows["predict"], rows["predict"]):
+                raise InputError("These settings change the targets, so scores would not compare.")
+            dataset = replace(dataset, division=self.dataset.division)
+        return dataset if dataset.rows is rows else dataset.with_rows(rows, asked)
+
+    def _most_in_flight(self) -> int:
+        """Each job that is sent away carries its own copy of the table."""
+        size = sum(column.values.nbytes for column in self.dataset.table.columns)
+        return int(np.clip(_BYTES_IN_FLIGHT / size, 4, _MOST_IN_FLIGHT))
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,55 @@
+"""Taking a run's network, with its split and its method, to other data."""
+
+from pathlib import Path
+
+from bpviz.data.selection import select
+from bpviz.data.table import Progress, Table
+from bpviz.errors import InputError
+from bpviz.files import same_file
+from bpviz.jobs.importing import is_stand_in
+from bpviz.jobs.opening import read_rows, run_from_network, with_held_out_files
+from bpviz.model import Model
+from bpviz.project import Source
+from bpviz.settings import NAMES, Settings, make_settings, place
+from bpviz.training.changes import asked_at
+from bpviz.training.run import Run
+
+_OF_ONE_FILE = [*(name for name in NAMES if place(name).group == "reading"), "ignore", "use"]
+
+
+def reading_for_other_data(run: Run) -> Settings:
+    """Only a model from bpviz 0.1.0 needs to be told the order of its dates."""
+    if run.dataset.encoder.notations:
+        return make_settings(missing=run.asked.missing, transpose=run.asked.transpose)
+    return run.asked.for_other_files(run.dataset.table.dialect.date_order)
+
+
+def on_other_data(
+    run: Run, source: Source, path: Path, reading: Settings, progress: Progress
+) -> tuple[Run, Source]:
+    """An untrained run that starts from the weights at the cursor."""
+    table = read_rows(path, reading, progress, run.dataset.encoder.like)
+    before = asked_at(run.asked, run.settings, run.cursor.settings)
+    if is_stand_in(source):
+        before = make_settings()
+    asked = before.changed(**dict.fromkeys([*_OF_ONE_FILE, *_inapplicable(before, table, path)]))
+    asked = asked.changed(**reading.given())
+    other = Source(table, str(path), source.validation, source.test)
+    return run_from_network(
+        Model.of(run), with_held_out_files(other, asked, progress, before), asked
+    )
+
+
+def _inapplicable(settings: Settings, table: Table, path: Path) -> list[str]:
+    """The settings that name a column which the table lacks, or hold out the very file."""
+    names = [
+        split
+        for split in ("validation", "test")
+        if isinstance(file := getattr(settings, split), str) and same_file(file, path)
+    ]
+    for name in "group", "time":
+        try:
+            select(filter(None, [getattr(settings, name)]), table.names)
+        except InputError:
+            names += [name, "split"] if settings.split == name else [name]
+    return names

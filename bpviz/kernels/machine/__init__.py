@@ -1,0 +1,1 @@
+"""SIMD, tiles, atomics, compiling and caching: the only code that knows Numba and LLVM."""

@@ -1,0 +1,133 @@
+"""Pieces of a matrix product and a transposition, unrolled so that they stay in registers."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import types
+from numba.core import cgutils
+from numpy.lib.stride_tricks import as_strided
+
+from bpviz.kernels.machine.jit import Pointer, primitive
+from bpviz.kernels.machine.simd import LanesType, shuffle
+from bpviz.kernels.plan import PAD
+
+
+def _matrix(pointer: np.ndarray, shape: tuple[int, int], row: int) -> np.ndarray:
+    return as_strided(pointer, shape, (row * pointer.itemsize, pointer.itemsize))
+
+
+@primitive(lambda spacing, number: spacing[number] if np.ndim(spacing) else spacing * number)
+def offset(typing: Any, spacing: Any, number: Any) -> Any:
+    """Where item `number` lies, given an even stride or a table of offsets."""
+    return types.intp(spacing, types.intp), lambda _, builder, __, args: _offset(builder, *args)
+
+
+def _offset(builder: Any, spacing: Any, number: Any) -> Any:
+    if spacing.type.is_pointer:
+        return builder.sext(builder.load(builder.gep(spacing, [number])), number.type)
+    return builder.mul(spacing, number)
+
+
+class Product(NamedTuple):
+    """out = start + scale · a b, where `a` has `depth` columns.
+
+    The columns of `out` and of `a` are whole registers, `height` apart. Those of `start` lie
+    `start_step` apart, so 0 repeats one column. The steps of `b` are strides or tables of offsets,
+    so it may be a transposed matrix or the patches of a picture.
+    """
+
+    out: Pointer
+    start: Pointer
+    start_step: int
+    scale: float
+    a: Pointer
+    b: Pointer
+    b_row_step: Any
+    b_column_step: Any
+    depth: int
+    height: int
+
+
+def product_tile(columns: int, vectors: int) -> Any:
+    """`tile(product, row, column)` computes that many columns, each so many registers high."""
+
+    def meaning(product: Product, row: int, column: int) -> None:
+        out, start, start_step, scale, a, b, b_row_step, b_column_step, depth, height = product
+        shape, chosen = (columns, vectors * PAD), column + np.arange(columns)
+        factors = b[
+            np.add.outer(offset(b_column_step, chosen), offset(b_row_step, np.arange(depth)))
+        ]
+        sums = factors @ _matrix(a[row:], (depth, shape[1]), height)
+        base = _matrix(start[column * start_step + row :], shape, start_step)
+        _matrix(out[column * height + row :], shape, height)[...] = base + scale * sums
+
+    @primitive(meaning)
+    def tile(typing: Any, product: Any, row: Any, column: Any) -> Any:
+        kind = LanesType(product[0].dtype)
+
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            fields = cgutils.unpack_tuple(builder, args[0])
+            out, start, start_step, scale, a, b, b_row_step, b_column_step, depth, height = fields
+            index = depth.type
+            down = [builder.add(args[1], index(v * kind.count)) for v in range(vectors)]
+            across = [builder.add(args[2], index(c)) for c in range(columns)]
+
+            def line(pointer: Any, number: Any, step: Any) -> Any:
+                return builder.gep(pointer, [_offset(builder, step, number)])
+
+            sums = [
+                [cgutils.alloca_once_value(builder, kind.constant(0)) for _ in down] for _ in across
+            ]
+            b_columns = [line(b, c, b_column_step) for c in across]
+            with cgutils.for_range(builder, depth) as loop:
+                terms = [kind.load(builder, line(a, loop.index, height), r) for r in down]
+                for b_column, slots in zip(b_columns, sums, strict=True):
+                    factor = builder.load(line(b_column, loop.index, b_row_step))
+                    factor = kind.spread(builder, factor)
+                    for term, slot in zip(terms, slots, strict=True):
+                        added = kind.call(builder, "fmuladd", factor, term, builder.load(slot))
+                        builder.store(added, slot)
+            scale = kind.convert(context, builder, scale, product[3])
+            for c, slots in zip(across, sums, strict=True):
+                for r, slot in zip(down, slots, strict=True):
+                    base = kind.load(builder, line(start, c, start_step), r)
+                    result = kind.call(builder, "fmuladd", scale, builder.load(slot), base)
+                    kind.store(builder, line(out, c, height), r, result)
+
+        return types.void(product, types.intp, types.intp), emit
+
+    return tile
+
+
+def _transposed(out: Any, out_row: int, source: Any, source_row: int, rows: int, _: Any) -> None:
+    block = np.zeros((PAD, PAD), out.dtype)
+    present = min(max(rows, 0), PAD)
+    block[:present] = _matrix(source, (present, PAD), source_row)
+    _matrix(out, (PAD, PAD), out_row)[...] = block.T
+
+
+@primitive(_transposed)
+def transpose_tile(
+    typing: Any, out: Any, out_row: Any, source: Any, source_row: Any, rows: Any, zeros: Any
+) -> Any:
+    """Transpose a square as wide as a register. Rows from `rows` on are read as zeros."""
+    kind = LanesType(out.dtype)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        out, out_row, source, source_row, rows, zeros = args
+        index, half = rows.type, kind.count // 2
+        lines = []
+        for row in map(index, range(kind.count)):
+            line = builder.gep(source, [builder.mul(row, source_row)])
+            line = builder.select(builder.icmp_signed("<", row, rows), line, zeros)
+            lines.append(kind.load(builder, line, index(0)))
+        # Interleaving the top half with the bottom half, log2(n) times, is a transposition.
+        low = [lane + side * kind.count for lane in range(half) for side in (0, 1)]
+        high = [lane + half for lane in low]
+        for _ in range(half.bit_length()):
+            pairs = zip(lines[:half], lines[half:], strict=True)
+            lines = [shuffle(builder, *pair, picks) for pair in pairs for picks in (low, high)]
+        for row, line in enumerate(lines):
+            kind.store(builder, out, builder.mul(index(row), out_row), line)
+
+    return types.void(out, types.intp, source, types.intp, types.intp, zeros), emit

@@ -1,0 +1,101 @@
+"""Rows to ask a model about. They stay raw, so that the asker need not know how it codes them."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from bpviz.data.dataset import Dataset
+from bpviz.data.encoder import Encoder
+from bpviz.data.table import Table
+from bpviz.kernels.plan import aligned, aligned_copy
+from bpviz.training.problem import coded
+
+_VALUES_AT_ONCE = 2**23
+
+
+class RawRows:
+    """They remember their coding, since the window asks about the same rows in every frame."""
+
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self._known: dict[tuple[int, str], tuple[Encoder, np.ndarray]] = {}
+
+    def coded(self, encoder: Encoder, dtype: str) -> np.ndarray:
+        """The network's inputs, as (rows, features)."""
+        if (key := (id(encoder), dtype)) not in self._known:
+            self._known[key] = encoder, self._code(encoder, dtype)
+        return self._known[key][1]
+
+    def in_blocks(self, encoder: Encoder, dtype: str) -> Iterator[np.ndarray]:
+        yield self.coded(encoder, dtype)
+
+    def varied(self, values: Mapping[int, np.ndarray]) -> "RawRows":
+        """With other values for some of the encoder's `inputs`, as `Source.read` gives them."""
+        return _Varied(self, values)
+
+    def _code(self, encoder: Encoder, dtype: str) -> np.ndarray:
+        raise NotImplementedError
+
+
+class TableRows(RawRows):
+    def __init__(self, table: Table, rows: np.ndarray | None = None) -> None:
+        self.table, self.rows = table, np.arange(len(table)) if rows is None else rows
+        super().__init__(len(self.rows))
+
+    def raw(self, encoder: Encoder, source: int) -> np.ndarray:
+        return encoder.inputs[source].read(encoder.align(self.table)[source], self.rows)
+
+    def in_blocks(self, encoder: Encoder, dtype: str) -> Iterator[np.ndarray]:
+        """A large table is never held whole in its coded form."""
+        step = max(_VALUES_AT_ONCE // len(encoder.features), 1)
+        if self.count <= step:
+            yield self.coded(encoder, dtype)
+            return
+        for start in range(0, self.count, step):
+            yield encoder.encode(self.table, dtype, self.rows[start : start + step])
+
+    def _code(self, encoder: Encoder, dtype: str) -> np.ndarray:
+        return encoder.encode(self.table, dtype, self.rows)
+
+
+class SplitRows(TableRows):
+    """A split, or `picks` from it. Training has coded these already."""
+
+    def __init__(self, dataset: Dataset, split: str, picks: np.ndarray | slice) -> None:
+        super().__init__(dataset.table, dataset.rows[split][picks])
+        self._dataset, self._split, self._picks = dataset, split, picks
+
+    def in_blocks(self, encoder: Encoder, dtype: str) -> Iterator[np.ndarray]:
+        own = encoder is self._dataset.encoder
+        return (RawRows if own else TableRows).in_blocks(self, encoder, dtype)
+
+    def _code(self, encoder: Encoder, dtype: str) -> np.ndarray:
+        if encoder is not self._dataset.encoder:
+            return super()._code(encoder, dtype)
+        inputs = coded(self._dataset, self._split, dtype).inputs
+        return (
+            inputs if isinstance(self._picks, slice) else aligned_copy(inputs[self._picks], dtype)
+        )
+
+
+class TypicalRows(RawRows):
+    """So many rows in which every input has its typical value."""
+
+    def _code(self, encoder: Encoder, dtype: str) -> np.ndarray:
+        matrix = aligned((self.count, len(encoder.features)), dtype)
+        typical = [np.array([source.typical]) for source in encoder.inputs]
+        matrix[:] = [feature.compute(typical[feature.source])[0] for feature in encoder.features]
+        return matrix
+
+
+class _Varied(RawRows):
+    def __init__(self, base: RawRows, values: Mapping[int, np.ndarray]) -> None:
+        super().__init__(base.count)
+        self._base, self._values = base, values
+
+    def _code(self, encoder: Encoder, dtype: str) -> np.ndarray:
+        matrix = aligned_copy(self._base.coded(encoder, dtype), dtype)
+        for place, feature in enumerate(encoder.features):
+            if feature.source in self._values:
+                matrix[:, place] = feature.compute(self._values[feature.source])
+        return matrix

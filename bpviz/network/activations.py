@@ -1,0 +1,80 @@
+"""All that is known of each activation function, besides its arithmetic in the kernels."""
+
+import math
+from dataclasses import dataclass
+
+LEAK = 0.01
+# GELU in its tanh form, which a spreadsheet can also compute.
+GELU_GAIN, GELU_CUBE = math.sqrt(2 / math.pi), 0.044715
+
+
+@dataclass(frozen=True)
+class Activation:
+    """Formulas are in the walkthrough's markup. `{z}` stands for the sum, `{Z}` for the sum as a
+    factor, which has brackets if it is negative, and `{a}` for the output as a factor."""
+
+    name: str
+    title: str
+    formula: str
+    slope: str
+    low: float = -math.inf
+    high: float = math.inf
+    # Where to put a quantity that it is to output: short of any bound, which takes endless weights.
+    reach: tuple[float, float] | None = None
+    flat_beyond: float = math.inf  # the size of sum at which its slope is 2% of the steepest
+    breadth: float = 1  # of its steep part, beside that of tanh
+    dead_below: float = -math.inf  # no gradient to speak of passes at a sum under this
+    bends: bool = True
+    joint: bool = False  # each output depends on every sum, so it serves the last layer only
+
+    @property
+    def bounded(self) -> bool:
+        return math.isfinite(self.high)
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether it runs from -1 to 1."""
+        return self.bounded and self.low == -self.high
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return (self.low, self.high) == (0, 1)
+
+
+_GELU_U = f"{GELU_GAIN:.12f}·({{Z}} + {GELU_CUBE}·{{Z}}^{{{{3}}}})"
+
+ACTIVATIONS = {
+    each.name: each
+    for each in (
+        Activation(
+            "sigmoid", "sigmoid", "⟦1|1 + e^{{−{Z}}}⟧", "{a}·(1 − {a})",
+            low=0, high=1, reach=(0.1, 0.9), flat_beyond=5.3, breadth=2,
+        ),
+        Activation(
+            "tanh", "tanh", "tanh({z})", "(1 − {a}·{a})",
+            low=-1, high=1, reach=(-0.8, 0.8), flat_beyond=2.65,
+        ),
+        Activation(
+            "relu", "ReLU", "max(0, {z})", "[{a} > 0]", low=0, reach=(0.1, 0.9), dead_below=0,
+        ),
+        Activation(
+            "leaky_relu", "leaky ReLU", f"max({LEAK}·{{Z}}, {{Z}})", f"max({LEAK}, [{{a}} > 0])",
+        ),
+        Activation(
+            "gelu", "GELU", "⟦1|2⟧·{Z}·(1 + tanh(" + _GELU_U + "))",
+            "⟦1|2⟧·(1 + tanh(" + _GELU_U + ") + {Z}·(1 − tanh(" + _GELU_U + ")^{{2}})·"
+            f"{GELU_GAIN:.12f}·(1 + {3 * GELU_CUBE:g}·{{Z}}^{{{{2}}}}))",
+            low=-0.17, reach=(0.1, 0.9), dead_below=-4,
+        ),
+        Activation(
+            "softsign", "softsign", "⟦{z}|1 + ∣{z}∣⟧", "(1 − ∣{a}∣)^{{2}}",
+            low=-1, high=1, reach=(-0.8, 0.8), flat_beyond=6.1,
+        ),
+        Activation("linear", "linear", "{z}", "1", bends=False),
+        Activation(
+            "softmax", "softmax", "⟦e^{{z_{{j}}}}|Σ_{{k}} e^{{z_{{k}}}}⟧", "",
+            low=0, high=1, joint=True,
+        ),
+    )
+}  # fmt: skip
+HIDDEN_ACTIVATIONS = tuple(name for name, each in ACTIVATIONS.items() if not each.joint)

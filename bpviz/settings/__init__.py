@@ -1,0 +1,391 @@
+"""Every setting, declared once. The form, flags, keywords, saved JSON and reference follow."""
+
+import difflib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from bpviz.errors import InputError
+from bpviz.network.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
+from bpviz.network.losses import LOSSES
+
+# What a change disturbs: the table, the dataset, the weights, or only the updates to come.
+Group = Literal["reading", "data", "network", "training"]
+OptimizerName = Literal["sgd", "momentum", "adam", "adaptive", "rprop", "cg", "lm", "bayes"]
+SplitMethod = Literal["stratified", "random", "order", "group", "time"]
+
+if TYPE_CHECKING:
+    HiddenActivation = str
+    OutputActivation = str
+    LossName = str
+else:  # their names come from their records
+    HiddenActivation = Literal[HIDDEN_ACTIVATIONS]
+    OutputActivation, LossName = Literal[tuple(ACTIVATIONS)], Literal[tuple(LOSSES)]
+
+_PER_BATCH = ("sgd", "momentum", "adam")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a setting belongs, and the values of other settings under which it applies."""
+
+    group: Group
+    only: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
+
+
+def _items(value: Any) -> Any:
+    # Commas are left alone: they may belong to a column's name.
+    if value is None or (isinstance(value, str) and not value):
+        return ()
+    many = isinstance(value, Iterable) and not isinstance(value, str)
+    return tuple(str(item) for item in (value if many else [value]))
+
+
+def _words(value: Any) -> Any:
+    words = [word.strip().lower() for item in _items(value) for word in item.split(",")]
+    return None if value is None else tuple(word for word in words if word not in ("", "none"))
+
+
+def _number_or_text(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    try:
+        return float(value[:-1]) / 100 if str(value).endswith("%") else float(value)
+    except (TypeError, ValueError):
+        return value
+
+
+def _share_or_file(value: Any) -> Any:
+    # A number out of range would otherwise pass as the name of a file.
+    if isinstance(value := _number_or_text(value), float) and not 0 <= value < 1:
+        raise ValueError("it should be a fraction such as 0.2 or 20%, or a file")
+    return value
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower().replace("-", "_") if isinstance(value, str) else value
+
+
+def _whole_batch(value: Any) -> Any:
+    return 0 if _lower(value) in ("all", "full") else value
+
+
+def _nested_tuples(value: Any) -> Any:
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return tuple(float(number) for part in value for number in _flat(part))
+    return value.split(",") if isinstance(value, str) else value
+
+
+def _flat(part: Any) -> list[Any]:
+    nested = isinstance(part, Iterable) and not isinstance(part, str)
+    return [number for inner in part for number in _flat(inner)] if nested else [part]
+
+
+Items = Annotated[tuple[str, ...], BeforeValidator(_items)]
+Words = BeforeValidator(_words)
+Choice = BeforeValidator(_lower)
+NumberOrText = BeforeValidator(_number_or_text)
+Share = Annotated[float, Field(ge=0, lt=1)]
+ShareOrFile = BeforeValidator(_share_or_file)
+READING, DATA, NETWORK, TRAINING = (Place(group) for group in get_args(Group))
+
+
+def _training(**only: tuple[str, ...]) -> Place:
+    return Place("training", only)
+
+
+def _about(description: str, default: Any = None, **limits: Any) -> Any:
+    return Field(default, description=description, **limits)
+
+
+class Settings(BaseModel):
+    """What the user asked for. `None` means automatic."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    preset: Annotated[str | None, Choice, DATA] = _about(
+        "A named set of settings, which explicit ones override."
+    )
+
+    separator: Annotated[str | None, READING] = _about(
+        "The character between cells, or `tab`, or `space` for aligned columns."
+    )
+    decimal: Annotated[Literal[".", ","] | None, READING] = _about("The decimal mark.")
+    header: Annotated[bool | None, READING] = _about("Whether the first row names the columns.")
+    transpose: Annotated[bool | None, READING] = _about(
+        "Whether the file has a case in each column, and a variable in each row."
+    )
+    skip: Annotated[int | None, READING] = _about("Lines to pass over above the table.", ge=0)
+    encoding: Annotated[str | None, READING] = _about("The text encoding, such as `gbk`.")
+    sheet: Annotated[str | None, READING] = _about("A workbook's sheet, by name or number.")
+    missing: Annotated[Items, READING] = _about("More markers of a missing cell, such as -200.", ())
+    date_order: Annotated[Literal["dmy", "mdy"] | None, Choice, READING] = _about(
+        "Whether 01/02/2024 starts with the day or the month."
+    )
+    bad_rows: Annotated[Literal["refuse", "skip"], Choice, READING] = _about(
+        "What to do about rows with too few or too many cells.", "refuse"
+    )
+    numbers: Annotated[Items, READING] = _about(
+        "Columns to read as numbers; words in them count as missing.", ()
+    )
+    categories: Annotated[Items, READING] = _about(
+        "Columns to read as categories, even if they hold numbers.", ()
+    )
+
+    target: Annotated[Items, DATA] = _about(
+        "The columns to predict: names, 1-based numbers or ranges.", ()
+    )
+    ignore: Annotated[Items, DATA] = _about("Columns to leave out.", ())
+    use: Annotated[Items, DATA] = _about("Columns to keep as inputs, whatever was guessed.", ())
+    task: Annotated[Literal["classify", "regress"] | None, Choice, DATA] = _about(
+        "Predict a class, or a quantity."
+    )
+    sentinels: Annotated[Literal["missing", "keep"] | float, NumberOrText, DATA] = _about(
+        "Codes such as -9999: treat as `missing`, `keep`, or replace with a number.", "missing"
+    )
+    image: Annotated[str | None, Choice, DATA] = _about(
+        "The inputs form one picture of this height x width, such as `28x28`; or `none`."
+    )
+    validation: Annotated[Share | str | None, ShareOrFile, DATA] = _about(
+        "Rows that decide when to stop: a fraction, 0 for none, or a file."
+    )
+    test: Annotated[Share | str | None, ShareOrFile, DATA] = _about(
+        "Rows kept for the final score: a fraction, 0 for none, or a file."
+    )
+    split: Annotated[SplitMethod | None, Choice, DATA] = _about(
+        "How rows are divided between training, validation and test."
+    )
+    group: Annotated[str | None, DATA] = _about("A column whose equal values stay in one split.")
+    time: Annotated[str | None, DATA] = _about(
+        "The column that orders the rows in time. The latest are held out."
+    )
+    scaling: Annotated[
+        Literal["standard", "unit", "symmetric", "soft", "none"] | None, Choice, DATA
+    ] = _about("Inputs to mean 0 and sd 1, to 0…1, to -1…1, to 0.01…1, or as given.")
+    target_coding: Annotated[
+        Literal["one_hot", "single", "soft", "symmetric", "standard", "unit", "none"] | None,
+        Choice,
+        DATA,
+    ] = _about(
+        "Classes as 0/1 for each, one 0/1 output, 0.01/0.99 or -1/1; quantities to mean 0 and "
+        "sd 1, to 0…1, or as given."
+    )
+    non_negative: Annotated[bool | None, DATA] = _about(
+        "Answer 0 where the network would predict a negative quantity."
+    )
+    seed: Annotated[int, DATA] = _about(
+        "Decides the first weights, the order of rows and, without a split seed, the split.",
+        0,
+        ge=0,
+        lt=2**31,
+    )
+    split_seed: Annotated[int | None, DATA] = _about(
+        "Decides the split alone, so that seeds can be compared on the same rows.", ge=0, lt=2**31
+    )
+
+    hidden: Annotated[tuple[str, ...] | None, Words, NETWORK] = _about(
+        "Hidden layers: `32,16`, `none`, or with image layers `conv20x9,meanpool2,64`."
+    )
+    activation: Annotated[tuple[HiddenActivation, ...] | None, Words, NETWORK] = _about(
+        "The hidden layers' function: one for all, or one for each."
+    )
+    output_activation: Annotated[OutputActivation | None, Choice, NETWORK] = _about(
+        "The output layer's function."
+    )
+    loss: Annotated[LossName | None, Choice, NETWORK] = _about(
+        "The error to lower: half the squared error, all of it, or cross-entropy."
+    )
+    bias: Annotated[bool, NETWORK] = _about("Give each neuron a bias.", True)
+    init: Annotated[
+        Literal["glorot", "he", "lecun", "nguyen_widrow", "uniform", "positive", "normal", "zeros"]
+        | None,
+        Choice,
+        NETWORK,
+    ] = _about("How the first weights are drawn.")
+    init_scale: Annotated[float, Place("network", {"init": ("uniform", "positive", "normal")})] = (
+        _about("The bound of `uniform` and `positive`, or the sd of `normal`.", 1.0, gt=0)
+    )
+    filter_scale: Annotated[float | None, NETWORK] = _about(
+        "Draw convolution filters from a normal distribution with this sd.", gt=0
+    )
+    initial_weights: Annotated[
+        tuple[float, ...] | None, BeforeValidator(_nested_tuples), NETWORK
+    ] = _about("The first weights themselves: W1 as W[to][from] row by row, b1, W2, b2, …")
+    dtype: Annotated[Literal["float32", "float64"] | None, Choice, NETWORK] = _about(
+        "float32 is faster; float64 matches a textbook to the last digit."
+    )
+
+    optimizer: Annotated[OptimizerName | None, Choice, TRAINING] = _about(
+        "The method that turns gradients into updates."
+    )
+    learning_rate: Annotated[
+        float | None, _training(optimizer=(*_PER_BATCH, "adaptive", "rprop"))
+    ] = _about("The size of each step; for `adaptive` and `rprop`, of the first.", gt=0)
+    momentum: Annotated[Share, _training(optimizer=("momentum", "adaptive"))] = _about(
+        "The share of the last step that carries into the next.", 0.9
+    )
+    batch_size: Annotated[
+        int | None, BeforeValidator(_whole_batch), _training(optimizer=_PER_BATCH)
+    ] = _about("Rows in each update, or `all`.", ge=0)
+    epochs: Annotated[int | None, TRAINING] = _about(
+        "The most passes over the training rows.", ge=0, le=10**9
+    )
+    weight_decay: Annotated[
+        float | None, _training(optimizer=(*_PER_BATCH, "adaptive", "rprop", "cg", "lm"))
+    ] = _about("Pulls weights (not biases) towards zero, against overfitting.", ge=0)
+    stop: Annotated[Literal["patience", "rise", "goal", "never"] | None, Choice, TRAINING] = _about(
+        "What ends a run before its last epoch."
+    )
+    patience: Annotated[int | None, _training(stop=("patience",))] = _about(
+        "Epochs to wait for a new best validation error.", ge=1
+    )
+    rise: Annotated[float, NumberOrText, _training(stop=("rise",))] = _about(
+        "The share by which validation error may rise.", 0.2, gt=0
+    )
+    rise_over: Annotated[Literal["previous", "best"], Choice, _training(stop=("rise",))] = _about(
+        "Measure the rise from the previous check, or from the best check so far.", "previous"
+    )
+    check_every: Annotated[int, _training(stop=("rise",))] = _about(
+        "Epochs between checks for a rise.", 1, ge=1
+    )
+    goal: Annotated[float | None, _training(stop=("goal",))] = _about(
+        "The training error that is good enough.", ge=0
+    )
+    schedule: Annotated[
+        Literal["constant", "step", "inverse", "plateau"] | None,
+        Choice,
+        _training(optimizer=_PER_BATCH),
+    ] = _about("Lower the rate never, at intervals, smoothly, or when the error stalls.")
+    schedule_factor: Annotated[float, _training(schedule=("step", "plateau"))] = _about(
+        "What the rate is multiplied by each time.", 0.5, gt=0, le=1
+    )
+    schedule_every: Annotated[int | None, _training(schedule=("step", "inverse", "plateau"))] = (
+        _about("Epochs between steps, until `inverse` halves the rate, or that make a stall.", ge=1)
+    )
+    momentum_start: Annotated[Share, _training(optimizer=("momentum",))] = _about(
+        "The momentum before the switch.", 0.5
+    )
+    momentum_switch: Annotated[int, _training(optimizer=("momentum",))] = _about(
+        "The update from which the full momentum applies.", 0, ge=0
+    )
+    rule: Annotated[Literal["exact", "rashid"], Choice, _training(optimizer=_PER_BATCH)] = _about(
+        "`rashid` is the rule in Tariq Rashid's book, which is not the gradient.", "exact"
+    )
+    freeze: Annotated[tuple[str, ...] | None, Words, TRAINING] = _about(
+        "What training leaves alone: `biases`, and layers by number."
+    )
+    shuffle: Annotated[bool, _training(optimizer=_PER_BATCH)] = _about(
+        "Take the rows in a new order each epoch.", True
+    )
+    threads: Annotated[int, TRAINING] = _about(
+        "Cores to spread a large batch over.", 1, ge=1, le=64
+    )
+    history_mb: Annotated[float, TRAINING] = _about(
+        "Megabytes of past weights kept for rewinding.", 256, gt=0
+    )
+
+    @property
+    def seed_of_split(self) -> int:
+        return self.seed if self.split_seed is None else self.split_seed
+
+    def of_dataset(self) -> dict[str, Any]:
+        """All that a dataset depends on: settings that agree in this can share one."""
+        names = (name for name in NAMES if place(name).group in ("reading", "data"))
+        self_guarding = self.optimizer == "bayes"  # against overfitting, with no validation rows
+        return {name: getattr(self, name) for name in names if name not in ("preset", "seed")} | {
+            "split_seed": self.seed_of_split,
+            "output_activation": self.output_activation,  # it decides the target coding
+            "validation": 0.0 if self.validation is None and self_guarding else self.validation,
+        }
+
+    def given(self) -> dict[str, Any]:
+        """The settings that were set explicitly."""
+        return {name: getattr(self, name) for name in NAMES if name in self.model_fields_set}
+
+    def changed(self, **changes: Any) -> "Settings":
+        """A validated copy. `None` returns a setting to its default."""
+        return make_settings(**{**self.given(), **changes})
+
+    def for_other_files(self, date_order: str | None) -> "Settings":
+        """The reading settings that describe the data itself and not the layout of one file.
+        `date_order` is the one that the training file showed."""
+        return make_settings(missing=self.missing, date_order=self.date_order or date_order)
+
+    def differing(self, other: "Settings") -> list[str]:
+        """The names of the settings whose values differ."""
+        return [name for name in NAMES if getattr(self, name) != getattr(other, name)]
+
+    def applies(self, name: str) -> bool:
+        """Whether a setting has any effect beside the others, once they are resolved."""
+        return all(
+            getattr(self, other) in values and self.applies(other)
+            for other, values in place(name).only.items()
+        )
+
+
+NAMES = tuple(Settings.model_fields)
+
+
+def make_settings(**values: Any) -> Settings:
+    """Validate settings from any source, with a plain message for the first fault."""
+    for name in values.keys() - set(NAMES):
+        near = difflib.get_close_matches(name, NAMES, 1)
+        raise InputError(f"There is no setting '{name}'." + "".join(f" Try '{n}'." for n in near))
+    try:
+        return Settings(**{name: value for name, value in values.items() if value is not None})
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0])
+        reason = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        raise InputError(f"{label(name)} cannot be {values[name]!r:.60}: {reason}.") from None
+
+
+def place(name: str) -> Place:
+    return next(item for item in Settings.model_fields[name].metadata if isinstance(item, Place))
+
+
+def label(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def description(name: str) -> str:
+    return Settings.model_fields[name].description or ""
+
+
+def choices(name: str) -> tuple[str, ...]:
+    """The words that a setting accepts, if it has a fixed list."""
+
+    def literals(annotation: Any) -> tuple[str, ...]:
+        if get_origin(annotation) is Literal:
+            return get_args(annotation)
+        return tuple(word for inner in get_args(annotation) for word in literals(inner))
+
+    return literals(Settings.model_fields[name].annotation)
+
+
+def single_type(name: str) -> type | None:
+    """bool, int or float, or str for one word from a list. None for any other setting."""
+    annotation = Settings.model_fields[name].annotation
+    for kind in bool, int, float:
+        if annotation in (kind, kind | None):
+            return kind
+    parts = {get_origin(part) for part in (annotation, *get_args(annotation))}
+    return str if Literal in parts and float not in get_args(annotation) else None
+
+
+def is_switch(name: str) -> bool:
+    return single_type(name) is bool
+
+
+def as_text(value: Any) -> str:
+    """A setting's value as a user would type it."""
+    if isinstance(value, tuple):
+        return ",".join(as_text(item) for item in value) or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value)

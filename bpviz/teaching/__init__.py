@@ -1,0 +1,1 @@
+"""The arithmetic of a network, written out for a learner."""

@@ -1,0 +1,52 @@
+"""The page of the update, in the order it is worked: gradient, optimizer, new weight."""
+
+from bpviz.teaching.walkthrough.document import Block, Formula, NumberTable, Page, Text, sentences
+from bpviz.teaching.walkthrough.focus import Focus
+from bpviz.teaching.walkthrough.rules import working
+from bpviz.training.optimizers import optimizer_of
+
+
+def update(focus: Focus) -> Page:
+    walk, n, optimizer = focus.walk, focus.digits, optimizer_of(focus.walk.settings)
+    position = focus.weight.position(walk.architecture)
+    before, after = float(walk.weights[position]), float(walk.step.weights[position])
+    blocks: list[Block] = [
+        sentences(f"{optimizer.title} turns the gradient g into a step.", focus.frozen.sentence),
+        Formula(optimizer.formula, general=True),
+        Text(focus.weight_title(), heading=True),
+    ]
+    if focus.weight in walk.frozen:
+        blocks.append(Text(f"It is frozen, and stays at {n(before)}."))
+    else:
+        shares, g = _shares(focus, position)
+        lines, step = working(walk, position, g, n)
+        result = Formula(f"{focus.weight_symbol()} ← {n(before)} {step} = «{n(after)}»")
+        blocks += [*shares, *lines, result]
+    change = walk.step.weights - walk.weights
+    blocks += focus.weight_table(
+        {"before": walk.weights, "Δw": change, "after": walk.step.weights}, change
+    )
+    return Page(f"Layer {focus.number}: the update", blocks)
+
+
+def _shares(focus: Focus, position: int) -> tuple[list[Block], float]:
+    """What the gradient that the optimizer sees is made of, and that gradient."""
+    walk, n, step = focus.walk, focus.digits, focus.walk.step
+    own = float(walk.gradient[position])
+    batch = own if step.gradient is None else float(step.gradient[position])
+    share = own / step.rows if step.includes_row else 0
+    if not step.includes_row:
+        rows = [["this row, which is not a training row", "0"]]
+    else:
+        rows = [[f"this row: {n(own)} / {step.rows:,}" if step.rows > 1 else "this row", n(share)]]
+    if others := step.rows - step.includes_row:
+        rows.append([f"the other {others:,} of the batch", n(batch - share)])
+    decay, weight = 0.0, float(walk.weights[position])
+    if focus.weight.source is not None and walk.settings.applies("weight_decay"):
+        decay = walk.settings.weight_decay or 0
+    if decay:
+        rows.append([f"weight decay: {n.given(decay)}·{n.factor(weight)}", n(decay * weight)])
+    g = batch + decay * weight
+    return [NumberTable(["share of g", "value"], [*rows, ["g, in all", n(g)]])] if rows[
+        1:
+    ] else [], g

@@ -1,0 +1,151 @@
+"""Train, pause, step, rewind and replay."""
+
+import math
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from bpviz.errors import InputError
+from bpviz.jobs.importing import NO_DATA, is_stand_in
+from bpviz.jobs.resuming import prepare_to_resume
+from bpviz.training.run import Standing
+from bpviz.training.snapshot import epoch_text
+from bpviz.workbench.pace import Speed
+from bpviz.workbench.state import State
+from bpviz.workbench.worker import Worker
+
+_SEEK_SECONDS = 0.02
+_REPLAY_SECONDS = 8.0
+
+
+class Playback:
+    def __init__(self, state: State, is_ready: Callable[[], bool]) -> None:
+        self.state, self._is_ready = state, is_ready
+        self.speed: Speed = None
+        self._worker: Worker | None = None
+        self._until: float | None = None  # how far the user asked to train; None when paused
+        self._replay_started: float | None = None
+
+    @property
+    def training(self) -> bool:
+        return self._until is not None
+
+    @property
+    def replaying(self) -> bool:
+        return self._replay_started is not None
+
+    def toggle(self) -> None:
+        if self.training:
+            self.pause()
+            self.state.say(self.state.run.outcome())
+        else:
+            self.train()
+
+    def train(self, rows: float = math.inf) -> None:
+        """Go on from the cursor. From an earlier moment, that makes a new run."""
+        self.pause()
+        state, project = self.state, self.state.project
+        if is_stand_in(project.source):
+            raise InputError(NO_DATA)
+        if state.run.rewound or state.run.latest.stopped == "diverged":
+            self.branch()
+        if state.run.latest.stopped or state.run.latest.epoch >= (state.run.settings.epochs or 0):
+            state.switch(lambda: prepare_to_resume(project))
+        state.run.place_cursor(state.run.latest)
+        self._until = state.run.latest.seen + rows
+        state.say("Training. Space pauses." if math.isinf(rows) else "")
+        self._start()
+
+    def step_update(self) -> None:
+        self.train(1)
+
+    def step_epoch(self) -> None:
+        state = self.state
+        moment = state.run.cursor if state.run.rewound else state.run.latest
+        self.train(moment.rows - moment.seen % moment.rows)
+
+    def step_back(self) -> None:
+        cursor = self.state.run.cursor
+        self.seek(max(math.ceil(cursor.epoch) - 1, 0) * cursor.rows)
+
+    def branch(self) -> None:
+        """Make a new run that ends at the cursor."""
+        project, run = self.state.project, self.state.run
+        self.state.switch(lambda: project.add(run.branch(run.cursor, project.fresh_name())))
+
+    def pause(self) -> None:
+        self._stop_worker()
+        self._until = self._replay_started = None
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Hold training still while something changes, then let it go on."""
+        self._stop_worker()
+        try:
+            yield
+        finally:
+            self._start()
+
+    def set_speed(self, speed: Speed) -> None:
+        with self.held():
+            self.speed = speed
+
+    def seek(self, seen: float) -> None:
+        self.pause()
+        self._move_cursor(seen)
+        run = self.state.run
+        self.state.say(
+            f"Showing epoch {epoch_text(run.cursor.epoch)}. Train from here, with any change, "
+            "and that becomes a new run."
+            if self.state.run.rewound
+            else run.outcome()
+        )
+
+    def return_to(self, standing: Standing) -> None:
+        """Put the cursor back where it was."""
+        self.pause()
+        self.state.run.place_cursor(standing.cursor, standing.rewound)
+
+    def seek_best(self) -> None:
+        self.pause()
+        self.seek(self.state.run.best_seen)
+
+    def toggle_replay(self) -> None:
+        wanted = not self.replaying and self.state.run.latest.seen > 0
+        self.pause()
+        self._replay_started = time.monotonic() if wanted else None
+
+    def tick(self) -> None:
+        if self._replay_started is not None:
+            share = (time.monotonic() - self._replay_started) / _REPLAY_SECONDS
+            self._move_cursor(share**2 * self.state.run.latest.seen, _SEEK_SECONDS / 4)
+            self._replay_started = self._replay_started if share < 1 else None
+        if self._worker is None:
+            self._start()
+        elif self._worker.finished:
+            worker, run = self._worker, self.state.run
+            self.pause()
+            if worker.error:
+                raise worker.error
+            ended = run.latest.stopped
+            self.state.say(
+                run.outcome(), "error" if ended == "diverged" else "good" if ended else "info"
+            )
+
+    def _move_cursor(self, seen: float, within: float = _SEEK_SECONDS) -> None:
+        run = self.state.run
+        if self._is_ready():
+            moment = run.at(max(seen, 0), within)
+        else:
+            moment = run.history.before(seen) if seen < run.latest.seen else run.latest
+        run.place_cursor(moment, rewound=True)
+
+    def _start(self) -> None:
+        if self._until is not None and self._worker is None and self._is_ready():
+            speed = self.speed if math.isinf(self._until) else math.inf
+            self._worker = Worker(self.state.run, speed, self._until)
+
+    def _stop_worker(self) -> None:
+        if self._worker:
+            self._worker.stop()
+            self._worker = None
