@@ -1,6 +1,7 @@
 """The window while it trains at full speed, with each panel in front in turn.
 
 Run on a display: xvfb-run -s "-screen 0 1440x900x24" python benchmarks/window.py [NAME ...]
+A NAME is one of `CASES` or the id of a panel.
 A frame is one turn of the window's clock, with all the painting that it causes. Training speed
 is set against the same run on one thread with no window, measured just before.
 """
@@ -60,10 +61,10 @@ def headless_rate(run):
     return (copy.latest.seen - seen) / (time.perf_counter() - started)
 
 
-def while_training(window, title):
+def while_training(window, panel_id):
     """Frames a second, the 99th-percentile frame in ms, and rows a second."""
     run, ticks = window.bench.state.run, []
-    window.workspace.bring_forward(title)
+    window.workspace.bring_forward(panel_id)
     wait(0.7)
     connection = window.clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
     seen = run.latest.seen
@@ -74,9 +75,9 @@ def while_training(window, title):
     return (len(ticks) - 1) / span, slow, (run.latest.seen - seen) / span
 
 
-def slowest_redraw(window, title, moves):
+def slowest_redraw(window, panel_id, moves):
     """The longest time in ms from a move to the repainted front panel."""
-    panel, times = window.workspace.bring_forward(title), []
+    panel, times = window.workspace.bring_forward(panel_id), []
     settle(window.bench)
     for move in moves(panel):
         started = time.perf_counter()
@@ -91,7 +92,7 @@ def slowest_redraw(window, title, moves):
     return f"{1000 * max(times):.0f}"
 
 
-def measure(name, titles):
+def measure(name, kinds):
     data, settings = CASES[name]()
     window = make_window(new_project(data, make_settings(**settings | ENDLESS)), make_settings())
     bench, seek = window.bench, window.bench.playback.seek
@@ -100,13 +101,13 @@ def measure(name, titles):
         alone = headless_rate(bench.state.run)
         bench.playback.set_speed(math.inf)
         bench.playback.train()
-        for title in titles:
-            frames, slow, rate = while_training(window, title)
-            print_row([name, title, f"{frames:.0f}", f"{slow:.0f}", f"{rate / alone:.0%}"])
+        for kind in kinds:
+            frames, slow, rate = while_training(window, kind.id)
+            print_row([name, kind.title, f"{frames:.0f}", f"{slow:.0f}", f"{rate / alone:.0%}"])
         bench.playback.pause()
         moments = np.linspace(0.05, 0.95, 12) * bench.state.run.latest.seen
-        step = slowest_redraw(window, "Step by step", lambda p: [lambda: p.step(1)] * 12)
-        scrub = slowest_redraw(window, "Network", lambda _: [lambda m=m: seek(m) for m in moments])
+        step = slowest_redraw(window, "stepper", lambda p: [lambda: p.step(1)] * 12)
+        scrub = slowest_redraw(window, "network", lambda _: [lambda m=m: seek(m) for m in moments])
         wait(6)  # past the autosave
         before = time.process_time()
         wait(SECONDS)
@@ -119,7 +120,7 @@ def sweep():
     """72 combinations and 3 seeds on two spirals, started from the panel."""
     window, ticks = make_window(None, make_settings()), []
     with tuned_process(window):
-        panel = window.workspace.bring_forward("Sweep")
+        panel = window.workspace.bring_forward("sweep")
         settle(window.bench)
         panel.vary.setText(
             "hidden=4,8,16,8-8,16-16,32-32 activation=tanh,relu,sigmoid "
@@ -136,12 +137,12 @@ def sweep():
 
 def main():
     names = [word for word in sys.argv[1:] if word in CASES] or list(CASES)
-    titles = [kind.title for kind in PANELS if kind.area == "main" or kind.title == "Runs"]
-    titles = [title for title in titles if title in sys.argv[1:]] or titles
+    kinds = [kind for kind in PANELS if kind.area == "main" or kind.id == "runs"]
+    kinds = [kind for kind in kinds if kind.id in sys.argv[1:]] or kinds
     with tempfile.TemporaryDirectory() as home:
         os.environ["BPVIZ_HOME"] = home
         print_header("Network", "Panel", "Frames/s", "99th percentile, ms", "Of headless speed")
-        paused = [measure(name, titles) for name in names]
+        paused = [measure(name, kinds) for name in names]
         sweep()
     print_header("Network", "Slowest step, ms", "Slowest scrub, ms", "Paused, of a core")
     for row in paused:

@@ -44,7 +44,7 @@ def main():
 
     window.files.open_preset("mazur")
     settle(bench)
-    stepper = workspace.bring_forward("Step by step")
+    stepper = workspace.bring_forward("stepper")
     settle(bench)
     stepper.go_to(8)
     settle(bench)
@@ -55,7 +55,7 @@ def main():
     settle(bench)
     bench.playback.set_speed(math.inf)
     bench.playback.train()
-    workspace.bring_forward("Results")
+    workspace.bring_forward("results")
     settle(bench)
     window.grab().save(str(ASSETS / "results.png"))
     window.close()

@@ -1,4 +1,4 @@
-"""Every command, as data: its menu, its text, its keys and what it does."""
+"""Every command, as data: its id, its menu, its text, its keys and what it does."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -38,12 +38,14 @@ class Command:
     text: str
     run: Callable[[], object]
     keys: str = ""  # several are separated by "; "
+    id: str = ""  # its key in `Actions.named`; one made on the fly needs none
 
 
 @dataclass(frozen=True)
 class Submenu:
     text: str
     entries: Callable[[], Sequence["Entry"]]  # asked each time that it opens
+    id: str = ""
 
 
 Entry = Command | Submenu | QMenu | None
@@ -79,7 +81,8 @@ class Actions(QObject):
             files,
             appearance,
         )
-        self.named: dict[str, QAction] = {}
+        self.named: dict[str, QAction] = {}  # by id
+        self._texts: dict[QAction, str] = {}  # as declared, for the list of shortcuts
         self._keys: dict[QAction, list[QKeySequence]] = {}
         self._shown: object = None
         self.examples = self._examples()
@@ -91,10 +94,10 @@ class Actions(QObject):
             "&Help": self._help(),
         }
         for title, entries in menus.items():
-            self._fill(window.menuBar().addMenu(title), entries, self.named)
+            self._fill(window.menuBar().addMenu(title), entries)
         themes = QActionGroup(self)
         for name in THEMES:
-            action = themes.addAction(self.named[f"{name.capitalize()} theme"])
+            action = themes.addAction(self.named[f"theme_{name}"])
             action.setCheckable(True)
             action.setChecked(name == appearance.theme)
 
@@ -117,25 +120,37 @@ class Actions(QObject):
             ]
 
         return [
-            Command("Open…", files.ask_open, "Ctrl+O"),
-            Submenu("Open recent", lambda: [Command(text, act) for text, act in files.recent()]),
-            Submenu("Recover unsaved work", unsaved_work),
+            Command("Open…", files.ask_open, "Ctrl+O", id="open"),
+            Submenu(
+                "Open recent",
+                lambda: [Command(text, act) for text, act in files.recent()],
+                id="open_recent",
+            ),
+            Submenu("Recover unsaved work", unsaved_work, id="recover"),
             self.examples,
-            Command("Type a table…", files.type_table, "Ctrl+N"),
-            Command("Use this network on other data…", files.ask_data_for_network),
+            Command("Type a table…", files.type_table, "Ctrl+N", id="type_table"),
+            Command(
+                "Use this network on other data…",
+                files.ask_data_for_network,
+                id="use_on_other_data",
+            ),
             None,
-            Command("Save", files.save, "Ctrl+S"),
-            Command("Save as…", files.save_as, "Ctrl+Shift+S"),
+            Command("Save", files.save, "Ctrl+S", id="save"),
+            Command("Save as…", files.save_as, "Ctrl+Shift+S", id="save_as"),
             None,
-            Command("Export the network…", files.export, "Ctrl+E"),
-            Command("Predict a file…", files.predict),
-            Command("Save a report…", files.report),
-            Command("Save the curves as CSV…", files.save_curves),
-            Submenu("Save a picture of", pictures(capture.ask_save_picture)),
-            Submenu("Copy a picture of", pictures(capture.copy_picture)),
-            Command("Save the run as a GIF…", lambda: recording.ask_save_animation(self.workspace)),
+            Command("Export the network…", files.export, "Ctrl+E", id="export"),
+            Command("Predict a file…", files.predict, id="predict"),
+            Command("Save a report…", files.report, id="save_report"),
+            Command("Save the curves as CSV…", files.save_curves, id="save_curves"),
+            Submenu("Save a picture of", pictures(capture.ask_save_picture), id="save_picture"),
+            Submenu("Copy a picture of", pictures(capture.copy_picture), id="copy_picture"),
+            Command(
+                "Save the run as a GIF…",
+                lambda: recording.ask_save_animation(self.workspace),
+                id="save_gif",
+            ),
             None,
-            Command("Quit", window.close, "Ctrl+Q"),
+            Command("Quit", window.close, "Ctrl+Q", id="quit"),
         ]
 
     def _edit(self) -> list[Entry]:
@@ -148,18 +163,24 @@ class Actions(QObject):
                 bench.editor.change(**edited_layers(architecture, action, position))
 
         return [
-            Command("Undo", bench.editor.undo, "Ctrl+Z"),
-            Command("Redo", bench.editor.redo, "Ctrl+Shift+Z; Ctrl+Y"),
+            Command("Undo", bench.editor.undo, "Ctrl+Z", id="undo"),
+            Command("Redo", bench.editor.redo, "Ctrl+Shift+Z; Ctrl+Y", id="redo"),
             None,
-            Command("Paste cells as new data", self.files.paste, "Ctrl+V"),
+            Command("Paste cells as new data", self.files.paste, "Ctrl+V", id="paste"),
             Command(
                 "Copy a picture of the front panel",
                 lambda: capture.copy_picture(self.workspace.front()),
                 "Ctrl+Shift+C",
+                id="copy_front_picture",
             ),
             None,
-            Command("Add a hidden layer", partial(edit_layers, "insert"), "Ctrl+L"),
-            Command("Remove the last hidden layer", partial(edit_layers, "remove"), "Ctrl+Shift+L"),
+            Command("Add a hidden layer", partial(edit_layers, "insert"), "Ctrl+L", id="add_layer"),
+            Command(
+                "Remove the last hidden layer",
+                partial(edit_layers, "remove"),
+                "Ctrl+Shift+L",
+                id="remove_layer",
+            ),
         ]
 
     def _train(self) -> list[Entry]:
@@ -170,30 +191,45 @@ class Actions(QObject):
                 otherwise()
 
         return [
-            Command("Train or pause", playback.toggle, "Space; F5"),
+            Command("Train or pause", playback.toggle, "Space; F5", id="train"),
             Command(
                 "Step",
                 partial(step, 1, playback.step_update),
                 "Right; PgDown",
+                id="step",
             ),
-            Command("Step one epoch", playback.step_epoch, "Shift+Right"),
+            Command("Step one epoch", playback.step_epoch, "Shift+Right", id="step_epoch"),
             Command(
                 "Step back",
                 partial(step, -1, playback.step_back),
                 "Left; PgUp",
+                id="step_back",
             ),
-            Command("Replay", playback.toggle_replay, "Ctrl+P"),
-            Command("Go to the best epoch", playback.seek_best, "Ctrl+B"),
+            Command("Replay", playback.toggle_replay, "Ctrl+P", id="replay"),
+            Command("Go to the best epoch", playback.seek_best, "Ctrl+B", id="seek_best"),
             None,
-            Command("Reset", editor.reset, "Ctrl+R"),
-            Command("Reset with a new seed", editor.reset_with_new_seed, "Ctrl+Shift+R"),
+            Command("Reset", editor.reset, "Ctrl+R", id="reset"),
+            Command(
+                "Reset with a new seed",
+                editor.reset_with_new_seed,
+                "Ctrl+Shift+R",
+                id="reset_new_seed",
+            ),
             None,
-            Command("Pace the run to be watched", lambda: playback.set_speed(None)),
-            Command("Train at full speed", lambda: playback.set_speed(float("inf")), "Ctrl+M"),
+            Command(
+                "Pace the run to be watched", lambda: playback.set_speed(None), id="auto_speed"
+            ),
+            Command(
+                "Train at full speed",
+                lambda: playback.set_speed(float("inf")),
+                "Ctrl+M",
+                id="full_speed",
+            ),
             Command(
                 "Do what the status line offers",
                 lambda: state.status.action and state.status.action[1](),
                 "Ctrl+Return",
+                id="accept_offer",
             ),
         ]
 
@@ -202,8 +238,9 @@ class Actions(QObject):
         panels = [
             Command(
                 kind.title,
-                partial(self.workspace.bring_forward, kind.title),
-                f"Ctrl+{number}" * (number < 10),
+                partial(self.workspace.bring_forward, kind.id),
+                f"Ctrl+{number}" if number < 10 else "",
+                id=f"show_{kind.id}",
             )
             for number, kind in enumerate(PANELS, 1)
         ]
@@ -211,26 +248,34 @@ class Actions(QObject):
             *panels,
             None,
             *(
-                Command(f"{name.capitalize()} theme", partial(appearance.choose_theme, name))
+                Command(
+                    f"{name.capitalize()} theme",
+                    partial(appearance.choose_theme, name),
+                    id=f"theme_{name}",
+                )
                 for name in THEMES
             ),
             None,
             Command(
-                "Presentation mode", lambda: appearance.present(not appearance.presenting), "F11"
+                "Presentation mode",
+                lambda: appearance.present(not appearance.presenting),
+                "F11",
+                id="present",
             ),
-            Command("Clear the selection, or stop presenting", self._escape, "Esc"),
-            Command("Reset layout", self.workspace.reset_layout),
+            Command("Clear the selection, or stop presenting", self._escape, "Esc", id="escape"),
+            Command("Reset layout", self.workspace.reset_layout, id="reset_layout"),
         ]
 
     def _help(self) -> list[Entry]:
         return [
-            Command("Manual", lambda: help_pages.show_manual(self.window), "F1"),
+            Command("Manual", lambda: help_pages.show_manual(self.window), "F1", id="manual"),
             Command(
                 "Keyboard shortcuts",
                 lambda: help_pages.show_shortcuts(self.window, self.shortcuts()),
                 "Ctrl+/",
+                id="shortcuts",
             ),
-            Command("About bpviz", lambda: help_pages.show_about(self.window)),
+            Command("About bpviz", lambda: help_pages.show_about(self.window), id="about"),
         ]
 
     def _examples(self) -> QMenu:
@@ -242,20 +287,23 @@ class Actions(QObject):
             command = Command(
                 preset.title + "…" * (not preset.example),
                 partial(self.files.open_preset, name),
+                id=f"example_{name}",
             )
-            self.named[name] = self._add(menu, command)
-            self.named[name].setToolTip(tip(preset.watch))
+            self._add(menu, command).setToolTip(tip(preset.watch))
         return menu
 
     def _add(self, menu: QMenu, command: Command) -> QAction:
         action = menu.addAction(_menu_text(command.text, menu))
         action.triggered.connect(lambda: self.bench.attempt(command.run))
+        if command.id:
+            self.named[command.id] = action
         if command.keys:
+            self._texts[action] = command.text
             self._keys[action] = [QKeySequence(keys) for keys in command.keys.split("; ")]
             action.setShortcuts(self._keys[action])
         return action
 
-    def _fill(self, menu: QMenu, entries: Sequence[Entry], named: dict[str, QAction]) -> None:
+    def _fill(self, menu: QMenu, entries: Sequence[Entry]) -> None:
         for entry in entries:
             if entry is None:
                 menu.addSeparator()
@@ -265,13 +313,14 @@ class Actions(QObject):
             elif isinstance(entry, Submenu):
                 submenu = menu.addMenu(_menu_text(entry.text, menu))
                 submenu.aboutToShow.connect(partial(self._refill, submenu, entry))
-                named[entry.text] = submenu.menuAction()
+                if entry.id:
+                    self.named[entry.id] = submenu.menuAction()
             else:
-                named[entry.text] = self._add(menu, entry)
+                self._add(menu, entry)
 
     def _refill(self, menu: QMenu, submenu: Submenu) -> None:
         menu.clear()
-        self._fill(menu, submenu.entries(), {})
+        self._fill(menu, submenu.entries())
         if menu.isEmpty():
             menu.addAction("Nothing yet").setEnabled(False)
 
@@ -283,8 +332,7 @@ class Actions(QObject):
         native = QKeySequence.SequenceFormat.NativeText
         return [
             (text, ", ".join(keys.toString(native) for keys in self._keys[action]))
-            for text, action in self.named.items()
-            if action in self._keys
+            for action, text in self._texts.items()
         ]
 
     def share_keys(self, _: QWidget | None, focused: QWidget | None) -> None:
@@ -304,8 +352,10 @@ class Actions(QObject):
 
     def show_view(self, view: View) -> None:
         history = self.bench.editor.history
-        if self._shown != (texts := {"Undo": history.undo_text, "Redo": history.redo_text}):
+        if self._shown != (texts := {"undo": history.undo_text, "redo": history.redo_text}):
             self._shown = texts
-            for name, text in texts.items():
-                self.named[name].setText("&" + one_line(f"{name} {text}")[:60].replace("&", "&&"))
-                self.named[name].setEnabled(bool(text))
+            for command_id, text in texts.items():
+                action = self.named[command_id]
+                words = one_line(f"{self._texts[action]} {text}")
+                action.setText("&" + words[:60].replace("&", "&&"))
+                action.setEnabled(bool(text))

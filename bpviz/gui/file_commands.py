@@ -241,10 +241,10 @@ class FileCommands:
         )
 
     def _show_data(self) -> None:
-        self.workspace.bring_forward("Data")
+        self.workspace.bring_forward("data")
 
     def _type_weights(self) -> None:
-        panel = self.workspace.bring_forward(WeightsPanel.title)
+        panel = self.workspace.bring_forward(WeightsPanel.id)
         assert isinstance(panel, WeightsPanel)
         panel.start_typing()
 

@@ -56,18 +56,18 @@ class Toolbar(QWidget):
         self.open = tool(
             "Open",
             "folder-open-outline",
-            "Open…",
+            "open",
             "Open a data file, a project or an exported network",
         )
         self.examples = tool(
             "Examples", "lightbulb-outline", actions.examples, "Data and settings to start from"
         )
-        self.reset = tool("Reset", "restore", "Reset", "Start again from the same first weights")
-        self.train = tool("Train", "play", "Train or pause", "Train or pause", "primary")
-        self.step = tool("Step", "debug-step-over", "Step", "Make one update")
-        self.epoch = tool("Epoch", "skip-next", "Step one epoch", "Train to the end of this epoch")
+        self.reset = tool("Reset", "restore", "reset", "Start again from the same first weights")
+        self.train = tool("Train", "play", "train", "Train or pause", "primary")
+        self.step = tool("Step", "debug-step-over", "step", "Make one update")
+        self.epoch = tool("Epoch", "skip-next", "step_epoch", "Train to the end of this epoch")
         self.export = tool(
-            "Export", "tray-arrow-up", "Export the network…", "Write the network for use elsewhere"
+            "Export", "tray-arrow-up", "export", "Write the network for use elsewhere"
         )
         self.auto = button(
             "Auto",

@@ -73,11 +73,11 @@ class Workspace(QWidget):
     def front(self, area: str = "main") -> Panel:
         tabs = self.tabs[area]
         kind = self._kinds[area][tabs.currentIndex()]
-        if kind.title not in self._panels:
-            self._panels[kind.title] = panel = kind(self.bench)
+        if kind.id not in self._panels:
+            self._panels[kind.id] = panel = kind(self.bench)
             tabs.currentWidget().layout().addWidget(panel)  # type: ignore[union-attr]
             panel.show()
-        return self._panels[kind.title]
+        return self._panels[kind.id]
 
     def _turned(self, area: str, _: int) -> None:
         """Qt would pass the focus to a field of the new panel, which would swallow Space and the
@@ -97,16 +97,16 @@ class Workspace(QWidget):
             self._side.setSizes(self._lent)
             self._lent = []
 
-    def bring_forward(self, title: str) -> Panel:
-        kind = next(kind for kind in PANELS if kind.title == title)
+    def bring_forward(self, panel_id: str) -> Panel:
+        kind = next(kind for kind in PANELS if kind.id == panel_id)
         self.tabs[kind.area].setCurrentIndex(self._kinds[kind.area].index(kind))
         if kind.area in ("side", "detail") and self.front().wide:
             self.tabs["main"].setCurrentIndex(0)
         self.show_view(self.bench.view())
-        return self._panels[title]
+        return self._panels[panel_id]
 
     def show_cell(self, row: int, position: int) -> None:
-        panel = self.bring_forward(DataPanel.title)
+        panel = self.bring_forward(DataPanel.id)
         assert isinstance(panel, DataPanel)
         panel.go_to(row, position)
 

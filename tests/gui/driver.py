@@ -83,16 +83,16 @@ class Driver:
         combo.activated.emit(combo.currentIndex())
         self.settle()
 
-    def menu(self, name):
-        self.window.commands.named[name].trigger()
+    def menu(self, command_id):
+        self.window.commands.named[command_id].trigger()
         self.window.tick()
 
     def train(self):
         self.press("Space")
         self.settle()
 
-    def tab(self, title):
-        panel = self.workspace.bring_forward(title)
+    def tab(self, panel_id):
+        panel = self.workspace.bring_forward(panel_id)
         self.settle()
         return panel
 

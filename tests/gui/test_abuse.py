@@ -39,10 +39,9 @@ SETTINGS = {
     "threads": [1, 2],
 }
 COMMANDS = [
-    *["Train or pause"] * 6, "Step", "Step one epoch", "Step back", "Replay",
-    "Go to the best epoch",
-    "Reset", "Reset with a new seed", "Undo", "Undo", "Redo", "Pace the run to be watched",
-    "Train at full speed", "Do what the status line offers", "Remove the last hidden layer",
+    *["train"] * 6, "step", "step_epoch", "step_back", "replay", "seek_best", "reset",
+    "reset_new_seed", "undo", "undo", "redo", "auto_speed", "full_speed", "accept_offer",
+    "remove_layer",
 ]  # fmt: skip
 
 
@@ -69,7 +68,7 @@ class Monkey:
         self.bench.editor.change(**{name: self.chance.choice(SETTINGS[name])})
 
     def tab(self):
-        self.app.workspace.bring_forward(self.chance.choice(PANELS).title)
+        self.app.workspace.bring_forward(self.chance.choice(PANELS).id)
 
     def control(self):
         panel = self.chance.choice(self.app.workspace.in_sight())
@@ -147,7 +146,7 @@ class Monkey:
         self.bench.tasks.cancel("sweep")
         app.settle()
         assert all(panel.view == self.bench.view() for panel in app.workspace.in_sight())
-        scene = app.tab("Network").picture.scene
+        scene = app.tab("network").picture.scene
         assert scene.diagram.architecture == app.run.problem.architecture
         if scene.quantity == "weight":
             np.testing.assert_array_equal(

@@ -17,7 +17,7 @@ def app(start, tmp_path):
 
 
 def apply(app, row=None):
-    stepper = app.tab("Step by step")
+    stepper = app.tab("stepper")
     if row:
         app.type_in(stepper.row, str(row))
         app.settle()
@@ -27,7 +27,7 @@ def apply(app, row=None):
 
 
 def step(app):
-    app.tab("Network")
+    app.tab("network")
     app.click(app.window.toolbar.step)
     app.settle()
 

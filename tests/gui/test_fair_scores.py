@@ -20,8 +20,8 @@ def column(panel, index):
 @pytest.mark.parametrize(
     ("name", "way", "words", "tab"),
     [
-        ("random_walk_dated.csv", TIME, "The latest rows by 'date'", "Results"),
-        ("patients_random_labels.csv", GROUP, "the same 'patient_id'", "Data"),
+        ("random_walk_dated.csv", TIME, "The latest rows by 'date'", "results"),
+        ("patients_random_labels.csv", GROUP, "the same 'patient_id'", "data"),
     ],
 )
 def test_the_split_is_told_and_one_click_changes_it(start, name, way, words, tab):
@@ -34,7 +34,7 @@ def test_the_split_is_told_and_one_click_changes_it(start, name, way, words, tab
     app.settle()
     assert line.ways.value == RANDOM and not np.array_equal(app.run.dataset.rows["test"], chosen)
     app.train()
-    assert "may flatter" in app.tab("Summary").remark.text()
+    assert "may flatter" in app.tab("summary").remark.text()
     app.click(app.tab(tab).split_line.ways.buttons[way])
     app.settle()
     assert np.array_equal(app.run.dataset.rows["test"], chosen)
@@ -48,7 +48,7 @@ def test_a_new_seed_keeps_the_split_and_other_rows_are_not_compared(start):
     app.train()
     assert np.array_equal(app.run.dataset.rows["test"], first.dataset.rows["test"])
     assert not np.array_equal(app.run.first.weights, first.first.weights)
-    runs = app.tab("Runs")
+    runs = app.tab("runs")
     assert all(score.endswith("%") for score in column(runs, SCORE))
     assert column(runs, DIFFERENCE) == ["seed 0", "seed 1"]
     app.bench.editor.change(split_seed=7)
@@ -63,7 +63,7 @@ def test_another_method_says_what_became_of_the_rate_and_runs_lists_it(start, pl
     app.press("Ctrl+R")
     app.choose(app.workspace.form.fields["optimizer"].widget, "sgd")
     assert "learning rate from 0.003 to 0.1" in app.status
-    first, second = column(app.tab("Runs"), DIFFERENCE)
+    first, second = column(app.tab("runs"), DIFFERENCE)
     assert "optimizer adam\nlearning rate 0.003" in first and "weight decay 0.01" in first
     assert "optimizer sgd\nlearning rate 0.1" in second
     app.click(app.window.status.button)
@@ -76,7 +76,7 @@ def test_a_network_goes_to_other_data_with_its_split_its_method_and_the_earlier_
     app = start(str(CASES / "coin_flips.csv"), optimizer="momentum", test=0.25, epochs=40)
     app.train()
     first = app.run
-    app.menu("Use this network on other data…")
+    app.menu("use_on_other_data")
     app.give_path(CASES / "coin_flips_plus20.csv")
     rows = app.run.dataset.rows
     assert app.project.runs == [first, app.run] and len(app.run.dataset.table) == 300
@@ -84,7 +84,7 @@ def test_a_network_goes_to_other_data_with_its_split_its_method_and_the_earlier_
     assert np.array_equal(app.run.first.weights, first.cursor.weights)
     assert all(np.array_equal(rows[s][rows[s] < 280], first.dataset.rows[s]) for s in rows)
 
-    app.click(app.tab("Data").split_line.ways.buttons["Last in file"])
+    app.click(app.tab("data").split_line.ways.buttons["Last in file"])
     app.settle()
     assert np.array_equal(app.run.first.weights, first.cursor.weights)
     assert not np.isin(app.run.dataset.rows["test"], first.dataset.rows["train"]).any()
@@ -93,4 +93,4 @@ def test_a_network_goes_to_other_data_with_its_split_its_method_and_the_earlier_
 def test_the_summary_counts_the_rare_class(start):
     app = start(str(CASES / "rare_with_repeats.csv"))
     app.train()
-    assert " of 7 'fault' rows" in app.tab("Summary").remark.text()
+    assert " of 7 'fault' rows" in app.tab("summary").remark.text()

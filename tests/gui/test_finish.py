@@ -70,8 +70,8 @@ def test_a_typed_table_leads_to_its_weights_which_show_as_they_are_typed(start):
 
 def test_keys_alone_select_a_weight_and_step_through_it(start):
     app = start("example:mazur")
-    app.tab("Step by step")
-    weights = app.tab("Weights")
+    app.tab("stepper")
+    weights = app.tab("weights")
     weights.start_typing()
     app.press("Down")
     app.press("Return")
@@ -164,7 +164,7 @@ def test_large_counts_are_never_cut_short(qtbot, monkeypatch):
 
 def test_values_on_edges_keep_clear_of_those_on_neurons(start, monkeypatch):
     app = start("example:spirals")
-    stepper = app.tab("Step by step")
+    stepper = app.tab("stepper")
     on_edges, others = texts_written_by(edges, monkeypatch), texts_written_by(values, monkeypatch)
     labelled = 0
     while stepper.next.isEnabled():
@@ -188,7 +188,7 @@ def test_a_wide_table_does_not_inherit_narrow_columns(qtbot):
 
 def test_sweep_scores_fit_their_columns_as_they_come_in(start):
     app = start("example:sine", epochs=5)
-    sweep = app.tab("Sweep")
+    sweep = app.tab("sweep")
     assert sweep.invitation.isVisible()
     app.type_in(sweep.vary, "hidden=2,3")
     app.settle()
@@ -203,7 +203,7 @@ def test_a_sentinel_is_replaced_in_the_data_panel(start, tmp_path):
         "a,y\n" + "".join(f"{n % 17 / 3 if n % 9 else -9999},{n % 13 / 7}\n" for n in range(90))
     )
     app = start(str(path))
-    field = app.tab("Data").sentinels.widget
+    field = app.tab("data").sentinels.widget
     assert field.isVisible()
     app.type_in(field, "-105")
     app.settle()
@@ -212,11 +212,11 @@ def test_a_sentinel_is_replaced_in_the_data_panel(start, tmp_path):
 
 def test_positions_open_on_the_map_and_each_target_has_its_figure(start):
     app = start("example:sine")
-    app.tab("Results")
+    app.tab("results")
     app.window.files.open("example:positioning")
     app.settle()
-    assert app.tab("Results").page.value == "Map"
-    shown = [title.words for title, figure in app.tab("Try it").answers if figure.isVisible()]
+    assert app.tab("results").page.value == "Map"
+    shown = [title.words for title, figure in app.tab("trial").answers if figure.isVisible()]
     assert shown == ["Predicted x", "Predicted y"]
 
 
@@ -242,7 +242,7 @@ def test_predicted_shares_are_legible_in_a_wide_file(start, tmp_path):
     app.train()
     with (tmp_path / "digits.csv").open("wb") as file:
         write_table(app.run.dataset.table, file)
-    app.menu("Predict a file…")
+    app.menu("predict")
     app.give_path(tmp_path / "digits.csv")
     rows = app.dialog(PredictionsDialog).rows
     assert all(rows.columnWidth(at) >= rows.sizeHintForColumn(at) for at in range(11))

@@ -39,7 +39,7 @@ def test_a_click_goes_to_a_wild_cell(start):
 def test_an_input_that_alone_gives_the_answer_can_be_ignored_from_the_verdict(start):
     app = start(str(CASES / "calibration_adc_tenths.csv"), epochs=20)
     app.train()
-    results = app.tab("Results")
+    results = app.tab("results")
     assert "'adc' alone gives the answer" in results.verdict.text()
     app.click(results.ignore)
     app.settle()
@@ -56,4 +56,4 @@ def test_a_typed_truth_table_has_classes(start):
     app.settle()
     app.train()
     assert app.run.problem.architecture.outputs == 1
-    assert app.tab("Summary").figures["train"].words == "100.0%"
+    assert app.tab("summary").figures["train"].words == "100.0%"

@@ -25,7 +25,7 @@ def titles(app):
 
 
 def open_example(app):
-    app.menu("xor")
+    app.menu("example_xor")
     app.settle()
 
 
@@ -53,7 +53,7 @@ def test_work_on_own_data_outlasts_any_number_of_examples_until_discarded(start,
         app.press("Right")
         app.settle()
     assert titles(app)[0] == "plants.csv, epoch 3"
-    menu = app.window.commands.named["Recover unsaved work"].menu()
+    menu = app.window.commands.named["recover"].menu()
     menu.aboutToShow.emit()
     menu.actions()[-1].trigger()
     dialog = app.dialog(UnsavedWorkDialog)
@@ -77,7 +77,7 @@ def test_undoing_an_open_keeps_the_training_done_since(start, plants):
 
 def test_opening_something_else_stops_a_sweep_and_keeps_its_results(start, plants):
     app = start(plants, epochs=2)
-    panel = app.tab("Sweep")
+    panel = app.tab("sweep")
     panel.seeds.setValue(100)
     app.type_in(panel.vary, f"hidden={','.join(map(str, range(1, 200)))}")
     app.until(lambda: panel.sweep and panel.sweep.done)
@@ -143,11 +143,11 @@ def test_the_window_keeps_source_code_and_read_only_projects(start, tmp_path):
 
 def test_sweeps_come_back_from_the_autosave_and_from_the_project(start, tmp_path):
     def shown(app):
-        return [(line.values, line.scores) for line in app.tab("Sweep").listed]
+        return [(line.values, line.scores) for line in app.tab("sweep").listed]
 
     first, results = start(epochs=3), []
     for text in "hidden=2,3", "activation=tanh,relu":
-        first.type_in(first.tab("Sweep").vary, text)
+        first.type_in(first.tab("sweep").vary, text)
         first.settle()
         results.append(shown(first))
     first.window.close()
@@ -159,7 +159,7 @@ def test_sweeps_come_back_from_the_autosave_and_from_the_project(start, tmp_path
     second.give_path(tmp_path / "swept.bpviz")
     third.open(tmp_path / "swept.bpviz")
     assert shown(third) == results[1]
-    panel = third.tab("Sweep")
+    panel = third.tab("sweep")
     third.choose(panel.earlier, panel.earlier.itemText(0))
     assert shown(third) == results[0] != results[1]
     third.click(panel.open)

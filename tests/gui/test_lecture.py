@@ -20,7 +20,7 @@ def layer(app, number):
 
 
 def click_through(app):
-    stepper = app.tab("Step by step")
+    stepper = app.tab("stepper")
     pages = [plain_page(stepper.paper.page)]
     while stepper.next.isEnabled():
         app.click(stepper.next)
@@ -30,7 +30,7 @@ def click_through(app):
 
 def test_mazurs_example_from_the_menu_to_the_update(start):
     app = start()
-    app.menu("mazur")
+    app.menu("example_mazur")
     app.settle()
     text = click_through(app)
     assert "= 0.298371109" in text
@@ -51,14 +51,14 @@ def test_mazurs_example_from_the_menu_to_the_update(start):
 )
 def test_textbook_values_show_as_printed(start, preset, decimals, printed):
     app = start(f"example:{preset}")
-    app.tab("Step by step").decimals.setValue(decimals)
+    app.tab("stepper").decimals.setValue(decimals)
     words = click_through(app).split()
     assert [value for value in printed if value not in words] == []
 
 
 def test_clicking_an_edge_leads_to_its_chain_rule(start):
     app = start("example:mazur")
-    stepper = app.tab("Step by step")
+    stepper = app.tab("stepper")
     x1, y1, x2, y2 = stepper.picture.places.lines[0][1, 1]
     app.click(stepper.picture, QPointF((x1 + x2) / 2, (y1 + y2) / 2))
     assert app.bench.state.selection == Weight(1, 1, 1)
@@ -70,7 +70,7 @@ def test_clicking_an_edge_leads_to_its_chain_rule(start):
 def test_a_typed_row_is_walked_and_applied_with_adam(start, plants):
     app = start(plants, epochs=5)
     app.train()
-    stepper = app.tab("Step by step")
+    stepper = app.tab("stepper")
     app.click(stepper.type_row)
     dialog = app.dialog(TypedRowDialog)
     dialog.form.editors["height"].setText("oops")
@@ -99,7 +99,7 @@ def test_the_example_on_the_board_is_typed_in(start):
         QApplication.processEvents()
     app.click(dialog.go)
     app.settle()
-    weights = app.tab("Weights")
+    weights = app.tab("weights")
     app.click(weights.form.buttons["Numbers"])
     for name, cells in (
         ("Layer 1", "0.15\t0.2\t0.35\n0.25\t0.3\t0.35"),
@@ -122,7 +122,7 @@ def test_editing_a_trained_weight_keeps_the_run_and_can_be_undone(start):
     app.train()
     before = layer(app, 1).W[2, 1]
     app.bench.select(Weight(1, 2, 1))
-    app.type_in(app.tab("Summary").value, "7.5")
+    app.type_in(app.tab("summary").value, "7.5")
     assert layer(app, 1).W[2, 1] == 7.5
     assert len(app.project.runs) == 2
     app.press("Ctrl+Z")
@@ -160,7 +160,7 @@ def test_rewinding_branches_and_unchanged_repeats_the_run(start):
     assert not np.array_equal(app.run.latest.weights, original.latest.weights)
     app.press("Ctrl+R")
     assert np.array_equal(app.run.cursor.weights, original.at(0).weights)
-    runs = app.tab("Runs")
+    runs = app.tab("runs")
     assert [runs.list.topLevelItem(i).text(2)[:17] for i in (0, 2)] == [
         "learning rate 0.0",
         "learning rate 0.1",
@@ -184,23 +184,23 @@ def test_pictures_curves_and_an_animation_for_slides(start, tmp_path, monkeypatc
     assert (tmp_path / "Network.svg").read_text().count("<polyline") > 40
     app.press("Ctrl+Shift+C")
     assert not QApplication.clipboard().image().isNull()
-    app.menu("Save the curves as CSV…")
+    app.menu("save_curves")
     app.give_path(tmp_path / "curves.csv")
     assert len((tmp_path / "curves.csv").read_text().splitlines()) == 32
     cursor = app.run.cursor
-    app.menu("Save the run as a GIF…")
+    app.menu("save_gif")
     app.give_path(tmp_path / "run.gif")
     app.until((tmp_path / "run.gif").exists)
     assert Image.open(tmp_path / "run.gif").n_frames == 5
     assert app.run.cursor is cursor
-    app.click(app.tab("Step by step").save)
+    app.click(app.tab("stepper").save)
     app.give_path(tmp_path / "worked.pdf")
     assert (tmp_path / "worked.pdf").read_bytes().count(b"/Type /Page\n") > 2
 
 
 def test_presentation_mode_enlarges_and_takes_a_clicker(start):
     app = start("example:mazur")
-    stepper = app.tab("Step by step")
+    stepper = app.tab("stepper")
     app.press("F11")
     app.settle()
     assert theme.look.zoom > 1
@@ -214,7 +214,7 @@ def test_presentation_mode_enlarges_and_takes_a_clicker(start):
 
 def test_a_held_out_row_is_explained_but_never_trained_on(start):
     app = start()
-    stepper = app.tab("Step by step")
+    stepper = app.tab("stepper")
     stepper.row.setValue(app.run.dataset.rows["test"][0] + 1)
     app.settle()
     assert stepper.about.words.startswith("A test row")

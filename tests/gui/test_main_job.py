@@ -116,7 +116,7 @@ def test_an_ambiguous_file_asks_and_previews(start, tmp_path):
 
 def test_roles_change_for_a_range_or_a_selection(start, plants):
     app = start(plants)
-    data = app.tab("Data")
+    data = app.tab("data")
     QTest.keyClicks(data.range, "2-3")
     app.click(data.role_buttons["ignored"])
     app.settle()
@@ -172,7 +172,7 @@ def test_unsaved_work_is_offered_to_the_next_window_only_once_its_own_is_gone(st
 def test_a_file_is_predicted_and_the_data_is_never_overwritten(start, plants, tmp_path):
     app = start(plants)
     app.train()
-    app.menu("Predict a file…")
+    app.menu("predict")
     app.give_path(plants)
     app.click(app.dialog(PredictionsDialog).go)
     app.give_path(tmp_path / "answers.csv")
@@ -188,10 +188,10 @@ def test_an_export_opens_alone_and_then_trains_on_data(start, plants, tmp_path):
     app = start()
     app.open(tmp_path / "net.json")
     assert same_weights(app.run, trained)
-    assert app.tab("Try it").answers[0][1].words in trained.classes
+    assert app.tab("trial").answers[0][1].words in trained.classes
     app.train()
     assert "without data" in app.status
-    app.menu("Use this network on other data…")
+    app.menu("use_on_other_data")
     app.give_path(plants)
     assert same_weights(app.run, trained)
     app.train()
@@ -216,6 +216,6 @@ def test_pasted_cells_train_and_their_blank_rows_are_predicted(start):
     app.press("Ctrl+V")
     app.settle()
     app.train()
-    app.click(app.tab("Try it").blank)
+    app.click(app.tab("trial").blank)
     cells = app.dialog(PredictionsDialog).rows.cells
     assert (cells.count, float(cells.text(0, 0))) == (1, pytest.approx(2.25, abs=0.1))

@@ -23,7 +23,7 @@ PROBLEMS = {
 
 def visit_everything(app):
     for kind in PANELS:
-        panel = app.tab(kind.title)
+        panel = app.tab(kind.id)
         for segments in panel.findChildren(Segments):
             for option in [each for each in segments.buttons.values() if each.isVisible()][::-1]:
                 app.click(option)
@@ -51,7 +51,7 @@ def test_users_text_stays_text(start, tmp_path):
     (tmp_path / "odd.csv").write_text("\n".join(['"<b>a</b>","=b*/\nc",<i>k', *rows]), "utf-8")
     app = start(tmp_path / "odd.csv", epochs=5)
     app.train()
-    app.menu("Dark theme")
+    app.menu("theme_dark")
     visit_everything(app)
     labels = [each for each in app.window.findChildren(QLabel) if "<" in each.text()]
     assert labels
@@ -60,14 +60,14 @@ def test_users_text_stays_text(start, tmp_path):
         "<img" in each.toolTip() or "<i>" in each.toolTip()
         for each in app.window.findChildren(Elided)
     )
-    axis = app.tab("Fit").plot.canvas.getPlotItem().getAxis("bottom")
+    axis = app.tab("fit").plot.canvas.getPlotItem().getAxis("bottom")
     assert axis.label.toPlainText().strip() == "<b>a</b>"
 
 
 def test_everything_has_a_name_and_no_key_does_two_things(start):
     app = start()
     for kind in PANELS:
-        panel = app.tab(kind.title)
+        panel = app.tab(kind.id)
         assert all(
             b.accessibleName() or b.text()
             for b in panel.findChildren(QAbstractButton)
@@ -90,7 +90,7 @@ def test_everything_has_a_name_and_no_key_does_two_things(start):
 def test_a_confusion_cell_opens_its_rows(start, plants):
     app = start(plants)
     app.train()
-    results = app.tab("Results")
+    results = app.tab("results")
     assert "guessing" in results.verdict.text()
     results.heat.repaint()
     app.click(results.heat, results.heat.boxes[0].center())
@@ -104,7 +104,7 @@ def test_a_confusion_cell_opens_its_rows(start, plants):
 def test_the_prediction_follows_the_keys(start, plants):
     app = start(plants)
     app.train()
-    trial = app.tab("Try it")
+    trial = app.tab("trial")
     app.type_in(trial.form.editors["width"], "5")
     for height, answer in ("9.5", "tall"), ("0.5", "wide"), ("5", "round"):
         app.type_in(trial.form.editors["height"], height)
@@ -118,7 +118,7 @@ def test_the_prediction_follows_the_keys(start, plants):
 def test_a_drawing_and_a_scan_are_recognised(start, tmp_path):
     app = start("example:digits")
     app.train()
-    trial = app.tab("Try it")
+    trial = app.tab("trial")
     square, turns = trial.pad.square, np.linspace(0, 2 * np.pi, 24)
     ring = [
         square.center() + QPointF(0.15 * np.sin(t) - 0.2, 0.25 * np.cos(t)) * square.width()
@@ -141,7 +141,7 @@ def test_a_drawing_and_a_scan_are_recognised(start, tmp_path):
 
 def test_a_sweep_sorts_and_a_row_opens_as_a_run(start):
     app = start("example:circles")
-    sweep = app.tab("Sweep")
+    sweep = app.tab("sweep")
     app.type_in(sweep.vary, "hidden=1,6  learning_rate=0.01,0.02")
     app.settle()
     assert [line.values["hidden"] for line in sweep.listed] == [("6",), ("6",), ("1",), ("1",)]

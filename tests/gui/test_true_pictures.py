@@ -30,7 +30,7 @@ def strongest_colour(widget, points):
 
 
 def go_to(app, title):
-    stepper = app.tab("Step by step")
+    stepper = app.tab("stepper")
     while stepper.paper.page.title != title:
         assert stepper.next.isEnabled()
         app.click(stepper.next)
@@ -53,7 +53,7 @@ def test_vanished_gradients_are_thin_in_step_by_step(deep):
 
 
 def test_the_gradient_view_and_landscape_agree_with_a_pass_by_hand(deep):
-    network = deep.tab("Network")
+    network = deep.tab("network")
     deep.click(network.quantity.buttons["Gradient"])
     deep.settle()
     shown = [np.sqrt(np.mean(gap**2)) for gap in network.picture.scene.edges]
@@ -76,7 +76,7 @@ def test_the_gradient_view_and_landscape_agree_with_a_pass_by_hand(deep):
 
 
 def test_heat_maps_share_one_scale(deep):
-    weights = deep.tab("Weights")
+    weights = deep.tab("weights")
     deep.choose(weights.quantity, "Gradient")
     weights.heat.repaint()
 
@@ -94,7 +94,7 @@ def test_heat_maps_share_one_scale(deep):
 
 def test_a_prediction_far_from_its_target_is_plotted_where_it_is(start):
     app = start("example:mazur")
-    canvas = app.tab("Fit").plot.canvas
+    canvas = app.tab("fit").plot.canvas
     box = canvas.getPlotItem().vb
     dots = [item for item in canvas.scene().items() if isinstance(item, pg.ScatterPlotItem)]
     (height,) = np.concatenate([item.getData()[1] for item in dots])
@@ -106,7 +106,7 @@ def test_a_prediction_far_from_its_target_is_plotted_where_it_is(start):
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
 def test_the_saved_working_says_that_the_biases_are_frozen(start, tmp_path):
     app = start("example:mazur")
-    app.click(app.tab("Step by step").save)
+    app.click(app.tab("stepper").save)
     app.give_path(tmp_path / "worked.pdf")
     text = subprocess.check_output(
         ["pdftotext", "-l", "1", tmp_path / "worked.pdf", "-"], text=True
@@ -116,17 +116,17 @@ def test_the_saved_working_says_that_the_biases_are_frozen(start, tmp_path):
 
 def test_the_picture_and_the_weights_say_what_is_frozen(start):
     app = start("example:mazur")
-    picture = app.tab("Network").picture
+    picture = app.tab("network").picture
     bias = picture.places.thing_at(picture.places.placed[1].bias_point(0), True)
     assert picture.describe(bias).endswith("0.35, frozen")
-    assert "biases frozen" in app.tab("Weights").caption.words
+    assert "biases frozen" in app.tab("weights").caption.words
 
 
 @pytest.mark.parametrize("data", ["example:digits", "example:moons"])
 def test_a_percentage_that_is_not_the_output_is_worked_out(start, data):
     app = start(data, output_activation="sigmoid", loss="squared", target_coding="soft", epochs=3)
     app.train()
-    trial = app.tab("Try it")
+    trial = app.tab("trial")
     assert trial.working.isVisible()
     output, low, total, percent = map(
         float, re.search(r"\((.+) − (.+)\) / (.+) = (.+)%", trial.working.text()).groups()
@@ -138,7 +138,7 @@ def test_a_percentage_that_is_not_the_output_is_worked_out(start, data):
 
 
 def test_probabilities_need_no_working(start):
-    assert not start("example:iris").tab("Try it").working.isVisible()
+    assert not start("example:iris").tab("trial").working.isVisible()
 
 
 def test_a_root_has_a_bar_over_all_that_is_under_it(qapp):

@@ -7,7 +7,7 @@ from bpviz.model import Model
 
 def test_tab_leads_through_every_layer_and_then_out_of_the_table(start):
     app = start("example:mazur")
-    weights = app.tab("Weights")
+    weights = app.tab("weights")
     weights.start_typing()
     for number in range(1, 13):
         QTest.keyClicks(QApplication.focusWidget(), str(number)[0])

@@ -17,7 +17,8 @@ Area = Literal["main", "side", "detail", "timeline"]
 class Panel(QWidget):
     """It hears of changes only while it is in sight, and of other panels never."""
 
-    title: ClassVar[str]
+    id: ClassVar[str]  # what code calls it
+    title: ClassVar[str]  # what the user reads
     area: ClassVar[Area] = "main"
     wide: ClassVar[bool] = False  # it takes the room of the panels beside it
     tall: ClassVar[bool] = False  # it takes room from the panel above it
@@ -34,7 +35,7 @@ class Panel(QWidget):
     @property
     def busy(self) -> bool:
         """Whether it has yet to catch up with its view."""
-        return any(self.bench.tasks.has((self.title, key)) for key in self._keys)
+        return any(self.bench.tasks.has((self.id, key)) for key in self._keys)
 
     def rebuild(self) -> None:
         """The data, the network's shape or the theme is new. `refresh` follows."""
@@ -79,8 +80,8 @@ class Panel(QWidget):
         During training it repeats no sooner than `rest` seconds."""
         if self.view.ready or not needs_kernels:
             self._keys.add(key)
-            self.bench.tasks.submit((self.title, key), Task(work, done, failed, rest=rest), at_once)
+            self.bench.tasks.submit((self.id, key), Task(work, done, failed, rest=rest), at_once)
 
     def _cancel_tasks(self) -> None:
         for key in self._keys:
-            self.bench.tasks.cancel((self.title, key))
+            self.bench.tasks.cancel((self.id, key))

@@ -29,6 +29,7 @@ def _round_up(value: float) -> float:
 
 
 class CurvesPanel(Panel):
+    id = "curves"
     title = "Error"
     area = "timeline"
 

@@ -49,6 +49,7 @@ def _ink(role: str) -> str | None:
 
 
 class DataPanel(Panel):
+    id = "data"
     title = "Data"
     wide = True
 

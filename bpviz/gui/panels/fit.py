@@ -28,6 +28,7 @@ _MOST_CLASSES = 30
 
 
 class FitPanel(Panel):
+    id = "fit"
     title = "Fit"
     area = "side"
 

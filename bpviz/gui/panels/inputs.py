@@ -15,6 +15,7 @@ _MOST_BARS, _MOST_CURVES = 40, 10
 
 
 class InputsPanel(Panel):
+    id = "inputs"
     title = "Inputs"
     wide = True
 

@@ -24,6 +24,7 @@ def _enlarged(values: np.ndarray) -> np.ndarray:
 
 
 class LandscapePanel(Panel):
+    id = "landscape"
     title = "Landscape"
     wide = True
 

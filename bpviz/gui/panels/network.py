@@ -20,6 +20,7 @@ _FULL_DRIFT = 0.002
 
 
 class NetworkPanel(Panel):
+    id = "network"
     title = "Network"
 
     def __init__(self, bench: Workbench) -> None:

@@ -61,6 +61,7 @@ def _work_out(view: View, split: str, with_curves: bool) -> _Results:
 
 
 class ResultsPanel(Panel):
+    id = "results"
     title = "Results"
     wide = True
 

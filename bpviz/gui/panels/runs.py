@@ -27,6 +27,7 @@ def _score(run: Run, snapshot: Snapshot) -> str:
 
 
 class RunsPanel(Panel):
+    id = "runs"
     title = "Runs"
     area = "detail"
     tall = True

@@ -30,6 +30,7 @@ _PITCH = 30
 
 
 class StepperPanel(Panel):
+    id = "stepper"
     title = "Step by step"
     wide = True
 

@@ -37,6 +37,7 @@ _MOST_PATHS = 6
 
 
 class SummaryPanel(Panel):
+    id = "summary"
     title = "Summary"
     area = "detail"
 

@@ -41,6 +41,7 @@ _INVITATION = (
 
 
 class SweepPanel(Panel):
+    id = "sweep"
     title = "Sweep"
     wide = True
 

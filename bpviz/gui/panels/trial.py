@@ -58,6 +58,7 @@ def _answer(view: View, table: Table, with_dreams: bool) -> tuple:
 
 
 class TrialPanel(Panel):
+    id = "trial"
     title = "Try it"
     wide = True
 
@@ -164,7 +165,7 @@ class TrialPanel(Panel):
         try:
             table = self._table()
         except InputError as error:
-            self.bench.tasks.cancel((self.title, ""))
+            self.bench.tasks.cancel((self.id, ""))
             self.remark.setText(str(error))
             self._say(["–"] * len(self.answers))
             self._clear_shares()

@@ -25,6 +25,7 @@ _MOST_TILES, _MOST_MAPS = 240, 8
 
 
 class WeightsPanel(Panel):
+    id = "weights"
     title = "Weights"
 
     def __init__(self, bench: Workbench) -> None:
