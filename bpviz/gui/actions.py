@@ -159,7 +159,8 @@ class Actions(QObject):
         def edit_layers(action: str) -> None:
             architecture = bench.state.run.problem.architecture
             if action == "insert" or architecture.hidden:
-                position = len(architecture.hidden) - (action == "remove")
+                count = len(architecture.hidden)
+                position = count - 1 if action == "remove" else count
                 bench.editor.change(**edited_layers(architecture, action, position))
 
         return [
@@ -285,7 +286,7 @@ class Actions(QObject):
                 menu.addSeparator()
                 menu.addAction((section := preset.section).upper()).setEnabled(False)
             command = Command(
-                preset.title + "…" * (not preset.example),
+                preset.title if preset.example else f"{preset.title}…",
                 partial(self.files.open_preset, name),
                 id=f"example_{name}",
             )

@@ -69,5 +69,5 @@ class Recording(QObject):
         if state.run is self.run and not self.bench.playback.training:
             self.bench.playback.return_to(self._before)
         if state.status is self._status:
-            state.say("The recording was stopped." * (len(self.frames) < _FRAMES))
+            state.say("The recording was stopped." if len(self.frames) < _FRAMES else "")
         self.deleteLater()

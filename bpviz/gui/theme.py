@@ -199,7 +199,5 @@ def apply_theme(name: str, zoom: float = 1.0) -> None:
     app.setPalette(palette)
     app.setFont(look.font())
     sizes = {"small": look.px(11), "large": look.px(18), "assets": ASSETS.as_posix()}
-    app.setStyleSheet(
-        f"* {{ font-size: {look.px(13)}px; }}" * (zoom != 1)
-        + _STYLE.substitute(vars(look), **sizes)
-    )
+    zoomed = f"* {{ font-size: {look.px(13)}px; }}" if zoom != 1 else ""
+    app.setStyleSheet(zoomed + _STYLE.substitute(vars(look), **sizes))

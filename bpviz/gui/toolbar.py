@@ -113,7 +113,8 @@ class Toolbar(QWidget):
             self._restyle(view.training, speed)
         moving = view.training or self.bench.playback.replaying or not view.ready
         shown = (view.snapshot, len(view.run.history.curve), moving)
-        if shown != self._written[0] and now > self._written[1] + _READABLE_SECONDS * view.training:
+        wait = _READABLE_SECONDS if view.training else 0
+        if shown != self._written[0] and now > self._written[1] + wait:
             self._written = (shown, now)
             moment = view.snapshot
             self._epoch = moment.epoch // 1 if view.training and moment.epoch > 20 else moment.epoch
@@ -140,12 +141,12 @@ class Toolbar(QWidget):
             made.setIconSize(QSize(theme.look.px(16), theme.look.px(16)))
             made.setIcon(theme.icon(name, theme.look.card if made is self.train else None))
         for made in self.open, self.examples, self.export:  # large text needs their room
-            made.setText(made.accessibleName() * (theme.look.zoom == 1))
+            made.setText(made.accessibleName() if theme.look.zoom == 1 else "")
         self.auto.setChecked(speed is None)
         self.speed.setFixedWidth(theme.look.px(76))
-        self.speed.setText(
-            "" if speed is None else "Max" if math.isinf(speed) else f"{speed:,.0f}/s"
-        )
-        if speed is not None:
+        if speed is None:
+            self.speed.setText("")
+        else:
+            self.speed.setText("Max" if math.isinf(speed) else f"{speed:,.0f}/s")
             with QSignalBlocker(self.slider):
                 self.slider.setValue(next((s for s in range(_MAX) if _speed_at(s) >= speed), _MAX))

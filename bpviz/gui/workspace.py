@@ -42,7 +42,8 @@ class Workspace(QWidget):
             tabs.setDocumentMode(len(self._kinds[area]) == 1)
             tabs.tabBar().setFocusPolicy(Qt.FocusPolicy.TabFocus)
             tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            tabs.setStyleSheet("QTabWidget::pane { border: none; }" * (len(self._kinds[area]) == 1))
+            if len(self._kinds[area]) == 1:
+                tabs.setStyleSheet("QTabWidget::pane { border: none; }")
             for kind in self._kinds[area]:
                 tabs.addTab(holder(column()), kind.title)
             tabs.currentChanged.connect(partial(self._turned, area))

@@ -29,7 +29,7 @@ class ExportDialog(Dialog):
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font.setPixelSize(theme.look.px(12))
         self.usage.setFont(font)
-        untrained = " It has not been trained yet." * (not bench.view().snapshot.seen)
+        untrained = "" if bench.view().snapshot.seen else " It has not been trained yet."
         self.origin = label(
             f"Writes the {self.model} network of {self.model.origin}.{untrained}",
             "title",

@@ -40,7 +40,12 @@ class _Browser(QTextBrowser):
             style, before = block.blockFormat(), block.previous().blockFormat()
             in_code = style.nonBreakableLines() and before.nonBreakableLines()
             if not (cursor.currentTable() or in_code):
-                style.setTopMargin(22 if style.headingLevel() else 4 if block.textList() else 10)
+                if style.headingLevel():
+                    style.setTopMargin(22)
+                elif block.textList():
+                    style.setTopMargin(4)
+                else:
+                    style.setTopMargin(10)
                 cursor.setBlockFormat(style)
             block = block.next()
         cursor.endEditBlock()

@@ -84,7 +84,7 @@ class PredictionsDialog(Dialog):
             bench.attempt(bench.storage.write, path, lambda: write(path), also_spare=source)
 
         name = suggested_name(source.name, "-predicted.csv")
-        remarks = [label("\n".join(notices[:5]), "warning", True)] * bool(notices)
+        remarks = [label("\n".join(notices[:5]), "warning", True)] if notices else []
         self.finish(
             [(card(self.rows), 1), *remarks],
             "Save…",

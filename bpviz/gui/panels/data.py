@@ -162,15 +162,19 @@ class DataPanel(Panel):
         split = np.full(len(table), len(SPLITS), np.int8)
         for code, name in enumerate(SPLITS):
             split[dataset.rows[name]] = code
+
+        def ink(r: int, c: int) -> str | None:
+            if (r, c - 1) in wild:
+                return _ink("wild")
+            return _ink(roles.role(c - 1) if c else "ignored")
+
         self.rows.fill(
             ["split", *table.names],
             len(table),
             lambda r, c: table.columns[c - 1].text(r) if c else (*SPLITS, "")[split[r]],
             row_name=lambda r: str(r + 1),
             left=lambda c: not c or table.columns[c - 1].kind != "number",
-            ink=lambda r, c: _ink(
-                "wild" if (r, c - 1) in wild else roles.role(c - 1) if c else "ignored"
-            ),
+            ink=ink,
         )
 
     def _show_columns(self, facts: list[dict]) -> None:

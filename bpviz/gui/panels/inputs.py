@@ -96,29 +96,29 @@ class InputsPanel(Panel):
             np.nan_to_num(found.outputs[:, :_MOST_CURVES]).clip(-1e29, 1e29),
         )
         x = found.values / 365.2425 + 1970 if source.kind == "date" else found.values
-        several = encoder.task == "regress" and len(found.names) > 1
-        outputs = outputs - outputs.mean(axis=0) * several  # targets far apart would look flat
-        quantity = (
-            "probability"
-            if encoder.task == "classify"
-            else "change from the mean"
-            if several
-            else found.names[0]
-        )
-        self.plot.reset(source.name + " (year)" * (source.kind == "date"), quantity)
+        if encoder.task == "classify":
+            quantity = "probability"
+        elif encoder.task == "regress" and len(found.names) > 1:
+            quantity = "change from the mean"
+            outputs = outputs - outputs.mean(axis=0)  # targets far apart would look flat
+        else:
+            quantity = found.names[0]
+        self.plot.reset(f"{source.name} (year)" if source.kind == "date" else source.name, quantity)
         self.plot.show_range(
             span_of(x, margin=0.15 if found.labels else 0.02),
             (-0.03, 1.03) if encoder.task == "classify" else span_of(outputs),
         )
         self.plot.name_ticks(found.labels)
+        first_colour = 1 if encoder.task == "regress" else 0
         for at, values in enumerate(outputs.T):
-            colour = series_colour(at + (encoder.task == "regress"))
-            self.plot.dots(colour, size=10, x=x, y=values) if found.labels else self.plot.line(
-                colour, 2, x, values
-            )
+            colour = series_colour(first_colour + at)
+            if found.labels:
+                self.plot.dots(colour, size=10, x=x, y=values)
+            else:
+                self.plot.line(colour, 2, x, values)
         self.plot.legend(
             [
-                (name, series_colour(at + (encoder.task == "regress")), "―")
+                (name, series_colour(first_colour + at), "―")
                 for at, name in enumerate(found.names[:_MOST_CURVES])
             ]
         )

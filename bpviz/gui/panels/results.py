@@ -122,9 +122,13 @@ class ResultsPanel(Panel):
             self.split.buttons[SPLIT_TITLES[held_out(dataset)]].setChecked(True)
             self.verdict.setText("")
             self.table.fill((), 0, str)
-        self.page.allow(
-            [MISTAKES, ROC] if classify else [MAP] * bool(self._place) + [AGAINST, RESIDUALS], fresh
-        )
+        if classify:
+            pages = [MISTAKES, ROC]
+        elif self._place:
+            pages = [MAP, AGAINST, RESIDUALS]
+        else:
+            pages = [AGAINST, RESIDUALS]
+        self.page.allow(pages, fresh)
         self.target.offer((name, index) for index, name in enumerate(encoder.targets))
         self.target.setVisible(len(encoder.targets) > 1)
         self.table.setMaximumWidth(theme.look.px(400 if classify else 460))
@@ -195,9 +199,8 @@ class ResultsPanel(Panel):
         )
         rows = self._listed
         cut = bool(dataset.encoder.image) and len(rows) > _MOST_PICTURES
-        self.caption.say(
-            f"{len(rows):,} of {len(chosen):,} rows {words}" + f"; {_MOST_PICTURES} shown" * cut
-        )
+        shown = f"; {_MOST_PICTURES} shown" if cut else ""
+        self.caption.say(f"{len(rows):,} of {len(chosen):,} rows {words}{shown}")
         if dataset.encoder.image:
             framing, pixels = framing_of(dataset), raw_pixels(dataset, rows[:_MOST_PICTURES])
             captions = [

@@ -184,7 +184,7 @@ class StepperPanel(Panel):
         diagram = scenes.diagram_for(
             self.picture, view, subject, _PITCH, False, busiest_neurons(walk)
         )
-        lit = subject if kind == "gradients" else view.selection if kind == "inputs" else None
+        lit = subject if kind in ("gradients", "inputs") else None
         self.picture.show_scene(walk_scene(diagram, focus), lit, travel)
         self.paper.show_page(page_of(focus, self.form.value == "Matrices"))
         self.strip.show_stages(walk.stages, self.stage)

@@ -135,10 +135,11 @@ class SummaryPanel(Panel):
         elif key != "accuracy":
             measure += f" of {', '.join(dataset.encoder.targets)}"
         self._show_remark(found)
-        sampled = first["rows"] < len(dataset.rows["train"])
-        self.caption.say(
-            measure + ", on a sample" * sampled + "; no rows are held out" * (len(found) == 1)
-        )
+        if first["rows"] < len(dataset.rows["train"]):
+            measure += ", on a sample"
+        if len(found) == 1:
+            measure += "; no rows are held out"
+        self.caption.say(measure)
 
     def _show_remark(self, found: dict[str, dict[str, Any]]) -> None:
         """What the three figures would hide."""
@@ -162,7 +163,8 @@ class SummaryPanel(Panel):
         others = sorted(np.argsort(-sizes)[:_MOST_PATHS].tolist())
         if not chosen.layer:
             return [Weight(1, to, chosen.unit) for to in others]
-        return [Weight(*chosen, source) for source in [None] * problem.architecture.bias + others]
+        sources = [None, *others] if problem.architecture.bias else others
+        return [Weight(*chosen, source) for source in sources]
 
     def _show_selection(self) -> None:
         view, weights, chosen = self.view, self._weights(), self.view.selection

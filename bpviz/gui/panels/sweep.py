@@ -1,6 +1,7 @@
 """Comparing settings over several seeds."""
 
 import time
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -145,7 +146,8 @@ class SweepPanel(Panel):
         self._follow_project()
         running = self.bench.tasks.has(SWEEP)
         state, now = (self.sweep, self.sweep and self.sweep.done, running), time.monotonic()
-        if state != self._shown[0] and now > self._shown[1] + _REFRESH_SECONDS * running:
+        wait = _REFRESH_SECONDS if running else 0
+        if state != self._shown[0] and now > self._shown[1] + wait:
             self._shown = (state, now)
             self.start.setText("Stop" if running else "Start")
             self.ready_made.setEnabled(not running)
@@ -207,7 +209,9 @@ class SweepPanel(Panel):
 
         def text(at: int, place: int) -> str:
             value = values(lines[at])[place]
-            return score(value) if place < 2 else "auto" if value is None else as_text(value)
+            if place < 2:
+                return score(value)
+            return "auto" if value is None else as_text(value)
 
         headers = ["Mean", "± sd", *map(setting_label, sweep.vary), "Weights", ""]
         self.table.fill(
@@ -228,10 +232,10 @@ class SweepPanel(Panel):
 
     def _draw(self) -> None:
         sweep, plot = self.sweep, self.plot
-        plot.reset(
-            "row of the table",
-            sweep.title + " (%)" * (sweep.measure == "accuracy") if sweep else "",
-        )
+        quantity = sweep.title if sweep else ""
+        if sweep and sweep.measure == "accuracy":
+            quantity += " (%)"
+        plot.reset("row of the table", quantity)
         for part in plot, self.table:
             part.setVisible(bool(sweep))
         self.invitation.setVisible(not sweep)
@@ -242,10 +246,9 @@ class SweepPanel(Panel):
         ]
         if not sweep or not scored:
             return
-        x, mean, spread = np.array(scored).T * [
-            [1],
-            *[[100 if sweep.measure == "accuracy" else 1]] * 2,
-        ]
+        x, mean, spread = np.array(scored).T
+        if sweep.measure == "accuracy":
+            mean, spread = 100 * mean, 100 * spread
         plot.show_range((0.3, len(self.listed) + 0.7), span_of(mean - spread, mean + spread))
         plot.line(theme.look.muted, 1).setData(
             np.repeat(x, 2),
@@ -277,11 +280,12 @@ def _title(number: int, record: SweepRecord) -> str:
 def _sortable(value: object) -> tuple:
     """Numbers by size, layers by their sizes, words by spelling, and blanks last."""
     parts = value if isinstance(value, tuple) else (value,)
-    return tuple(
-        (2, 0)
-        if part is None
-        else (0, float(part))
-        if isinstance(part, int | float) or str(part).isdigit()
-        else (1, str(part))
-        for part in parts
-    )
+    return tuple(map(_sortable_part, parts))
+
+
+def _sortable_part(part: Any) -> tuple:
+    if part is None:
+        return 2, 0
+    if isinstance(part, int | float) or str(part).isdigit():
+        return 0, float(part)
+    return 1, str(part)

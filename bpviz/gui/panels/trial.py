@@ -47,7 +47,7 @@ _MOST_BARS, _PITCH = 10, 26
 def _answer(view: View, table: Table, with_dreams: bool) -> tuple:
     model = view.model
     x = model.encoder.encode(table, view.run.problem.dtype)[0]
-    outputs = range(min(model.network.architecture.outputs, _MOST_BARS) * with_dreams)
+    outputs = range(min(model.network.architecture.outputs, _MOST_BARS) if with_dreams else 0)
     return (
         x,
         model.network.row_signals(x),

@@ -75,7 +75,7 @@ class WeightsPanel(Panel):
     def rebuild(self) -> None:
         architecture = self.view.run.problem.architecture
         pictures = architecture.image and architecture.layers[0].has_weights
-        self.form.allow([PICTURES] * bool(pictures) + [HEAT, NUMBERS])
+        self.form.allow([PICTURES, HEAT, NUMBERS] if pictures else [HEAT, NUMBERS])
         self.layer.offer((f"Layer {n}", n) for n in range(1, len(architecture.weighted) + 1))
         self.pages.setCurrentWidget(self._pages[self.form.value])
         self.freeze_biases.setVisible(architecture.bias)

@@ -144,12 +144,9 @@ class HeatMaps(QWidget):
         )
         width = min((room.width() - margin - 10) / columns, look.px(76))
         left = room.left() + (room.width() - width * columns + margin - 10) / 2
-        box = QRectF(
-            left,
-            head + (room.height() - head - line - height * rows) / 2 * (len(self.maps) > 1),
-            width * columns,
-            height * rows,
-        )
+        spare = room.height() - head - line - height * rows
+        top = head + spare / 2 if len(self.maps) > 1 else head
+        box = QRectF(left, top, width * columns, height * rows)
         shades = heat.values / scale if heat.shades is None else heat.shades
         painter.drawImage(box, signed_image(shades, 1))
         for row, name in enumerate(names):

@@ -93,7 +93,7 @@ class Sheet:
 
     def _formula(self, formula: Formula) -> None:
         look, top, first = self.look, self.height, len(self._steps)
-        pad = look.px(8) * formula.general
+        pad = look.px(8) if formula.general else 0
         self.height += pad
         for line in typeset(
             formula.markup, look.px(19 if formula.general else 16), look, self.width - 2 * pad
@@ -127,9 +127,8 @@ class Sheet:
         def draw(painter: QPainter, top: float, cells: Sequence[str]) -> None:
             painter.setFont(font)
             for index, text in enumerate(cells):
-                area = QRectF(
-                    edges[index] + 6 * (not index), top, edges[index + 1] - edges[index] - 6, line
-                )
+                left = edges[index] if index else edges[index] + 6
+                area = QRectF(left, top, edges[index + 1] - edges[index] - 6, line)
                 write(
                     painter, area, text, look.text, Align.AlignRight if index else Align.AlignLeft
                 )

@@ -121,10 +121,11 @@ class _Legend(QWidget):
             metrics, x, key = painter.fontMetrics(), 4.0, look.px(12)
             entries = [(self.readout, "", "")] if self.readout else self.entries
             for index, (text, colour, mark) in enumerate(entries):
-                room = self.width() - x - (key + 4) * bool(mark)
-                if index and room < min(metrics.horizontalAdvance(text), look.px(60)) + look.px(
-                    24
-                ) * (index < len(entries) - 1):
+                room = self.width() - x - (key + 4 if mark else 0)
+                needed = min(metrics.horizontalAdvance(text), look.px(60))
+                if index < len(entries) - 1:
+                    needed += look.px(24)  # for the count of those left out
+                if index and room < needed:
                     text, mark = f"+{len(entries) - index}", ""
                 if mark:
                     painter.setPen(QPen(QColor(colour), 2 if mark == "―" else 1.2))

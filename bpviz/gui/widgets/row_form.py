@@ -58,7 +58,7 @@ class RowForm(QWidget):
                 editor.setText(texts[name])
             else:
                 known = self._fields[name][1]
-                unseen = [texts[name]] * (texts[name] not in ("", *known))
+                unseen = [] if texts[name] in ("", *known) else [texts[name]]
                 editor.offer(
                     [*((word, word) for word in (*known, *unseen)), ("missing", "")], texts[name]
                 )

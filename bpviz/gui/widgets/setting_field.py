@@ -39,16 +39,17 @@ class SettingField:
         self.widget.setAccessibleName(settings.label(name))
         self.widget.setToolTip(tip(settings.description(name).replace("`", "")))
 
+    def _text_of(self, value: Any) -> str:
+        if value is None:
+            return ""
+        if (self.name, value) == ("batch_size", 0):
+            return "all"
+        return as_text(value)
+
     def show(self, asked: Settings, resolved: Any) -> None:
         given = getattr(asked, self.name) if self.name in asked.model_fields_set else None
         default = Settings.model_fields[self.name].default
-        automatic = (
-            ""
-            if resolved is None
-            else "all"
-            if (self.name, resolved) == ("batch_size", 0)
-            else as_text(resolved)
-        )
+        automatic = self._text_of(resolved)
         if isinstance(self.widget, Choice):
             given = given[0] if isinstance(given, tuple) and len(given) == 1 else given
             options = list(self.options or ())
@@ -62,13 +63,7 @@ class SettingField:
                 options.append((as_text(given), given))
             self.widget.offer(options, given)
         elif isinstance(self.widget, QLineEdit) and not self.widget.isModified():
-            self._text = (
-                ""
-                if given is None
-                else ("all" if (self.name, given) == ("batch_size", 0) else as_text(given))[
-                    :_LONGEST_TEXT
-                ]
-            )
+            self._text = self._text_of(given)[:_LONGEST_TEXT]
             self.widget.setText(self._text)
             self.widget.setCursorPosition(0)
             self.widget.setPlaceholderText(

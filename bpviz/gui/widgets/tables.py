@@ -52,13 +52,12 @@ class _Model(QAbstractTableModel):
         if role == Role.ToolTipRole:
             text = self.text(index.row(), index.column())
             return tip(text) if len(text) > 16 else None
-        paint = (
-            self.ink
-            if role == Role.ForegroundRole
-            else self.fill
-            if role == Role.BackgroundRole
-            else None
-        )
+        if role == Role.ForegroundRole:
+            paint = self.ink
+        elif role == Role.BackgroundRole:
+            paint = self.fill
+        else:
+            return None
         colour = paint and paint(index.row(), index.column())
         return QColor(colour) if colour else None
 
@@ -71,9 +70,9 @@ class _Model(QAbstractTableModel):
             return Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter if left else _RIGHT
         if role != Role.DisplayRole or section >= (len(self.headers) if across else self.count):
             return None
-        return one_line(
-            self.headers[section] if across else self.row_name(section) if self.row_name else ""
-        )[:40]
+        if across:
+            return one_line(self.headers[section])[:40]
+        return one_line(self.row_name(section))[:40] if self.row_name else ""
 
     def flags(self, index: Any) -> Qt.ItemFlag:
         usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -131,7 +130,7 @@ class Cells(QTableView):
         fitted = len(headers) <= _MOST_FITTED
         for index in range(min(len(headers), _MOST_FITTED)):
             self.setColumnWidth(index, theme.look.px(self.least_width if fitted else 84))
-        self.widen(range(len(headers) * fitted))
+        self.widen(range(len(headers) if fitted else 0))
 
     def widen(self, columns: Iterable[int]) -> None:
         """Make room for what these columns hold now."""

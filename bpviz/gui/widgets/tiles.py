@@ -55,7 +55,7 @@ class Tiles(QWidget):
             tall, wide, caption = (
                 self._sheet.height() / count,
                 self._sheet.width(),
-                look.px(16) * bool(self._captions),
+                look.px(16) if self._captions else 0,
             )
 
             def fit(across: int) -> float:

@@ -38,14 +38,16 @@ def _font(size: int, italic: bool, bold: bool) -> tuple[QFont, QFontMetricsF]:
 def _glyphs(text: str, size: float, colour: str, bold: bool) -> Box:
     variable = len(text.rstrip("\u0302")) == 1 and text[0].isalpha() and text not in "ΣΔᵀ"
     font, metrics = _font(round(size * (1.25 if text == "Σ" else 1)), variable, bold)
-    pad = size * 0.1 * (text == "·")
+    pad = size * 0.1 if text == "·" else 0
 
     def draw(painter: QPainter, x: float, y: float) -> None:
         painter.setFont(font)
         painter.setPen(QColor(colour))
         painter.drawText(QPointF(x + pad, y), text.replace("∣", "|"))
 
-    width = metrics.horizontalAdvance(text.replace("∣", "|")) + 2 * pad + size * 0.04 * variable
+    width = metrics.horizontalAdvance(text.replace("∣", "|")) + 2 * pad
+    if variable:
+        width += size * 0.04
     return Box(width, size * 0.78, size * 0.24, draw, text)
 
 
@@ -114,7 +116,8 @@ def _parse(tokens: Iterator[str], size: float, look: Look, bold: bool = False) -
     for token in tokens:
         if token in ("_{", "^{"):
             script = joined(_parse(tokens, size * 0.7, look, bold))
-            boxes = boxes[: len(boxes) - bool(scripts)]  # a second script shares the first's place
+            if scripts:  # a second script shares the first's place
+                boxes = boxes[:-1]
             scripts.append((script, 0, size * 0.26 if token == "_{" else -size * 0.42))
             boxes.append(_stacked(list(scripts), max(box.width for box, _, _ in scripts) + 1))
             continue
@@ -154,7 +157,10 @@ def _broken(markup: str, size: float, look: Look, width: float) -> list[Box]:
     pieces: list[list[Box]] = [[]]
     depth = 0
     for box in _parse(iter(_TOKEN.findall(markup)), size, look):
-        depth += (box.text == "(") - (box.text == ")")
+        if box.text == "(":
+            depth += 1
+        elif box.text == ")":
+            depth -= 1
         within_difference = depth and box.text == "−"
         spaced = pieces[-1] and pieces[-1][-1].text == " "
         if box.text in _BREAK_BEFORE and spaced and not within_difference:
