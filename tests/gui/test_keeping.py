@@ -193,3 +193,20 @@ def script(window, bench):
     else:
         assert "spirals.bpviz" in said
         assert bpviz.load("spirals.bpviz").updates
+
+
+def test_the_next_start_offers_the_later_of_a_project_and_an_autosave(start, tmp_path):
+    first, path = start(epochs=3), tmp_path / "kept.bpviz"
+    first.train()
+    first.press("Ctrl+S")
+    first.give_path(path)
+    first.train()
+    first.bench.close()
+    app = start()
+    for shift, offer in (-100, "Restore it"), (200, "Open it"):
+        os.utime(path, (0, path.stat().st_mtime + shift))
+        app.window.files.offer_last_work()
+        assert app.bench.state.status.action[0] == offer
+    app.press("Ctrl+Return")
+    app.settle()
+    assert app.bench.state.path == path

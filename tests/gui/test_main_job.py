@@ -219,3 +219,15 @@ def test_pasted_cells_train_and_their_blank_rows_are_predicted(start):
     app.click(app.tab("trial").blank)
     cells = app.dialog(PredictionsDialog).rows.cells
     assert (cells.count, float(cells.text(0, 0))) == (1, pytest.approx(2.25, abs=0.1))
+
+
+def test_export_remembers_the_format(start, tmp_path):
+    app = start()
+    app.press("Ctrl+E")
+    dialog = app.dialog(ExportDialog)
+    dialog.formats.setCurrentRow(1)
+    suffix = dialog.suffix
+    app.click(dialog.go)
+    app.give_path(tmp_path / f"network{suffix}")
+    app.press("Ctrl+E")
+    assert app.dialog(ExportDialog).suffix == suffix

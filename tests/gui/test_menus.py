@@ -1,5 +1,8 @@
 """The menus: their ids, their keys and the manual."""
 
+from PySide6.QtGui import QKeySequence
+
+from bpviz.gui.dialogs.help_pages import ManualDialog
 from bpviz.gui.panels import PANELS
 
 
@@ -12,3 +15,20 @@ def test_commands_and_panels_have_ids_of_their_own(start):
     assert entries == set(window.commands.named.values())  # a repeated id would displace an entry
     assert len({kind.id for kind in PANELS}) == len(PANELS)
     assert ("Open…", "Ctrl+O") in window.commands.shortcuts()
+
+
+def test_menu_entries_have_access_keys_of_their_own(start):
+    bar = start().window.menuBar()
+    for title in bar.actions():
+        texts = [each.text() for each in title.menu().actions() if each.text()]
+        keys = [key for text in texts if (key := QKeySequence.mnemonic(text).toString())]
+        assert len(set(keys)) == len(keys) >= len(texts) - 2
+
+
+def test_the_tutorial_fits_the_manual(start):
+    app = start()
+    app.press("F1")
+    manual = app.dialog(ManualDialog)
+    app.settle()
+    assert manual.contents.item(1).text() == "The window"
+    assert manual.text.horizontalScrollBar().maximum() == 0

@@ -151,3 +151,26 @@ def test_a_sweep_sorts_and_a_row_opens_as_a_run(start):
     app.settle()
     assert str(app.run.problem.architecture) == "2-1-2"
     assert app.run.latest.stopped
+
+
+def test_a_sentinel_is_replaced_in_the_data_panel(start, tmp_path):
+    path = tmp_path / "gauge.csv"
+    path.write_text(
+        "a,y\n" + "".join(f"{n % 17 / 3 if n % 9 else -9999},{n % 13 / 7}\n" for n in range(90))
+    )
+    app = start(str(path))
+    field = app.tab("data").sentinels.widget
+    assert field.isVisible()
+    app.type_in(field, "-105")
+    app.settle()
+    assert app.run.asked.sentinels == -105
+
+
+def test_positions_open_on_the_map_and_each_target_has_its_figure(start):
+    app = start("example:sine")
+    app.tab("results")
+    app.window.files.open("example:positioning")
+    app.settle()
+    assert app.tab("results").page.value == "Map"
+    shown = [title.words for title, figure in app.tab("trial").answers if figure.isVisible()]
+    assert shown == ["Predicted x", "Predicted y"]
