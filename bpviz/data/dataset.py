@@ -69,6 +69,14 @@ class Dataset:
         held = len(self.rows["validation"]) + len(self.rows["test"])
         return self.division.reason if held else "No rows are held out."
 
+    def row_words(self, row: int) -> str:
+        """Such as "Row 17 (line 18), a training row"."""
+        kinds = {"train": "a training row", "predict": "with no target"}
+        split = next((name for name, rows in self.rows.items() if row in rows), None)
+        place, name = self.table.where(row), f"Row {row + 1}"
+        words = name if place.lower() == name.lower() else f"{name} ({place})"
+        return f"{words}, {kinds.get(split, f'a {split} row')}" if split else words
+
     def past_once_trained(self) -> Past:
         return self.past.after(
             self.table, self.encoder, self.rows, self.division.group_column(self.table)

@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from bpviz.drawing.palette import NEGATIVE, POSITIVE
+from bpviz.drawing.palette import NEGATIVE, POSITIVE, rgb
 
 GAP = 8  # every margin is a half, a whole or a multiple of this
 ASSETS = Path(__file__).parent / "assets"
@@ -31,6 +31,10 @@ class Look:
     warning: str
     error: str
     zoom: float = 1.0
+
+    @property
+    def dark(self) -> bool:
+        return sum(rgb(self.card)) < sum(rgb(self.text))
 
     def px(self, size: float) -> int:
         return round(size * self.zoom)
@@ -141,10 +145,6 @@ QScrollBar::handle:horizontal { min-width: 24px; }
 QScrollBar::add-line, QScrollBar::sub-line { width: 0; height: 0; }
 QScrollBar::add-page, QScrollBar::sub-page { background: transparent; }
 """)
-
-
-def rgb(colour: str) -> tuple[int, int, int]:
-    return int(colour[1:3], 16), int(colour[3:5], 16), int(colour[5:7], 16)
 
 
 @functools.cache

@@ -58,6 +58,21 @@ class Workbench:
         architecture = self.state.run.problem.architecture
         self.state.selection = selection if selection and exists(selection, architecture) else None
 
+    def point_at(self, row: int | None) -> None:
+        """A plot of the previous data may name a row that is gone."""
+        known = row is not None and row < len(self.state.run.dataset.table)
+        self.state.pointed = row if known else None
+
+    def choose_row(self, row: int) -> None:
+        dataset = self.state.run.dataset
+        if row < len(dataset.table):
+            self.state.row = row
+            self.state.say(dataset.row_words(row))
+
+    def open_row(self, row: int, panel: str) -> None:
+        self.choose_row(row)
+        self.state.pointed, self.state.wanted_panel = None, panel
+
     def view(self) -> View:
         state, run = self.state, self.state.run
         latest, cursor, _ = run.standing

@@ -52,6 +52,8 @@ class State:
     path: Path | None = None  # where the project was last saved
     selection: Selection = None
     row: int = 0
+    pointed: int | None = None  # the row under the pointer
+    wanted_panel: str = ""  # one that is to come forward and show `row`
     status: Status = field(default_factory=Status)
     findings: tuple[Finding, ...] = ()
     revision: int = 0  # counts changes that no other field of a View shows
@@ -80,4 +82,5 @@ class State:
         if self.run.problem.architecture != before.problem.architecture:
             self.selection = None
         if self.run.dataset is not before.dataset:
+            self.pointed = None
             self.row = int(self.run.dataset.rows["train"][0])

@@ -5,13 +5,13 @@ import shutil
 import subprocess
 
 import numpy as np
-import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage, QPainter
 
 from bpviz.analysis.landscape import gradient_sizes
 from bpviz.gui import theme
+from bpviz.gui.widgets.dots import Dots
 from bpviz.gui.widgets.typesetting import typeset
 
 
@@ -96,8 +96,8 @@ def test_a_prediction_far_from_its_target_is_plotted_where_it_is(start):
     app = start("example:mazur")
     canvas = app.tab("fit").plot.canvas
     box = canvas.getPlotItem().vb
-    dots = [item for item in canvas.scene().items() if isinstance(item, pg.ScatterPlotItem)]
-    (height,) = np.concatenate([item.getData()[1] for item in dots])
+    dots = [item for item in canvas.scene().items() if isinstance(item, Dots)]
+    (height,) = np.concatenate([item.points[:, 1] for item in dots])
     low, high = box.viewRange()[1]
     assert height == pytest.approx(0.75136507)
     assert low < height < high - 0.02 * (high - low)

@@ -140,7 +140,7 @@ class CurvesPanel(Panel):
         point = curve[np.searchsorted(curve["seen"], run.best_seen) :][:1]
         if self._best_at != (at := point["seen"].tolist()):
             self._best_at, y = at, self._scaled(point[f"validation_{self._kind}"])
-            self._best.setData(point["seen"][np.isfinite(y)] / run.problem.rows, y[np.isfinite(y)])
+            self._best.move(point["seen"][np.isfinite(y)] / run.problem.rows, y[np.isfinite(y)])
 
     def _fit(self, curves: list[tuple[np.ndarray, np.ndarray]]) -> None:
         curves = [(x, y) for x, y in curves if len(y)]

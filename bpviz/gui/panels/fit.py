@@ -1,28 +1,31 @@
 """What the network has learnt so far, drawn over the data."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
+from bpviz.analysis.grouping import grouping_of
 from bpviz.analysis.probing import InputGrid, grid_over, sample_of, telling_inputs
-from bpviz.drawing.palette import NEGATIVE, POSITIVE, series_colour
+from bpviz.drawing.answer_colours import group_colours
+from bpviz.drawing.palette import class_colour
 from bpviz.gui import theme
+from bpviz.gui.following import follow_rows
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import Choice, column, number, row
+from bpviz.gui.widgets.decision import decision_pixels
+from bpviz.gui.widgets.dots import Dots
 from bpviz.gui.widgets.heat import HeatMaps
 from bpviz.gui.widgets.plot import Plot, span_of, widened
 from bpviz.gui.widgets.score_plots import confusion_heat
 from bpviz.model import RawRows, TableRows
 from bpviz.workbench.bench import Workbench
 
-MAP, CURVE, AGAINST, CONFUSION = (
-    "Decision map",
-    "Fitted curve",
-    "Predicted against actual",
-    "Confusion",
-)
+Draw = Callable[[np.ndarray], None]  # given the answers for the panel's rows
+
+MAP, CURVE = "Decision map", "Fitted curve"
+AGAINST, CONFUSION = "Predicted against actual", "Confusion"
 _MAP_STEPS, _CURVE_STEPS = 96, 200
 _MOST_CLASSES = 30
 
@@ -34,14 +37,11 @@ class FitPanel(Panel):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.mode = Choice("Kind of plot", self.redo, 10)
-        self.target = Choice("Target", self.redo)
+        self.mode, self.target = Choice("Kind of plot", self.redo, 10), Choice("Target", self.redo)
         self.across, self.up = Choice("Input across", self.redo), Choice("Input up", self.redo)
-        self.plot, self.heat, self.pages = (
-            Plot("Fit"),
-            HeatMaps("Confusion matrix"),
-            QStackedWidget(),
-        )
+        self.plot, self.heat = Plot("Fit"), HeatMaps("Confusion matrix")
+        follow_rows(self.plot, bench)
+        self.pages = QStackedWidget()
         self.pages.addWidget(self.plot)
         self.pages.addWidget(self.heat)
         controls = row((self.mode, 1), self.target, spacing=4), row(self.across, self.up, spacing=4)
@@ -49,25 +49,20 @@ class FitPanel(Panel):
         self._columns: object = None
 
     def rebuild(self) -> None:
-        run = self.view.run
-        encoder, self._sample = run.dataset.encoder, sample_of(run.dataset)
-        if self._columns != (
-            columns := ([s.name for s in encoder.inputs], encoder.targets, encoder.task)
-        ):
+        dataset = self.view.run.dataset
+        encoder, self._sample = dataset.encoder, sample_of(dataset)
+        columns = ([source.name for source in encoder.inputs], encoder.targets, encoder.task)
+        if self._columns != columns:
             self._columns = columns
-            self._offer(telling_inputs(run.dataset, self._sample))
+            self._offer(telling_inputs(dataset, self._sample))
         mode, choices = self.mode.value, self.across.count()
         self.across.setVisible(mode in (MAP, CURVE) and choices > (2 if mode == MAP else 1))
         self.up.setVisible(mode == MAP and choices > 2)
         self.target.setVisible(len(encoder.targets) > 1)
         self.pages.setCurrentWidget(self.heat if mode == CONFUSION else self.plot)
         self._rows: RawRows = self._sample.rows
-        self._draw = {
-            MAP: self._map,
-            CURVE: self._curve,
-            AGAINST: self._against,
-            CONFUSION: self._confusion,
-        }[mode]()
+        plots = {MAP: self._map, CURVE: self._curve, AGAINST: self._against}
+        self._draw = plots.get(mode, self._confusion)()
 
     def refresh(self) -> None:
         model, rows = self.view.model, self._rows
@@ -76,19 +71,19 @@ class FitPanel(Panel):
             answers = model.predict(rows)
             return np.nan_to_num(answers.values) if answers.of_classes else answers.values
 
-        self.compute(work, self._draw, rest=0.025)
+        self.compute(work, self._draw, rest=0.04)
 
     def _offer(self, sources: list[int]) -> None:
         encoder = self.view.run.dataset.encoder
         if encoder.task == "classify":
+            modes = {0: [], 1: [CURVE]}.get(len(sources), [MAP])
             mostly_numbers = len(encoder.inputs) <= min(12, 2 * len(sources))
-            modes = [MAP] * (len(sources) > 1) + [CURVE] * (len(sources) == 1)
             modes.insert(len(modes) if mostly_numbers else 0, CONFUSION)
         else:
-            modes = [CURVE] * bool(sources)
+            modes = [CURVE] if sources else []
             modes.insert(len(modes) if len(encoder.inputs) == 1 else 0, AGAINST)
         sliced = {MAP: len(encoder.inputs) > 2, CURVE: len(encoder.inputs) > 1}
-        texts = [mode + ", other inputs typical" * sliced.get(mode, False) for mode in modes]
+        texts = [f"{mode}, other inputs typical" if sliced.get(mode) else mode for mode in modes]
         self.mode.offer(zip(texts, modes, strict=True), modes[0])
         self.target.offer(((name, index) for index, name in enumerate(encoder.targets)), 0)
         names = [(encoder.inputs[source].name, source) for source in sorted(sources)]
@@ -98,90 +93,66 @@ class FitPanel(Panel):
 
     def _grid(self, sources: tuple[int, ...], steps: int) -> InputGrid:
         run = self.view.run
-        steps = min(
-            steps, max(int((1e8 / run.problem.architecture.products) ** (1 / len(sources))), 24)
-        )
-        grid = grid_over(run.dataset, sources, steps)
+        affordable = int((1e8 / run.problem.architecture.products) ** (1 / len(sources)))
+        grid = grid_over(run.dataset, sources, min(steps, max(affordable, 24)))
         self._rows = grid.rows
         return grid
 
     def _name(self, source: int) -> str:
         return self.view.run.dataset.encoder.inputs[source].name
 
-    def _scatter(self, x: np.ndarray, y: np.ndarray, colour: str, chosen: Any = True) -> list[Any]:
-        """Training rows are filled, and validation rows hollow."""
-        size, items = 11 if len(x) < 10 else 6 if len(x) < 400 else 5, []
-        for hollow in False, True:
-            rows = (self._sample.held_out == hollow) & chosen & np.isfinite(x)
-            items.append(self.plot.dots(colour, hollow, size, x[rows], y[rows]))
-        return items
+    def _raw(self, source: int) -> np.ndarray:
+        return self._sample.rows.raw(self.view.run.dataset.encoder, source)
 
-    def _legend(self, *keys: tuple[str, str, str]) -> None:
-        held = [("validation", theme.look.muted, "○")] * bool(self._sample.held_out.any())
-        self.plot.legend([*keys, *held])
+    def _dots(self, *keys: tuple[str, str, str]) -> Dots:
+        """Each row in the colour of its answer. Validation rows are hollow."""
+        sample, grouping = self._sample, grouping_of(self.view.run.dataset)
+        colours, muted = group_colours(grouping), theme.look.muted
+        named = [
+            (name, colour, "●") for name, colour in zip(grouping.classes, colours, strict=False)
+        ]
+        held = [("validation", muted, "○")] if sample.held_out.any() else []
+        self.plot.legend([*keys, *(named or [("training", muted, "●")]), *held])
+        groups = grouping.of(sample.actual)
+        return self.plot.row_dots(sample.rows.rows, colours, groups, sample.held_out)
 
-    def _class_dots(self, x: np.ndarray, y: np.ndarray) -> None:
-        classes = self.view.run.dataset.encoder.classes[:_MOST_CLASSES]
-        for index in range(len(classes)):
-            self._scatter(x, y, series_colour(index), self._sample.actual == index)
-        self._legend(*((name, series_colour(index), "●") for index, name in enumerate(classes)))
-
-    def _map(self) -> Any:
+    def _map(self) -> Draw:
         if self.up.value == self.across.value:
             self.up.setCurrentIndex((self.up.currentIndex() + 1) % self.up.count())
-        dataset, sources = self.view.run.dataset, (self.across.value, self.up.value)
-        grid, classes = self._grid(sources, _MAP_STEPS), dataset.encoder.classes
+        sources = self.across.value, self.up.value
+        grid, classes = self._grid(sources, _MAP_STEPS), self.view.run.dataset.encoder.classes
         self.plot.reset(self._name(sources[0]), self._name(sources[1]), grid=False)
         self.plot.show_range(*(span_of(axis, margin=0) for axis in grid.axes))
-        self._class_dots(*(self._sample.rows.raw(dataset.encoder, source) for source in sources))
-        image, paper = self.plot.picture(), np.array(theme.rgb(theme.look.card), np.float32)
-        inks = 0.42 * (
-            np.array([theme.rgb(series_colour(i)) for i in range(len(classes))], np.float32) - paper
-        )
+        self._dots().move(*map(self._raw, sources))
+        image = self.plot.picture()
 
-        def draw(shares: np.ndarray) -> None:
-            # Colour fades where the network is unsure, which draws the boundary.
-            sure = shares.astype(np.float32) ** 2
-            sure *= 1 / (sure @ np.ones((len(classes), 1), np.float32) + 1e-9)
-            strength = (
-                (sure * sure) @ np.ones((len(classes), 1), np.float32) * len(classes) - 1
-            ) / (len(classes) - 1)
-            pixels = paper + (sure @ inks) * (0.15 + 0.85 * strength.clip(0, 1))
-            image.cover(pixels.astype(np.uint8).reshape(*grid.shape, 3), *grid.axes)
+        def draw(values: np.ndarray) -> None:
+            shares = values.reshape(*grid.shape, -1)
+            image.cover(decision_pixels(shares), *grid.axes)
 
             def describe(x: float, y: float) -> str:
-                across, up = (
-                    np.abs(axis - at).argmin() for axis, at in zip(grid.axes, (x, y), strict=True)
-                )
-                here = shares.reshape(*grid.shape, -1)[up, across]
+                across, up = np.abs(grid.axes[0] - x).argmin(), np.abs(grid.axes[1] - y).argmin()
+                here = shares[up, across]
                 return f"{number(x, 3)}, {number(y, 3)}: {classes[here.argmax()]} {here.max():.0%}"
 
             self.plot.describe = describe
 
         return draw
 
-    def _curve(self) -> Any:
-        dataset, source = self.view.run.dataset, self.across.value
-        encoder, x = dataset.encoder, self._sample.rows.raw(dataset.encoder, source)
-        (axis,) = self._grid((source,), _CURVE_STEPS).axes
+    def _curve(self) -> Draw:
+        encoder, source = self.view.run.dataset.encoder, self.across.value
+        x, (axis,) = self._raw(source), self._grid((source,), _CURVE_STEPS).axes
         if encoder.task == "classify":
             self.plot.reset(self._name(source), "probability")
-            self._class_dots(x, np.full(len(x), -0.06))
-            heights = (-0.12, 1.05)
-            lines = {
-                i: self.plot.line(series_colour(i), z=3)
-                for i in range(min(len(encoder.classes), _MOST_CLASSES))
-            }
+            self._dots().move(x, np.full(len(x), -0.06))
+            heights, count = (-0.12, 1.05), min(len(encoder.classes), _MOST_CLASSES)
+            lines = {index: self.plot.line(class_colour(index), z=3) for index in range(count)}
         else:
-            y = self._sample.actual[:, self.target.value]
+            y, ink = self._sample.actual[:, self.target.value], theme.look.text
             self.plot.reset(self._name(source), encoder.targets[self.target.value])
-            self._scatter(x, y, POSITIVE)
-            self._legend(
-                ("network", NEGATIVE, "―"),
-                ("training", POSITIVE, "●"),
-            )
+            self._dots(("network", ink, "―")).move(x, y)
             heights = span_of(y, margin=0.15)
-            lines = {self.target.value: self.plot.line(NEGATIVE, 2.4, z=3)}
+            lines = {self.target.value: self.plot.line(ink, 2.2, z=3)}
         self.plot.show_range(across := span_of(axis, margin=0), heights)
 
         def draw(values: np.ndarray) -> None:
@@ -194,38 +165,30 @@ class FitPanel(Panel):
 
         return draw
 
-    def _against(self) -> Any:
-        target, held = self.target.value, self._sample.held_out
+    def _against(self) -> Draw:
+        target = self.target.value
         actual, name = self._sample.actual[:, target], self.view.run.dataset.encoder.targets[target]
         self.plot.reset(f"actual {name}", "predicted")
-        diagonal = self.plot.line(theme.look.muted, 1)
-        dots = self._scatter(np.full(len(actual), np.nan), actual, POSITIVE)
-        self._legend(("training", POSITIVE, "●"))
+        diagonal, dots = self.plot.line(theme.look.muted, 1), self._dots()
         self.plot.show_range(data_span := span_of(actual), data_span)
 
         def draw(values: np.ndarray) -> None:
-            predicted = values[:, target]
-            self.plot.show_range(span := widened(data_span, predicted), span)
+            self.plot.show_range(span := widened(data_span, values[:, target]), span)
             diagonal.setData(np.array(span), np.array(span))
-            for hollow, item in enumerate(dots):
-                rows = (held == hollow) & (np.abs(predicted) < 1e30)
-                item.setData(actual[rows], predicted[rows])
+            dots.move(actual, values[:, target])
 
         return draw
 
-    def _confusion(self) -> Any:
+    def _confusion(self) -> Draw:
         sample, classes = self._sample, self.view.run.dataset.encoder.classes
-        rows = sample.held_out if sample.held_out.any() else ~sample.held_out
-        title = f"{rows.sum():,} {'validation' if sample.held_out.any() else 'training'} rows"
-        self._rows, actual = (
-            TableRows(sample.rows.table, sample.rows.rows[rows]),
-            sample.actual[rows],
-        )
+        chosen = sample.held_out if sample.held_out.any() else ~sample.held_out
+        title = f"{chosen.sum():,} {'validation' if sample.held_out.any() else 'training'} rows"
+        self._rows = TableRows(sample.rows.table, sample.rows.rows[chosen])
         self.heat.show_maps([])
 
         def draw(shares: np.ndarray) -> None:
             counts = np.zeros((len(classes), len(classes)), int)
-            np.add.at(counts, (actual, shares.argmax(axis=1)), 1)
+            np.add.at(counts, (sample.actual[chosen], shares.argmax(axis=1)), 1)
             self.heat.show_maps([confusion_heat(counts, classes, title)])
 
         return draw

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bpviz.analysis.importance import Importance, Response, importance, response
-from bpviz.drawing.palette import series_colour
+from bpviz.drawing.palette import class_colour
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.bars import Bars
@@ -111,14 +111,14 @@ class InputsPanel(Panel):
         self.plot.name_ticks(found.labels)
         first_colour = 1 if encoder.task == "regress" else 0
         for at, values in enumerate(outputs.T):
-            colour = series_colour(first_colour + at)
+            colour = class_colour(first_colour + at)
             if found.labels:
                 self.plot.dots(colour, size=10, x=x, y=values)
             else:
                 self.plot.line(colour, 2, x, values)
         self.plot.legend(
             [
-                (name, series_colour(first_colour + at), "―")
+                (name, class_colour(first_colour + at), "―")
                 for at, name in enumerate(found.names[:_MOST_CURVES])
             ]
         )

@@ -5,7 +5,7 @@ import numpy as np
 from bpviz.analysis.landscape import Surface, error_surface, gradient_sizes, most_travelled
 from bpviz.analysis.naming import Weight, weight_name
 from bpviz.data.table import Progress
-from bpviz.drawing.palette import NEGATIVE, series_colour
+from bpviz.drawing.palette import NEGATIVE, class_colour
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
@@ -104,10 +104,10 @@ class LandscapePanel(Panel):
         )
         for index, values in enumerate(heights):
             finite = np.isfinite(values)
-            plot.line(series_colour(index), 1.8, epochs[finite], values[finite])
-            plot.dots(series_colour(index), x=epochs[finite][-1:], y=values[finite][-1:])
+            plot.line(class_colour(index), 1.8, epochs[finite], values[finite])
+            plot.dots(class_colour(index), x=epochs[finite][-1:], y=values[finite][-1:])
         plot.legend(
-            [(f"layer {index + 1}", series_colour(index), "―") for index in range(len(sizes))]
+            [(f"layer {index + 1}", class_colour(index), "―") for index in range(len(sizes))]
         )
         self._cursor = plot.marker(theme.look.text, at=self.view.snapshot.epoch)
 

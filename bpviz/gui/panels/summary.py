@@ -10,7 +10,7 @@ from bpviz.analysis.naming import Weight, neuron_name, weight_name
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text, rare_class_text
 from bpviz.analysis.scores import held_out, is_lopsided, main_measure, scores
 from bpviz.data.wording import counted
-from bpviz.drawing.palette import series_colour
+from bpviz.drawing.palette import class_colour
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
@@ -196,10 +196,10 @@ class SummaryPanel(Panel):
         )
         for index, values in enumerate(paths):
             finite = np.abs(values) < 1e30
-            self.path.line(series_colour(index + 1), 1.6, epochs[finite], values[finite])
-            self.path.dots(series_colour(index + 1), x=epochs[finite][-1:], y=values[finite][-1:])
+            self.path.line(class_colour(index + 1), 1.6, epochs[finite], values[finite])
+            self.path.dots(class_colour(index + 1), x=epochs[finite][-1:], y=values[finite][-1:])
         self.path.legend(
-            [(str(weight), series_colour(index + 1), "―") for index, weight in enumerate(weights)]
+            [(str(weight), class_colour(index + 1), "―") for index, weight in enumerate(weights)]
         )
         self._cursor = self.path.marker(theme.look.text, at=self.view.snapshot.epoch)
 

@@ -9,7 +9,7 @@ import numpy as np
 from bpviz.analysis.pictures import as_row, backward_query, framed, framing_of, read_picture
 from bpviz.data.table import Table
 from bpviz.data.wording import counted
-from bpviz.drawing.palette import series_colour
+from bpviz.drawing.palette import class_colour
 from bpviz.engine.engine import Signals
 from bpviz.errors import InputError
 from bpviz.gui import theme
@@ -210,7 +210,7 @@ class TrialPanel(Panel):
             self.bars.show_bars(
                 [(encoder.classes[i], shares[i]) for i in top],
                 "{:.1%}".format,
-                [series_colour(i) for i in top],
+                [class_colour(i) for i in top],
                 1,
             )
             self._explain(share_working(encoder, signals[-1].a, values))

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from bpviz.drawing.palette import NEGATIVE, POSITIVE, series_colour
+from bpviz.drawing.palette import NEGATIVE, POSITIVE, class_colour
 from bpviz.gui import theme
 from bpviz.gui.picture.edges import stroke
 from bpviz.gui.picture.geometry import FOOTER, Geometry
@@ -90,7 +90,7 @@ def paint_names(painter: QPainter, geometry: Geometry, classes: bool) -> None:
             if is_output and classes:
                 painter.fillRect(
                     QRectF(left - 1, y - 6, 3, 12),
-                    QColor(series_colour(unit + (placed.stack.layer.units == 1))),
+                    QColor(class_colour(unit + (placed.stack.layer.units == 1))),
                 )
                 box.adjust(6, 0, 0, 0)
             write(

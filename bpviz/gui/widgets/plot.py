@@ -13,8 +13,11 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
 from bpviz.gui import theme
 from bpviz.gui.widgets.basics import column, number, one_line, row
+from bpviz.gui.widgets.dots import Dots
 
 Range = tuple[float, float]
+_REACH = 9  # pixels from the pointer to a row
+_CURSORS = (Qt.CursorShape.ArrowCursor, Qt.CursorShape.PointingHandCursor)
 
 
 def thinned(x: np.ndarray, y: np.ndarray, buckets: int) -> tuple[np.ndarray, np.ndarray]:
@@ -151,6 +154,9 @@ class Plot(QWidget):
     """Ranges are set by the owner and never by the mouse, which is left to `pressed`."""
 
     pressed = Signal(float, float)  # also while dragging
+    clicked = Signal(float, float)
+    row_pointed = Signal(object)  # of the table, or None
+    row_clicked = Signal(int)
 
     def __init__(self, name: str, low: bool = False) -> None:
         """A `low` plot spends no height on the name of its bottom axis."""
@@ -171,6 +177,7 @@ class Plot(QWidget):
         self._item.vb.setMouseEnabled(False, False)
         self._legend, self._names, self._ranges = _Legend(), ("", ""), ((0.0, 0.0), (0.0, 0.0))
         self._added: list[Any] = []
+        self._pointed: int | None = None
         self.describe: Callable[[float, float], str] | None = None
         self.header = row((self._legend, 1), spacing=4)  # owners may add controls
         self.setLayout(column(self.header, (self.canvas, 1), spacing=0))
@@ -184,6 +191,7 @@ class Plot(QWidget):
         for item in self._added:
             self._item.vb.removeItem(item)
         self._added, self._names, self.describe = [], (one_line(x), one_line(y)), None
+        self._rows: tuple[np.ndarray, Dots] | None = None
         self._ranges = ((0.0, 0.0), (0.0, 0.0))
         self.canvas.setBackground(look.card)
         self._item.vb.setAspectLocked(equal)
@@ -203,7 +211,7 @@ class Plot(QWidget):
             )
             axis.setPen(look.line)
             axis.setTextPen(look.muted)
-            axis.setTickPen(look.window if look.window > "#8" else look.field)
+            axis.setTickPen(look.field if look.dark else look.window)
             axis.setGrid(255 if grid else False)
             axis.setZValue(-1000)
             axis.setTicks(None)
@@ -249,12 +257,20 @@ class Plot(QWidget):
     def dots(
         self, colour: str, hollow: bool = False, size: float = 6, x: Any = (), y: Any = ()
     ) -> Any:
-        look = theme.look
-        pen = pg.mkPen(colour if hollow else look.card, width=1.3 if hollow else 0.7)
-        brush = pg.mkBrush(look.card if hollow else colour)
-        return self.add(
-            pg.ScatterPlotItem(x=x, y=y, pen=pen, brush=brush, size=size * look.zoom), 2
-        )
+        dots = Dots([(colour, hollow)], size * theme.look.zoom)
+        dots.move(x, y)
+        return self.add(dots, 2)
+
+    def row_dots(
+        self, rows: np.ndarray, colours: Sequence[str], kinds: Any = 0, hollow: Any = False
+    ) -> Dots:
+        """A dot for each of the table's `rows`, to be pointed at. `kinds` index `colours`."""
+        size = 11 if len(rows) < 10 else 6.5 if len(rows) < 400 else 5.5
+        looks = [(colour, is_hollow) for colour in colours for is_hollow in (False, True)]
+        codes = np.broadcast_to(2 * np.asarray(kinds) + hollow, len(rows))
+        self._rows = rows, self.add(Dots(looks, size * theme.look.zoom, codes), 2)
+        self._ring = self.add(Dots([(theme.look.text, True)], (size + 6) * theme.look.zoom), 1.9)
+        return self._rows[1]
 
     def marker(self, colour: str, angle: int = 90, dashed: bool = False, at: Any = 0) -> Any:
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
@@ -275,16 +291,41 @@ class Plot(QWidget):
         kind = event.type()
         if kind == QEvent.Type.Leave:
             self._read_out("")
+            self._point_at(None)
         elif isinstance(event, QMouseEvent):
             point = self._item.vb.mapSceneToView(self.canvas.mapToScene(event.position().toPoint()))
             x, y = point.x(), point.y()
             if event.buttons() & Qt.MouseButton.LeftButton:
                 self.pressed.emit(x, y)
+            row = self._point_at(event.position())
+            if kind == QEvent.Type.MouseButtonRelease and row is not None:
+                self.row_clicked.emit(row)
+            elif kind == QEvent.Type.MouseButtonRelease:
+                self.clicked.emit(x, y)
             value = 10 ** min(y, 300) if self._axes["left"].logarithmic else y
             plain = f"{self._names[0]} {number(x)},  {self._names[1]} {number(value)}"
-            self._read_out(self.describe(x, y) if self.describe else plain)
+            words = self.describe(x, y) if self.describe else plain
+            self._read_out(words if row is None else f"Row {row + 1}:  {words}")
             return True
         return False
+
+    def _point_at(self, position: QPointF | None) -> int | None:
+        """Ring the row nearest to the pointer, if one is within reach, and tell of it."""
+        row = None
+        if self._rows:
+            rows, dots = self._rows
+            self._ring.move((), ())
+            if position is not None and len(dots.points):
+                places = dots.on_screen(dots.sceneTransform() * self.canvas.viewportTransform())
+                gaps = np.nan_to_num(np.hypot(*(places - position.toTuple()).T), nan=np.inf)
+                if gaps[nearest := gaps.argmin()] < theme.look.px(_REACH):
+                    row = int(rows[nearest])
+                    self._ring.move(*dots.points[nearest, :, None])
+        if row != self._pointed:
+            self._pointed = row
+            self.canvas.viewport().setCursor(_CURSORS[row is not None])
+            self.row_pointed.emit(row)
+        return row
 
     def _read_out(self, text: str) -> None:
         self._legend.readout = text

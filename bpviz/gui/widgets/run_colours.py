@@ -1,12 +1,9 @@
-"""The colour of an earlier run, on the error plot and in the list of runs."""
+"""The colour of an earlier run, wherever it is drawn beside the current one."""
 
-from bpviz.drawing.palette import series_colour
+from bpviz.drawing.palette import run_colour_at
 from bpviz.project import Project
 from bpviz.training.run import Run
 
-# Not the first two, which the current run's curves have, nor the two that are too pale for text.
-_LEGIBLE = (2, 3, 7, 6, 8, 9)
-
 
 def run_colour(project: Project, run: Run) -> str:
-    return series_colour(_LEGIBLE[project.runs.index(run) % len(_LEGIBLE)])
+    return run_colour_at(project.runs.index(run))

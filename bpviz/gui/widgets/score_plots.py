@@ -7,7 +7,7 @@ import numpy as np
 
 from bpviz.analysis.coordinates import Coordinates
 from bpviz.analysis.scores import Predictions, Roc, spread
-from bpviz.drawing.palette import NEGATIVE, POSITIVE, series_colour
+from bpviz.drawing.palette import NEGATIVE, POSITIVE, class_colour
 from bpviz.gui import theme
 from bpviz.gui.widgets.heat import Heat
 from bpviz.gui.widgets.plot import Plot, span_of
@@ -38,14 +38,14 @@ def draw_roc(plot: Plot, curves: dict[int, Roc], classes: Sequence[str]) -> None
     for index, curve in curves.items():
         picks = spread(len(curve.true_positive), 200)
         plot.line(
-            series_colour(index),
+            class_colour(index),
             1.8,
             [*curve.false_positive[picks], 1],
             [*curve.true_positive[picks], 1],
         )
     plot.legend(
         [
-            (f"{classes[i]}: AUC {curve.area:.3f}", series_colour(i), "―")
+            (f"{classes[i]}: AUC {curve.area:.3f}", class_colour(i), "―")
             for i, curve in curves.items()
         ]
     )

@@ -1,0 +1,67 @@
+"""Rows grouped by their answer: by class, or by how large the first target is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpviz.data.dataset import Dataset
+from bpviz.model import TableRows
+from bpviz.remembering import while_it_lives
+
+_LEVELS, _MOST_LOOKED_AT = 8, 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    classes: tuple[str, ...]
+    target: str
+    edges: np.ndarray  # for a quantity: from its lowest to its highest, with as many rows between
+
+    @property
+    def count(self) -> int:
+        return len(self.classes) or len(self.edges) - 1
+
+    def of(self, actual: np.ndarray) -> np.ndarray:
+        """From class indices, or from real units as (rows, targets)."""
+        return actual if self.classes else np.searchsorted(self.edges[1:-1], actual[:, 0], "right")
+
+    def share_of(self, values: np.ndarray) -> np.ndarray:
+        """Where values of the target lie among the groups, from 0 to 1."""
+        return np.interp(values, self.edges, np.linspace(0, 1, len(self.edges)))
+
+
+@while_it_lives
+def grouping_of(dataset: Dataset) -> Grouping:
+    encoder = dataset.encoder
+    if encoder.task == "classify":
+        return Grouping(encoder.classes, encoder.targets[0], np.empty(0))
+    values = encoder.actual(dataset.table, _looked_at(dataset))[:, 0]
+    # An edge must leave rows below it, or a target that is often 0 would give empty groups.
+    inner = np.unique(np.quantile(values, np.arange(1, _LEVELS) / _LEVELS, method="higher"))
+    edges = [values.min(), *inner[inner > values.min()], values.max()]
+    return Grouping((), encoder.targets[0], np.array(edges))
+
+
+@dataclass(frozen=True, eq=False)
+class Probe:
+    """Training rows from every group, however rare, to see how a network responds."""
+
+    rows: TableRows
+    actual: np.ndarray
+    groups: np.ndarray
+    grouping: Grouping
+
+
+@while_it_lives
+def probe_of(dataset: Dataset, most: int) -> Probe:
+    grouping, rows = grouping_of(dataset), _looked_at(dataset)
+    actual = dataset.encoder.actual(dataset.table, rows)
+    groups, each = grouping.of(actual), max(most // grouping.count, 2)
+    members = (np.flatnonzero(groups == group) for group in range(grouping.count))
+    picks = np.concatenate([own[:: max(-(-len(own) // each), 1)] for own in members])
+    return Probe(TableRows(dataset.table, rows[picks]), actual[picks], groups[picks], grouping)
+
+
+def _looked_at(dataset: Dataset) -> np.ndarray:
+    rows = dataset.rows["train"]
+    return rows[:: len(rows) // _MOST_LOOKED_AT + 1]
