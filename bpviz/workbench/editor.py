@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from bpviz.analysis.diagnosis import Finding, apply_remedy
 from bpviz.analysis.naming import Weight
 from bpviz.data.table import Progress
@@ -17,14 +19,14 @@ from bpviz.errors import InputError
 from bpviz.jobs.changing import coded_ahead, needs_new_dataset, with_new_dataset
 from bpviz.jobs.transferring import on_other_data
 from bpviz.project import Source
-from bpviz.settings import Settings, label
+from bpviz.settings import Settings, label, place
 from bpviz.teaching.walkthrough.walk import Walk
 from bpviz.training import changes
 from bpviz.training.defaults import resolve
 from bpviz.training.restarting import restarted
 from bpviz.training.revising import outdated, revised
 from bpviz.training.run import Run
-from bpviz.training.snapshot import epoch_text
+from bpviz.training.snapshot import Snapshot, epoch_text
 from bpviz.workbench.background import Background, Task
 from bpviz.workbench.playback import Playback
 from bpviz.workbench.state import State
@@ -33,6 +35,19 @@ from bpviz.workbench.undo import UndoStack
 # Raising one of these on a finished run lets that same run go on.
 _LIMITS = {"epochs", "patience", "stop", "goal", "rise", "history_mb", "threads"}
 _APPLIED = "one update by hand"
+
+
+def _is_spare(run: Run, runs: list[Run]) -> bool:
+    """Whether replacing it loses no training: it has none, or only what another run holds too."""
+    if run.own_updates or not run.latest.updates:
+        return not run.own_updates
+    errors = run.history.curve["train_error"]
+    return any(
+        other is not run
+        and other.latest.updates >= run.latest.updates
+        and np.array_equal(other.history.curve["train_error"][: len(errors)], errors, True)
+        for other in runs
+    )
 
 
 class Editor:
@@ -47,16 +62,18 @@ class Editor:
         state, run = self.state, self.state.run
         if self.tasks.has("data") and self._pending_for is run:  # build on what is being prepared
             given = self._pending | given
-        asked = revised(run.asked, **given)
+        moment = run.cursor if run.rewound else run.latest
+        shown = changes.asked_at(run.asked, run.settings, moment.settings)
+        asked = revised(shown, **given)
         wanted = given
-        given = {name: getattr(asked, name) for name in asked.differing(run.asked)}
+        given = {name: getattr(asked, name) for name in asked.differing(shown)}
         self.tasks.cancel("data")
         if not given:
             return
         text = "change " + ", ".join(label(name).lower() for name in given if name in wanted)
-        live = run.latest.updates > 0 and not outdated(run.asked, asked).run
+        live = run.latest.updates > 0 and not outdated(shown, asked).run
         before, source = run.cursor.settings, state.project.source
-        if live and self._can_go_on(asked, given):
+        if live and self._can_go_on(asked, given, moment):
             self._change_in_mid_run(given, text)
         elif needs_new_dataset(run, source, asked):
             self._pending, self._pending_for = wanted, run
@@ -90,14 +107,17 @@ class Editor:
         """Start again from the same first weights, for a fair comparison."""
         run = self.state.run
         if run.latest.updates:
-            self.adopt(restarted(run, run.asked), "reset")
+            # A method chosen in mid-run would have chosen another network from the start.
+            moved = run.settings.differing(resolve(run.asked, run.dataset))
+            network = {n: getattr(run.settings, n) for n in moved if place(n).group == "network"}
+            self.adopt(restarted(run, run.asked.changed(**network)), "reset")
         self.playback.pause()
 
     def adopt(self, run: Run, text: str, source: Source | None = None) -> None:
         """Make a new run current. It takes the place of one that has not been trained."""
         self.playback.pause()
         project, old = self.state.project, self.state.run
-        spare = not old.own_updates  # so replacing it loses no training
+        spare = _is_spare(old, project.runs)
         run.name = old.name if spare else project.fresh_name()
         with self._undoable(text):
             self.state.switch(lambda: project.add(run, source, old if spare else None))
@@ -105,9 +125,8 @@ class Editor:
             f"goes on from epoch {epoch_text(run.latest.epoch)}" if run.latest.seen else "is ready"
         )
         afresh = ("Start from the beginning instead", self.reset) if run.latest.seen else None
-        self.state.say(
-            f"{run.name} {start}." + f" {old.name} is kept under Runs." * (not spare), action=afresh
-        )
+        kept = "" if spare else f" {old.name} is kept under Runs."
+        self.state.say(f"{run.name} {start}.{kept}", action=afresh)
 
     def set_weights(self, values: Mapping[Weight, float]) -> None:
         self.playback.pause()
@@ -242,11 +261,10 @@ class Editor:
         run = self.state.run
         return run.branch(run.cursor.repositioned(stopped=0), run.name)
 
-    def _can_go_on(self, asked: Settings, given: dict[str, Any]) -> bool:
+    def _can_go_on(self, asked: Settings, given: dict[str, Any], moment: Snapshot) -> bool:
         """A method that needs another loss has to start again."""
-        run = self.state.run
         try:
-            changes.continued(asked, given, run.latest, run.dataset)
+            changes.continued(asked, given, moment, self.state.run.dataset)
         except InputError:
             if "optimizer" not in given:
                 raise
@@ -258,7 +276,7 @@ class Editor:
         with self.playback.held():
             run = state.run
             goes_on = given.keys() <= _LIMITS and run.latest.stopped != "diverged"
-            if state.run.rewound or (run.latest.stopped and not goes_on):
+            if run.rewound or (run.latest.stopped and not goes_on):
                 branch = self._at_cursor()
                 branch.change(**given)
                 self.adopt(branch, text)

@@ -9,7 +9,7 @@ from bpviz.errors import InputError
 from bpviz.jobs.importing import NO_DATA, is_stand_in
 from bpviz.jobs.resuming import prepare_to_resume
 from bpviz.training.run import Standing
-from bpviz.training.snapshot import epoch_text
+from bpviz.training.snapshot import Snapshot, epoch_text
 from bpviz.workbench.pace import Speed
 from bpviz.workbench.state import State
 from bpviz.workbench.worker import Worker
@@ -47,7 +47,7 @@ class Playback:
         state, project = self.state, self.state.project
         if is_stand_in(project.source):
             raise InputError(NO_DATA)
-        if state.run.rewound or state.run.latest.stopped == "diverged":
+        if self._start_of_training() is not state.run.latest:
             self.branch()
         if state.run.latest.stopped or state.run.latest.epoch >= (state.run.settings.epochs or 0):
             state.switch(lambda: prepare_to_resume(project))
@@ -60,11 +60,12 @@ class Playback:
         self.train(1)
 
     def step_epoch(self) -> None:
-        state = self.state
-        moment = state.run.cursor if state.run.rewound else state.run.latest
+        self.pause()
+        moment = self._start_of_training()
         self.train(moment.rows - moment.seen % moment.rows)
 
     def step_back(self) -> None:
+        self.pause()
         cursor = self.state.run.cursor
         self.seek(max(math.ceil(cursor.epoch) - 1, 0) * cursor.rows)
 
@@ -131,6 +132,10 @@ class Playback:
             self.state.say(
                 run.outcome(), "error" if ended == "diverged" else "good" if ended else "info"
             )
+
+    def _start_of_training(self) -> Snapshot:
+        latest, cursor, rewound = self.state.run.standing
+        return cursor if rewound or latest.stopped == "diverged" else latest
 
     def _move_cursor(self, seen: float, within: float = _SEEK_SECONDS) -> None:
         run = self.state.run

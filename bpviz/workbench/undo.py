@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from bpviz.project import Project
 from bpviz.settings import Settings
@@ -9,6 +10,13 @@ from bpviz.training.run import Run
 from bpviz.workbench.state import State
 
 _DEPTH = 50
+
+
+class _InPlace(NamedTuple):
+    """Settings that were changed in mid-run, with the values to put back."""
+
+    run: Run
+    values: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,7 @@ class _Entry:
     path: Path | None
     # Each run's own updates just after the change, which tells what has been trained since.
     updates: dict[Run, int] = field(default_factory=dict)
+    in_place: _InPlace | None = None
 
 
 class UndoStack:
@@ -43,6 +52,9 @@ class UndoStack:
         """Call once the change has succeeded, with what `now` gave before it."""
         if new_project:  # only the last project is kept, since each holds its data and history
             self._past = []
+        run = before.project.current
+        if values := {n: getattr(before.asked, n) for n in before.asked.differing(run.asked)}:
+            before = replace(before, in_place=_InPlace(run, values))
         self._past, self._future = [*self._past[1 - _DEPTH :], self._settled(before)], []
 
     def undo(self) -> None:
@@ -58,20 +70,39 @@ class UndoStack:
         leaving, project = self.now(entry.text), entry.project
         if project.lineage is state.project.lineage:
             for run, data in state.project.sources.items():
-                trained_since = run.own_updates > entry.updates.get(run, 0)
-                if run not in project.sources and trained_since:
-                    if run.name in [other.name for other in project.runs]:
-                        run.name = project.fresh_name()
-                    project.sources[run] = data
+                if run.own_updates > entry.updates.get(run, 0):  # trained since
+                    project.sources.setdefault(run, data)
+            _tell_apart(project)
         else:
             state.path = entry.path
+        if entry.in_place:
+            leaving = replace(leaving, in_place=_put_back(entry.in_place, project))
         state.switch(lambda: setattr(state, "project", project))
-        run = state.run
-        changed = entry.asked.differing(run.asked)
-        if changed and not run.latest.stopped:  # a setting that was changed in mid-run
-            run.change(**{name: getattr(entry.asked, name) for name in changed})
         destination.append(self._settled(leaving))
         state.say(f"{verb}: {entry.text}.")
 
     def _settled(self, entry: _Entry) -> _Entry:
         return replace(entry, updates={run: run.own_updates for run in self.state.project.runs})
+
+
+def _put_back(change: _InPlace, project: Project) -> _InPlace | None:
+    """As when they are typed, an ended or rewound run gets a branch with the settings.
+    Otherwise the run itself changes, and the result reverses that."""
+    run, values = change
+    if run.rewound or run.latest.stopped:
+        branch = run.branch(run.cursor.repositioned(stopped=0), project.fresh_name())
+        branch.change(**values)
+        project.add(branch)
+        return None
+    reverse = {name: getattr(run.asked, name) for name in values}
+    run.change(**values)
+    return _InPlace(run, reverse)
+
+
+def _tell_apart(project: Project) -> None:
+    """A run takes the name of one that it replaces, and the two may now meet."""
+    names: set[str] = set()
+    for run in project.runs:
+        if run.name in names:
+            run.name = project.fresh_name()
+        names.add(run.name)
