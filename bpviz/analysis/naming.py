@@ -44,9 +44,8 @@ def exists(thing: Neuron | Weight, architecture: Architecture) -> bool:
 
 def output_labels(encoder: Encoder) -> tuple[str, ...]:
     """A lone output for two classes says which it stands for."""
-    return tuple(
-        f"{encoder.targets[0]} = " * encoder.single + name for name in encoder.output_names
-    )
+    prefix = f"{encoder.targets[0]} = " if encoder.single else ""
+    return tuple(prefix + name for name in encoder.output_names)
 
 
 def neuron_name(neuron: Neuron, architecture: Architecture, encoder: Encoder) -> str:
@@ -66,7 +65,7 @@ def source_name(weight: Weight, architecture: Architecture, encoder: Encoder) ->
     if layer.shares_weights:
         cell, channel = divmod(weight.source, layer.inputs // layer.size**2)
         where = f"row {cell // layer.size + 1}, column {cell % layer.size + 1}"
-        return where + f", channel {channel + 1}" * (layer.inputs > layer.size**2)
+        return f"{where}, channel {channel + 1}" if layer.inputs > layer.size**2 else where
     if not has_neurons_below(weight.layer, architecture):
         return f"map value {weight.source + 1}"
     return neuron_name(Neuron(weight.layer - 1, weight.source), architecture, encoder)

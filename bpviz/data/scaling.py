@@ -80,7 +80,13 @@ def fit_inputs(
         gaps = np.isnan(values)
         return values[~gaps] if gaps.any() else values
 
-    scaling = scaling or ("none" if len(table) == 1 else "unit" if roles.image else "standard")
+    if not scaling:
+        if len(table) == 1:
+            scaling = "none"
+        elif roles.image:
+            scaling = "unit"
+        else:
+            scaling = "standard"
     spreads = {
         position: Spread.of(filled(position))
         for position in roles.inputs

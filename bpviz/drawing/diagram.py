@@ -64,7 +64,8 @@ class Diagram:
 
 def units_shown(units: int, capacity: int, is_output: bool) -> int:
     """A layer is squeezed a little before it is folded, and the outputs more than that."""
-    return units if units <= max(capacity * 4 // 3, 12 * is_output) else max(capacity - 1, 1)
+    most = max(capacity * 4 // 3, 12 if is_output else 0)
+    return units if units <= most else max(capacity - 1, 1)
 
 
 def make_diagram(

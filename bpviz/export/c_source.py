@@ -137,8 +137,10 @@ def _arrays(stage: Stage, bias: bool, suffix: str) -> str:
         f"/* Layer {n}: W[to][from], {units} rows of {inputs}. */\n"
         f"static STORED real weights{n}[{stage.W.size}] = {{\n{rows}\n}};\n"
     )
+    if not bias:
+        return text
     biases = number_lines(stage.b, "    ", suffix)
-    return text + f"static STORED real biases{n}[{units}] = {{\n{biases}\n}};\n" * bias
+    return text + f"static STORED real biases{n}[{units}] = {{\n{biases}\n}};\n"
 
 
 def _preparation(steps: Steps) -> list[str]:

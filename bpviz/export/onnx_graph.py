@@ -56,7 +56,7 @@ class Graph:
 def build(steps: Steps, text_inputs: dict[int, str]) -> ModelProto:
     graph, describe = Graph(), helper.make_tensor_value_info
     numeric = [index for index in range(len(steps.sources)) if index not in text_inputs]
-    inputs = [describe("input", TensorProto.DOUBLE, ["rows", len(numeric)])] * bool(numeric)
+    inputs = [describe("input", TensorProto.DOUBLE, ["rows", len(numeric)])] if numeric else []
     inputs += [describe(name, TensorProto.STRING, ["rows"]) for name in text_inputs.values()]
     x = _features(graph, steps, _raw(graph, steps, numeric, text_inputs))
     first = "probabilities" if steps.classifies else "values"

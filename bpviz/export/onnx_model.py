@@ -21,19 +21,19 @@ def _text_inputs(steps: Steps) -> dict[int, str]:
 def _calling(steps: Steps, path: Path) -> str:
     numeric = [source for source in steps.sources if source.kind != "category"]
     cells = [str(s.typical // 1 if s.kind == "date" else typical_cell(s)) for s in numeric]
-    feeds = [f'"input": numpy.array([[{shortened(cells)}]])'] * bool(numeric)
+    feeds = [f'"input": numpy.array([[{shortened(cells)}]])'] if numeric else []
     feeds += [
         f"{name!r}: [{typical_cell(steps.sources[index]) or ''!r}]"
         for index, name in _text_inputs(steps).items()
     ]
     names = [repr(one.title) for one in steps.inputs if one.source.kind != "category"]
+    legend = f"# input: {shortened(names)}\n" if numeric else ""
     results = "probabilities, classes" if steps.classifies else "[values]"
     return (
         "import numpy, onnxruntime\n"
         f"session = onnxruntime.InferenceSession({path.name!r})\n"
-        + f"# input: {shortened(names)}\n"
-        * bool(numeric)
-        + f"{results} = session.run(None, {{{shortened(feeds)}}})\n"
+        f"{legend}"
+        f"{results} = session.run(None, {{{shortened(feeds)}}})\n"
         f"# a column for each of {shortened(list(map(repr, steps.answers)))}"
     )
 

@@ -162,11 +162,12 @@ def _calling(steps: Steps, path: Path) -> str:
         opening = f"from {stem} import predict"
     else:
         opening = f'import runpy\npredict = runpy.run_path({path.name!r})["predict"]'
+    one_of = "one of " if steps.classifies else ""
     return (
         f"{opening}\n"
         f"# {shortened([repr(one.title) for one in steps.inputs])}\n"
         f"predict([[{shortened([repr(typical_cell(source)) for source in steps.sources])}]])\n"
-        f"# gives {'one of ' * steps.classifies}{shortened(list(map(repr, steps.answers)))}"
+        f"# gives {one_of}{shortened(list(map(repr, steps.answers)))}"
     )
 
 

@@ -75,7 +75,8 @@ class FormulaRow:
     def __init__(self, steps: Steps, examples: Examples) -> None:
         self.steps, self.examples = steps, examples
         self.inputs = Span(0, len(steps.sources))
-        self.answers = Span(self.inputs.count + steps.classifies, len(steps.answers))
+        first_answer = self.inputs.count + 1 if steps.classifies else self.inputs.count
+        self.answers = Span(first_answer, len(steps.answers))
         self.working_start = self.answers.start + self.answers.count + 1
         self.working: list[Computed] = []
         model = steps.model

@@ -81,7 +81,9 @@ class _Book:
             elif not isinstance(value, str):
                 sheet.write_number(row, column, value, look)
             elif value.startswith("<r>"):  # XlsxWriter would take it for its own markup
-                pieces = value[:1], self.workbook.formats[0], value[1:], *[look] * bool(look)
+                pieces = [value[:1], self.workbook.formats[0], value[1:]]
+                if look:
+                    pieces.append(look)
                 sheet.write_rich_string(row, column, *pieces)
             else:
                 sheet.write_string(row, column, value, look)

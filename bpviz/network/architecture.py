@@ -43,7 +43,8 @@ class Architecture:
 
     @property
     def weight_count(self) -> int:
-        return sum((layer.inputs + self.bias) * layer.units for layer in self.weighted)
+        biases = 1 if self.bias else 0
+        return sum((layer.inputs + biases) * layer.units for layer in self.weighted)
 
     @property
     def products(self) -> int:

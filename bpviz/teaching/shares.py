@@ -9,7 +9,7 @@ from bpviz.teaching.walkthrough.document import Digits
 def share_working(encoder: Encoder, outputs: np.ndarray, probabilities: np.ndarray) -> str:
     """For one row's largest output. Empty where its percentage is simply that output."""
     n, unit = Digits(3), int(outputs.argmax())
-    share = probabilities[unit + encoder.single]
+    share = probabilities[unit + 1 if encoder.single else unit]
     if not abs(share - outputs[unit]) > 0.0005:
         return ""
     low, high, output = n.given(encoder.low), n.given(encoder.high), n(outputs[unit])

@@ -74,7 +74,7 @@ def carried_over(snapshot: Snapshot, settings: Settings) -> Snapshot:
     before = snapshot.settings
     snapshot = replace(snapshot, settings=settings)
     if snapshot.stopped:
-        waited = snapshot.position["waited"] * (snapshot.stopped != "patience")
+        waited = 0 if snapshot.stopped == "patience" else snapshot.position["waited"]
         snapshot = snapshot.repositioned(stopped=0, waited=waited)
     if (settings.learning_rate, settings.schedule) != (before.learning_rate, before.schedule):
         snapshot = snapshot.repositioned(plateau_factor=1, stalled=0)

@@ -83,9 +83,14 @@ def _hidden(asked: Settings, dataset: Dataset) -> tuple[int, ...]:
 
 def _training(settings: Settings, dataset: Dataset) -> dict[str, Any]:
     optimizer, rows = optimizer_of(settings), len(dataset.rows["train"])
-    batch = min(16 if rows < _FEW_ROWS else 32 if rows < 2 * _MANY_ROWS else 128, rows)
     if settings.batch_size is not None:
         batch = batch_rows(settings, rows)
+    elif rows < _FEW_ROWS:
+        batch = min(16, rows)
+    elif rows < 2 * _MANY_ROWS:
+        batch = min(32, rows)
+    else:
+        batch = min(128, rows)
     validated = len(dataset.rows["validation"]) > 0
     if optimizer.step:
         epochs, patience = optimizer.epochs, 12 if optimizer.least_squares else 100
@@ -122,7 +127,10 @@ def _learning_rate(settings: Settings, dataset: Dataset, batch: int) -> float | 
         return rate
     rate *= (batch / min(rows, 16)) ** 0.5 if batch < 16 else 1  # a small batch is noisy
     if optimizer_name(settings) == "adam":
-        rate *= 1 / 3 if inputs > 100 else 3 if rows < TINY else 1
+        if inputs > 100:
+            rate *= 1 / 3
+        elif rows < TINY:
+            rate *= 3
     elif not ACTIVATIONS[settings.output_activation or ""].bounded:
         # The error's curvature grows with the number of inputs, and too long a step diverges.
         rate *= min(0.5, 10 / inputs)

@@ -47,6 +47,10 @@ def outcome(latest: Snapshot, cursor: Snapshot, validated: bool) -> str:
     }[latest.stopped]
     if cursor.seen == latest.seen:
         return reason
-    best = validated and cursor.seen == latest.best_seen
-    kind = "best " if best else "last good " if latest.stopped == "diverged" else ""
+    if validated and cursor.seen == latest.best_seen:
+        kind = "best "
+    elif latest.stopped == "diverged":
+        kind = "last good "
+    else:
+        kind = ""
     return f"{reason} Using the {kind}weights, from epoch {epoch_text(cursor.epoch)}."

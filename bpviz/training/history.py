@@ -84,7 +84,8 @@ class History:
             self.changes = [*self.changes, Change(snapshot.seen, change)]
         seen = snapshot.seen
         start = bisect.bisect_left(self.snapshots, seen, key=lambda other: other.seen)
-        stop = start + (start < len(self.snapshots) and self.snapshots[start].seen == seen)
+        replaces = start < len(self.snapshots) and self.snapshots[start].seen == seen
+        stop = start + 1 if replaces else start
         self.snapshots = [*self.snapshots[:start], snapshot, *self.snapshots[stop:]]
 
     def before(self, seen: float) -> Snapshot:

@@ -248,8 +248,8 @@ class Run:
     def curves(self) -> dict[str, np.ndarray]:
         """The error curves by name, against `epoch`. Those that do not apply are left out."""
         curve = self.history.curve
-        splits = ("train", "validation")[: 1 + bool(self.problem.validation_rows)]
-        kinds = ("error", "accuracy")[: 1 + self.problem.classify]
+        splits = ["train", "validation"] if self.problem.validation_rows else ["train"]
+        kinds = ["error", "accuracy"] if self.problem.classify else ["error"]
         named = {f"{split}_{kind}": curve[f"{split}_{kind}"] for kind in kinds for split in splits}
         rate = {"learning_rate": curve["rate"]} if self.settings.applies("learning_rate") else {}
         return {"epoch": curve["seen"] / self.problem.rows, **named, **rate}

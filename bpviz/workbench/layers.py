@@ -21,7 +21,8 @@ def edited_layers(architecture: Architecture, action: str, position: int) -> dic
         functions.insert(position, next(filter(None, functions), None))
     else:
         units = layers[position].units
-        step = max(2 ** ((units - (action == "shrink")).bit_length() - 3), 1) if units >= 16 else 1
+        size = units - 1 if action == "shrink" else units
+        step = max(2 ** (size.bit_length() - 3), 1) if units >= 16 else 1
         units += step if action == "grow" else -step
         if action == "remove" or units == 0:
             del words[position], functions[position]

@@ -19,8 +19,10 @@ def fields(dataset: Dataset, with_targets: bool) -> dict[str, tuple[str, tuple[s
     """Each column to fill in, with its kind and its categories."""
     encoder = dataset.encoder
     found = {source.name: (str(source.kind), source.labels) for source in encoder.inputs}
+    if not with_targets:
+        return found
     kind = "category" if encoder.task == "classify" else "number"
-    return found | dict.fromkeys(encoder.targets * with_targets, (kind, encoder.classes))
+    return found | dict.fromkeys(encoder.targets, (kind, encoder.classes))
 
 
 def texts_of(dataset: Dataset, row: int) -> dict[str, str]:

@@ -25,7 +25,8 @@ def skill(inputs: list[Profile], target: Profile) -> float:
     axes = axes + np.random.default_rng(0).normal(0, 1e-3, axes.shape)
     gaps = np.sum(axes**2, axis=1) - 2 * axes @ axes.T + np.diag(np.full(len(rows), np.inf))
     near = wanted - wanted[np.argsort(gaps, axis=1)[:, :_NEIGHBOURS]].mean(axis=1)
-    return 1 - min(float(np.mean(left**2)) for left in (fitted, near)[: 1 + bool(axes.size)])
+    residuals = [fitted, near] if axes.size else [fitted]
+    return 1 - min(float(np.mean(left**2)) for left in residuals)
 
 
 def are_enough(inputs: list[Profile], target: Profile) -> bool:

@@ -86,7 +86,7 @@ class Profile:
     @cached_property
     def distinct(self) -> int:
         values = self.ordered
-        return int(np.count_nonzero(values[1:] != values[:-1])) + bool(values.size)
+        return int(np.count_nonzero(values[1:] != values[:-1])) + 1 if values.size else 0
 
     @cached_property
     def whole(self) -> bool:

@@ -121,7 +121,12 @@ def _by_values(usable: list[Profile], ends_in_names: bool, task: Task | None) ->
         return last if _skill(middle, last) > _skill(middle, first) + 0.1 else first
     if task == "regress" or not holds_classes(first) or (holds_classes(last) and first.named):
         return last
-    lead = 0.25 if holds_classes(last) else 0.1 if first.named else -1
+    if holds_classes(last):
+        lead = 0.25
+    elif first.named:
+        lead = 0.1
+    else:
+        lead = -1
     return first if _skill(middle, first) > max(0.5, _skill(middle, last) + lead) else last
 
 

@@ -95,7 +95,9 @@ class Reading:
     def shown_order(self) -> DateOrder | None:
         """The order of day and month, where dates such as 25/02/2024 leave no doubt."""
         dmy, mdy = map(bool, self.order_votes.values())
-        return None if dmy == mdy else "dmy" if dmy else "mdy"
+        if dmy == mdy:
+            return None
+        return "dmy" if dmy else "mdy"
 
     @cached_property
     def times(self) -> np.ndarray:

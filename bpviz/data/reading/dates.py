@@ -76,7 +76,7 @@ def hours(word: str) -> float:
         return math.nan
     hour = int(clock["h"])
     if clock["half"]:
-        hour = hour % 12 + 12 * (clock["half"] in "pP")
+        hour = hour % 12 + (12 if clock["half"] in "pP" else 0)
     minutes = hour * 60 + int(clock["m"] or clock["dot_m"])
     if zone := clock["zone"]:
         minutes -= int(zone) * 60 + int(zone[0] + (clock["zone_m"] or "0"))

@@ -69,7 +69,8 @@ def _head(stream: TextIO) -> list[str]:
     wanted = 2 * TINY - sum(1 for line in head if line.strip() and not is_comment([line]))
     while wanted > 0 and len(head) < 10**6 and (line := stream.readline()):
         head.append(line)
-        wanted -= bool(line.strip()) and not is_comment([line])
+        if line.strip() and not is_comment([line]):
+            wanted -= 1
     return head
 
 

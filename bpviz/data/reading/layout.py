@@ -71,7 +71,8 @@ def sample_of(rows: Iterable[FileLine]) -> list[FileLine]:
         words = trimmed(map(word_of, cells[: limits.MAX_COLUMNS + 1]))
         if not is_blank(words):
             sample.append(FileLine(line, words))
-            wanted -= not is_comment(words)
+            if not is_comment(words):
+                wanted -= 1
             if not wanted or (len(words) > limits.MAX_COLUMNS and len(sample) >= limits.TINY):
                 break
     return sample

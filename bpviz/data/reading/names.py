@@ -60,7 +60,8 @@ def _joined(rows: list[list[str]]) -> list[str]:
         # Unless a merged cell has repeated it, a group's name stands over its first column only.
         if not any(left and left == right for left, right in pairwise(upper)):
             ungrouped = lower.count(lower[-1]) == 1 < lower.count(lower[len(lower) - 2])
-            for at in range(1, len(upper) - ungrouped):
+            end = len(upper) - 1 if ungrouped else len(upper)
+            for at in range(1, end):
                 if lower[at] and lower[at - 1] and not upper[at]:
                     upper[at] = upper[at - 1]
     return [" ".join(dict.fromkeys(filter(None, parts))) for parts in zip(*rows, strict=True)]

@@ -104,7 +104,9 @@ def _parse_dressed(word: str) -> Number:
             return math.nan
         bare = re.sub(rf"[^\d{mark}]", "", digits).replace(",", ".")
         size = float(f"{bare}e{power}")
-        return math.nan if math.isinf(size) else -size if negative else size
+        if math.isinf(size):
+            return math.nan
+        return -size if negative else size
 
     point, comma = value(_WITH_POINT, "."), value(_WITH_COMMA, ",")
     if math.isnan(point) and math.isnan(comma):

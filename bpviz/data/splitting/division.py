@@ -82,9 +82,15 @@ def choose_division(table: Table, roles: Roles, rows: np.ndarray, settings: Sett
     logged = not (clocks or certain or survey) and is_a_log(table, roles, rows)
     clock = drifting or next(iter(clocks), ())
 
-    method: SplitMethod = "group" if certain else "order" if logged else "stratified"
+    method: SplitMethod
     if settings.time or (drifting and not named):
         method = "time"
+    elif certain:
+        method = "group"
+    elif logged:
+        method = "order"
+    else:
+        method = "stratified"
     method = settings.split or method
     division = replace(division, method=method, clock=clock)
     if method == "group":

@@ -90,15 +90,15 @@ class Sweep:
 
     @property
     def title(self) -> str:
-        """What the rows' scores are."""
+        """What the combinations' scores measure."""
         rows = "Training" if self.split == "train" else "Validation"
         return f"{rows} {MEASURE_TITLES[self.measure]}"
 
     def rows(self) -> list[Combination]:
         """Every combination, best first. Any thread may ask while the sweep runs."""
         outcomes: list[list[Outcome]] = [[] for _ in self._grid]
-        for job, outcome in self._outcomes.copy().items():
-            outcomes[job[0]].append(outcome)
+        for key, outcome in self._outcomes.copy().items():
+            outcomes[key[0]].append(outcome)
         rows = map(Combination, itertools.count(), self._grid, outcomes)
         return sorted(rows, key=lambda row: row.rank(self.measure != "rmse"))
 
@@ -109,12 +109,12 @@ class Sweep:
         return self._settings(row.values)
 
     def start(self, row: Combination, name: str = "Run 1") -> Run:
-        """An untrained run of that row with the first seed, on the sweep's own split."""
+        """An untrained run of that combination with the first seed, on the sweep's own split."""
         asked = self.settings_for(row)
         return Run.start(self._dataset_for(asked, self.dataset.rows), asked, name)
 
     def project_for(self, row: Combination) -> Project:
-        """An untrained run of that row, with the results of the sweep."""
+        """An untrained run of that combination, with the results of the sweep."""
         run = self.start(row)
         return Project(run, {run: self.source}, [self.record])
 
@@ -143,13 +143,13 @@ class Sweep:
         waiting: dict[Future[Outcome | None], RunKey] = {}
         try:
             while not interrupted():
-                for job, dataset, asked in itertools.islice(jobs, most - len(waiting)):
-                    waiting[executor.submit(train_member, dataset, asked, self.split, stop)] = job
+                for key, dataset, asked in itertools.islice(jobs, most - len(waiting)):
+                    waiting[executor.submit(train_member, dataset, asked, self.split, stop)] = key
                 finished, unfinished = wait(waiting, 0.05, FIRST_COMPLETED)
                 for future in finished:
-                    job = waiting.pop(future)
+                    key = waiting.pop(future)
                     if outcome := future.result():
-                        self._outcomes[job] = outcome
+                        self._outcomes[key] = outcome
                 if progress:
                     progress(self.done / self.total)
                 if not finished and not unfinished:
@@ -175,18 +175,18 @@ class Sweep:
         for numbers, (fold, rows) in itertools.product(groups.values(), enumerate(folds)):
             dataset = None
             for seed, number in itertools.product(range(self.seeds), numbers):
-                if (job := (number, fold, seed)) in self._outcomes:
+                if (key := (number, fold, seed)) in self._outcomes:
                     continue
                 asked = self._settings(self._grid[number])
                 try:
                     dataset = dataset or self._dataset_for(asked, rows)
                     dtype = resolve(asked, dataset).dtype
                 except InputError as error:
-                    self._outcomes[job] = Outcome(problem=str(error))
+                    self._outcomes[key] = Outcome(problem=str(error))
                     continue
                 if local:  # or else every thread would code the same rows at once
                     coded(dataset, "train", dtype)
-                yield job, dataset, asked.changed(seed=(asked.seed + seed) % 2**31)
+                yield key, dataset, asked.changed(seed=(asked.seed + seed) % 2**31)
 
     def _dataset_for(self, asked: Settings, rows: dict[str, np.ndarray]) -> Dataset:
         dataset = self.dataset
@@ -199,7 +199,7 @@ class Sweep:
         return dataset if dataset.rows is rows else dataset.with_rows(rows, asked)
 
     def _most_in_flight(self) -> int:
-        """Each job that is sent away carries its own copy of the table."""
+        """Each run that is sent away carries its own copy of the table."""
         size = sum(column.values.nbytes for column in self.dataset.table.columns)
         return int(np.clip(_BYTES_IN_FLIGHT / size, 4, _MOST_IN_FLIGHT))
 

@@ -62,15 +62,17 @@ def deltas(focus: Focus) -> Page:
         words = "The deltas above come back along the same weights, and meet this neuron's slope."
     if not walk.exact:
         columns["Err = −δ"] = -signals.delta
-    blocks = [
+    blocks: list[Block] = [
         Text(words),
         Formula(f"{s('δ', 'j')} = {general}", general=True),
         Text(focus.cell_name(), heading=True),
         Formula(f"{s('δ')} = {worked} = «{n(signals.delta[cell])}»"),
-        *[Text(note)] * bool(note),
-        *focus.unit_table(columns),
-        *[Text("Some books call δ the sensitivity s; others print Err.")] * (not walk.exact),
     ]
+    if note:
+        blocks.append(Text(note))
+    blocks += focus.unit_table(columns)
+    if not walk.exact:
+        blocks.append(Text("Some books call δ the sensitivity s; others print Err."))
     return Page(f"Layer {focus.number}: {'output' if focus.is_output else 'hidden'} deltas", blocks)
 
 
@@ -112,11 +114,13 @@ def _shared_weight(focus: Focus, gradient: float) -> list[Block]:
         y, x, channel = np.unravel_index(source, (layer.size, layer.size, focus.below.shape[2]))
         seen = focus.below[y : y + layer.shape[0], x : x + layer.shape[1], channel]
     terms, note = n.products(delta.ravel(), seen.ravel())
-    return [
+    blocks: list[Block] = [
         Equation([Matrix("δ", delta, True), "⊙", Matrix("u", seen, True)], n),
         Formula(f"⟦∂L|∂{focus.weight_symbol()}⟧ = {terms} = «{n(gradient)}»"),
-        *[Text(note)] * bool(note),
     ]
+    if note:
+        blocks.append(Text(note))
+    return blocks
 
 
 def _gradient_rule(focus: Focus) -> tuple[str, str]:

@@ -136,7 +136,8 @@ class Focus:
     def weight_table(self, columns: dict[str, np.ndarray], rank: np.ndarray) -> list[Block]:
         """A row for each weight of the layer, or for those where `rank` is largest."""
         view, inputs, units = self.view(rank), self.layer.inputs, self.layer.units
-        sizes = np.concatenate([view.W.ravel(), view.b[: units * self.walk.architecture.bias]])
+        biases = units if self.walk.architecture.bias else 0
+        sizes = np.concatenate([view.W.ravel(), view.b[:biases]])
         _, to, source = self.weight
         shown = largest(sizes, units * inputs + to if source is None else to * inputs + source)
         weights = [
@@ -157,4 +158,6 @@ class Focus:
 
     @staticmethod
     def _left_out(shown: Sequence[int] | np.ndarray, total: int) -> list[Block]:
-        return [Text(f"The {len(shown)} largest of {total:,} are listed.")] * (len(shown) < total)
+        if len(shown) < total:
+            return [Text(f"The {len(shown)} largest of {total:,} are listed.")]
+        return []

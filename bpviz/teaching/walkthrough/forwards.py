@@ -58,9 +58,8 @@ def inputs(focus: Focus) -> Page:
     blocks.append(
         NumberTable(["", "raw", "x"], rows, [Neuron(0, i) for i in shown], Neuron(0, unit))
     )
-    blocks += [Text(f"The {len(shown)} largest of {len(walk.x):,} are listed.")] * (
-        len(shown) < len(walk.x)
-    )
+    if len(shown) < len(walk.x):
+        blocks.append(Text(f"The {len(shown)} largest of {len(walk.x):,} are listed."))
     return Page("Inputs", blocks)
 
 
@@ -102,7 +101,9 @@ def sums(focus: Focus) -> Page:
         ]
         blocks.append(Equation(parts, n))
     blocks.append(Formula(f"{focus.signal('z')} = {terms} = «{n(focus.signals.z[focus.cell])}»"))
-    blocks += [Text(note)] * bool(note) + focus.unit_table({"z": focus.signals.z})
+    if note:
+        blocks.append(Text(note))
+    blocks += focus.unit_table({"z": focus.signals.z})
     return Page(f"Layer {focus.number}: weighted sums", blocks)
 
 
@@ -199,7 +200,12 @@ def after(focus: Focus) -> Page:
     walk, n = focus.walk, focus.digits
     updated = Focus(walk.after, focus.stage, focus.selection, n)
     change = walk.after.loss - walk.loss
-    verb = "fell" if change < 0 else "rose" if change else "stayed"
+    if change < 0:
+        verb = "fell"
+    elif change:
+        verb = "rose"
+    else:
+        verb = "stayed"
     words = f"This row's loss {verb}: it was {n(walk.loss)}, and is now {n(walk.after.loss)}."
     if change > 0:
         alone = walk.step.rows == 1 and walk.settings.optimizer == "sgd"

@@ -39,7 +39,8 @@ def _shares(focus: Focus, position: int) -> tuple[list[Block], float]:
         rows = [["this row, which is not a training row", "0"]]
     else:
         rows = [[f"this row: {n(own)} / {step.rows:,}" if step.rows > 1 else "this row", n(share)]]
-    if others := step.rows - step.includes_row:
+    others = step.rows - 1 if step.includes_row else step.rows
+    if others:
         rows.append([f"the other {others:,} of the batch", n(batch - share)])
     decay, weight = 0.0, float(walk.weights[position])
     if focus.weight.source is not None and walk.settings.applies("weight_decay"):
