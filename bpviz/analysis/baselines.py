@@ -33,7 +33,8 @@ def _last_values(dataset: Dataset, split: str, guess: np.ndarray) -> np.ndarray:
 
     series = numbered(division.series, np.zeros(len(rows), int))
     order = np.lexsort((rows, times, series))
-    # Nothing is known yet of the row's own moment, or of its own group.
+    # A row must not be answered from its own time step or its own group, whose targets would not be
+    # known yet. So each row looks back to before those began.
     units, series = numbered(division.group, times)[order], series[order]
     opens = np.append(True, (units[1:] != units[:-1]) | (series[1:] != series[:-1]))
     before = np.maximum.accumulate(np.where(opens, np.arange(len(rows)), 0)) - 1

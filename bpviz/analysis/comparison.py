@@ -14,7 +14,8 @@ from bpviz.training.history import Change
 from bpviz.training.run import Run
 from bpviz.training.snapshot import epoch_text
 
-# These change no result, or show through the settings that they lead to.
+# Left out of comparisons: these either change no result, or only set other settings, which are
+# listed themselves.
 _UNLISTED = ("preset", "initial_weights", "history_mb")
 _NO_EFFECT = object()
 

@@ -36,7 +36,8 @@ def compare(own: np.ndarray, other: np.ndarray, cases: np.ndarray, classify: boo
             return "better" if sign > 0 else "worse"
     if len(gains) < 2 * _FEWEST_CASES:
         return "unknown"
-    # About Student's 95%; for classes, never less than three rows could hide.
+    # The margin approximates Student's 95% interval. For classes it is at least three rows' worth,
+    # since so small a difference can go unseen by chance.
     margin = (2 + 3 / len(gains)) * gains.std(ddof=1) * len(gains) ** 0.5 / len(own)
     if classify:
         return "same" if max(margin, 3 / len(own)) <= _ACCURACY_THAT_MATTERS else "unknown"

@@ -58,7 +58,9 @@ def _summed_squares(
     """Each row's squared gradient, summed over the rows: for the weights, and for the biases."""
     patches = layer.patches(below).astype(float)
     delta = delta.reshape(len(delta), -1, layer.units).transpose(0, 2, 1)
-    if not layer.shares_weights:  # with one position, the square of a product needs no product
+    if not layer.shares_weights:
+        # A dense layer's gradient is δ·a, so its square is δ²·a², and one matrix product sums that
+        # over the rows.
         return delta[..., 0].T ** 2 @ patches[:, 0] ** 2, (delta[..., 0] ** 2).sum(axis=0)
     return ((delta @ patches) ** 2).sum(axis=0), (delta.sum(axis=2) ** 2).sum(axis=0)
 

@@ -128,7 +128,8 @@ def _conclusion(
         groups = counted(int(cases.max()) + 1, "group")
         too_small = f"the {split} set, of {groups}, is too small to tell"
 
-    # As a series drifts, an old mean grows so poor that any other level may beat it by luck.
+    # When a series drifts, the training mean becomes so poor a guess that almost any constant beats
+    # it. So the network is also compared with the best constant for these rows.
     level = errors_of(best_constant(found.actual))
     if outcomes.get(REPEATING) == "worse":
         if not compare(own, level, cases, classify) == outcomes[GUESSING] == "better":
@@ -136,7 +137,8 @@ def _conclusion(
     elif outcomes[GUESSING] == "better" and not classify and own.mean() > level.mean():
         return "it does not follow their ups and downs (R² is below 0), so it shows no clear skill"
     if outcomes[GUESSING] == "unknown" and dataset.division.group and own.mean() < level.mean():
-        # A few groups are little evidence, unless it tells apart the rows within them.
+        # There are too few groups to judge by. The network still shows skill if it beats each
+        # group's own best constant, since it then tells apart the rows within a group.
         guesses = np.empty_like(found.actual)
         for case in np.unique(cases):
             guesses[cases == case] = best_constant(found.actual[cases == case])

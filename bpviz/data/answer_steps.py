@@ -29,7 +29,7 @@ class NonNegative:
         return values
 
     def backward(self, values: np.ndarray) -> np.ndarray:
-        """An overflow stays in sight."""
+        """Negative answers become 0. Minus infinity is kept, so that an overflow is noticed."""
         return np.where((values < 0) & np.isfinite(values) & self.columns, 0.0, values)
 
 

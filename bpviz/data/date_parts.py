@@ -55,7 +55,8 @@ def followed_parts(
     answers = likeness.answers(target_columns(table, roles), rows)
     others = likeness.terms(cleaned(table, roles, inputs), rows)
     shapes = {part: _shapes(part, days[rows], ahead) for part in parts}
-    # Over the rows' span, a wander can pass for a trend or for a few turns of a long cycle.
+    # A random drift can look like a trend, or like a cycle that repeats fewer than five times in
+    # these rows. Such slow parts need a stricter test.
     slow = {part for part in parts if ahead and PERIODS.get(part, np.inf) > np.ptp(days[rows]) / 5}
 
     def chance(part: str) -> float:
@@ -88,8 +89,9 @@ def _shapes(part: str, days: np.ndarray, ahead: bool) -> np.ndarray:
 
 
 def _steps(values: np.ndarray, count: int) -> np.ndarray:
-    """Means of periods, less what each carries over from the last. The first `count` columns are
-    shapes, and the rest answers. What is left of a wander is as good as independent."""
+    """The mean of each stretch of time, less the part that it carries over from the stretch before.
+    This turns a random drift into nearly independent steps, which the F test needs. The first
+    `count` columns are shapes, and the rest answers."""
     means = np.array([part.mean(axis=0) for part in np.array_split(values, _SPANS)])
     left = likeness.unexplained(means[:, :count], means[:, count:])
     carried = np.sum(left[1:] * left[:-1]) / max(np.sum(left**2), 1e-300)

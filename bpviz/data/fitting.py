@@ -70,7 +70,8 @@ def _date_parts(
     covered = {at: covered_parts(table.columns[at].values[rows]) for at in dates}
     parts: dict[int, list[str]] = {}
     for at in dates:
-        # Of two dates that say the same, the second stays once the first has gone.
+        # Dates that were already dropped do not count among the others. Otherwise two dates that
+        # say the same would each make the other look needless, and both would go.
         others = [other for other in roles.inputs if other != at and parts.get(other) != []]
         if at in used:
             parts[at] = covered[at]

@@ -53,7 +53,8 @@ class Spread:
         return cls(count, low, high, mean, (squares / count) ** 0.5)
 
     def scaled(self, scaling: str) -> tuple[float, float]:
-        """Offset and scale. What never varied in training taught nothing, so it is silenced."""
+        """Offset and scale. A column that was constant in training gets scale 0: the network learnt
+        nothing about it, so other values must not affect predictions."""
         if scaling == "none":
             return 0.0, 1.0
         if self.high == self.low:

@@ -21,7 +21,8 @@ def diagnose(run: Run, snapshot: Snapshot | None = None) -> list[Finding]:
     with np.errstate(all="ignore"):
         if case.now.stopped == "diverged" or not np.isfinite(case.now.weights).all():
             return [rates.diverged(case)]
-        # Copies need no trial: they can be seen, and they explain any poor fit.
+        # Identical neurons can be seen in the weights and explain any poor fit, so no trial run is
+        # needed.
         copies = units.identical(case)
         found = [copies] if copies else causes(case)
         symptom = underfitting.majority(case, found[0]) if found else overfitting(case)

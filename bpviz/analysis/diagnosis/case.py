@@ -55,7 +55,7 @@ class Case:
 
     @cached_property
     def result(self) -> Result:
-        """What a trial has to beat."""
+        """The run's own errors, which a trial of a remedy has to beat."""
         return Result.of(self.run, kept_weights(self.run, self.now))
 
     @property
@@ -64,8 +64,8 @@ class Case:
 
     @property
     def trial_rows(self) -> int:
-        """No more than the run has had. While it goes on, a power of two, so that trials are
-        seldom repeated."""
+        """How many rows a trial trains on: never more than the run itself has. While the run goes
+        on this is rounded down to a power of two, so that earlier trials can be reused."""
         rows = self.now.seen if self.now.stopped else 2 ** self.since_change.bit_length() // 2
         return min(rows, self.run.rows_in(self.trial_seconds))
 

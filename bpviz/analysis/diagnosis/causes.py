@@ -24,7 +24,8 @@ _LAST_RESORTS: Sequence[Check] = (units.vanishing, rates.too_low, underfitting.t
 _MAIN_SHARE = 0.75  # of the best remedy's gain; a smaller gain only eases a symptom
 _LONGER, _LEAST_UPDATES = 10, 3000
 _ENDLESS = {"stop": "never", "epochs": 10**9}
-_SLOWEST_TRIAL = 10  # times the control's allowance, for a remedy that costs more for each row
+# A remedy may cost more for each row, so its trial gets this many times the usual seconds.
+_SLOWEST_TRIAL = 10
 
 
 def causes(case: Case) -> list[Finding]:
@@ -34,7 +35,8 @@ def causes(case: Case) -> list[Finding]:
         return found
     if not case.now.stopped:
         return _borne_out(case, _LAST_RESORTS, case.trial_rows)[:1]
-    # Any run that was cut short gains from longer steps or more neurons, so length comes first.
+    # A run that was cut short would also gain from a higher rate or more neurons. So test whether
+    # it only needed more training before blaming those.
     rows, rate, usual = _longer(case), case.settings.learning_rate, case.usual_rate
     crawling = rate and usual and rate * rates.UNUSUAL <= usual
     if crawling and (found := _borne_out(case, [rates.too_low], rows)):

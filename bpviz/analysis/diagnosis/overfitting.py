@@ -11,7 +11,8 @@ from bpviz.settings import place
 
 _WIDE_RATIO, _GLARING_RATIO = 1.5, 8  # of held-out error to training error
 _CLEAR_GAIN, _SOME_GAIN, _STANDARD_ERRORS = 0.2, 0.1, 1.5
-# A network that is held back does no worse than guessing, unless the held-out rows differ.
+# A regularised network should do no worse than guessing. An error this many times larger suggests
+# that the held-out rows differ from the training rows.
 _FAR_WORSE_THAN_GUESSING = 1.5
 # Shares of guessing's error. A healthy classifier often gets every training row right.
 _QUANTITY_GAP, _CLASS_GAP = 0.02, 0.15

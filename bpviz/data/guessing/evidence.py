@@ -30,7 +30,8 @@ def skill(inputs: list[Profile], target: Profile) -> float:
 
 
 def are_enough(inputs: list[Profile], target: Profile) -> bool:
-    """Whether they predict a third of a quantity's variance, or a quarter of that of classes."""
+    """Whether the inputs alone predict the target usefully: over a third of its variance, or over a
+    quarter if it holds classes."""
     return skill(inputs, target) > (0.25 if target.labelled else 1 / 3)
 
 

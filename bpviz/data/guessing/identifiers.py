@@ -31,7 +31,8 @@ def named_as_case(profile: Profile) -> bool:
 
 def named_as_id(profile: Profile) -> bool:
     words, key = profile.words, profile.key
-    if "(" in profile.column.name or words[-1:] == ("mm",):  # with a unit, it is a diameter
+    if "(" in profile.column.name or words[-1:] == ("mm",):
+        # With a unit, as in `ID (mm)`, ID means inner diameter.
         return False
     numbered = key not in _RECORDS and _NUMBERED.sub("", key) in _RECORDS
     ends = key.endswith(("nummer", "编号", "番号")) or bool(_IDS & {*words[:1], *words[-1:]})
@@ -44,7 +45,8 @@ def why_useless(profile: Profile) -> str | None:
     if np.isnan(low):
         return "empty"
     if low == high:
-        # A mark that is either there or blank does tell rows apart.
+        # A column with one value and many blanks is not constant: being filled or blank tells rows
+        # apart.
         return CONSTANT if len(profile.table) > 1 and profile.column.missing.mean() < 0.05 else None
     if not profile.labelled:
         return None
@@ -94,7 +96,8 @@ def can_go(column: Profile, targets: list[Profile], others: list[Profile]) -> bo
             spare = skill(others, target) > _HAS_A_CLUE
         elif sorts or is_timestamp(column):
             spare = are_enough(others, target)
-        else:  # a name alone does not outweigh halving the error
+        else:
+            # Only its name is suspect, so it stays if it cuts the squared error to a quarter.
             spare = 1 - skill(others, target) < 4 * (1 - skill([column, *others], target))
         if not spare:
             return False
@@ -145,6 +148,7 @@ def _counts(profile: Profile) -> bool:
     spread = (high - low + 1) / len(profile.table)
     if spread < 0.95 or profile.distinct < 0.98 * len(profile.sample):
         return False
-    # A setting that is swept in even steps of 5 or 10 has no neighbours.
+    # Row numbers with gaps still have some steps of 1. A setting that is swept in steps of 5 or 10
+    # has none.
     gappy = spread <= 10 and profile.rising and (np.diff(profile.sample) == 1).any()
     return bool(spread <= 1.25 or (gappy and profile.position == 0))

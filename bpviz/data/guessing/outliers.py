@@ -11,7 +11,8 @@ from bpviz.data.guessing.profile import Profile
 from bpviz.data.limits import TINY
 
 _CODE = re.compile(r"-9|-?99+(\.9+|\.25)?|-?(777+|888+|9+[78])|-?(255|3276[78]|65535|6553\.5)")
-# Gaps, in spans of the other values. A column with few values needs twice as much.
+# The first three are distances from a column's other values, in multiples of those values' range. A
+# column with few distinct values needs twice the distance.
 _APART, _WILD, _ABSURD, _VARIED = 1.5, 5, 10, 9
 _MOST_ASKED, _MOST_ROWS, _TELLING = 30, 1000, 0.2
 
@@ -58,8 +59,9 @@ def find_outliers(
 
 
 def _is_false(outlier: Outlier, borne_out: bool | None, is_target: bool) -> bool:
-    """Where the other columns cannot tell, it goes by how absurd the value is. Setting a target
-    aside takes its row out of the score, so that needs more."""
+    """Whether the outlier is a code or a mistake, rather than a real value. If the other columns
+    cannot tell (`borne_out` is None), its distance decides. A target needs stronger evidence,
+    because dropping it takes its row out of the score."""
     if borne_out is not None:
         return not borne_out and (outlier.like_a_code or outlier.is_wild)
     absurd = abs(outlier.reach) > _ABSURD
@@ -153,7 +155,8 @@ def _borne_out(
     telling = normal.var() >= _TELLING + 2 * design.shape[1] / len(usual)
     answers: list[bool | None] = []
     for each, own, its_rows in zip(outliers, others, odd, strict=True):
-        # An effect on other columns outweighs the mere sign of -196, or the spelling of a near 99.
+        # A value such as -196 or 99 may only look like a code. It counts as real if its rows also
+        # stand out in other columns.
         doubtful = not _is_round(each.value) or not (each.impossible or abs(each.reach) > _ABSURD)
         if each.count > 2 and doubtful and _stand_out(its_rows, usual, partners):
             answers.append(True)

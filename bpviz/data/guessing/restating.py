@@ -8,7 +8,7 @@ from bpviz.data import likeness
 from bpviz.data.guessing.profile import Profile, vocabulary
 from bpviz.data.limits import TINY
 
-# A few mistyped cells do not make a copy honest.
+# The share of cells that may differ in a column that still counts as a copy of the target.
 _TYPOS = 0.01
 # What rounding may leave between a target and its restatement, as shares of the target's sd.
 _LEAST_SLACK, _MOST_SLACK = 1e-4, 0.1

@@ -33,7 +33,8 @@ def guess_targets(
     columns = [profiles[at] for at in free if profiles[at].column.kind != "date"]
     columns = [p for p in columns if p.number or task != "regress"]
     usable = [profile for profile in columns if profile.position not in passed]
-    # The y of a straight line counts up like a row number.
+    # In data such as y = x + 1, the target counts up and was passed over as a row number. Take it
+    # back if too few other columns are left.
     if len(usable) < 2 and columns and passed.get(columns[-1].position) == ROW_NUMBER:
         usable = columns[-1:]
     if not usable:
@@ -68,7 +69,8 @@ def _by_name(usable: list[Profile]) -> list[Profile]:
         return list(dict.fromkeys(found))
     axes = find_axes([p.column.name if p.named else "" for p in usable])
     pair = [usable[at] for at in sorted(axes[:2])] if axes and len(usable) > 2 else []
-    # A yes-or-no last column is more likely the answer than a "class" of ticket is.
+    # A column named "class" may be an input, like the Titanic's ticket class. So a last column with
+    # two values is preferred to such a column in the middle.
     verdict = last.distinct == 2 and len(last.ordered) == len(last.sample)
     for profile in (p for p in (last, *usable) if p not in pair):
         words = set(profile.words) - {"y", "out"} if profile is last else set()

@@ -110,7 +110,9 @@ def _plain_numbers(
     padded = np.flatnonzero((digits[:-1] == 0) & is_digit[1:] & np.roll(edge, 1)[:-1])
     plain[np.searchsorted(ends, padded)] = False
     signs = np.flatnonzero(~(is_digit | edge))
-    # Among the bytes that are no digits, those before a sign are the earlier signs and cell ends.
+    # Find the cell that each sign is in, which is the number of cell ends before it. Every
+    # non-digit is a sign or a cell end, so subtract the earlier signs from its place among the
+    # non-digits.
     owners = np.flatnonzero(~edge[~is_digit]) - np.arange(len(signs)) if len(signs) else signs
     # A minus, a decimal mark, an exponent and its sign may each come once, in that order.
     sign, previous, after = text[signs], text[signs - 1], is_digit[signs + 1]

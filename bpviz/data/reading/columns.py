@@ -113,7 +113,7 @@ class Reading:
         if self.kind == "date":
             return "date"
         some = self.some
-        # Beside 1h 30m, 45m is no length.
+        # If some cells are durations such as `1h 30m`, then `45m` means minutes and not metres.
         timed = any(word.endswith("m") and durations.is_duration(word) for word in some)
         numeric = len(some) == len(self.cells.words) or self._ready or any(map(is_number, some))
         if numeric and not timed:
@@ -163,7 +163,8 @@ class Reading:
         values = np.array([parse(word).either for word in islice(filled, 1000)])
         if self.cells.numbers is not None:
             values = np.append(values, self.cells.numbers[~np.isnan(self.cells.numbers)])
-        # Sales per day may be as large, but do not rise from row to row.
+        # Amounts such as daily sales can be as large as day numbers. So the column must also be
+        # named like a date, or rise from row to row.
         named = _DATE_NAME.search(self.name) or (len(values) > 10 and _rise_by_days(values))
         return len(values) > 0 and bool(named and dates.could_be_serial(values).all())
 

@@ -71,7 +71,8 @@ class Converter:
         return self._times(reading, notation)
 
     def _say(self, reading: Reading, notice: str) -> None:
-        """What was said of the training file is not said again."""
+        """Add a notice, unless the column is read as in the training file, where the user has
+        already seen it."""
         if not reading.stored:
             self.grid.notices.append(notice)
 

@@ -23,7 +23,8 @@ _SPELLED = re.compile(
 
 
 def is_duration(word: str) -> bool:
-    """Beyond doubt, which a single part such as 5m or 3d is not."""
+    """Whether the word can only be a duration. A single part such as 5m or 3d could be something
+    else, so it does not count."""
     spelled = _SPELLED.fullmatch(word)
     return bool(_COLONS.fullmatch(word) or (spelled and sum(map(bool, spelled.groups())) > 1))
 
@@ -36,7 +37,8 @@ def time_value(word: str, form: Form) -> float:
 
 
 def duration_form(name: str, words: Sequence[str]) -> Form:
-    """Two parts are minutes and seconds if they run on past the hours that other cells show."""
+    """Whether a cell such as 12:30 means hours and minutes, or minutes and seconds. It is the
+    latter if there are fractions, or if the first part is too large for this column's hours."""
     found = list(filter(None, map(_COLONS.fullmatch, words)))
     pairs = [parts for parts in found if not parts["third"]]
     if not pairs or _IN_HOURS.search(name) or any(parts["days"] for parts in found):

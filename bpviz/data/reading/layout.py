@@ -235,7 +235,9 @@ def _best_names(rows: list[FileLine]) -> FileLine:
     rows = rows[gaps[-1] if gaps else 0 :]
     first = [cell for cell in rows[0].cells if cell]
     if first[0].endswith(":") or (len(first) == 2 and is_value(first[1])):
-        rows.reverse()  # `Rate,100` opens a list of facts, which the names follow
+        # A first row such as `Rate,100` starts a list of facts, and the names come after it. So let
+        # the last row win a tie.
+        rows.reverse()
     return max(rows, key=lambda row: len({c for c in row.cells if c and not _UNIT.fullmatch(c)}))
 
 

@@ -93,7 +93,8 @@ def _parse_dressed(word: str) -> Number:
     digits, unit = parts["digits"], parts["money"] or (parts["unit"] or "").strip()
     power = int(parts["power"][1:]) if parts["power"] else 0
     if parts["size"] and not parts["money"]:
-        return _NOT_A_NUMBER  # 12B may be a seat
+        # A suffix such as B means billions only in money: 12B may be a seat.
+        return _NOT_A_NUMBER
     power += SHARES.get(unit, 0)
     if parts["money"]:
         power += _SUMS.get((parts["unit"] or "").strip(), 0)

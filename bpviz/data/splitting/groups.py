@@ -93,7 +93,8 @@ def _grouping(profile: Profile, rows: np.ndarray, sample: _Sample) -> Grouping |
     same = np.equal(*column.values[sample.rows[pairs]])
 
     def within(values: np.ndarray) -> float:
-        """For the median column. Along a quantity, the rows of the next value are alike too."""
+        """How alike the rows of one group are, in the median column. It is 0 if groups with
+        neighbouring numbers are alike too, since the column is then a quantity and not an id."""
         if not values.size:
             return 0.0
         if profile.number and not named:

@@ -85,7 +85,8 @@ def _as_before(pool: Pool, shares: list[float], seed: int, standings: np.ndarray
     closest = np.full(pool.units.max() + 1, NEW, np.int8)
     np.minimum.at(closest, pool.units, standings)
     before = closest[pool.units]
-    # In order, or from a file of little but held-out rows, the earlier split is no guide.
+    # Rows are dealt afresh if they are new, if the split goes by order, or if keeping their earlier
+    # split would hold out far more rows than was asked.
     fresh = (before == NEW) | pool.ordered
     for fate, share in zip((TESTED, VALIDATED), shares, strict=True):
         if np.mean(before == fate) > min(2 * share, share + (1 - sum(shares)) / 3):

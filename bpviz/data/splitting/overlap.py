@@ -8,8 +8,9 @@ from bpviz.data.splitting import near
 from bpviz.data.splitting.units import fingerprints
 from bpviz.data.table import Column, Table
 
-# The twins to expect of a row if its cells were drawn one by one. Real columns go together, which
-# makes twins far likelier than that.
+# A row could recur by chance if it would have this many identical rows were its columns
+# independent. The limit is low because real columns are correlated, which makes repeats far
+# likelier.
 _PLAUSIBLE_TWINS = 1e-3
 _NEAR_BY_CHANCE = 0.01
 _MOST_PAIRS = 10_000_000

@@ -15,7 +15,8 @@ from bpviz.data.matching import as_category
 from bpviz.data.splitting import near
 from bpviz.data.table import Column, Table
 
-# From the closest acquaintance to the slightest. A row's standing is a position here, or NEW.
+# How the weights have met a row, from most to least exposure. A row's standing is a position here,
+# or NEW if they have never met it.
 STANDINGS = ("train", "validation", "test")
 TRAINED, VALIDATED, TESTED, NEW = range(4)
 

@@ -66,8 +66,8 @@ def _repeats(inputs: list[Column], targets: list[Column], rows: np.ndarray) -> n
     repeats = equal_in(inputs)
     if not _are_coarse(inputs, rows, repeats):
         return repeats
-    # With answers of their own these are no copies, and keeping them together would hide whole
-    # categories from training.
+    # Coarse inputs recur by chance, so rows with different targets are not copies. Keeping them in
+    # one split would hide whole categories from training.
     whole_rows = equal_in([*inputs, *targets])
     return whole_rows if whole_rows.max() > len(rows) / 2 else repeats
 
