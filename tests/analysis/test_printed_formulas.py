@@ -8,7 +8,7 @@ import pytest
 import bpviz
 from bpviz.analysis.naming import Weight
 from bpviz.teaching.walkthrough import Explanation
-from bpviz.teaching.walkthrough.document import Digits, Formula, plain_page
+from bpviz.teaching.walkthrough.document import Digits, Equation, Formula, plain_page
 from bpviz.teaching.walkthrough.explanation import page_of
 from bpviz.teaching.walkthrough.focus import Focus
 from bpviz.training.optimizers import OPTIMIZERS
@@ -96,6 +96,44 @@ def test_each_formula_in_symbols_comes_to_the_result_below_it(settings):
             (general,) = formulas(page, True)
             value = evaluated(general.split(" = ")[1], **symbols(focus))
             assert value == pytest.approx(result_of(page), 1e-5, 1e-9), general
+
+
+@pytest.mark.parametrize("pooling", ["maxpool2", "meanpool2", "maxpool4"])
+def test_pooling_hands_each_windows_error_back(pooling):
+    # ReLU leaves windows of equal zeros, and a side of 4 leaves an edge uncovered.
+    walk = walk_of(data="example:digits", hidden=f"conv3x3,{pooling}", activation="relu")
+    focus, page = next(each for each in pages_of(walk) if each[0].stage.kind == "unpool")
+    size, maps, owed = int(pooling[-1]), walk.signals[0].a, walk.signals[1].error
+    expected = np.zeros_like(maps)
+    for y, x, unit in np.ndindex(owed.shape):
+        cells = [(y * size + i, x * size + j, unit) for i, j in np.ndindex(size, size)]
+        takers = [max(cells, key=lambda cell: maps[cell])] if "max" in pooling else cells
+        for cell in takers:
+            expected[cell] = owed[y, x, unit] / len(takers)
+        if (y, x, unit) == focus.cell:
+            in_window, shares = [expected[c] for c in cells], [c in takers for c in cells]
+
+    assert result_of(page) != 0
+    general = formulas(page, True)[0].split(" = ")[1]
+    for line in formulas(page, False):
+        q, result = int(re.search(r"u_\{(\d+)", line)[1]) - 1, re.search("«(.*)»", line)[1]
+        in_symbols = evaluated(general, s=shares, q=q, dpooled=owed[focus.cell])
+        assert [evaluated(result), in_symbols] == pytest.approx([in_window[q]] * 2, 1e-5)
+    (equation,) = [b for b in page_of(focus, True).blocks if isinstance(b, Equation)]
+    left, shared, spread = (matrix.values for matrix in equation.parts[::2])
+    np.testing.assert_allclose(left, expected.reshape(-1, 3).T)
+    np.testing.assert_allclose(shared * spread, left)
+
+
+def test_pooling_is_crossed_among_the_deltas_unless_it_lies_on_the_input():
+    walk = walk_of(**DIGITS, hidden="meanpool2,conv2x3,maxpool2,4")
+    titles = re.findall(r"Layer \d: (?:\w+ deltas|back through pooling)", str(Explanation(walk)))
+    assert titles == [
+        "Layer 3: output deltas",
+        "Layer 2: hidden deltas",
+        "Layer 1: back through pooling",
+        "Layer 1: hidden deltas",
+    ]
 
 
 @pytest.mark.parametrize("optimizer", ["sgd", "momentum", "adam"])

@@ -200,6 +200,8 @@ class StepperPanel(Panel):
             kind = self.walk.stages[self.stage].kind
             if isinstance(subject, Weight):
                 kind = kind if kind == "update" else "gradients"
+            elif kind == "unpool":
+                kind = "deltas"
             elif kind in ("inputs", "pool") or (
                 kind in ("loss", "after")
                 and subject.layer < self.walk.number(len(self.walk.signals))

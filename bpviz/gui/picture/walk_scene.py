@@ -13,7 +13,7 @@ from bpviz.teaching.walkthrough.focus import Focus
 from bpviz.teaching.walkthrough.walk import Walk
 
 _BUSIEST = 3
-_BACKWARDS = ("deltas", "gradients")
+_BACKWARDS = ("deltas", "unpool", "gradients")
 
 
 def show_activations(
@@ -71,7 +71,8 @@ def walk_scene(diagram: Diagram, focus: Focus) -> Scene:
     if kind == "deltas":
         scene.crossing = None if focus.is_output else (here, -1)
     else:
-        scene.crossing = (here - 1, {"sums": 1, "pool": 1, "gradients": -1}.get(kind, 0))
+        ways = {"sums": 1, "pool": 1, "unpool": -1, "gradients": -1}
+        scene.crossing = (here - 1, ways.get(kind, 0))
     if scene.crossing and kind != "activations":
         scene.edge_labels = scene.edges[scene.crossing[0]]
     return scene

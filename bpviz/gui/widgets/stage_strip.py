@@ -14,6 +14,7 @@ from bpviz.teaching.walkthrough.walk import Stage
 _PHASES = {
     "loss": "Loss",
     "deltas": "Deltas",
+    "unpool": "Deltas",
     "gradients": "Gradients",
     "update": "Update",
     "after": "After",

@@ -12,7 +12,7 @@ from bpviz.data.table import Column
 from bpviz.engine.engine import Engine
 from bpviz.engine.layout import layout_of
 from bpviz.settings import Settings
-from bpviz.teaching.walkthrough import backwards, forwards, updating
+from bpviz.teaching.walkthrough import backwards, forwards, unpooling, updating
 from bpviz.teaching.walkthrough.document import Digits, Formula, Page, plain_page, sentences
 from bpviz.teaching.walkthrough.focus import Focus
 from bpviz.teaching.walkthrough.matrices import equation
@@ -26,6 +26,7 @@ _PAGES: dict[str, Callable[[Focus], Page]] = {
     "pool": forwards.pool,
     "loss": forwards.loss,
     "deltas": backwards.deltas,
+    "unpool": unpooling.unpool,
     "gradients": backwards.gradients,
     "update": updating.update,
     "after": forwards.after,

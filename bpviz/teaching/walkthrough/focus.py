@@ -56,12 +56,19 @@ class Focus:
     def view(self, flat: np.ndarray, up: int = 0) -> Weights:
         return layout_of(self.walk.architecture).views(flat)[self.number - 1 + up]
 
+    @property
+    def _blame(self) -> np.ndarray:
+        """The size of each delta. Pooling has none: there it is the error times the value, since
+        a window of zeros would make a poor example."""
+        own = self.signals
+        return np.nan_to_num(np.abs(own.delta if self.layer.has_weights else own.error * own.a))
+
     @cached_property
     def unit(self) -> int:
         """The selected neuron; otherwise the first, or of many the one with the largest delta."""
         if self.selection and self.selection.layer == self.number:
             return self.selection[1]
-        sizes = np.nan_to_num(np.abs(self.signals.delta)).reshape(-1, self.layer.units).sum(axis=0)
+        sizes = self._blame.reshape(-1, self.layer.units).sum(axis=0)
         return 0 if self.layer.units <= 3 and sizes[0] else int(sizes.argmax())
 
     @cached_property
@@ -69,7 +76,7 @@ class Focus:
         """Where the unit lies in the layer's arrays. In a picture: where its delta is largest."""
         if not self.layer.is_picture:
             return (self.unit,)
-        sizes = np.nan_to_num(np.abs(self.signals.delta[..., self.unit]))
+        sizes = self._blame[..., self.unit]
         return (*map(int, np.unravel_index(sizes.argmax(), sizes.shape)), self.unit)
 
     @cached_property

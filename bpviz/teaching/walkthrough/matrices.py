@@ -7,6 +7,7 @@ import numpy as np
 from bpviz.engine.layout import layout_of
 from bpviz.teaching.walkthrough.document import Equation, Matrix
 from bpviz.teaching.walkthrough.focus import Focus
+from bpviz.teaching.walkthrough.unpooling import unpool_terms
 
 
 def equation(focus: Focus) -> Equation:
@@ -18,6 +19,8 @@ def _parts(focus: Focus) -> list[Matrix | str]:
     if kind == "inputs":
         image = walk.architecture.image
         return [Matrix("x", walk.x.reshape(image or (-1, 1)), bool(image))]
+    if kind == "unpool":
+        return unpool_terms(focus)
 
     def vector(letter: str, values: np.ndarray, up: int = 0) -> Matrix:
         """A column; for a picture, a column for each position."""

@@ -27,7 +27,7 @@ _OPTIMIZER_POSITION = ("updates", "rate", "momentum", "beta1_power", "beta2_powe
 
 @dataclass(frozen=True)
 class Stage:
-    kind: str  # inputs, sums, activations, pool, loss, deltas, gradients, update or after
+    kind: str  # inputs, sums, activations, pool, loss, deltas, unpool, gradients, update, after
     index: int = -1  # in `architecture.layers`
 
 
@@ -103,7 +103,12 @@ class Walk:
             elif layer.word:
                 stages.append(Stage("pool", index))
         stages.append(Stage("loss", weighted[-1]))
-        for kind in "deltas", "gradients", "update":
+        for index, layer in reversed(list(enumerate(layers))):
+            if layer.has_weights:
+                stages.append(Stage("deltas", index))
+            elif layer.word and index > weighted[0]:  # else no weight below awaits an error
+                stages.append(Stage("unpool", index))
+        for kind in "gradients", "update":
             stages += [Stage(kind, index) for index in reversed(weighted)]
         return [*stages, Stage("after", weighted[-1])]
 
