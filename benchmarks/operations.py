@@ -108,7 +108,7 @@ def scale(folder):
 
 
 def operations_on(data, settings, folder):
-    from bpviz.analysis import importance, landscape, verdict
+    from bpviz.analysis import importance, landscape, surface, verdict
 
     def ignore(_):
         pass
@@ -133,7 +133,9 @@ def operations_on(data, settings, folder):
         "Importance": lambda: importance.importance(model, run.dataset),
         "Explain a row": lambda: str(trained.explain(1)),
         "Gradient sizes": lambda: landscape.gradient_sizes(run, ignore),
-        "Error surface": lambda: landscape.error_surface(run, run.cursor, pair, ignore),
+        "Error surface": lambda: surface.error_surface(
+            run.problem, run.cursor, pair, ((-2, 2), (-2, 2)), ignore
+        ),
         "Report": lambda: trained.report(folder / "report.html"),
     }
     epoch = {"One epoch": trained.seconds / trained.epochs}

@@ -1,20 +1,15 @@
-"""Training seen over time and over the space of weights."""
-
-from dataclasses import dataclass
+"""Weights and their gradients, over the course of a run."""
 
 import numpy as np
 
 from bpviz.analysis.naming import Weight
 from bpviz.data.table import Progress
-from bpviz.kernels.plan import aligned_copy
 from bpviz.network.layers import Layer
 from bpviz.training.problem import Problem
 from bpviz.training.run import Run
-from bpviz.training.snapshot import Snapshot
 from bpviz.training.threads import serial_blas
 
 _MOMENTS = 80
-_SURFACE_STEPS = 41
 
 
 def affordable_rows(problem: Problem, products: float) -> np.ndarray:
@@ -88,42 +83,18 @@ def gradient_sizes(run: Run, progress: Progress) -> tuple[np.ndarray, np.ndarray
     return table[:, 0], table[:, 1:].T
 
 
-@dataclass(frozen=True, eq=False)
-class Surface:
-    """The training error over two weights, with all others held as they are at one moment."""
-
-    x: np.ndarray
-    y: np.ndarray
-    errors: np.ndarray  # (y, x)
-    path: np.ndarray  # (2, moments)
-    here: np.ndarray
-    rows: int
-
-
-def error_surface(run: Run, snapshot: Snapshot, pair: list[Weight], progress: Progress) -> Surface:
-    problem, path = run.problem, weight_paths(run, pair, lambda share: progress(0))[1]
-    path = path[:, (np.abs(path) < 1e6).all(axis=0)]
-    positions = [weight.position(problem.architecture) for weight in pair]
-    here = np.nan_to_num(snapshot.weights[positions].astype(float)).clip(-1e6, 1e6)
-    seen = np.column_stack([path, here])
-    margin = np.maximum(0.4 * np.ptp(seen, axis=1), 1.0)
-    x, y = np.linspace(seen.min(axis=1) - margin, seen.max(axis=1) + margin, _SURFACE_STEPS).T
-    engine, data, picks = problem.engine(), problem.coded("train"), affordable_rows(problem, 4e6)
-    weights, errors = aligned_copy(snapshot.weights, problem.dtype), np.empty((len(y), len(x)))
-    for row, column in np.ndindex(errors.shape):
-        weights[positions] = x[column], y[row]
-        errors[row, column] = engine.measure(weights, *data, picks).loss / len(picks)
-        progress(row / len(y))
-    return Surface(x, y, errors, path, here, len(picks))
-
-
 def most_travelled(run: Run) -> list[Weight]:
     """The two weights that training has moved furthest, or the first two."""
     moved = np.nan_to_num(np.abs(run.cursor.weights - run.history.snapshots[0].weights))
     candidates = []
     for number, view in enumerate(run.problem.layout.views(moved), 1):
-        for place in np.argsort(-view.W, axis=None, kind="stable")[:2].tolist():
+        for place in np.argsort(-view.W, axis=None, kind="stable")[:3].tolist():
             to, source = divmod(place, view.W.shape[1])
             candidates.append((float(view.W[to, source]), Weight(number, to, source)))
     found = [weight for _, weight in sorted(candidates, key=lambda pair: -pair[0])]
+    if run.problem.architecture.outputs == 2 and run.problem.classify:
+        # Weights from one source to two classes mirror each other, so every path is one line.
+        first, last = found[0], len(run.problem.architecture.weighted)
+        if first.layer == last:
+            found = [w for w in found if w != first._replace(to=1 - first.to)]
     return [*found, Weight(1, 0, None)][:2]

@@ -23,6 +23,7 @@ from bpviz.settings import Settings, label, place
 from bpviz.teaching.walkthrough.walk import Walk
 from bpviz.training import changes
 from bpviz.training.defaults import resolve
+from bpviz.training.racing import race_from
 from bpviz.training.restarting import restarted
 from bpviz.training.revising import outdated, revised
 from bpviz.training.run import Run
@@ -140,6 +141,28 @@ class Editor:
         edited.edit(weights)
         self.adopt(edited, f"edit {next(iter(values)) if len(values) == 1 else 'weights'}")
 
+    def start_from(self, values: Mapping[Weight, float], race: bool = False) -> None:
+        """Train afresh from the cursor's weights with these replaced, or let three methods race."""
+        self._settle()
+        run = self.state.run
+        weights = run.cursor.weights.copy()
+        for weight, value in values.items():
+            weights[weight.position(run.problem.architecture)] = value
+        if not np.isfinite(weights).all():
+            raise InputError("These weights have diverged. Rewind, and then choose a start.")
+        if not race:
+            self.adopt(Run.start(run.dataset, run.asked, weights=weights), "start from a point")
+            self.playback.train()
+            return
+
+        def done(racers: list[Run]) -> None:
+            if run is self.state.run:
+                self._begin_race(racers)
+
+        self._pending = {}
+        task = Task(lambda report: race_from(run, weights, report), done, title="Training rivals")
+        self.tasks.submit("data", task)
+
     def apply(self, walk: Walk) -> None:
         """Make exactly the update that a walk shows."""
         run, step = self.state.run, walk.step
@@ -228,6 +251,30 @@ class Editor:
             refused(error)
 
         self.tasks.submit("data", Task(make, done, failed, "Preparing the data"), at_once=True)
+
+    def _begin_race(self, racers: list[Run]) -> None:
+        """The last becomes the current run. As in `adopt`, an untrained run makes way."""
+        self.playback.pause()
+        project, old = self.state.project, self.state.run
+        taken, titles, heat = {run.name for run in project.runs}, [run.name for run in racers], 1
+        while taken & {run.name for run in racers}:
+            heat += 1
+            for run, title in zip(racers, titles, strict=True):
+                run.name = f"{title} {heat}"
+
+        def add() -> None:
+            for run in racers:
+                project.add(run, None, None if old.own_updates else old)
+
+        with self._undoable("start a race"):
+            self.state.switch(add)
+        self.playback.train()
+        cut = [
+            f"{run.name} ran out of time at epoch {epoch_text(run.latest.epoch)}."
+            for run in racers[:-1]
+            if not run.latest.stopped
+        ]
+        self.state.say(" ".join(["Racing. Space pauses.", *cut]))
 
     def _tell_of_the_rate(self, before: Settings, given: Mapping[str, Any]) -> None:
         """A typed rate stays with another method, and an automatic one follows it. Either way

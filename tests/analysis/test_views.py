@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 import bpviz
-from bpviz.analysis.landscape import error_surface, gradient_sizes, most_travelled, weight_paths
+from bpviz.analysis.landscape import gradient_sizes, most_travelled, weight_paths
 from bpviz.analysis.naming import Neuron, Weight
 from bpviz.analysis.pictures import backward_query, framed, framing_of, raw_pixels, read_picture
 from bpviz.analysis.probing import grid_over, sample_of
+from bpviz.analysis.surface import error_surface
 from bpviz.drawing.diagram import make_diagram
 
 
@@ -62,7 +63,7 @@ def test_the_surface_of_a_linear_net_is_the_textbook_bowl():
     plain = {"hidden": "none", "scaling": "none", "target_coding": "none", "task": "regress"}
     run = bpviz.train((x[:, None], 2 * x + 0.5 * x**2), use=1, epochs=50, **plain).project.current
     pair = most_travelled(run)
-    surface = error_surface(run, run.cursor, pair, ignore)
+    surface = error_surface(run.problem, run.cursor, pair, ((-1, 3), (-2, 2)), ignore)
     w, b = np.meshgrid(surface.x, surface.y)
     expected = 0.5 * ((w[..., None] * x + b[..., None] - 2 * x - 0.5 * x**2) ** 2).mean(axis=-1)
     assert pair == [Weight(1, 0, 0), Weight(1, 0, None)]
