@@ -1,5 +1,6 @@
 """The error over a plane of two weights, and the paths that runs take across it."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -66,11 +67,14 @@ def _path(epochs: np.ndarray, points: np.ndarray) -> Path:
 
 def path_of(run: Run, pair: Sequence[Weight], progress: Progress) -> Path:
     """The first updates are taken one by one, since that is where methods differ most."""
-    last, batch = run.latest.seen, batch_rows(run.settings, run.problem.rows)
-    updates = max(last / batch, 1)
+    last, rows = run.latest.seen, run.problem.rows
+    batch = batch_rows(run.settings, rows)
+    each_epoch = math.ceil(rows / batch)
+    updates = max(math.ceil(last / rows) * each_epoch, 1)
     wanted = [*np.geomspace(1, updates, _MOMENTS), *np.linspace(0, updates, _MOMENTS)]
+    whole, part = np.divmod(np.ceil(wanted), each_epoch)
     places = {}
-    for seen in np.unique([*np.minimum(np.ceil(wanted) * batch, last), run.cursor.seen]):
+    for seen in np.unique([*np.minimum(whole * rows + part * batch, last), run.cursor.seen]):
         moment = run.at(seen, within=0.012)
         places[moment.epoch] = place_of(run.problem, moment, pair)
         progress(seen / max(last, 1))

@@ -270,7 +270,7 @@ class Editor:
             self.state.switch(add)
         self.playback.train()
         cut = [
-            f"{run.name} ran out of time at epoch {epoch_text(run.latest.epoch)}."
+            f"{run.name} ran out of time at epoch {run.latest.epoch:,.0f}."
             for run in racers[:-1]
             if not run.latest.stopped
         ]

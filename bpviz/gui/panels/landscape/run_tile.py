@@ -44,7 +44,7 @@ class RunTile(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """A narrow tile leaves room unused, rather than draw its map tall and thin."""
-        self.plot.setMaximumHeight(self.width() + theme.look.px(20))
+        self.plot.setMaximumHeight(self.width() + theme.look.px(50))
         self.differs.setFixedHeight(2 * self.differs.fontMetrics().height())
 
     def entitle(self, name: str, colour: str) -> None:
