@@ -13,10 +13,18 @@ _DISTANCES = {"mean": "Mean", "median": "Median", "p95": "95%"}
 _MOST_TARGETS = 12
 
 
-def number(value: float | None) -> str:
+def number(value: float | None, figures: int = 4) -> str:
+    """Without an exponent where plain digits do. A year must not read 1,954."""
     if value is None:
         return _UNDEFINED
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.4g}"
+    if not 10 ** (figures - 1) <= abs(value) < 1e9:
+        return f"{value:.{figures}g}"
+    return f"{value:,.0f}" if abs(round(value)) >= 10_000 else f"{value:.0f}"
+
+
+def tick_text(value: float) -> str:
+    """Every digit of a round value on an axis."""
+    return number(value, 4 if 1000 <= abs(value) < 1e9 and float(value).is_integer() else 9)
 
 
 def percent(share: float | None) -> str:

@@ -36,6 +36,15 @@ def spread(count: int, most: int | None) -> np.ndarray | slice:
     return slice(None) if most is None or count <= most else np.arange(most) * count // most
 
 
+def worst_first(found: Predictions, target: int = 0) -> np.ndarray:
+    """An order for the rows: by the size of the error, or by how far the true class trails."""
+    if found.probabilities is None:
+        return np.argsort(-np.abs(found.actual - found.predicted)[:, target], kind="stable")
+    others, own = found.probabilities.copy(), (np.arange(len(found.rows)), found.actual)
+    others[own] = -np.inf
+    return np.argsort(found.probabilities[own] - others.max(axis=1), kind="stable")
+
+
 def held_out(dataset: Dataset) -> str:
     """The split that gives the fairest score."""
     return next(split for split in reversed(SCORED) if len(dataset.rows[split]))

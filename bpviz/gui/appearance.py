@@ -1,6 +1,6 @@
 """The theme, presentation mode, and the layout that is remembered."""
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QMargins, QObject, QPoint, QRect, QSize
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
@@ -9,7 +9,17 @@ from bpviz.gui.theme import apply_theme
 from bpviz.gui.workspace import Workspace
 
 THEMES = ("system", "light", "dark")
-_TITLE_BAR = 30  # pixels, which a window does not know until it is shown
+_FIRST_SIZE = QSize(1440, 900)
+_FRAME = QMargins(8, 48, 8, 12)  # ample, since a window does not know its frame until it is shown
+
+
+def fitted(wanted: QRect, screen: QRect) -> QRect:
+    """The nearest place at which a window and its frame are wholly on the screen."""
+    room = screen.marginsRemoved(_FRAME)
+    place = QRect(wanted.topLeft(), wanted.size().boundedTo(room.size()))
+    place.moveLeft(max(min(place.left(), room.right() + 1 - place.width()), room.left()))
+    place.moveTop(max(min(place.top(), room.bottom() + 1 - place.height()), room.top()))
+    return place
 
 
 class Appearance(QObject):
@@ -22,10 +32,13 @@ class Appearance(QObject):
 
     def attach(self, workspace: Workspace) -> None:
         self.workspace, stored = workspace, preferences()
-        room = self.window.screen().availableSize()
-        self.window.resize(min(1440, room.width()), min(900, room.height() - _TITLE_BAR))
-        if stored.contains("geometry"):
-            self.window.restoreGeometry(stored.value("geometry"))
+        window, wanted = self.window, QRect(QPoint(), _FIRST_SIZE)
+        wanted.moveCenter(window.screen().availableGeometry().center())
+        if stored.contains("geometry") and window.restoreGeometry(stored.value("geometry")):
+            wanted = window.geometry()
+        if not (window.isMaximized() or window.isFullScreen()):
+            screen = QGuiApplication.screenAt(wanted.center()) or window.screen()
+            window.setGeometry(fitted(wanted, screen.availableGeometry()))
         workspace.reset_layout()
         for name, splitter in workspace.splitters.items():
             if stored.contains(f"splitters/{name}"):

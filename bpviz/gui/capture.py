@@ -23,6 +23,7 @@ from bpviz.gui import theme
 from bpviz.gui.dialogs.base import ask_path, suggested_name
 from bpviz.gui.panels import Panel
 from bpviz.gui.picture.view import NetworkView
+from bpviz.gui.widgets.legend import Legend
 
 _SHARPNESS = 2
 _FRAME_MS, _LAST_FRAME_MS = 90, 1800
@@ -60,6 +61,9 @@ def _paint(widget: QWidget, painter: QPainter) -> None:
         if isinstance(child, QGraphicsView):
             shown = child.mapToScene(child.viewport().rect()).boundingRect()
             child.scene().render(painter, QRectF(place), shown)
+            for legend in child.findChildren(Legend):
+                corner = legend.mapTo(widget, QPoint())
+                legend.render(painter, corner, QRegion(), QWidget.RenderFlag.DrawChildren)
 
 
 def as_picture(widget: QWidget) -> QImage:
@@ -116,7 +120,11 @@ def ask_save_picture(panel: Panel) -> None:
 
 
 def rgb_frame(widget: QWidget, width: int) -> np.ndarray:
-    image = widget.grab().toImage()
+    return rgb_pixels(widget.grab().toImage(), width)
+
+
+def rgb_pixels(image: QImage, width: int) -> np.ndarray:
+    """As (height, width, 3), and no wider than `width`."""
     image = image.scaledToWidth(
         min(width, image.width()), Qt.TransformationMode.SmoothTransformation
     )

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu, QWidget
 
+from bpviz.gui.widgets.rows import RowCells
 from bpviz.workbench.bench import Workbench
 
 _PANELS = {"data": "Show in Data", "stepper": "Walk through in Step by step", "trial": "Try it"}
@@ -25,4 +26,4 @@ def _offer(source: QWidget, bench: Workbench, row: int) -> None:
     menu.addSeparator()
     for panel, text in _PANELS.items():
         menu.addAction(text).triggered.connect(lambda _=False, to=panel: bench.open_row(row, to))
-    menu.popup(QCursor.pos())
+    menu.popup(source.menu_place if isinstance(source, RowCells) else QCursor.pos())

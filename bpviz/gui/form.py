@@ -1,9 +1,7 @@
 """The settings beside the picture. Few are in view, and the rest are under More."""
 
-import math
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from bpviz import settings
@@ -14,7 +12,6 @@ from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import (
     STRETCH,
     Elided,
-    Slider,
     button,
     column,
     holder,
@@ -22,9 +19,9 @@ from bpviz.gui.widgets.basics import (
     row,
     scrolling,
 )
+from bpviz.gui.widgets.rate import RateSlider
 from bpviz.gui.widgets.setting_field import SettingField
 from bpviz.training.changes import asked_at
-from bpviz.training.optimizers import OPTIMIZERS
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
 
@@ -41,7 +38,7 @@ _IN_VIEW = (
     "epochs",
 )
 _NOT_IN_THE_FORM = ("preset", "initial_weights")
-_RATES = [float(f"{digit}e{power}") for power in range(-5, 2) for digit in (1, 1.5, 2, 3, 5, 7)]
+_WIDEST_FIELD = 214  # a whole line of the narrowest form
 
 
 class SettingsForm(QWidget):
@@ -56,17 +53,10 @@ class SettingsForm(QWidget):
             Elided(tone="muted"),
             Elided(tone="muted"),
         )
-        self.rate = Slider("Learning rate slider", len(_RATES) - 1)
-        self.rate.setTracking(False)
-        self.rate.valueChanged.connect(lambda step: self._change("learning_rate", _RATES[step]))
-        self.rate.sliderMoved.connect(
-            lambda step: self.fields["learning_rate"].widget.setProperty(
-                "text", f"{_RATES[step]:g}"
-            )
-        )
         self.more = button("More", self._toggle_more, "Show every setting", "flat")
         self.more.setCheckable(True)
         data, network, training = (self._section(group, _IN_VIEW) for group in _SECTIONS)
+        self.rate = RateSlider(self.fields["learning_rate"], self._change)
         training.insertRow(2, "", self.rate)
         self._body = column(
             label("DATA", "heading"), self.file, self.shape, data,
@@ -78,17 +68,18 @@ class SettingsForm(QWidget):
             self._body.insertSpacing(index, GAP)
         self._extra: QWidget | None = None
         self.setLayout(column(scrolling(holder(self._body))))
-        self.setMinimumWidth(220)
+        self.setMinimumWidth(_WIDEST_FIELD + 3 * GAP + 2)
 
     def _section(self, group: str, names: tuple[str, ...]) -> QFormLayout:
         form = QFormLayout(horizontalSpacing=GAP // 2, verticalSpacing=GAP // 2)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        options: dict[str, Any] = {"target": [], "optimizer": [(name, name) for name in OPTIMIZERS]}
+        form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)  # rather than cut a value
+        options: dict[str, Any] = {"target": []}
         for name in names:
             if settings.place(name).group == group:
                 self.fields[name] = field = SettingField(name, self._change, options.get(name))
-                self._forms[name], title = form, label(settings.label(name))
-                title.setMinimumWidth(90 if name in _IN_VIEW else 114)
+                self._forms[name], title = form, label(settings.title(name))
+                title.setMinimumWidth(90)
                 title.setToolTip(field.widget.toolTip())
                 form.addRow(title, field.widget)
         return form
@@ -135,11 +126,6 @@ class SettingsForm(QWidget):
         for name, field in self.fields.items():
             self._forms[name].setRowVisible(field.widget, now.applies(name))
             field.show(asked, resolved[name])
+            field.widget.setMinimumWidth(min(field.width_needed(), _WIDEST_FIELD))
         self._forms["learning_rate"].setRowVisible(self.rate, now.applies("learning_rate"))
-        with QSignalBlocker(self.rate):
-            self.rate.setValue(
-                min(
-                    range(len(_RATES)),
-                    key=lambda i: abs(math.log(_RATES[i] / (now.learning_rate or 1))),
-                )
-            )
+        self.rate.show_rate(now.learning_rate)

@@ -6,8 +6,9 @@ import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
 from bpviz.errors import InputError
-from bpviz.gui.capture import rgb_frame, write_gif
+from bpviz.gui.capture import write_gif
 from bpviz.gui.dialogs.base import ask_path, suggested_name
+from bpviz.gui.frames import clean_frame
 from bpviz.gui.workspace import Workspace
 
 _FRAMES, _GIF_WIDTH = 60, 960
@@ -55,7 +56,7 @@ class Recording(QObject):
         if state.run is not self.run or self.bench.playback.training or stage.size() != self._size:
             self._end()
         elif not any(panel.busy for panel in self.workspace.in_sight()):
-            self.frames.append(rgb_frame(stage, _GIF_WIDTH))
+            self.frames.append(clean_frame(self.workspace, _GIF_WIDTH))
             if len(self.frames) < _FRAMES:
                 self._seek()
                 return

@@ -1,9 +1,11 @@
 """The line at the foot of the window: one message, one button, and progress."""
 
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from bpviz.gui import theme
 from bpviz.gui.widgets.basics import Elided, button, row, set_tone
+from bpviz.gui.widgets.rate import RateControl
 from bpviz.kernels.machine.cache import first_time_notice
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import Status, View
@@ -18,10 +20,12 @@ class StatusLine(QWidget):
         self.progress.setMaximumWidth(160)
         self.progress.setAccessibleName("Progress")
         self.cancel = button("Cancel", self._cancel)
-        self.setLayout(row((self.text, 1), self.button, self.progress, self.cancel))
+        self.rate = RateControl(bench)
+        self.setLayout(row((self.text, 1), self.button, self.progress, self.cancel, self.rate))
         self._shown: object = None
 
     def show_view(self, view: View) -> None:
+        self.rate.show_view(view)
         task, status = self.bench.tasks.shown, self.bench.state.status
         compiling = self.bench.warmup.compiling and not view.ready
         if task:
@@ -31,7 +35,7 @@ class StatusLine(QWidget):
             status = Status(first_time_notice())
         if self._shown != (shown := (status, task, compiling, theme.look)):
             self._shown = shown
-            self.setFixedHeight(theme.look.px(34))
+            self.setFixedHeight(2 * QFontMetrics(theme.look.font()).height() - 2)
             self.text.say(status.text)
             set_tone(self.text, status.tone)
             self.button.setText(status.action[0].replace("&", "&&") if status.action else "")
@@ -41,10 +45,12 @@ class StatusLine(QWidget):
             self.cancel.setVisible(bool(task and not task.vital))
 
     def _act(self) -> None:
+        self.button.clearFocus()  # it is about to go, and the workspace takes the focus
         if action := self.bench.state.status.action:
             self.bench.attempt(action[1])
 
     def _cancel(self) -> None:
+        self.cancel.clearFocus()
         if task := self.bench.tasks.shown:
             task.cancelled = True
             self.bench.state.say(f"{task.title}: cancelled.")

@@ -36,6 +36,10 @@ class Look:
     def dark(self) -> bool:
         return sum(rgb(self.card)) < sum(rgb(self.text))
 
+    @property
+    def presenting(self) -> bool:
+        return self.zoom != 1
+
     def px(self, size: float) -> int:
         return round(size * self.zoom)
 

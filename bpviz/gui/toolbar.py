@@ -13,7 +13,7 @@ from bpviz.gui.widgets.basics import Elided, Slider, button, label, number, row
 from bpviz.training.snapshot import epoch_text
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
-from bpviz.workbench.quantities import training_error
+from bpviz.workbench.quantities import error_on_curve, training_error
 from bpviz.workbench.state import View
 
 _STEPS_IN_A_DECADE, _MAX = 3, 19
@@ -23,12 +23,6 @@ _READABLE_SECONDS = 0.08  # figures that change faster than this are only a blur
 def _speed_at(step: int) -> float:
     decade, within = divmod(step, _STEPS_IN_A_DECADE)
     return math.inf if step == _MAX else (1, 2, 5)[within] * 10**decade
-
-
-def _last_on_curve(view: View) -> float:
-    curve = view.run.history.curve
-    errors = curve["train_error"][: curve["seen"].searchsorted(view.snapshot.seen, "right")]
-    return errors[-1] if len(errors) else math.nan
 
 
 class Toolbar(QWidget):
@@ -120,7 +114,7 @@ class Toolbar(QWidget):
             self._epoch = moment.epoch // 1 if view.training and moment.epoch > 20 else moment.epoch
             if moving:
                 self.bench.tasks.cancel(self)
-                self._error = _last_on_curve(view)
+                self._error = error_on_curve(view)
             else:  # the curve has few points, and each is a mean over weights that were changing
                 task = Task(lambda _: training_error(view), self._take_error)
                 self.bench.tasks.submit(self, task)
@@ -141,7 +135,7 @@ class Toolbar(QWidget):
             made.setIconSize(QSize(theme.look.px(16), theme.look.px(16)))
             made.setIcon(theme.icon(name, theme.look.card if made is self.train else None))
         for made in self.open, self.examples, self.export:  # large text needs their room
-            made.setText(made.accessibleName() if theme.look.zoom == 1 else "")
+            made.setText("" if theme.look.presenting else made.accessibleName())
         self.auto.setChecked(speed is None)
         self.speed.setFixedWidth(theme.look.px(76))
         if speed is None:

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QSplitter, QTabWidget, QWidget
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from bpviz.gui import theme
 from bpviz.gui.form import SettingsForm
@@ -47,7 +47,7 @@ class Workspace(QWidget):
             for kind in self._kinds[area]:
                 tabs.addTab(holder(column()), kind.title)
             tabs.currentChanged.connect(partial(self._turned, area))
-        cards = {area: card(tabs) for area, tabs in self.tabs.items()}
+        self.cards = cards = {area: card(tabs) for area, tabs in self.tabs.items()}
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         self.sidebar = card(self.form)
         self._side = _splitter(down, (cards["side"], 2), (cards["detail"], 1))
@@ -61,7 +61,7 @@ class Workspace(QWidget):
     def reset_layout(self) -> None:
         width, height = self.window().width(), self.window().height() - 100
         form = max(theme.look.px(250), width // 6)
-        timeline, side = max(height // 5, 150), int((width - form) * 0.31)
+        timeline, side = max(height * 22 // 100, 162), int((width - form) * 0.31)
         sizes = {
             "whole": [form, width - form - 22],
             "right": [height - timeline, timeline],
@@ -118,13 +118,36 @@ class Workspace(QWidget):
             if area in ("main", "timeline") or not self._side.isHidden()
         ]
 
+    def _catch_focus(self) -> bool:
+        """When the widget in focus goes, Qt picks the next, where Space might open a dialog."""
+        focused = self.window().focusWidget()
+        lost = focused is None or not (focused.isVisible() and focused.isEnabled())
+        if lost:
+            self.setFocus()
+        return lost
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        return self._catch_focus() or super().focusNextPrevChild(forward)
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowActivate:  # it may have gone behind a dialog
+            self._catch_focus()
+        return super().event(event)
+
+    def _open_wanted(self) -> None:
+        state = self.bench.state
+        wanted, state.wanted_panel = state.wanted_panel, ""
+        if isinstance(panel := self.bring_forward(wanted), DataPanel):
+            panel.go_to(state.row)
+
     def show_view(self, view: View) -> None:
+        if self.bench.state.wanted_panel:
+            self._open_wanted()
         crowded = self.front().wide and self.width() < theme.look.px(_ROOM_FOR_ALL)
         if self._side.isHidden() != crowded:
             self._side.setHidden(crowded)
-        if QApplication.focusWidget() is None and self.window().isActiveWindow():
-            self.setFocus()
         self.questions.show_view(view)
         self.form.show_view(view)
         for panel in self.in_sight():
             panel.show_view(view)
+        self._catch_focus()

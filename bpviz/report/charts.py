@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bpviz.analysis.score_text import tick_text
 from bpviz.analysis.scores import spread
-from bpviz.drawing.palette import NEGATIVE, POSITIVE
 from bpviz.report.markup import Markup, figure, tag, text
 from bpviz.training.run import Run
 
 _WIDTH, _HEIGHT, _LEFT, _RIGHT, _TOP, _BOTTOM = 440, 290, 66, 420, 28, 250
 _MOST_POINTS = 600
-_CURVES = {"train": ("Training", POSITIVE), "validation": ("Validation", NEGATIVE)}
+_INK, _MUTED = "#1d2430", "#737c8c"
+_CURVES = {"train": ("Training", _MUTED, 1.2), "validation": ("Validation", _INK, 2.2)}
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class _Axis:
         power = 10.0 ** math.floor(math.log10(rough))
         step = max(next(m * power for m in (1, 2, 5, 10) if m * power >= rough), self.log)
         marks = np.arange(math.ceil(self.low / step), math.floor(self.high / step) + 1) * step
-        return [(self.at(m), f"{10.0**m:g}" if self.log else f"{m:,.9g}") for m in marks]
+        return [(self.at(m), f"{10.0**m:g}" if self.log else tick_text(m)) for m in marks]
 
 
 def curve_figures(run: Run) -> list[Markup]:
@@ -57,9 +58,7 @@ def scatter_figure(name: str, actual: np.ndarray, predicted: np.ndarray) -> Mark
     points = np.column_stack([actual, predicted])[spread(len(actual), _MOST_POINTS)]
     points = points[np.isfinite(points).all(axis=1)]
     x, y = _Axis.around(points, _LEFT, _RIGHT), _Axis.around(points, _BOTTOM, _TOP)
-    dots = [
-        tag("circle", cx=x.at(a), cy=y.at(p), r=3, fill=POSITIVE, opacity=0.55) for a, p in points
-    ]
+    dots = [tag("circle", cx=x.at(a), cy=y.at(p), r=3, fill=_INK, opacity=0.45) for a, p in points]
     perfect = tag("line", x1=_LEFT, y1=_BOTTOM, x2=_RIGHT, y2=_TOP, class_="guide")
     caption = f"{name}: predicted against actual. A perfect fit lies on the dashed line."
     return figure(caption, _WIDTH, _HEIGHT, *_frame(x, y, "Actual"), perfect, *dots)
@@ -81,9 +80,12 @@ def _curves(curves: dict[str, np.ndarray], kind: str, in_use: float) -> Markup:
         tag("line", x1=x.at(in_use), x2=x.at(in_use), y1=_TOP, y2=_BOTTOM, class_="guide")
     )
     for place, (split, values) in enumerate(lines.items()):
-        (title, colour), pairs = _CURVES[split], zip(curves["epoch"][picks], values, strict=True)
+        title, colour, width = _CURVES[split]
+        pairs = zip(curves["epoch"][picks], values, strict=True)
         points = " ".join(f"{x.at(e):.1f},{y.at(v):.1f}" for e, v in pairs if math.isfinite(v))
-        shapes.append(tag("polyline", points=points, fill="none", stroke=colour, stroke_width=1.8))
+        shapes.append(
+            tag("polyline", points=points, fill="none", stroke=colour, stroke_width=width)
+        )
         shapes.append(text(f"— {title}", _LEFT + 100 * place, 14, "start", style=f"fill:{colour}"))
     caption = f"{kind.capitalize()}. The dashed line marks the weights in use."
     return figure(caption, _WIDTH, _HEIGHT, *shapes)

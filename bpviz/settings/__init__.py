@@ -36,6 +36,13 @@ class Place:
     only: dict[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
 
 
+class Plain:
+    """What a form calls a setting and its choices, where the keywords would not be understood."""
+
+    def __init__(self, title: str = "", **choices: str) -> None:
+        self.title, self.choices = title, choices
+
+
 def _items(value: Any) -> Any:
     # Commas are left alone: they may belong to a column's name.
     if value is None or (isinstance(value, str) and not value):
@@ -115,19 +122,27 @@ class Settings(BaseModel):
     separator: Annotated[str | None, READING] = _about(
         "The character between cells, or `tab`, or `space` for aligned columns."
     )
-    decimal: Annotated[Literal[".", ","] | None, READING] = _about("The decimal mark.")
-    header: Annotated[bool | None, READING] = _about("Whether the first row names the columns.")
-    transpose: Annotated[bool | None, READING] = _about(
+    decimal: Annotated[Literal[".", ","] | None, READING, Plain("Decimal mark")] = _about(
+        "The decimal mark."
+    )
+    header: Annotated[bool | None, READING, Plain("Header row")] = _about(
+        "Whether the first row names the columns."
+    )
+    transpose: Annotated[bool | None, READING, Plain("Cases in columns")] = _about(
         "Whether the file has a case in each column, and a variable in each row."
     )
-    skip: Annotated[int | None, READING] = _about("Lines to pass over above the table.", ge=0)
+    skip: Annotated[int | None, READING, Plain("Lines to skip")] = _about(
+        "Lines to pass over above the table.", ge=0
+    )
     encoding: Annotated[str | None, READING] = _about("The text encoding, such as `gbk`.")
     sheet: Annotated[str | None, READING] = _about("A workbook's sheet, by name or number.")
-    missing: Annotated[Items, READING] = _about("More markers of a missing cell, such as -200.", ())
-    date_order: Annotated[Literal["dmy", "mdy"] | None, Choice, READING] = _about(
-        "Whether 01/02/2024 starts with the day or the month."
+    missing: Annotated[Items, READING, Plain("Missing marks")] = _about(
+        "More markers of a missing cell, such as -200.", ()
     )
-    bad_rows: Annotated[Literal["refuse", "skip"], Choice, READING] = _about(
+    date_order: Annotated[
+        Literal["dmy", "mdy"] | None, Choice, READING, Plain(dmy="day first", mdy="month first")
+    ] = _about("Whether 01/02/2024 starts with the day or the month.")
+    bad_rows: Annotated[Literal["refuse", "skip"], Choice, READING, Plain("Uneven rows")] = _about(
         "What to do about rows with too few or too many cells.", "refuse"
     )
     numbers: Annotated[Items, READING] = _about(
@@ -137,45 +152,84 @@ class Settings(BaseModel):
         "Columns to read as categories, even if they hold numbers.", ()
     )
 
-    target: Annotated[Items, DATA] = _about(
+    target: Annotated[Items, DATA, Plain("Predict")] = _about(
         "The columns to predict: names, 1-based numbers or ranges.", ()
     )
-    ignore: Annotated[Items, DATA] = _about("Columns to leave out.", ())
-    use: Annotated[Items, DATA] = _about("Columns to keep as inputs, whatever was guessed.", ())
-    task: Annotated[Literal["classify", "regress"] | None, Choice, DATA] = _about(
-        "Predict a class, or a quantity."
+    ignore: Annotated[Items, DATA, Plain("Leave out")] = _about("Columns to leave out.", ())
+    use: Annotated[Items, DATA, Plain("Keep as inputs")] = _about(
+        "Columns to keep as inputs, whatever was guessed.", ()
     )
-    sentinels: Annotated[Literal["missing", "keep"] | float, NumberOrText, DATA] = _about(
+    task: Annotated[
+        Literal["classify", "regress"] | None,
+        Choice,
+        DATA,
+        Plain("Answer", classify="class", regress="quantity"),
+    ] = _about("Predict a class, or a quantity.")
+    sentinels: Annotated[
+        Literal["missing", "keep"] | float, NumberOrText, DATA, Plain("Codes like -9999")
+    ] = _about(
         "Codes such as -9999: treat as `missing`, `keep`, or replace with a number.", "missing"
     )
-    image: Annotated[str | None, Choice, DATA] = _about(
+    image: Annotated[str | None, Choice, DATA, Plain("Picture size")] = _about(
         "The inputs form one picture of this height x width, such as `28x28`; or `none`."
     )
-    validation: Annotated[Share | str | None, ShareOrFile, DATA] = _about(
+    validation: Annotated[Share | str | None, ShareOrFile, DATA, Plain("Validation rows")] = _about(
         "Rows that decide when to stop: a fraction, 0 for none, or a file."
     )
-    test: Annotated[Share | str | None, ShareOrFile, DATA] = _about(
+    test: Annotated[Share | str | None, ShareOrFile, DATA, Plain("Test rows")] = _about(
         "Rows kept for the final score: a fraction, 0 for none, or a file."
     )
-    split: Annotated[SplitMethod | None, Choice, DATA] = _about(
-        "How rows are divided between training, validation and test."
+    split: Annotated[
+        SplitMethod | None,
+        Choice,
+        DATA,
+        Plain(
+            "Hold out",
+            stratified="in proportion",
+            random="at random",
+            order="last in file",
+            group="by group",
+            time="latest",
+        ),
+    ] = _about("How rows are divided between training, validation and test.")
+    group: Annotated[str | None, DATA, Plain("Group column")] = _about(
+        "A column whose equal values stay in one split."
     )
-    group: Annotated[str | None, DATA] = _about("A column whose equal values stay in one split.")
-    time: Annotated[str | None, DATA] = _about(
+    time: Annotated[str | None, DATA, Plain("Time column")] = _about(
         "The column that orders the rows in time. The latest are held out."
     )
     scaling: Annotated[
-        Literal["standard", "unit", "symmetric", "soft", "none"] | None, Choice, DATA
+        Literal["standard", "unit", "symmetric", "soft", "none"] | None,
+        Choice,
+        DATA,
+        Plain(
+            "Scale inputs",
+            standard="mean 0, sd 1",
+            unit="0 to 1",
+            symmetric="−1 to 1",
+            soft="0.01 to 1",
+            none="as given",
+        ),
     ] = _about("Inputs to mean 0 and sd 1, to 0…1, to -1…1, to 0.01…1, or as given.")
     target_coding: Annotated[
         Literal["one_hot", "single", "soft", "symmetric", "standard", "unit", "none"] | None,
         Choice,
         DATA,
+        Plain(
+            "Code targets",
+            one_hot="0/1 for each class",
+            single="one 0/1 output",
+            soft="0.01/0.99",
+            symmetric="−1/1",
+            standard="mean 0, sd 1",
+            unit="0 to 1",
+            none="as given",
+        ),
     ] = _about(
         "Classes as 0/1 for each, one 0/1 output, 0.01/0.99 or -1/1; quantities to mean 0 and "
         "sd 1, to 0…1, or as given."
     )
-    non_negative: Annotated[bool | None, DATA] = _about(
+    non_negative: Annotated[bool | None, DATA, Plain("Never below 0")] = _about(
         "Answer 0 where the network would predict a negative quantity."
     )
     seed: Annotated[int, DATA] = _about(
@@ -188,39 +242,51 @@ class Settings(BaseModel):
         "Decides the split alone, so that seeds can be compared on the same rows.", ge=0, lt=2**31
     )
 
-    hidden: Annotated[tuple[str, ...] | None, Words, NETWORK] = _about(
+    hidden: Annotated[tuple[str, ...] | None, Words, NETWORK, Plain("Hidden layers")] = _about(
         "Hidden layers: `32,16`, `none`, or with image layers `conv20x9,meanpool2,64`."
     )
     activation: Annotated[tuple[HiddenActivation, ...] | None, Words, NETWORK] = _about(
         "The hidden layers' function: one for all, or one for each."
     )
-    output_activation: Annotated[OutputActivation | None, Choice, NETWORK] = _about(
-        "The output layer's function."
+    output_activation: Annotated[OutputActivation | None, Choice, NETWORK, Plain("Output")] = (
+        _about("The output layer's function.")
     )
-    loss: Annotated[LossName | None, Choice, NETWORK] = _about(
+    loss: Annotated[LossName | None, Choice, NETWORK, Plain("Error")] = _about(
         "The error to lower: half the squared error, all of it, or cross-entropy."
     )
-    bias: Annotated[bool, NETWORK] = _about("Give each neuron a bias.", True)
+    bias: Annotated[bool, NETWORK, Plain("Biases")] = _about("Give each neuron a bias.", True)
     init: Annotated[
         Literal["glorot", "he", "lecun", "nguyen_widrow", "uniform", "positive", "normal", "zeros"]
         | None,
         Choice,
         NETWORK,
+        Plain(
+            "First weights",
+            glorot="Glorot",
+            he="He",
+            lecun="LeCun",
+            nguyen_widrow="Nguyen-Widrow",
+            positive="uniform, above 0",
+            zeros="all zero",
+        ),
     ] = _about("How the first weights are drawn.")
-    init_scale: Annotated[float, Place("network", {"init": ("uniform", "positive", "normal")})] = (
-        _about("The bound of `uniform` and `positive`, or the sd of `normal`.", 1.0, gt=0)
-    )
-    filter_scale: Annotated[float | None, NETWORK] = _about(
+    init_scale: Annotated[
+        float, Place("network", {"init": ("uniform", "positive", "normal")}), Plain("Their spread")
+    ] = _about("The bound of `uniform` and `positive`, or the sd of `normal`.", 1.0, gt=0)
+    filter_scale: Annotated[float | None, NETWORK, Plain("Filters' spread")] = _about(
         "Draw convolution filters from a normal distribution with this sd.", gt=0
     )
     initial_weights: Annotated[
         tuple[float, ...] | None, BeforeValidator(_nested_tuples), NETWORK
     ] = _about("The first weights themselves: W1 as W[to][from] row by row, b1, W2, b2, …")
-    dtype: Annotated[Literal["float32", "float64"] | None, Choice, NETWORK] = _about(
-        "float32 is faster; float64 matches a textbook to the last digit."
-    )
+    dtype: Annotated[
+        Literal["float32", "float64"] | None,
+        Choice,
+        NETWORK,
+        Plain("Precision", float32="7 digits", float64="16 digits"),
+    ] = _about("float32 is faster; float64 matches a textbook to the last digit.")
 
-    optimizer: Annotated[OptimizerName | None, Choice, TRAINING] = _about(
+    optimizer: Annotated[OptimizerName | None, Choice, TRAINING, Plain("Method")] = _about(
         "The method that turns gradients into updates."
     )
     learning_rate: Annotated[
@@ -238,54 +304,77 @@ class Settings(BaseModel):
     weight_decay: Annotated[
         float | None, _training(optimizer=(*_PER_BATCH, "adaptive", "rprop", "cg", "lm"))
     ] = _about("Pulls weights (not biases) towards zero, against overfitting.", ge=0)
-    stop: Annotated[Literal["patience", "rise", "goal", "never"] | None, Choice, TRAINING] = _about(
-        "What ends a run before its last epoch."
-    )
+    stop: Annotated[
+        Literal["patience", "rise", "goal", "never"] | None,
+        Choice,
+        TRAINING,
+        Plain(
+            "Stop early",
+            patience="with no new best",
+            rise="if validation error rises",
+            goal="at a goal",
+        ),
+    ] = _about("What ends a run before its last epoch.")
     patience: Annotated[int | None, _training(stop=("patience",))] = _about(
         "Epochs to wait for a new best validation error.", ge=1
     )
-    rise: Annotated[float, NumberOrText, _training(stop=("rise",))] = _about(
+    rise: Annotated[float, NumberOrText, _training(stop=("rise",)), Plain("Rise allowed")] = _about(
         "The share by which validation error may rise.", 0.2, gt=0
     )
-    rise_over: Annotated[Literal["previous", "best"], Choice, _training(stop=("rise",))] = _about(
+    rise_over: Annotated[
+        Literal["previous", "best"],
+        Choice,
+        _training(stop=("rise",)),
+        Plain("Rise from", previous="the last check", best="the best check"),
+    ] = _about(
         "Measure the rise from the previous check, or from the best check so far.", "previous"
     )
     check_every: Annotated[int, _training(stop=("rise",))] = _about(
         "Epochs between checks for a rise.", 1, ge=1
     )
-    goal: Annotated[float | None, _training(stop=("goal",))] = _about(
+    goal: Annotated[float | None, _training(stop=("goal",)), Plain("Error goal")] = _about(
         "The training error that is good enough.", ge=0
     )
     schedule: Annotated[
         Literal["constant", "step", "inverse", "plateau"] | None,
         Choice,
         _training(optimizer=_PER_BATCH),
+        Plain(
+            "Lower the rate",
+            constant="never",
+            step="at intervals",
+            inverse="smoothly",
+            plateau="on a stall",
+        ),
     ] = _about("Lower the rate never, at intervals, smoothly, or when the error stalls.")
-    schedule_factor: Annotated[float, _training(schedule=("step", "plateau"))] = _about(
-        "What the rate is multiplied by each time.", 0.5, gt=0, le=1
+    schedule_factor: Annotated[
+        float, _training(schedule=("step", "plateau")), Plain("Rate times")
+    ] = _about("What the rate is multiplied by each time.", 0.5, gt=0, le=1)
+    schedule_every: Annotated[
+        int | None, _training(schedule=("step", "inverse", "plateau")), Plain("Every (epochs)")
+    ] = _about("Epochs between steps, until `inverse` halves the rate, or that make a stall.", ge=1)
+    momentum_start: Annotated[
+        Share, _training(optimizer=("momentum",)), Plain("First momentum")
+    ] = _about("The momentum before the switch.", 0.5)
+    momentum_switch: Annotated[int, _training(optimizer=("momentum",)), Plain("Until update")] = (
+        _about("The update from which the full momentum applies.", 0, ge=0)
     )
-    schedule_every: Annotated[int | None, _training(schedule=("step", "inverse", "plateau"))] = (
-        _about("Epochs between steps, until `inverse` halves the rate, or that make a stall.", ge=1)
-    )
-    momentum_start: Annotated[Share, _training(optimizer=("momentum",))] = _about(
-        "The momentum before the switch.", 0.5
-    )
-    momentum_switch: Annotated[int, _training(optimizer=("momentum",))] = _about(
-        "The update from which the full momentum applies.", 0, ge=0
-    )
-    rule: Annotated[Literal["exact", "rashid"], Choice, _training(optimizer=_PER_BATCH)] = _about(
-        "`rashid` is the rule in Tariq Rashid's book, which is not the gradient.", "exact"
-    )
+    rule: Annotated[
+        Literal["exact", "rashid"],
+        Choice,
+        _training(optimizer=_PER_BATCH),
+        Plain("Update rule", exact="gradient", rashid="Rashid's book"),
+    ] = _about("`rashid` is the rule in Tariq Rashid's book, which is not the gradient.", "exact")
     freeze: Annotated[tuple[str, ...] | None, Words, TRAINING] = _about(
         "What training leaves alone: `biases`, and layers by number."
     )
     shuffle: Annotated[bool, _training(optimizer=_PER_BATCH)] = _about(
         "Take the rows in a new order each epoch.", True
     )
-    threads: Annotated[int, TRAINING] = _about(
+    threads: Annotated[int, TRAINING, Plain("Cores")] = _about(
         "Cores to spread a large batch over.", 1, ge=1, le=64
     )
-    history_mb: Annotated[float, TRAINING] = _about(
+    history_mb: Annotated[float, TRAINING, Plain("History (MB)")] = _about(
         "Megabytes of past weights kept for rewinding.", 256, gt=0
     )
 
@@ -351,6 +440,16 @@ def place(name: str) -> Place:
 
 def label(name: str) -> str:
     return name.replace("_", " ").capitalize()
+
+
+def plain(name: str) -> Plain:
+    declared = Settings.model_fields[name].metadata
+    return next((item for item in declared if isinstance(item, Plain)), Plain())
+
+
+def title(name: str) -> str:
+    """For a form. `label` keeps close to the keyword, for those who must type it."""
+    return plain(name).title or label(name)
 
 
 def description(name: str) -> str:

@@ -22,6 +22,13 @@ def training_error(view: View) -> float:
     return loss / problem.rows
 
 
+def error_on_curve(view: View, split: str = "train") -> float:
+    """The last one recorded up to the cursor, which costs nothing."""
+    curve = view.run.history.curve
+    errors = curve[f"{split}_error"][: curve["seen"].searchsorted(view.snapshot.seen, "right")]
+    return errors[-1] if len(errors) else np.nan
+
+
 def per_weight(view: View, quantity: str) -> np.ndarray:
     """Flat, like the weights. All but the weights themselves take time and need the kernels."""
     now = view.snapshot

@@ -61,14 +61,14 @@ def test_another_method_says_what_became_of_the_rate_and_runs_lists_it(start, pl
     app = start(str(plants), epochs=5)
     app.train()
     app.press("Ctrl+R")
-    app.choose(app.workspace.form.fields["optimizer"].widget, "sgd")
+    app.choose(app.workspace.form.fields["optimizer"].widget, "Gradient descent")
     assert "learning rate from 0.003 to 0.1" in app.status
     first, second = column(app.tab("runs"), DIFFERENCE)
     assert "optimizer adam\nlearning rate 0.003" in first and "weight decay 0.01" in first
     assert "optimizer sgd\nlearning rate 0.1" in second
     app.click(app.window.status.button)
     assert app.run.settings.learning_rate == 0.003
-    app.choose(app.workspace.form.fields["optimizer"].widget, "momentum")
+    app.choose(app.workspace.form.fields["optimizer"].widget, "Momentum")
     assert app.run.settings.learning_rate == 0.003 and "0.003 stays" in app.status
 
 

@@ -94,9 +94,9 @@ def test_a_confusion_cell_opens_its_rows(start, plants):
     assert "guessing" in results.verdict.text()
     results.heat.repaint()
     app.click(results.heat, results.heat.boxes[0].center())
-    cells = results.rows.cells
+    cells = results.misses.rows.cells
     assert cells.count == results.heat.maps[0].values[1, 1] > 0
-    assert {cells.text(row, column) for row in range(cells.count) for column in (0, 1, 5)} == {
+    assert {cells.text(row, column) for row in range(cells.count) for column in (0, 1, 6)} == {
         "tall"
     }
 
@@ -171,6 +171,6 @@ def test_positions_open_on_the_map_and_each_target_has_its_figure(start):
     app.tab("results")
     app.window.files.open("example:positioning")
     app.settle()
-    assert app.tab("results").page.value == "Map"
+    assert app.tab("results").plots[0].accessibleName() == "Map"
     shown = [title.words for title, figure in app.tab("trial").answers if figure.isVisible()]
     assert shown == ["Predicted x", "Predicted y"]

@@ -20,7 +20,7 @@ def test_a_refusal_shows_the_lines_and_leads_to_its_control(start, tmp_path):
     app = start()
     app.open(path)
     dialog = app.dialog(ReadingDialog)
-    assert "set Bad rows to skip" in dialog.problem.text() and not dialog.go.isEnabled()
+    assert "set Uneven rows to skip" in dialog.problem.text() and not dialog.go.isEnabled()
     assert dialog.focusWidget() is dialog.fields["bad_rows"].widget
     assert dialog.table.cells.text(2, 0) == "4,5" and "sheet" not in dialog.fields
     app.choose(dialog.fields["bad_rows"].widget, "skip")

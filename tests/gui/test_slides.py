@@ -6,7 +6,8 @@ import numpy as np
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
-from bpviz.gui import capture
+from bpviz.drawing.palette import rgb
+from bpviz.gui import capture, frames, theme
 from bpviz.gui.widgets import paper
 from bpviz.gui.widgets.plot import Plot
 from bpviz.teaching.walkthrough.document import Page, Text
@@ -34,6 +35,29 @@ def test_an_svg_of_a_plot_keeps_its_axes_and_a_known_font(start, tmp_path):
     lowest = [max(map(float, re.findall(r",(-?[\d.]+)", each))) for each in outlines]
     assert sum(y > panel.height() - 12 for y in lowest) > 1
     assert all("sans-serif" in each for each in re.findall(r'<text[^>]*family="([^"]*)', svg))
+
+
+def test_points_in_an_svg_are_circles(start, tmp_path):
+    app = start()
+    capture.save_picture(app.workspace.front("side"), tmp_path / "fit.svg")
+    app.settle()
+    svg = (tmp_path / "fit.svg").read_text()
+    assert len(re.findall("<circle|<ellipse", svg)) >= len(app.run.dataset.rows["train"])
+    assert svg.count("<image") == 1  # the decision map
+
+
+def test_a_frame_has_a_caption_and_no_controls(start):
+    app = start(epochs=30)
+    app.train()
+    app.scrub(10)
+    name, epoch, error, _ = frames.caption(app.bench.view())
+    assert (name, epoch) == (app.run.dataset.table.name, "Epoch 10")
+    assert error == f"Training error {app.run.history.curve['train_error'][10]:.3g}"
+    frame = frames.clean_frame(app.workspace, 960)
+    assert frame.shape[1] == 960
+    assert (frame[:36].max(axis=2) < 90).sum() > 200
+    assert (frame[-140:, -60:-16] == rgb(theme.look.card)).mean() > 0.9  # Error, Log and Replay
+    assert not (frame[-140:] == rgb(theme.look.tint)).all(axis=2).any()
 
 
 def test_a_slide_of_the_network_has_no_buttons(start, tmp_path):

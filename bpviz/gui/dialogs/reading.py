@@ -77,7 +77,7 @@ class ReadingDialog(Dialog):
             form.setSpacing(GAP)
             for name in (name for name in names if name not in unused):
                 self.fields[name] = SettingField(name, self._change, options.get(name))
-                form.addRow(label(settings.label(name)), self.fields[name].widget)
+                form.addRow(label(settings.title(name)), self.fields[name].widget)
         self.table, self.about = Cells("Preview"), label("", "muted", True)
         self.finish(
             [row(*((form, 1) for form in forms), spacing=3 * GAP), (self.table, 1), self.about],
@@ -162,4 +162,4 @@ class ReadingDialog(Dialog):
 
 def _in_own_words(message: str) -> str:
     """With each setting called by its label in this dialog."""
-    return _SETTING.sub(lambda named: f"set {settings.label(named[1])}", message)
+    return _SETTING.sub(lambda named: f"set {settings.title(named[1])}", message)

@@ -6,18 +6,16 @@ from typing import Any
 import numpy as np
 
 from bpviz.analysis.comparison import compared_split, unlike, unlike_errors
-from bpviz.drawing.palette import NEGATIVE, POSITIVE
+from bpviz.analysis.score_text import SPLIT_TITLES
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import Segments, button, column, number
+from bpviz.gui.widgets.basics import STRETCH, Segments, button, column, number, row
 from bpviz.gui.widgets.plot import Plot, log10, thinned
 from bpviz.gui.widgets.run_colours import run_colour
 from bpviz.training.run import Run
 from bpviz.training.snapshot import epoch_text
 from bpviz.workbench.bench import Workbench
-
-_SPLITS = {"train": ("Training", POSITIVE), "validation": ("Validation", NEGATIVE)}
 
 
 def _round_up(value: float) -> float:
@@ -35,7 +33,7 @@ class CurvesPanel(Panel):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.measure = Segments(("Error", "Accuracy"), self.redo)
+        self.measure = Segments(("Error", "Accuracy"), self.redo, upright=True)
         self.log = button("Log", self.redo, "Show the error on a logarithmic axis", "flat")
         self.log.setCheckable(True)
         self.log.setChecked(True)
@@ -43,10 +41,8 @@ class CurvesPanel(Panel):
         self.best = button("Best", bench.playback.seek_best, "Go to the best epoch", "flat")
         self.plot = Plot("Error curves; drag to rewind", low=True)
         self.plot.pressed.connect(self._scrub)
-        self.plot.header.insertWidget(0, self.measure)
-        for each in self.log, self.best, self.replay:
-            self.plot.header.addWidget(each)
-        self.setLayout(column(self.plot, margin=GAP // 2))
+        controls = column(self.measure, self.log, STRETCH, self.best, self.replay, spacing=2)
+        self.setLayout(row((self.plot, 1), controls, margin=GAP // 4, spacing=GAP // 4))
         self._wanted: float | None = None
         self._others: object = None
         self._drawn_to = self._pixel = 0.0  # in epochs
@@ -61,27 +57,37 @@ class CurvesPanel(Panel):
 
     def rebuild(self) -> None:
         self.measure.allow(("Error", "Accuracy")[: 1 + self.view.run.problem.classify])
-        self.log.setVisible(self._kind == "error")
+        self.log.setEnabled(self._kind == "error")
+        self.replay.setMinimumWidth(theme.look.px(64))  # or the plot would move when it says Stop
         self._others = None
 
     def _draw_background(self, others: list[Run]) -> None:
         plot, run, look = self.plot, self.view.run, theme.look
         plot.reset("epoch", "error" if self._kind == "error" else "% right", log=self._is_log)
         plot.describe = self._describe
-        splits = list(_SPLITS)[: 1 + bool(run.problem.validation_rows)]
-        self._lines = {split: plot.line(_SPLITS[split][1], 1.8, z=2) for split in splits}
+        # The curve to go by stands out: validation, or training where there is no other.
+        pens = {"train": (look.text, 2.0)}
+        if run.problem.validation_rows:
+            pens = {"train": (look.muted, 1.0), "validation": pens["train"]}
+        self._lines = {split: plot.line(*pen, z=2) for split, pen in pens.items()}
         self._old = [self._points(other, compared_split(other.dataset)) for other in others]
-        keys = [(*_SPLITS[split], "―") for split in splits]
-        keys += [("Best", look.good, "●")] * bool(run.problem.validation_rows)
+        keys = [(SPLIT_TITLES[split], colour, "―") for split, (colour, _) in pens.items()]
+        if "validation" in pens:
+            keys.append(("Best", look.text, "○"))
+        ends = []
         for other, (x, y) in zip(others, self._old, strict=True):
             colour = run_colour(self.bench.state.project, other)
             plot.line(colour, 1, x, y)
+            if len(x):
+                ends.append((other.name[:24], colour, x[-1], y[-1]))
             why = (unlike_errors if self._kind == "error" else unlike)(other, run)
             keys.append((f"{other.name} ({why})" if why else other.name, colour, "―"))
         for change in run.history.changes[-30:]:
             plot.marker(look.muted, dashed=True, at=change.seen / run.problem.rows)
-        plot.legend(keys)
-        self._best, self._cursor = plot.dots(look.good, size=9), plot.marker(look.text)
+        plot.legend(keys, below=self._kind == "accuracy")
+        plot.name_ends(ends)
+        self._best = plot.dots(look.text, hollow=True, size=10)
+        self._cursor = plot.marker(look.text)
         self._best.setZValue(3)
         self._best_at: Any = None
         self._hint = plot.note(
@@ -171,7 +177,7 @@ class CurvesPanel(Panel):
         point = curve[np.abs(curve["seen"] - epoch * run.problem.rows).argmin()]
         factor = 100 if self._kind == "accuracy" else 1
         parts = [
-            f"{_SPLITS[s][0].lower()} {number(point[f'{s}_{self._kind}'] * factor)}"
+            f"{SPLIT_TITLES[s].lower()} {number(point[f'{s}_{self._kind}'] * factor)}"
             for s in self._lines
         ]
         near = [

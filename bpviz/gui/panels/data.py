@@ -10,6 +10,7 @@ from bpviz.data.wording import counted
 from bpviz.errors import InputError
 from bpviz.gui import theme
 from bpviz.gui.dialogs.reading import ReadingDialog
+from bpviz.gui.following import follow_rows
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import (
@@ -23,6 +24,7 @@ from bpviz.gui.widgets.basics import (
     row,
     scrolling,
 )
+from bpviz.gui.widgets.rows import RowCells
 from bpviz.gui.widgets.setting_field import SettingField
 from bpviz.gui.widgets.split_line import SplitLine
 from bpviz.gui.widgets.tables import Cells
@@ -66,9 +68,10 @@ class DataPanel(Panel):
         self._sentinel_area = holder(row(label("Sentinels become"), self.sentinels.widget))
         self.split_line = SplitLine(bench)
         self.wild = Choice("Wild cells", self._go_to_wild, 16)
-        self.columns, self.rows = Cells("Columns"), Cells("Rows")
+        self.columns, self.rows = Cells("Columns"), RowCells("Rows")
         self.columns.horizontalHeader().setStretchLastSection(True)
-        self.rows.picked.connect(lambda at, _: setattr(bench.state, "row", at))
+        self.rows.row_chosen.connect(bench.choose_row)
+        follow_rows(self.rows, bench)
         self.range = QLineEdit(placeholderText="selected, or 3-7")
         self.range.setAccessibleName("Columns to change, by name, number or range")
         self.role_buttons = {
@@ -116,7 +119,8 @@ class DataPanel(Panel):
             needs_kernels=False,
         )
 
-    def go_to(self, at: int, position: int) -> None:
+    def go_to(self, at: int, position: int = -1) -> None:
+        """Select a row, and bring it into sight at this column of the data or at its start."""
         cell = self.rows.cells.index(at, position + 1)
         self.rows.setCurrentIndex(cell)
         self.rows.scrollTo(cell, Cells.ScrollHint.PositionAtCenter)

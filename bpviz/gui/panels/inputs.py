@@ -4,6 +4,7 @@ import numpy as np
 
 from bpviz.analysis.importance import Importance, Response, importance, response
 from bpviz.drawing.palette import class_colour
+from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.bars import Bars
@@ -109,16 +110,12 @@ class InputsPanel(Panel):
             (-0.03, 1.03) if encoder.task == "classify" else span_of(outputs),
         )
         self.plot.name_ticks(found.labels)
-        first_colour = 1 if encoder.task == "regress" else 0
-        for at, values in enumerate(outputs.T):
-            colour = class_colour(first_colour + at)
+        count = outputs.shape[1]
+        colours = [class_colour(at) for at in range(count)] if count > 1 else [theme.look.text]
+        for colour, values in zip(colours, outputs.T, strict=True):
             if found.labels:
                 self.plot.dots(colour, size=10, x=x, y=values)
             else:
                 self.plot.line(colour, 2, x, values)
-        self.plot.legend(
-            [
-                (name, class_colour(first_colour + at), "―")
-                for at, name in enumerate(found.names[:_MOST_CURVES])
-            ]
-        )
+        mark = "●" if found.labels else "―"
+        self.plot.legend([(*named, mark) for named in zip(found.names, colours, strict=False)])

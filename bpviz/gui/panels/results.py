@@ -1,13 +1,15 @@
 """How good the network is, on each split, at the cursor."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStackedWidget
 
 from bpviz.analysis.coordinates import coordinates_of
-from bpviz.analysis.pictures import framing_of, raw_pixels
+from bpviz.analysis.grouping import grouping_of
 from bpviz.analysis.score_text import SPLIT_TITLES, score_table
 from bpviz.analysis.scores import (
     Predictions,
@@ -18,27 +20,30 @@ from bpviz.analysis.scores import (
     rare_class,
     roc,
     scores,
+    worst_first,
 )
 from bpviz.analysis.verdict import verdict
 from bpviz.data.wording import listed
 from bpviz.gui import theme
+from bpviz.gui.following import follow_rows
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets import score_plots
 from bpviz.gui.widgets.basics import Choice, Elided, Segments, button, column, holder, label, row
 from bpviz.gui.widgets.heat import HeatMaps
+from bpviz.gui.widgets.misses import Misses
 from bpviz.gui.widgets.plot import Plot
 from bpviz.gui.widgets.split_line import SplitLine
 from bpviz.gui.widgets.tables import Cells
-from bpviz.gui.widgets.tiles import Tiles
 from bpviz.jobs.importing import NO_DATA, is_stand_in
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.columns import with_role
 from bpviz.workbench.state import View
 
-_ROWS_WHILE_TRAINING, _MOST_CURVES, _MOST_PICTURES = 2000, 10, 40
-MISTAKES, ROC = "Mistakes", "ROC curves"
-AGAINST, RESIDUALS, MAP = "Predicted against actual", "Residuals", "Map"
+_ROWS_WHILE_TRAINING, _MOST_CURVES = 2000, 10
+_TALL = 560  # from this height on, the lesser plots stand one above another
+CONFUSION, ROC, SURENESS = "Confusion", "ROC curves", "How sure"
+MAP, AGAINST, RESIDUALS, HISTOGRAM = "Map", "Against actual", "Residuals", "Histogram"
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +51,10 @@ class _Results:
     scores: dict[str, dict[str, Any]]
     found: Predictions
     curves: dict[int, Roc]
+    order: np.ndarray
 
 
-def _work_out(view: View, split: str, with_curves: bool) -> _Results:
+def _work_out(view: View, split: str, target: int) -> _Results:
     model, dataset, most = (
         view.model,
         view.run.dataset,
@@ -56,8 +62,8 @@ def _work_out(view: View, split: str, with_curves: bool) -> _Results:
     )
     found, classes = predictions(model, dataset, split, most), len(dataset.encoder.classes)
     wanted = [rare_class(dataset)] if classes == 2 else range(min(classes, _MOST_CURVES))
-    curves = {i: curve for i in wanted if with_curves and (curve := roc(found, i))}
-    return _Results(scores(model, dataset, most), found, curves)
+    curves = {i: curve for i in wanted if (curve := roc(found, i))}
+    return _Results(scores(model, dataset, most), found, curves, worst_first(found, target))
 
 
 class ResultsPanel(Panel):
@@ -69,7 +75,7 @@ class ResultsPanel(Panel):
         super().__init__(bench)
         self.split = Segments(list(SPLIT_TITLES.values()), self.refresh)
         self.page, self.target = (
-            Segments((MISTAKES, ROC, MAP, AGAINST, RESIDUALS), self.redo),
+            Segments((ROC, SURENESS, AGAINST, RESIDUALS, HISTOGRAM), self._arrange),
             Choice("Target", self.redo, 10),
         )
         self.verdict, self.table = label(wrap=True), Cells("Scores")
@@ -77,35 +83,31 @@ class ResultsPanel(Panel):
         self.ignore = button(
             "", lambda: bench.attempt(self._ignore_suspects), "Start again without"
         )
-        self.heat, self.rows, self.gallery = (
-            HeatMaps("Confusion matrix"),
-            Cells("Rows"),
-            Tiles("Pictures of the rows", 64),
-        )
+        self.heat, self.misses = HeatMaps("Confusion matrix"), Misses(bench)
         self.unit = Elided(tone="muted")
         self.heat.picked.connect(self._open_cell)
-        self.rows.picked.connect(lambda at, _: self._take_row(at))
-        self.gallery.picked.connect(self._take_row)
-        self.caption, self.plots = Elided(tone="title"), [Plot("Results") for _ in range(2)]
-        self._listing = holder(column(self.caption, (self.rows, 1), (self.gallery, 1), spacing=2))
-        self._left, self._right = QStackedWidget(), QStackedWidget()
-        for stack, pages in (
-            (self._left, (self.heat, self.plots[0])),
-            (self._right, (self._listing, self.plots[1])),
-        ):
-            for page in pages:
-                stack.addWidget(page)
+        self.plots = [Plot("Results") for _ in range(4)]  # the chief one, and the lesser ones
+        for plot in self.plots:
+            follow_rows(plot, bench)
+        self._chief = QStackedWidget()
+        self._chief.addWidget(self.heat)
+        self._chief.addWidget(self.plots[0])
+        lesser = column(*((plot, 1) for plot in self.plots[1:]), spacing=GAP // 2)
+        figures = column((self.table, 1), (self.misses, 1), spacing=GAP // 2)
         controls = row(self.split, (self.unit, 1), self.target, self.page)
         self.setLayout(
             column(
                 row((self.verdict, 1), self.ignore),
                 self.split_line,
                 controls,
-                (row((self.table, 15), (self._left, 9), (self._right, 10)), 1),
+                (row((holder(figures), 14), (self._chief, 10), (lesser, 9)), 1),
                 margin=GAP,
+                spacing=GAP // 2,
             )
         )
         self._dataset: object = None
+        self._results: _Results | None = None
+        self._kinds: list[str] = []  # what each of the plots shows
 
     def rebuild(self) -> None:
         dataset = self.view.run.dataset
@@ -122,32 +124,46 @@ class ResultsPanel(Panel):
             self.split.buttons[SPLIT_TITLES[held_out(dataset)]].setChecked(True)
             self.verdict.setText("")
             self.table.fill((), 0, str)
+            self.misses.clear()
         if classify:
-            pages = [MISTAKES, ROC]
-        elif self._place:
-            pages = [MAP, AGAINST, RESIDUALS]
+            self._kinds = [CONFUSION, ROC, SURENESS]
         else:
-            pages = [AGAINST, RESIDUALS]
-        self.page.allow(pages, fresh)
+            self._kinds = [*([MAP] if self._place else []), AGAINST, RESIDUALS, HISTOGRAM]
+        self.page.allow(self._kinds[1:], fresh)
         self.target.offer((name, index) for index, name in enumerate(encoder.targets))
         self.target.setVisible(len(encoder.targets) > 1)
-        self.table.setMaximumWidth(theme.look.px(400 if classify else 460))
-        self._left.setCurrentIndex(not classify)
-        self._right.setCurrentIndex(self.page.value != MISTAKES)
-        self.rows.setVisible(not encoder.image)
-        self.gallery.setVisible(bool(encoder.image))
+        self._chief.setCurrentIndex(not classify)
         self._cell: tuple[int, int] | None = None
-        self._results: _Results | None = None
+        self._results = None
         self._asked: object = None
+        for plot in self.plots:
+            plot.reset("", "")
+        self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._kinds and self._is_tall != self.page.isHidden():
+            self._arrange()
+
+    @property
+    def _is_tall(self) -> bool:
+        return self.height() >= theme.look.px(_TALL)
+
+    def _arrange(self) -> None:
+        """Show every plot where there is room, and otherwise the chief and the chosen one."""
+        self.page.setHidden(self._is_tall)
+        for plot, kind in zip_longest(self.plots[1:], self._kinds[1:]):
+            plot.setVisible(kind == self.page.value or (kind is not None and self._is_tall))
+        if self._results:
+            self._show(self._results)
 
     def refresh(self) -> None:
-        view, with_curves = self.view, self.page.value == ROC
+        view, target = self.view, self.target.value
         split = next(split for split, title in SPLIT_TITLES.items() if title == self.split.value)
         if is_stand_in(self.bench.state.project.source):
             self.verdict.setText(NO_DATA)
         elif self._asked != (asked := (view.snapshot, split, view.training, view.ready)):
             self._asked = asked
-            self.compute(lambda _: _work_out(view, split, with_curves), self._show, rest=0.2)
+            self.compute(lambda _: _work_out(view, split, target), self._show, rest=0.2)
             self.compute(
                 lambda _: verdict(view.model, view.run.dataset),
                 self.verdict.setText,
@@ -161,86 +177,45 @@ class ResultsPanel(Panel):
         self.table.fill_rows(header, lines)
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.widen(range(1, len(header)))
+        heading = self.table.horizontalHeader().sizeHint().height()
+        self.table.setMaximumHeight(heading + self.table.verticalHeader().length() + 2)
         unit = self._place.unit if self._place else ""
         self.unit.say(f"Distances are in {unit}." if unit else "")
-        found, page, target = results.found, self.page.value, self.target.value
+        dataset, found = self.view.run.dataset, results.found
         if encoder.task == "classify":
-            counts = confusion(found, len(encoder.classes))
+            counts, title = confusion(found, len(encoder.classes)), "Click a cell for its rows"
             self.heat.show_maps(
-                [
-                    score_plots.confusion_heat(
-                        counts, encoder.classes, "Click a cell for its rows", self._cell
-                    )
-                ]
+                [score_plots.confusion_heat(counts, encoder.classes, title, self._cell)]
             )
-            if page == MISTAKES:
-                self._list_rows(found)
-            else:
-                score_plots.draw_roc(self.plots[1], results.curves, encoder.classes)
-            return
-        first = score_plots.draw_residuals if page == RESIDUALS else score_plots.draw_against
-        first(self.plots[0], found, target, encoder.targets[target])
-        if page == MAP and self._place:
-            score_plots.draw_map(self.plots[1], found, self._place, encoder.targets)
+            self.misses.show_classes(dataset, found, results.order, self._cell)
         else:
-            score_plots.draw_histogram(self.plots[1], found, target, encoder.targets[target])
+            self.misses.show_quantities(dataset, found, results.order, self.target.value)
+        for plot, kind in zip(self.plots, self._kinds, strict=False):
+            if not plot.isHidden():
+                self._draw(plot, kind, results)
 
-    def _list_rows(self, found: Predictions) -> None:
-        dataset = self.view.run.dataset
-        classes, table = dataset.encoder.classes, dataset.table
-        chosen, words = found.actual != found.predicted, "wrong"
-        if self._cell:
-            chosen = (found.actual == self._cell[0]) & (found.predicted == self._cell[1])
-            words = f"are {classes[self._cell[0]]} and taken for {classes[self._cell[1]]}"
-        self._listed, actual, predicted = (
-            found.rows[chosen],
-            found.actual[chosen],
-            found.predicted[chosen],
-        )
-        rows = self._listed
-        cut = bool(dataset.encoder.image) and len(rows) > _MOST_PICTURES
-        shown = f"; {_MOST_PICTURES} shown" if cut else ""
-        self.caption.say(f"{len(rows):,} of {len(chosen):,} rows {words}{shown}")
-        if dataset.encoder.image:
-            framing, pixels = framing_of(dataset), raw_pixels(dataset, rows[:_MOST_PICTURES])
-            captions = [
-                f"{classes[a]}→{classes[p]}"
-                for a, p in zip(actual, predicted[:_MOST_PICTURES], strict=False)
-            ]
-            self.gallery.show_tiles(
-                theme.look.inked((pixels - framing.paper) / (framing.ink - framing.paper)), captions
-            )
-            return
-
-        def text(at: int, place: int) -> str:
-            return (
-                classes[(actual, predicted)[place][at]]
-                if place < 2
-                else table.columns[place - 2].text(rows[at])
-            )
-
-        self.rows.fill(
-            ["actual", "predicted", *table.names],
-            len(rows),
-            text,
-            row_name=lambda at: str(rows[at] + 1),
-            left=lambda place: place < 2,
-        )
+    def _draw(self, plot: Plot, kind: str, results: _Results) -> None:
+        dataset, found, target = self.view.run.dataset, results.found, self.target.value
+        encoder, name = dataset.encoder, dataset.encoder.targets[target]
+        plot.setAccessibleName(kind)
+        if kind == ROC:
+            score_plots.draw_roc(plot, results.curves, encoder.classes)
+        elif kind == SURENESS:
+            score_plots.draw_sureness(plot, found)
+        elif kind == AGAINST:
+            score_plots.draw_against(plot, found, grouping_of(dataset), target, name)
+        elif kind == RESIDUALS:
+            score_plots.draw_residuals(plot, found, grouping_of(dataset), target, name)
+        elif kind == HISTOGRAM:
+            score_plots.draw_histogram(plot, found, target, name)
+        elif self._place:
+            score_plots.draw_map(plot, found, self._place, encoder.targets)
 
     def _ignore_suspects(self) -> None:
         run = self.view.run
         self.bench.editor.change(**with_role(run, list(run.dataset.suspects), "ignored"))
 
     def _open_cell(self, _: int, actual: int, predicted: int) -> None:
-        cell = None if self._cell == (actual, predicted) else (actual, predicted)
-        self.page.buttons[MISTAKES].setChecked(True)
-        self._right.setCurrentIndex(0)
-        self._cell = cell
+        self._cell = None if self._cell == (actual, predicted) else (actual, predicted)
         if self._results:
             self._show(self._results)
-
-    def _take_row(self, index: int) -> None:
-        self.bench.state.row = int(np.take(self._listed, index))
-        self.bench.state.say(
-            f"Row {self.bench.state.row + 1} is now the one in Step by step and Try it."
-        )

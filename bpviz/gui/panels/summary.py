@@ -10,7 +10,6 @@ from bpviz.analysis.naming import Weight, neuron_name, weight_name
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text, rare_class_text
 from bpviz.analysis.scores import held_out, is_lopsided, main_measure, scores
 from bpviz.data.wording import counted
-from bpviz.drawing.palette import class_colour
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
@@ -33,7 +32,8 @@ from bpviz.workbench.bench import Workbench
 from bpviz.workbench.typed import parse_number
 
 _ROWS_WHILE_MOVING = 1000
-_MOST_PATHS = 6
+_MOST_PATHS = 4  # with the bias, as many as can be named in the least height
+_ROOM_FOR_NAMES = 1.45
 
 
 class SummaryPanel(Panel):
@@ -191,16 +191,18 @@ class SummaryPanel(Panel):
 
     def _draw(self, weights: list[Weight], epochs: np.ndarray, paths: np.ndarray) -> None:
         self.path.reset("epoch", "value")
-        self.path.show_range(
-            span_of(epochs, margin=0.01) if epochs[-1] else (-0.1, 1), span_of(paths)
-        )
-        for index, values in enumerate(paths):
-            finite = np.abs(values) < 1e30
-            self.path.line(class_colour(index + 1), 1.6, epochs[finite], values[finite])
-            self.path.dots(class_colour(index + 1), x=epochs[finite][-1:], y=values[finite][-1:])
-        self.path.legend(
-            [(str(weight), class_colour(index + 1), "―") for index, weight in enumerate(weights)]
-        )
+        last, look, ends = epochs[-1] or 1, theme.look, []
+        self.path.show_range((-0.01 * last, last * _ROOM_FOR_NAMES), span_of(paths))
+        # Neighbours at the end differ in ink, and each line is named there.
+        for rank, index in enumerate(np.argsort(paths[:, -1])):
+            finite = np.abs(paths[index]) < 1e30
+            x, y = epochs[finite], paths[index][finite]
+            colour, width = (look.muted, 1.0) if rank % 2 else (look.text, 1.6)
+            self.path.line(colour, width, x, y)
+            self.path.dots(colour, size=5, x=x[-1:], y=y[-1:])
+            if len(x):
+                ends.append((str(weights[index]), colour, x[-1], y[-1]))
+        self.path.name_ends(ends)
         self._cursor = self.path.marker(theme.look.text, at=self.view.snapshot.epoch)
 
     def _edit(self) -> None:

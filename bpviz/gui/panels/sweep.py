@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from bpviz.analysis.score_text import percent
 from bpviz.data.table import Progress
-from bpviz.drawing.palette import NEGATIVE, POSITIVE
 from bpviz.errors import InputError
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
@@ -255,10 +254,10 @@ class SweepPanel(Panel):
             np.column_stack([mean - spread, mean + spread]).ravel(),
             connect="pairs",
         )
-        plot.dots(POSITIVE, size=7, x=x, y=mean)
         chosen = np.isin(x - 1, self.table.chosen_rows())
-        plot.dots(NEGATIVE, size=10, x=x[chosen], y=mean[chosen])
-        plot.legend([("mean", POSITIVE, "●"), ("± one sd", theme.look.muted, "―")])
+        plot.dots(theme.look.text, hollow=True, size=14, x=x[chosen], y=mean[chosen])
+        plot.dots(theme.look.text, size=7, x=x, y=mean)
+        plot.legend([("mean", theme.look.text, "●"), ("± one sd", theme.look.muted, "―")])
 
     def _pick(self, x: float, _: float) -> None:
         if self.listed:

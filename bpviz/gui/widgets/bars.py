@@ -63,7 +63,8 @@ class Bars(QWidget):
                 )
                 share = min(value / self._full, 1) if value > 0 else 0
                 painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(self._colours[index] if self._colours else look.accent))
+                grey = look.text if index == self._marked else look.muted
+                painter.setBrush(QColor(self._colours[index] if self._colours else grey))
                 painter.drawRoundedRect(
                     QRectF(
                         names,

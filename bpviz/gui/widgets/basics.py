@@ -26,17 +26,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bpviz.analysis import score_text
 from bpviz.gui.theme import GAP
 
 STRETCH = None
 
 
+def neat_digits(digits: str) -> str:
+    """With a true minus sign, and the shortest exponent."""
+    return digits.replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
+
+
 def number(value: float | None, figures: int = 4) -> str:
-    """Short enough for a label, without an exponent where plain digits do."""
-    if value is None or not math.isfinite(value):
-        return "–"
-    text = f"{value:,.0f}" if 10**figures <= abs(value) < 1e10 else f"{value:.{figures}g}"
-    return text.replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
+    known = value is not None and math.isfinite(value)
+    return neat_digits(score_text.number(value if known else None, figures))
 
 
 def tip(text: str) -> str:
@@ -198,9 +201,11 @@ class Choice(QComboBox):
 
 
 class Segments(QWidget):
-    """A few choices side by side."""
+    """A few choices side by side, or one above another."""
 
-    def __init__(self, options: Sequence[str], changed: Callable[[], object]) -> None:
+    def __init__(
+        self, options: Sequence[str], changed: Callable[[], object], upright: bool = False
+    ) -> None:
         super().__init__()
         self.buttons = {text: button(text, kind="flat") for text in options}
         self._group = QButtonGroup(self)
@@ -208,7 +213,8 @@ class Segments(QWidget):
             each.setCheckable(True)
             self._group.addButton(each)
         self.buttons[options[0]].setChecked(True)
-        self.setLayout(row(*self.buttons.values(), spacing=2))
+        line = column if upright else row
+        self.setLayout(line(*self.buttons.values(), spacing=2))
         self._group.buttonClicked.connect(lambda _: changed())
 
     @property

@@ -68,20 +68,24 @@ def paint_colour_key(painter: QPainter, box: QRectF, scale: float) -> None:
     )
 
 
-def _paint_numbers(painter: QPainter, box: QRectF, values: np.ndarray, shades: np.ndarray) -> None:
+def _paint_numbers(painter: QPainter, box: QRectF, heat: "Heat", scale: float) -> None:
     """In their cells, where there is room. Counts shrink to fit, as half a count would mislead."""
-    look, counts = theme.look, values.dtype.kind == "i"
+    look, values = theme.look, heat.values
+    counts = values.dtype.kind == "i"
     width, height = box.width() / values.shape[1], box.height() / values.shape[0]
     if width < look.px(18 if counts else 40) or height < look.px(12):
         return
     painter.save()
     if counts:
         longest = painter.fontMetrics().horizontalAdvance(str(values.max()))
-        painter.setFont(look.font(min(math.floor(11 * (width - 1) / longest), 11)))
+        largest = np.clip(height / look.px(4), 11, 16)
+        painter.setFont(look.font(min(math.floor(11 * (width - 1) / longest), largest)))
+    colours = look.signed(values / scale) if heat.colours is None else heat.colours
+    pale = colours @ (0.3, 0.59, 0.11) > 130
     for (row, column), value in np.ndenumerate(values):
         text = str(value or "") if counts else number(value, 3 if width > look.px(56) else 2)
         cell = QRectF(box.left() + column * width, box.top() + row * height, width, height)
-        write(painter, cell, text, "#ffffff" if shades[row, column] > 0.75 else look.text)
+        write(painter, cell, text, theme.LIGHT.text if pale[row, column] else theme.LIGHT.card)
     painter.restore()
 
 
@@ -92,8 +96,9 @@ class Heat:
     row_name: Callable[[int], str]
     column_name: Callable[[int], str]
     footer: str = ""  # in place of the colour key
-    shades: np.ndarray | None = None  # from -1 to 1, if the colour is not that of the values
+    colours: np.ndarray | None = None  # RGB bytes for each cell, if not those of its sign
     marked: tuple[int | None, int | None] | None = None
+    largest: int = 76  # the side of a cell
 
 
 class HeatMaps(QWidget):
@@ -136,19 +141,20 @@ class HeatMaps(QWidget):
         upright = longest > min(room.width() * 0.7 / columns, look.px(76))
         head = line + (min(longest + 8, room.height() * 0.22) if upright else line)
         height = min(
-            (room.height() - head - line - 4) / rows, look.px(44 if len(self.maps) > 1 else 76)
+            (room.height() - head - line - 4) / rows,
+            look.px(44 if len(self.maps) > 1 else heat.largest),
         )
         names = [heat.row_name(row) for row in range(rows)] if height >= look.px(11) else []
         margin = min(
             max(map(metrics.horizontalAdvance, names), default=0) + 10, room.width() * 0.33
         )
-        width = min((room.width() - margin - 10) / columns, look.px(76))
+        width = min((room.width() - margin - 10) / columns, look.px(heat.largest))
         left = room.left() + (room.width() - width * columns + margin - 10) / 2
         spare = room.height() - head - line - height * rows
         top = head + spare / 2 if len(self.maps) > 1 else head
         box = QRectF(left, top, width * columns, height * rows)
-        shades = heat.values / scale if heat.shades is None else heat.shades
-        painter.drawImage(box, signed_image(shades, 1))
+        own = heat.colours
+        painter.drawImage(box, signed_image(heat.values, scale) if own is None else as_image(own))
         for row, name in enumerate(names):
             write(
                 painter,
@@ -167,7 +173,7 @@ class HeatMaps(QWidget):
             else:
                 write(painter, QRectF(0, -line, width, line), name, look.muted)
             painter.setWorldTransform(placement)
-        _paint_numbers(painter, box, heat.values, shades)
+        _paint_numbers(painter, box, heat, scale)
         write(
             painter,
             QRectF(room.left(), box.bottom() + 3, room.width(), line),

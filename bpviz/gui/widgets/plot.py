@@ -7,15 +7,19 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QHideEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
+from bpviz.analysis.score_text import tick_text
 from bpviz.gui import theme
-from bpviz.gui.widgets.basics import column, number, one_line, row
+from bpviz.gui.widgets.basics import column, neat_digits, number, one_line, row
 from bpviz.gui.widgets.dots import Dots
+from bpviz.gui.widgets.end_labels import End, EndLabels
+from bpviz.gui.widgets.legend import Key, Legend
 
 Range = tuple[float, float]
+_FEWEST_TICKS = 3
 _REACH = 9  # pixels from the pointer to a row
 _CURSORS = (Qt.CursorShape.ArrowCursor, Qt.CursorShape.PointingHandCursor)
 
@@ -80,74 +84,36 @@ class _Axis(pg.AxisItem):
             self.label.setPos(-theme.look.px(52), -2)
 
     def tickValues(self, low: float, high: float, size: float) -> list:
+        """The sparsest round values that suit the room, and are enough to give a scale."""
         room = max(size / theme.look.px(70 if self.orientation == "bottom" else 30), 2.5)
         if self.logarithmic and high - low > 0.7:
             step = math.ceil((high - low) / max(size / theme.look.px(20), 3))
-            within = [0, math.log10(3)] if (high - low) * 2 < room else [0]
             decades = range(math.floor(high), math.floor(low) - 1, -step)
-            return [
-                (step, [d + part for d in decades for part in within if low <= d + part <= high])
+            options = [
+                (step, [at for d in decades for at in d + np.log10(digits) if low <= at <= high])
+                for digits in ((1,), (1, 3), (1, 2, 5))
+                if step == 1 or len(digits) == 1
             ]
-        rough = abs(high - low) / room or 1
-        unit = 10 ** math.floor(math.log10(rough))
-        step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.8)
-        return [
-            (step, [i * step for i in range(math.ceil(low / step), math.floor(high / step) + 1)])
-        ]
+        else:
+            least = theme.look.px(44 if self.orientation == "bottom" else 18)
+            rough = abs(high - low) / room or 1
+            steps = [10 ** math.floor(math.log10(rough)) * factor for factor in (10, 5, 2, 1)]
+            finest = sum(each >= rough * 0.8 for each in steps) - 1
+            options = [
+                (by, [i * by for i in range(math.ceil(low / by), math.floor(high / by) + 1)])
+                for by in steps[finest:]
+                if by == steps[finest] or size * by > (high - low) * least
+            ]
+        edge = (high - low) * theme.look.px(9) / max(size, 1)  # a tick within it loses its label
+        for option in options:
+            if sum(low + edge <= at <= high - edge for at in option[1]) >= _FEWEST_TICKS:
+                break
+        return [option]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         if self.logarithmic:
             return [number(10.0 ** min(value, 300), 2) for value in values]
-        return [
-            f"{v:,.0f}".replace("-", "−") if 1e3 <= abs(v) < 1e10 and spacing >= 1 else number(v, 9)
-            for v in values
-        ]
-
-
-class _Legend(QWidget):
-    """A line of coloured keys. While the pointer is over the plot, it gives the read-out."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.entries: Sequence[tuple[str, str, str]] = ()  # text, colour, and one of ● ○ ― ■
-        self.readout = ""
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-
-    def sizeHint(self) -> QSize:
-        return QSize(40, theme.look.px(18))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        look, middle = theme.look, self.height() / 2
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(look.font(11.5))
-            metrics, x, key = painter.fontMetrics(), 4.0, look.px(12)
-            entries = [(self.readout, "", "")] if self.readout else self.entries
-            for index, (text, colour, mark) in enumerate(entries):
-                room = self.width() - x - (key + 4 if mark else 0)
-                needed = min(metrics.horizontalAdvance(text), look.px(60))
-                if index < len(entries) - 1:
-                    needed += look.px(24)  # for the count of those left out
-                if index and room < needed:
-                    text, mark = f"+{len(entries) - index}", ""
-                if mark:
-                    painter.setPen(QPen(QColor(colour), 2 if mark == "―" else 1.2))
-                    painter.setBrush(QColor(look.card if mark == "○" else colour))
-                    if mark == "―":
-                        painter.drawLine(QPointF(x, middle), QPointF(x + key, middle))
-                    else:
-                        painter.drawEllipse(QPointF(x + key * 0.7, middle), key * 0.28, key * 0.28)
-                    x += key + 4
-                text = metrics.elidedText(
-                    one_line(text), Qt.TextElideMode.ElideRight, int(self.width() - x)
-                )
-                painter.setPen(QColor(look.text if self.readout else look.muted))
-                painter.drawText(
-                    QRectF(x, 0, 2000, self.height()), Qt.AlignmentFlag.AlignVCenter, text
-                )
-                x += metrics.horizontalAdvance(text) + look.px(8)
-                if not mark and index:
-                    break
+        return [neat_digits(tick_text(value)) for value in values]
 
 
 class Plot(QWidget):
@@ -159,7 +125,7 @@ class Plot(QWidget):
     row_clicked = Signal(int)
 
     def __init__(self, name: str, low: bool = False) -> None:
-        """A `low` plot spends no height on the name of its bottom axis."""
+        """A `low` plot spends no height on its legend, or on the name of its bottom axis."""
         super().__init__()
         self.setAccessibleName(name)
         self._axes = {side: _Axis(side) for side in ("left", "bottom")}
@@ -172,14 +138,20 @@ class Plot(QWidget):
         self.canvas.viewport().installEventFilter(self)
         self._item = self.canvas.getPlotItem()
         self._item.hideButtons()
-        self._item.layout.setContentsMargins(2, 6, 12, 4)
+        self._item.layout.setContentsMargins(*((2, 4, 4, 0) if low else (2, 6, 12, 4)))
         self._item.vb.disableAutoRange()
         self._item.vb.setMouseEnabled(False, False)
-        self._legend, self._names, self._ranges = _Legend(), ("", ""), ((0.0, 0.0), (0.0, 0.0))
+        self._legend, self._names, self._ranges = Legend(), ("", ""), ((0.0, 0.0), (0.0, 0.0))
         self._added: list[Any] = []
         self._pointed: int | None = None
         self.describe: Callable[[float, float], str] | None = None
-        self.header = row((self._legend, 1), spacing=4)  # owners may add controls
+        self._low, self._legend_below = low, False
+        self.header = row(spacing=4)  # owners may add controls
+        if low:
+            self._legend.setParent(self.canvas)
+            self._item.vb.sigResized.connect(self._place_legend)
+        else:
+            self.header.addWidget(self._legend, 1)
         self.setLayout(column(self.header, (self.canvas, 1), spacing=0))
         self.reset("", "")
 
@@ -219,11 +191,21 @@ class Plot(QWidget):
         self._axes["bottom"].setHeight(look.px(17 if self._axes["bottom"].compact else 35))
         self.legend(())
 
-    def legend(self, entries: Sequence[tuple[str, str, str]]) -> None:
-        if entries != self._legend.entries:
-            self._legend.entries = entries
-            self._legend.updateGeometry()
-            self._legend.update()
+    def legend(self, entries: Sequence[Key], below: bool = False) -> None:
+        """A low plot has it in its top right corner, or `below` if the curves are up there."""
+        self._legend.entries, self._legend_below = entries, below
+        self._legend.updateGeometry()
+        self._place_legend()
+
+    def _place_legend(self) -> None:
+        if self._low:
+            room = self._item.vb.geometry().toRect()
+            box = QRect(room.topLeft(), self._legend.sizeHint().boundedTo(room.size()))
+            box.moveRight(room.right())
+            if self._legend_below:
+                box.moveBottom(room.bottom() - 2)
+            self._legend.setGeometry(box)
+        self._legend.update()
 
     def show_range(self, x: Range, y: Range) -> None:
         if (x, y) != self._ranges:
@@ -284,14 +266,23 @@ class Plot(QWidget):
         item.setFont(theme.look.font(12))
         return self.add(item, 4)
 
+    def name_ends(self, ends: Sequence[End]) -> None:
+        self.add(EndLabels(ends), 3)
+
     def picture(self) -> Any:
         return self.add(_SmoothImage(axisOrder="row-major"), -1)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._let_go()
+
+    def _let_go(self) -> None:
+        self._read_out("")
+        self._point_at(None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if kind == QEvent.Type.Leave:
-            self._read_out("")
-            self._point_at(None)
+            self._let_go()
         elif isinstance(event, QMouseEvent):
             point = self._item.vb.mapSceneToView(self.canvas.mapToScene(event.position().toPoint()))
             x, y = point.x(), point.y()
@@ -329,7 +320,7 @@ class Plot(QWidget):
 
     def _read_out(self, text: str) -> None:
         self._legend.readout = text
-        self._legend.update()
+        self._place_legend()
 
 
 class _Curve(pg.PlotCurveItem):

@@ -6,10 +6,15 @@ from typing import Any
 import numpy as np
 
 from bpviz.analysis.coordinates import Coordinates
+from bpviz.analysis.grouping import Grouping
 from bpviz.analysis.scores import Predictions, Roc, spread
-from bpviz.drawing.palette import NEGATIVE, POSITIVE, class_colour
+from bpviz.drawing.answer_colours import group_colours
+from bpviz.drawing.palette import as_hex, class_colour, rgb
 from bpviz.gui import theme
+from bpviz.gui.widgets.basics import number
+from bpviz.gui.widgets.dots import Dots
 from bpviz.gui.widgets.heat import Heat
+from bpviz.gui.widgets.legend import Key
 from bpviz.gui.widgets.plot import Plot, span_of
 
 _MOST_DOTS, _MOST_ARROWS = 1000, 250
@@ -18,16 +23,19 @@ _MOST_DOTS, _MOST_ARROWS = 1000, 250
 def confusion_heat(
     counts: np.ndarray, classes: Sequence[str], title: str, marked: Any = None
 ) -> Heat:
+    """Each column in the colour of the class predicted, as strongly as its share of the row."""
     shares = np.sqrt(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
-    shades = np.where(np.eye(len(counts), dtype=bool), shares, -shares)
+    paper = np.array(rgb(theme.look.card))
+    inks = np.array([rgb(class_colour(index)) for index in range(len(counts))]) - paper
     return Heat(
         title,
         counts,
         classes.__getitem__,
         classes.__getitem__,
         "rows: actual;  columns: predicted",
-        shades,
+        (paper + shares[..., None] * inks).astype(np.uint8),
         marked,
+        largest=150,
     )
 
 
@@ -43,12 +51,25 @@ def draw_roc(plot: Plot, curves: dict[int, Roc], classes: Sequence[str]) -> None
             [*curve.false_positive[picks], 1],
             [*curve.true_positive[picks], 1],
         )
-    plot.legend(
-        [
-            (f"{classes[i]}: AUC {curve.area:.3f}", class_colour(i), "―")
-            for i, curve in curves.items()
-        ]
-    )
+    areas = [
+        (f"{classes[i]}: {number(curve.area, 3)}", class_colour(i), "―")
+        for i, curve in curves.items()
+    ]
+    plot.legend([("AUC", "", ""), *areas])
+
+
+def draw_sureness(plot: Plot, found: Predictions) -> None:
+    assert found.probabilities is not None
+    sureness = 100 * np.nan_to_num(found.probabilities.max(axis=1)).clip(0, 1)
+    wrong, look = found.actual != found.predicted, theme.look
+    edges = np.arange(100 // found.probabilities.shape[1] // 5 * 5, 101, 5)
+    counts, mistakes = (np.histogram(part, edges)[0] for part in (sureness, sureness[wrong]))
+    plot.reset("probability of the answer given (%)", "rows")
+    plot.show_range(span_of(edges, margin=0.02), (0, max(counts.max(), 1) * 1.08))
+    pale = as_hex(*look.inked(np.array(0.3)))
+    for colour, heights in (pale, counts), (look.text, mistakes):
+        plot.bars(colour, x0=edges[:-1], x1=edges[1:], height=heights)
+    plot.legend([("right", pale, "●"), ("wrong", look.text, "●")])
 
 
 def _pair(found: Predictions, target: int, most: int | None) -> tuple[np.ndarray, np.ndarray]:
@@ -58,32 +79,41 @@ def _pair(found: Predictions, target: int, most: int | None) -> tuple[np.ndarray
     )
 
 
-def draw_against(plot: Plot, found: Predictions, target: int, name: str) -> None:
+def _row_dots(plot: Plot, found: Predictions, grouping: Grouping, *keys: Key) -> Dots:
+    """Each row in the colour of its answer, as in every other panel."""
+    picks, colours = spread(len(found.rows), _MOST_DOTS), group_colours(grouping)
+    plot.legend([("low", colours[0], "●"), (f"high {grouping.target}", colours[-1], "●"), *keys])
+    return plot.row_dots(found.rows[picks], colours, grouping.of(found.actual[picks]))
+
+
+def draw_against(
+    plot: Plot, found: Predictions, grouping: Grouping, target: int, name: str
+) -> None:
     actual, predicted = _pair(found, target, _MOST_DOTS)
     plot.reset(f"actual {name}", "predicted")
     plot.show_range(span := span_of(actual, predicted), span)
     plot.line(theme.look.muted, 1, span, span)
-    plot.dots(POSITIVE, size=5, x=actual, y=predicted)
-    plot.legend([("rows", POSITIVE, "●"), ("perfect", theme.look.muted, "―")])
+    _row_dots(plot, found, grouping, ("perfect", theme.look.muted, "―")).move(actual, predicted)
 
 
-def draw_residuals(plot: Plot, found: Predictions, target: int, name: str) -> None:
+def draw_residuals(
+    plot: Plot, found: Predictions, grouping: Grouping, target: int, name: str
+) -> None:
     actual, predicted = _pair(found, target, _MOST_DOTS)
-    plot.reset(f"predicted {name}", "residual")
+    plot.reset(f"predicted {name}", "actual − predicted")
     plot.show_range(span_of(predicted), span_of(actual - predicted, np.zeros(1)))
     plot.marker(theme.look.muted, angle=0)
-    plot.dots(POSITIVE, size=5, x=predicted, y=actual - predicted)
-    plot.legend([("residual = actual − predicted", POSITIVE, "●")])
+    _row_dots(plot, found, grouping).move(predicted, actual - predicted)
 
 
 def draw_histogram(plot: Plot, found: Predictions, target: int, name: str) -> None:
     actual, predicted = _pair(found, target, None)
     bins = int(np.clip(np.sqrt(len(actual)), 5, 40))
     counts, edges = np.histogram(actual - predicted, bins, span_of(actual - predicted, margin=0.01))
-    plot.reset(f"residual of {name}", "rows")
+    plot.reset(f"actual − predicted {name}", "rows")
     plot.show_range(span_of(edges), (0, counts.max() * 1.08))
-    plot.bars(POSITIVE, x0=edges[:-1], x1=edges[1:], height=counts)
-    plot.legend([("residuals", POSITIVE, "●")])
+    plot.bars(theme.look.muted, x0=edges[:-1], x1=edges[1:], height=counts)
+    plot.legend([("residuals", theme.look.muted, "●")])
 
 
 def draw_map(plot: Plot, found: Predictions, place: Coordinates, names: Sequence[str]) -> None:
@@ -94,6 +124,6 @@ def draw_map(plot: Plot, found: Predictions, place: Coordinates, names: Sequence
     plot.show_range(span_of(x, guessed_x), span_of(y, guessed_y))
     pairs = np.column_stack([x, guessed_x]).ravel(), np.column_stack([y, guessed_y]).ravel()
     plot.line(theme.look.muted, 1).setData(*pairs, connect="pairs")
-    plot.dots(POSITIVE, size=5, x=x, y=y)
-    plot.dots(NEGATIVE, size=5, x=guessed_x, y=guessed_y)
-    plot.legend([("true", POSITIVE, "●"), ("predicted", NEGATIVE, "●")])
+    rows, ink = found.rows[spread(len(found.rows), _MOST_ARROWS)], theme.look.text
+    plot.row_dots(rows.repeat(2), [ink], hollow=np.tile([False, True], len(rows))).move(*pairs)
+    plot.legend([("true", ink, "●"), ("predicted", ink, "○")])

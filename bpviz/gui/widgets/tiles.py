@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
@@ -23,7 +23,7 @@ class Tiles(QWidget):
         self.setAccessibleName(name)
         self._largest, self._sheet, self._count = largest, QImage(), 0
         self._captions: Sequence[str] = ()
-        self._marked: int | None = None
+        self.marked: int | None = None
         self._empty = ""
         self.boxes: list[QRectF] = []
 
@@ -35,7 +35,7 @@ class Tiles(QWidget):
         empty: str = "",
     ) -> None:
         """RGB bytes as (tiles, height, width, 3)."""
-        self._count, self._captions, self._marked, self._empty = (
+        self._count, self._captions, self.marked, self._empty = (
             len(pixels),
             captions,
             marked,
@@ -75,7 +75,7 @@ class Tiles(QWidget):
                 )
                 painter.drawImage(box, self._sheet, QRectF(0, index * tall, wide, tall))
                 painter.setPen(
-                    QPen(QColor(look.text), 2) if index == self._marked else QPen(QColor(look.line))
+                    QPen(QColor(look.text), 2) if index == self.marked else QPen(QColor(look.line))
                 )
                 painter.drawRect(box)
                 if caption:
@@ -87,7 +87,10 @@ class Tiles(QWidget):
                     )
                 self.boxes.append(box)
 
+    def tile_at(self, point: QPointF) -> int | None:
+        boxes = self.boxes[: self._count]  # fewer tiles may have come since they were painted
+        return next((index for index, box in enumerate(boxes) if box.contains(point)), None)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        for index, box in enumerate(self.boxes):
-            if box.contains(event.position()):
-                self.picked.emit(index)
+        if (index := self.tile_at(event.position())) is not None:
+            self.picked.emit(index)
