@@ -25,6 +25,11 @@ class Grouping:
         """From class indices, or from real units as (rows, targets)."""
         return actual if self.classes else np.searchsorted(self.edges[1:-1], actual[:, 0], "right")
 
+    def means(self, groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+        """From (rows, columns) to (groups, columns). A group without rows gets 0."""
+        members = groups == np.arange(self.count)[:, None]
+        return (members / np.maximum(members.sum(axis=1, keepdims=True), 1)) @ values
+
     def share_of(self, values: np.ndarray) -> np.ndarray:
         """Where values of the target lie among the groups, from 0 to 1."""
         return np.interp(values, self.edges, np.linspace(0, 1, len(self.edges)))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpviz.analysis.scores import held_out, main_measure, spread
+from bpviz.analysis.scores import held_out, main_measure, predictions, relative_error, spread
 from bpviz.data.dataset import Dataset
 from bpviz.data.table import Progress
 from bpviz.model import Model, RawRows, SplitRows
@@ -13,6 +13,7 @@ from bpviz.model import Model, RawRows, SplitRows
 _PRODUCTS = 3e10  # the work that all the shuffles together may take
 _FEWEST_ROWS, _MOST_ROWS = 100, 4000
 _RESPONSE_ROWS = 200
+_FEWEST_HELD_OUT, _BETTER_THAN_GUESSING = 40, 0.98
 
 
 class Importance(NamedTuple):
@@ -32,12 +33,18 @@ class Response:
 
 
 def importance(
-    model: Model, dataset: Dataset, split: str | None = None, progress: Progress | None = None
+    model: Model,
+    dataset: Dataset,
+    split: str | None = None,
+    progress: Progress | None = None,
+    effort: float = 1,
 ) -> list[Importance]:
-    """Permutation importance of each raw column, largest first; by default on held-out rows."""
+    """Permutation importance of each raw column, largest first; by default on held-out rows.
+    An `effort` under 1 takes fewer rows."""
     encoder, split = model.encoder, split or held_out(dataset)
     affordable = _PRODUCTS / model.products / len(encoder.inputs)
-    most, count = int(np.clip(affordable, _FEWEST_ROWS, _MOST_ROWS)), len(dataset.rows[split])
+    most = int(max(effort * min(affordable, _MOST_ROWS), _FEWEST_ROWS))
+    count = len(dataset.rows[split])
     # A few rows are taken several times over, which averages as many shuffles.
     picks = np.tile(np.arange(count)[spread(count, most)], max(most // count, 1))
     rows = SplitRows(dataset, split, picks)
@@ -62,6 +69,19 @@ def importance(
         shuffled = rows.varied({at: random.permutation(source.read(column, rows.rows))})
         result.append(Importance(at, source.name, float(np.nan_to_num(error(shuffled) - intact))))
     return sorted(result, key=lambda item: -item.loss)
+
+
+def importance_shares(
+    model: Model, dataset: Dataset, progress: Progress | None = None, effort: float = 1
+) -> np.ndarray:
+    """Each column's share of the whole importance, without looking at the test rows. All are 0
+    until the model does better than guessing."""
+    split = "validation" if len(dataset.rows["validation"]) >= _FEWEST_HELD_OUT else "train"
+    if not relative_error(predictions(model, dataset, split, _MOST_ROWS)) < _BETTER_THAN_GUESSING:
+        return np.zeros(len(model.encoder.inputs))
+    found = sorted(importance(model, dataset, split, progress, effort))
+    losses = np.maximum([each.loss for each in found], 0)
+    return losses / (losses.sum() or 1)
 
 
 def response(model: Model, dataset: Dataset, column: int, points: int = 40) -> Response:

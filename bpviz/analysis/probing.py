@@ -10,7 +10,6 @@ from bpviz.model import RawRows, TableRows, TypicalRows
 from bpviz.remembering import while_it_lives
 
 _MOST_GRID_VALUES = 2**21
-_MOST_SAMPLED = 900
 _MARGIN = 0.08
 
 
@@ -57,10 +56,10 @@ class Sample:
 
 
 @while_it_lives
-def sample_of(dataset: Dataset) -> Sample:
+def sample_of(dataset: Dataset, most: int = 900) -> Sample:
     """Test rows stay out of sight until the scores, so that they do not steer the user."""
     shown = [dataset.rows[split] for split in ("train", "validation")]
-    step = max(sum(map(len, shown)) / _MOST_SAMPLED, 1)
+    step = max(sum(map(len, shown)) / most, 1)
     parts = [rows[np.arange(0, len(rows), step).astype(int)] for rows in shown]
     rows = np.concatenate(parts)
     actual = dataset.encoder.actual(dataset.table, rows)

@@ -120,6 +120,19 @@ def scores_of(found: Predictions, dataset: Dataset) -> dict[str, Any]:
     return result
 
 
+def relative_error(found: Predictions) -> float:
+    """The squared error, of probabilities for classes, where guessing has 1. NaN if none varies."""
+    wanted, answers = found.actual, found.predicted
+    if found.probabilities is not None:
+        answers = found.probabilities
+        wanted = found.actual[:, None] == np.arange(answers.shape[1])
+    with np.errstate(all="ignore"):
+        errors, guessing = np.mean((answers - wanted) ** 2, axis=0), wanted.var(axis=0)
+        if found.probabilities is None:  # each target in its own units
+            errors, guessing = errors[guessing > 0] / guessing[guessing > 0], guessing > 0
+        return float(errors.sum() / guessing.sum())
+
+
 def confusion(found: Predictions, classes: int) -> np.ndarray:
     """Counts of rows as [actual][predicted]."""
     known = found.actual >= 0

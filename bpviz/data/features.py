@@ -69,6 +69,9 @@ class Feature:
                 value = np.where(gaps, self.fill, value)
         return (value - self.offset) * self.scale
 
+    def unscaled(self, value: float) -> float:
+        return value / self.scale + self.offset
+
     def suits(self, source: Source) -> bool:
         if source.kind == "category":
             known = isinstance(self.argument, int) and 0 <= self.argument < len(source.labels)

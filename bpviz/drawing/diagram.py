@@ -62,8 +62,10 @@ class Diagram:
         return [views[s.number - 1].b[s.shown] if s.number and used else None for s in self.stacks]
 
 
-def units_shown(units: int, capacity: int, is_output: bool) -> int:
-    """A layer is squeezed a little before it is folded, and the outputs more than that."""
+def units_shown(layer: Layer, capacity: int, is_output: bool) -> int:
+    """A layer is squeezed a little before it is folded, and the outputs more than that. A feature
+    map takes the room of two neurons, so that it can be read."""
+    units, capacity = layer.units, capacity // 2 if layer.is_picture else capacity
     most = max(capacity * 4 // 3, 12 if is_output else 0)
     return units if units <= most else max(capacity - 1, 1)
 
@@ -78,8 +80,8 @@ def make_diagram(
     """A layer well over `capacity` is folded to its strongest units, and those to `keep`."""
     views = layout_of(architecture).views(weights)
 
-    def strongest(number: int, units: int) -> np.ndarray:
-        count = units_shown(units, capacity, number == len(views))
+    def strongest(number: int, layer: Layer) -> np.ndarray:
+        units, count = layer.units, units_shown(layer, capacity, number == len(views))
         if count == units:
             return np.arange(units)
         matrix = views[number - 1].W if number else views[0].W.T
@@ -92,13 +94,13 @@ def make_diagram(
         stacks = [Stack(first, -1, 0, first.title, np.arange(1))]
     else:
         names = tuple(feature.name for feature in encoder.features)
-        stacks = [Stack(first, -1, 0, first.title, strongest(0, first.units), names)]
+        stacks = [Stack(first, -1, 0, first.title, strongest(0, first), names)]
     number = 0
     for index, layer in enumerate(architecture.layers):
         if layer.has_weights:
             number += 1
             labels = output_labels(encoder) if index == len(architecture.layers) - 1 else ()
-            shown = strongest(number, layer.units)
+            shown = strongest(number, layer)
             title = counted(layer.units, "output") if labels else layer.title
             stacks.append(Stack(layer, index, number, title, shown, labels))
         elif layer.word:

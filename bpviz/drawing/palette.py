@@ -12,11 +12,11 @@ POSITIVE, NEGATIVE = "#2f7ed8", "#f08c1e"
 
 # The first three differ in lightness too, for colour-blind eyes.
 _CLASSES = (
-    "#14a085", "#8e4bbf", "#dcc01f", "#f28fb8", "#7b5a3c",
+    "#14a085", "#9a55cf", "#dcc01f", "#f28fb8", "#7b5a3c",
     "#5fd3e0", "#5c7a1e", "#a6d854", "#b0206e", "#e0453a",
 )  # fmt: skip
 _RUNS = ("#e0453a", "#1fa6b8", "#c2409a", "#7d9420", "#a3764a")
-_RAMP = ("#5e2f8f", "#8e6bb8", "#14a085", "#7cc24f", "#e6cf2e")
+_RAMP = ("#6a35a3", "#9272c2", "#14a085", "#7cc24f", "#e6cf2e")
 
 
 def rgb(colour: str) -> tuple[int, int, int]:

@@ -1,6 +1,6 @@
 """A network whose weights never change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -35,6 +35,14 @@ class FixedNetwork:
 
     def row_signals(self, x: np.ndarray) -> list[Signals]:
         return self._engine.row_signals(self.weights, x)
+
+    def traced(self, coded: np.ndarray, directions: np.ndarray) -> list[Signals]:
+        """Signals whose errors say how fast each row's last sums move along its direction."""
+        *hidden, last = self.architecture.layers
+        open_ended = (*hidden, replace(last, activation="linear"))
+        engine = Engine(replace(self.architecture, layers=open_ended), self.weights.dtype)
+        sums = engine.outputs(self.weights, coded)
+        return engine.signals(self.weights, coded, sums - directions)
 
     @cached_property
     def _engine(self) -> Engine:

@@ -74,6 +74,7 @@ look = LIGHT
 _STYLE = Template("""
 QMainWindow, QDialog { background: $window; }
 QFrame#card { background: $card; border: 1px solid $line; border-radius: 8px; }
+QFrame#inset { background: $card; border: 2px solid $muted; border-radius: 8px; }
 QScrollArea, QScrollArea > QWidget > QWidget { background: transparent; border: none; }
 QSplitter::handle { background: transparent; }
 QLabel[tone="muted"] { color: $muted; }

@@ -8,6 +8,7 @@ from bpviz.gui import theme
 from bpviz.gui.actions import Actions
 from bpviz.gui.appearance import Appearance
 from bpviz.gui.file_commands import FileCommands
+from bpviz.gui.inset import RowInset
 from bpviz.gui.status import StatusLine
 from bpviz.gui.theme import GAP
 from bpviz.gui.toolbar import Toolbar
@@ -28,6 +29,7 @@ class Window(QMainWindow):
         self.appearance = Appearance(self)
         self.bench = Workbench(project)
         self.workspace = Workspace(self.bench)
+        self.inset = RowInset(self.workspace)
         self.files = FileCommands(self, self.bench, self.workspace)
         self.commands = Actions(self, self.bench, self.workspace, self.files, self.appearance)
         self.toolbar, self.status = Toolbar(self.bench, self.commands), StatusLine(self.bench)
@@ -46,7 +48,7 @@ class Window(QMainWindow):
 
     def tick(self) -> None:
         view, state = self.bench.tick(), self.bench.state
-        for part in self.toolbar, self.status, self.commands, self.workspace:
+        for part in self.toolbar, self.status, self.commands, self.workspace, self.inset:
             part.show_view(view)
         busy = view != self._view or view.training or self.bench.tasks.busy
         self._view, self._still_frames = view, 0 if busy else self._still_frames + 1

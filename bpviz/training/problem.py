@@ -58,6 +58,13 @@ class Problem:
     def coded(self, split: str) -> Coded:
         return coded(self.dataset, split, self.dtype)
 
+    def coded_row(self, row: int) -> np.ndarray:
+        """Any row of the table. One that training has coded already costs nothing."""
+        train = self.dataset.rows["train"]
+        if (place := np.searchsorted(train, row)) < len(train) and train[place] == row:
+            return self.coded("train").inputs[place]
+        return self.dataset.encoder.encode(self.dataset.table, self.dtype, np.array([row]))[0]
+
     def engine(self, rule: str = "exact", freeze: tuple[str, ...] | None = None) -> Engine:
         encoder = self.dataset.encoder
         class_boundary = (encoder.low + encoder.high) / 2 if self.classify else None

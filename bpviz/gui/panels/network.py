@@ -1,22 +1,30 @@
-"""The network, learning."""
+"""The network, learning: its neurons, or the rows as its layers see them."""
 
-import numpy as np
+import time
 
-from bpviz.drawing.diagram import Diagram
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QStackedWidget
+
+from bpviz.analysis.grouping import grouping_of
+from bpviz.analysis.probing import plottable
+from bpviz.analysis.untangling import untangle
+from bpviz.gui.following import follow_rows
 from bpviz.gui.panels.base import Panel
-from bpviz.gui.picture import scenes
-from bpviz.gui.picture.geometry import LEAST_PITCH
-from bpviz.gui.picture.scene import Scene
-from bpviz.gui.picture.view import NetworkView
+from bpviz.gui.picture.living import WEIGHT, LivingPicture
+from bpviz.gui.picture.untangling import UntanglingView
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import STRETCH, Segments, button, column, row
+from bpviz.gui.widgets.basics import STRETCH, Choice, Segments, Slider, button, column, holder, row
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.layers import edited_layers
-from bpviz.workbench.quantities import QUANTITIES, per_weight
 
-_PICTURE_PITCH = 34
-# An edge that drifts by this share of the scale in each frame pulses at full strength.
-_FULL_DRIFT = 0.002
+NEURONS, LAYERS = "Neurons", "Layer by layer"
+_EDGES = {
+    WEIGHT: "Edges: weights",
+    "Gradient": "Edges: gradients",
+    "Recent change": "Edges: recent change",
+}
+_STEPS_IN_A_LAYER = 20
+_LAYERS_A_SECOND = 0.7
 
 
 class NetworkPanel(Panel):
@@ -25,105 +33,102 @@ class NetworkPanel(Panel):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.picture = NetworkView(bench.select)
+        self.page = Segments((NEURONS, LAYERS), self._turn)
+        self.picture, self.layers = LivingPicture(bench, self.compute), UntanglingView()
         self.picture.edit = self._edit
-        self.picture.describe = lambda subject: scenes.describe(subject, self.view)
-        self.picture.room_changed.connect(self._room_changed)
-        self.quantity = Segments(("Weight", "Gradient", "Recent change"), self.refresh)
+        self.quantity = Choice("Edges", lambda: self.picture.set_quantity(self.quantity.value), 13)
+        self.quantity.offer((text, name) for name, text in _EDGES.items())
+        self.faces = Choice("Faces", self._choose_faces, 16)
         zooms = [
             button(text, lambda by=by: self.picture.zoom_by(by), hint, "flat")  # type: ignore[misc]
-            for text, by, hint in (("−", 1 / 1.4, "Zoom out"), ("+", 1.4, "Zoom in"))
-        ]
-        self.setLayout(
-            column(
-                row(self.quantity, STRETCH, *zooms, spacing=2),
-                (self.picture, 1),
-                margin=GAP // 2,
-                spacing=2,
+            for text, by, hint in (
+                ("−", 1 / 1.4, "Zoom out"),
+                ("+", 1.4, "Zoom in to more neurons"),
             )
-        )
-        self._last: list[np.ndarray] = []
-        self._drift: list[np.ndarray] = []
+        ]
+        follow_rows(self.layers, bench)
+        self.layers.layer_clicked.connect(self._glide_to)
+        self.slider = Slider("Layer to show", 1)
+        self.slider.setMinimumWidth(180)
+        self.slider.valueChanged.connect(self._slid)
+        self.play = button("Morph through the layers", self._morph, "From the inputs to the output")
+        self._controls = {
+            NEURONS: holder(row(self.faces, self.quantity, *zooms, spacing=2)),
+            LAYERS: holder(row(self.play, self.slider)),
+        }
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.picture)
+        self.pages.addWidget(self.layers)
+        top = row(self.page, STRETCH, *self._controls.values(), spacing=2)
+        self.setLayout(column(top, (self.pages, 1), margin=GAP // 2, spacing=2))
+        self._controls[LAYERS].hide()
+        self._gliding: tuple[float, int, float] | None = None  # from, to, and since when
+        self._columns: object = None
 
     def rebuild(self) -> None:
-        self.picture.scene = None
-        self.picture.classes = self.view.run.problem.classify
+        dataset, architecture = self.view.run.dataset, self.view.run.problem.architecture
+        inputs, axes = len(dataset.encoder.inputs), len(plottable(dataset.encoder))
+        self.picture.forget()
+        if self._columns != (columns := (inputs, axes, dataset.encoder.targets)):
+            self._columns = columns
+            over = "the input" if axes == 1 else "the top two inputs" if axes > 2 else "two inputs"
+            options = [("Faces: by answer", False), (f"Faces: over {over}", True)]
+            self.faces.offer(options if axes else options[:1], 0 < axes == inputs <= 2)
+        self.faces.setVisible(axes > 0)
+        self.picture.as_maps, self._gliding = self.faces.value, None
+        self.layers.show_rows(None, grouping_of(dataset))
+        self.slider.setMaximum(_STEPS_IN_A_LAYER * len(architecture.weighted))
+        self.slider.setPageStep(_STEPS_IN_A_LAYER)
 
     def refresh(self) -> None:
-        view, quantity = self.view, self.quantity.value
-        pitch = _PICTURE_PITCH if view.run.problem.architecture.image else LEAST_PITCH
-        refold = not view.training and not self.bench.state.run.rewound and view.selection is None
-        diagram = scenes.diagram_for(self.picture, view, view.selection, pitch, refold)
-        if (
-            quantity == "Weight"
-            or not self.picture.scene
-            or self.picture.scene.diagram is not diagram
-        ):
-            self._show(diagram, view.snapshot.weights, "Weight")
-        if quantity != "Weight":
+        view = self.view
+        if self.page.value == NEURONS:
+            self.picture.show_view(view)
+        else:
             self.compute(
-                lambda _: per_weight(view, quantity),
-                lambda flat: self._show_late(diagram, flat, quantity),
-                "edges",
+                lambda _: untangle(view.model, view.run.dataset),
+                lambda found: self.layers.show_rows(found, grouping_of(view.run.dataset)),
+                "layers",
+                rest=0.05,
             )
-        self.compute(
-            lambda _: scenes.thumbnails(diagram, view),
-            lambda found: self._show_faces(diagram, *found),
-            rest=0.04,
-        )
 
     def animate(self) -> None:
-        self.picture.animate()
+        if self.page.value == NEURONS:
+            self.picture.animate()
+        elif self._gliding:
+            start, end, since = self._gliding
+            way = min((time.monotonic() - since) * _LAYERS_A_SECOND, abs(end - start))
+            whole, part = divmod(way, 1)
+            way = whole + part * part * (3 - 2 * part) if way < abs(end - start) else way
+            self.layers.set_level(level := start + (way if end > start else -way))
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(level * _STEPS_IN_A_LAYER))
+            if abs(level - end) < 1e-9:
+                self._gliding = None
 
-    def _room_changed(self) -> None:
-        if self.picture.scene:
-            self.refresh()
+    def _turn(self) -> None:
+        self.pages.setCurrentIndex(self.page.value == LAYERS)
+        for page, controls in self._controls.items():
+            controls.setVisible(page == self.page.value)
+        self.refresh()
+
+    def _choose_faces(self) -> None:
+        self.picture.as_maps = self.faces.value
+        self.refresh()
+
+    def _slid(self, step: int) -> None:
+        self._gliding = None
+        self.layers.set_level(step / _STEPS_IN_A_LAYER)
+
+    def _glide_to(self, layer: int) -> None:
+        self._gliding = self.layers.level, layer, time.monotonic()
+
+    def _morph(self) -> None:
+        self.layers.set_level(0)
+        self._glide_to(self.slider.maximum() // _STEPS_IN_A_LAYER)
 
     def _edit(self, action: str, position: int) -> None:
         architecture = self.bench.state.run.problem.architecture
         self.bench.attempt(
             self.bench.editor.change, **edited_layers(architecture, action, position)
         )
-
-    def _scene_for(self, diagram: Diagram) -> Scene | None:
-        scene = self.picture.scene
-        return scene if scene and scene.diagram is diagram else None
-
-    def _show_late(self, diagram: Diagram, flat: np.ndarray, quantity: str) -> None:
-        if self._scene_for(diagram) and quantity == self.quantity.value:
-            self._show(diagram, flat, quantity)
-
-    def _show(self, diagram: Diagram, flat: np.ndarray, quantity: str) -> None:
-        scene = scenes.scene_of(diagram, flat, self.view.snapshot.settings, quantity.lower())
-        scene.note, old = QUANTITIES[quantity], self._scene_for(diagram)
-        if old:
-            scene.faces, scene.filters = old.faces, old.filters
-            if (
-                old.quantity == scene.quantity
-                and self.view.training
-                and 0.5 < scene.scale / old.scale < 1
-            ):
-                scene.scale = old.scale  # a scale that flips to and fro would look like learning
-        moving = self.view.training or self.bench.playback.replaying
-        if moving and quantity == "Weight":
-            scene.activity = self._activity(
-                scene, continuing=bool(old and old.activity is not None)
-            )
-        self.picture.show_scene(scene, self.view.selection)
-
-    def _activity(self, scene: Scene, continuing: bool) -> list[np.ndarray]:
-        """Net drift, in which the jitter of a converged network cancels out."""
-        if not continuing:
-            self._last, self._drift = scene.edges, [np.zeros_like(gap) for gap in scene.edges]
-        with np.errstate(all="ignore"):
-            steps = zip(self._drift, scene.edges, self._last, strict=True)
-            self._drift = [
-                0.95 * drift + 0.05 * np.nan_to_num(now - last) for drift, now, last in steps
-            ]
-        self._last = scene.edges
-        return [np.abs(drift) / (scene.scale * _FULL_DRIFT) for drift in self._drift]
-
-    def _show_faces(self, diagram: Diagram, faces: scenes.Faces, filters: scenes.Faces) -> None:
-        if (scene := self._scene_for(diagram)) and faces:
-            scene.faces, scene.filters = faces, filters
-            self.picture.update()

@@ -181,9 +181,7 @@ class StepperPanel(Panel):
                 if kind in ("gradients", "update")
                 else Neuron(focus.number, focus.unit)
             )
-        diagram = scenes.diagram_for(
-            self.picture, view, subject, _PITCH, False, busiest_neurons(walk)
-        )
+        diagram = scenes.diagram_for(self.picture, view, subject, _PITCH, busiest_neurons(walk))
         lit = subject if kind in ("gradients", "inputs") else None
         self.picture.show_scene(walk_scene(diagram, focus), lit, travel)
         self.paper.show_page(page_of(focus, self.form.value == "Matrices"))

@@ -196,7 +196,7 @@ class TrialPanel(Panel):
     ) -> None:
         view, model = self.view, self.view.model
         encoder, values = model.encoder, answers.values[0]
-        diagram = scenes.diagram_for(self.picture, view, view.selection, _PITCH, refold=False)
+        diagram = scenes.diagram_for(self.picture, view, view.selection, _PITCH)
         scene = scenes.scene_of(diagram, model.network.weights, view.snapshot.settings)
         show_activations(scene, model.network.weights, x, signals, len(diagram.stacks))
         self.picture.show_scene(scene, view.selection)

@@ -1,17 +1,20 @@
 """Where everything lies in the picture, and what is under the pointer."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QFontMetricsF
+from PySide6.QtGui import QFontMetricsF, QPainterPath
 
 from bpviz.analysis.naming import Neuron, Weight
 from bpviz.drawing.diagram import Diagram, Stack
 from bpviz.gui import theme
 
-HEADER, FOOTER = 46, 24
+HEADER, FOOTER = 42, 38
 LEAST_PITCH, MOST_UNITS = 22, 48
+FILTER_SIZE = 0.55  # beside that of its map
+_ROOM_FOR_BARS = 110
 
 
 def capacity(height: float, pitch: float = LEAST_PITCH) -> int:
@@ -34,91 +37,130 @@ class Placed:
         return QRectF(self.x - self.size / 2, self.ys[slot] - self.size / 2, self.size, self.size)
 
     def bias_point(self, slot: int) -> QPointF:
-        return QPointF(self.x - self.size * 0.5, self.ys[slot] + self.size * 0.38)
+        return QPointF(self.x - self.size / 2 - 2, self.ys[slot] + self.size * 0.36)
+
+    def filter_box(self, slot: int) -> QRectF:
+        side = self.size * FILTER_SIZE
+        return QRectF(self.left, self.ys[slot] - side / 2, side, side)
 
     def slot(self, unit: int | None) -> int | None:
         found = np.flatnonzero(self.stack.shown == unit)
         return int(found[0]) if len(found) else None
 
 
+def along(lines: np.ndarray, shares: np.ndarray | float) -> np.ndarray:
+    """The points so far along edges, which leave and arrive level."""
+    t = np.reshape(shares, (-1, 1))
+    eased = np.hstack([1.5 * t * (1 - t) + t**3, t * t * (3 - 2 * t)])
+    return lines[:, :2] + (lines[:, 2:] - lines[:, :2]) * eased
+
+
 class Geometry:
-    def __init__(self, diagram: Diagram, area: QRectF, largest: float) -> None:
-        """`largest` is the size of a unit where there is room to spare."""
+    def __init__(
+        self,
+        diagram: Diagram,
+        area: QRectF,
+        largest: float,
+        with_bars: bool = False,
+        slots: list[np.ndarray] | None = None,
+    ) -> None:
+        """`largest` is the size of a unit where there is room to spare. `slots` are the units'
+        places in their stacks, while they glide from one to another."""
         look, stacks = theme.look, diagram.stacks
-        metrics = QFontMetricsF(look.font(12))
         top, height = area.top() + look.px(HEADER), area.height() - look.px(HEADER + FOOTER)
-        slots = [len(stack.shown) + bool(stack.folded) for stack in stacks]
-        largest = min(look.px(largest), area.width() / len(stacks) / 2.4)
-        pitches = [min(height / count, largest * 2.3) for count in slots]
-        sizes = [min(pitch * 0.78, largest) for pitch in pitches]
+        counts = [len(stack.shown) + (0.6 if stack.folded else 0) for stack in stacks]
+        widest = area.width() / len(stacks) / 2.4
+        most = [min(look.px(largest * (1.5 if s.is_picture else 1)), widest) for s in stacks]
+        pitches = [
+            min(height / count, size * 2.1) for count, size in zip(counts, most, strict=True)
+        ]
+        sizes = [min(pitch * 0.86, size) for pitch, size in zip(pitches, most, strict=True)]
         if stacks[0].is_picture:
-            sizes[0] = min(largest * 2.2, area.width() / len(stacks) * 0.7)
-
-        def label_room(stack: Stack) -> float:
-            names = (stack.labels[unit] for unit in stack.shown) if stack.labels else ()
-            return min(
-                max(map(metrics.horizontalAdvance, names), default=0) + look.px(18),
-                area.width() * 0.2,
-            )
-
-        self.label_rooms = (label_room(stacks[0]), label_room(stacks[-1]))
-        first = area.left() + max(self.label_rooms[0] + sizes[0] / 2, look.px(48))
-        last = area.right() - max(self.label_rooms[1] + sizes[-1] / 2, look.px(48))
+            sizes[0] = min(look.px(largest) * 2.6, area.width() / len(stacks) * 0.8)
+        before = _label_room(stacks[0], area.width() * 0.2)
+        if with_bars and not stacks[0].is_picture:
+            before = min(max(before + look.px(50), look.px(_ROOM_FOR_BARS)), area.width() * 0.3)
+        self.label_rooms = (before, max(_label_room(stacks[-1], area.width() * 0.2), look.px(84)))
+        first = area.left() + max(before + sizes[0] / 2 + 4, look.px(48))
+        last = area.right() - self.label_rooms[1] - sizes[-1] / 2
         self.spacing = (last - first) / (len(stacks) - 1)
         self.placed = []
-        for index, (stack, count, pitch, size) in enumerate(
-            zip(stacks, slots, pitches, sizes, strict=True)
-        ):
-            x = first + index * self.spacing
-            ys = top + height / 2 + (np.arange(len(stack.shown)) - (count - 1) / 2) * pitch
-            left = x - size / 2 - (size + 3) * (stack.layer.shares_weights)
-            self.placed.append(Placed(stack, x, ys, size, pitch, left))
+        for index, stack in enumerate(stacks):
+            x, size, pitch = first + index * self.spacing, sizes[index], pitches[index]
+            places = slots[index] if slots else np.arange(len(stack.shown))
+            ys = top + height / 2 + (places - (counts[index] - 1) / 2) * pitch
+            filter_room = size * FILTER_SIZE + 3 if stack.layer.shares_weights else 0
+            self.placed.append(Placed(stack, x, ys, size, pitch, x - size / 2 - filter_room))
         # For each gap, (to, from, 4): x and y of the start, then of the end.
         self.lines = [
-            np.stack(
-                np.broadcast_arrays(a.x + a.size / 2, a.ys[None], b.left, b.ys[:, None]), axis=-1
-            )
-            for a, b in zip(self.placed, self.placed[1:], strict=False)
+            np.stack(np.broadcast_arrays(a.x + a.size / 2, a.ys, b.left, b.ys[:, None]), axis=-1)
+            for a, b in itertools.pairwise(self.placed)
         ]
+        self.all_lines = np.concatenate([gap.reshape(-1, 4) for gap in self.lines])
+        self._paths: dict[int, QPainterPath] = {}
 
-    @property
-    def crowd(self) -> float:
-        """Edges in the fullest gap, for a gap of the usual width."""
-        return max(gap.size / 4 for gap in self.lines) * theme.look.px(200) / max(self.spacing, 1)
+    def path(self, edge: int) -> QPainterPath:
+        """`edge` counts through `all_lines`."""
+        if edge not in self._paths:
+            x1, y1, x2, y2 = self.all_lines[edge].tolist()
+            self._paths[edge] = path = QPainterPath(QPointF(x1, y1))
+            path.cubicTo((x1 + x2) / 2, y1, (x1 + x2) / 2, y2, x2, y2)
+        return self._paths[edge]
 
     def stack_of(self, layer: int) -> int:
         return next(
             index for index, placed in enumerate(self.placed) if placed.stack.number == layer
         )
 
-    def thing_at(self, point: QPointF, has_bias: bool) -> Neuron | Weight | None:
-        for placed in self.placed:
-            number = placed.stack.number
-            if number is None or (number == 0 and placed.stack.is_picture):
-                continue
+    def unit_at(self, point: QPointF) -> tuple[int, int] | None:
+        """Its stack and its slot."""
+        for index, placed in enumerate(self.placed):
             slot = int(np.abs(placed.ys - point.y()).argmin())
-            unit = int(placed.stack.shown[slot])
-            if number and has_bias and (placed.bias_point(slot) - point).manhattanLength() < 8:
-                return Weight(number, unit, None)
-            if (
-                placed.box(slot)
-                .adjusted(placed.left - placed.x + placed.size / 2 - 2, -2, 2, 2)
-                .contains(point)
-            ):
-                return Neuron(number, unit)
-        return self._edge_at(point.x(), point.y())
-
-    def _edge_at(self, x: float, y: float) -> Weight | None:
-        for lines, below, above in zip(self.lines, self.placed, self.placed[1:], strict=False):
-            x1, y1, x2, y2 = np.moveaxis(lines, -1, 0)
-            if below.stack.is_picture or not above.stack.number or not x1[0, 0] < x < x2[0, 0]:
-                continue
-            distance = np.abs((y2 - y1) * (x - x1) - (x2 - x1) * (y - y1)) / np.hypot(
-                x2 - x1, y2 - y1
-            )
-            to, source = np.unravel_index(distance.argmin(), distance.shape)
-            if distance[to, source] < 5:
-                return Weight(
-                    above.stack.number, int(above.stack.shown[to]), int(below.stack.shown[source])
-                )
+            box = placed.box(slot).adjusted(0, -2, 2, 2)
+            box.setLeft(placed.left - (2 if index else self.label_rooms[0]))
+            if box.contains(point):
+                return index, slot
         return None
+
+    def thing_at(
+        self, point: QPointF, has_bias: bool, prominence: np.ndarray | None = None
+    ) -> Neuron | Weight | None:
+        """Of edges that lie close, the more prominent wins. One that is not drawn never does."""
+        for placed in self.placed if has_bias else ():
+            slot = int(np.abs(placed.ys - point.y()).argmin())
+            if placed.stack.number and (placed.bias_point(slot) - point).manhattanLength() < 7:
+                return Weight(placed.stack.number, int(placed.stack.shown[slot]), None)
+        if not (found := self.unit_at(point)):
+            return self._edge_at(point, prominence)
+        stack = self.placed[found[0]].stack
+        if stack.number is None or (stack.number == 0 and stack.is_picture):
+            return None
+        return Neuron(stack.number, int(stack.shown[found[1]]))
+
+    def _edge_at(self, point: QPointF, prominence: np.ndarray | None) -> Weight | None:
+        start = 0
+        for lines, below, above in zip(self.lines, self.placed, self.placed[1:], strict=False):
+            flat, start = lines.reshape(-1, 4), start + lines.size // 4
+            share = (point.x() - flat[0, 0]) / max(flat[0, 2] - flat[0, 0], 1)
+            if below.stack.is_picture or not above.stack.number or not 0 < share < 1:
+                continue
+            steps = np.linspace(0, 1, 21)
+            t = np.interp(share, along(np.array([[0, 0, 1, 1.0]]), steps)[:, 0], steps)
+            here, ahead = along(flat, t), along(flat, t + 0.01)
+            distance = (
+                np.abs(here[:, 1] - point.y()) * (ahead - here)[:, 0] / np.hypot(*(ahead - here).T)
+            )
+            if prominence is not None:
+                own = prominence[start - len(flat) : start]
+                distance = np.where(own > 0, distance - 2 * own, np.inf)
+            to, source = divmod(nearest := int(distance.argmin()), lines.shape[1])
+            if distance[nearest] < 4:
+                units = int(above.stack.shown[to]), int(below.stack.shown[source])
+                return Weight(above.stack.number, *units)
+        return None
+
+
+def _label_room(stack: Stack, most: float) -> float:
+    measure = QFontMetricsF(theme.look.font(12, bold=True)).horizontalAdvance
+    names = (stack.labels[unit] for unit in stack.shown) if stack.labels else ()
+    return min(max(map(measure, names), default=0) + theme.look.px(14), most)

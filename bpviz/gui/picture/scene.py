@@ -1,13 +1,58 @@
 """What the picture is asked to show. Lists follow the diagram's stacks, or the gaps between."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtGui import QImage
 
 from bpviz.analysis.frozen import Frozen
 from bpviz.drawing.diagram import Diagram
+from bpviz.drawing.strokes import weight_shares
+from bpviz.engine.engine import Signals
+from bpviz.engine.layout import Weights
+from bpviz.gui.picture.faces import Face
 from bpviz.teaching.walkthrough.document import Digits
+
+DEAD, SATURATED = "dead", "saturated"
+
+
+class InputLabel(NamedTuple):
+    name: str
+    figure: str = ""
+    bar: float = 0  # from -1 to 1
+    minor: bool = False  # a further level of the category above it
+
+
+class Swatch(NamedTuple):
+    """A part of the key: words, after any colours that they name."""
+
+    words: str
+    colours: tuple[str, ...] = ()
+
+
+class PictureRow(NamedTuple):
+    """One picture on its way through the network."""
+
+    x: np.ndarray
+    signals: list[Signals]
+    layers: list[Weights]
+
+
+@dataclass(eq=False)
+class Portrait:
+    """All that is drawn on and beside the neurons. Dicts go by stack, and lists by shown unit."""
+
+    faces: dict[int, list[Face]] = field(default_factory=dict)
+    filters: dict[int, list[Face]] = field(default_factory=dict)  # to the left of their maps
+    states: dict[int, list[str]] = field(default_factory=dict)  # DEAD, SATURATED or empty
+    folded: dict[int, str] = field(default_factory=dict)  # a remark on the units out of sight
+    inputs: list[InputLabel] = field(default_factory=list)
+    bars_title: str = ""
+    signed_bars: bool = False
+    captions: list[str] = field(default_factory=list)  # of the outputs
+    captions_title: str = ""  # the rows that they speak of
+    key: list[Swatch] = field(default_factory=list)
+    picture: PictureRow | None = None
 
 
 @dataclass(eq=False)
@@ -15,21 +60,26 @@ class Scene:
     diagram: Diagram
     edges: list[np.ndarray]
     biases: list[np.ndarray | None]
-    scale: float  # the value of the thickest edge
+    scale: float  # the value of an edge of half the width if `steady`, or else of the full width
     frozen: Frozen
     quantity: str = "weight"
+    steady: bool = True
     note: str = ""  # what that quantity is
-    # Per stack: a picture for each shown unit, and a second one (a filter) to its left.
-    faces: dict[int, list[QImage]] = field(default_factory=dict)
-    filters: dict[int, list[QImage]] = field(default_factory=dict)
+    strengths: list[np.ndarray] | None = None  # what makes an edge stand out, if not its size
+    portrait: Portrait = field(default_factory=Portrait)
+    moving: bool = False  # the next scene is on its way
     # Per stack: the letter and values to write on its units.
     values: dict[int, tuple[str, np.ndarray]] = field(default_factory=dict)
     # Per letter: the value of the strongest colour, which is the same in every layer.
     value_scales: dict[str, float] = field(default_factory=dict)
     digits: Digits = field(default_factory=lambda: Digits(3))
-    # How much each edge is changing now, from 0 to 1.
-    activity: list[np.ndarray] | None = None
     # The gap that the signal is crossing, and 1 for forwards, -1 for backwards, or 0 for at rest.
     crossing: tuple[int, int] | None = None
-    edge_labels: np.ndarray | None = None  # values to write in that gap
+    edge_labels: dict[int, np.ndarray] = field(default_factory=dict)  # values to write, by gap
     focus: tuple[int, int] | None = None  # (stack, unit) that the working is about
+
+    def shares(self, values: np.ndarray) -> np.ndarray:
+        """Values as widths, from -1 to 1."""
+        if self.steady:
+            return weight_shares(values, self.scale)
+        return np.nan_to_num(values / self.scale).clip(-1, 1)

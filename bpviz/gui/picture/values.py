@@ -28,7 +28,7 @@ def paint_values(painter: QPainter, geometry: Geometry, scene: Scene) -> list[QR
             shown = values if letter == "δ" else values.astype(float).round(digits.decimals)
             texts = [digits(value) for value in shown]
             widths = [painter.fontMetrics().horizontalAdvance(text) for text in texts]
-            if fits := max(widths) < placed.size - 3 and index not in scene.faces:
+            if fits := max(widths) < placed.size - 3 and index not in scene.portrait.faces:
                 break
         if fits:
             _write_inside(painter, placed, letter, texts)

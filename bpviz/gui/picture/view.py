@@ -2,24 +2,37 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import (
+    QColor,
+    QMouseEvent,
+    QPaintEngine,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from bpviz.analysis.frozen import Frozen
 from bpviz.analysis.naming import Neuron, Weight
 from bpviz.gui import theme
-from bpviz.gui.picture import edges, nodes
-from bpviz.gui.picture.geometry import Geometry, capacity
+from bpviz.gui.picture import edges, headings, nodes
+from bpviz.gui.picture.backdrop import Backdrop
+from bpviz.gui.picture.card import paint_card
+from bpviz.gui.picture.geometry import Geometry, along, capacity
+from bpviz.gui.picture.key import paint_key
+from bpviz.gui.picture.motion import Motion
+from bpviz.gui.picture.patches import paint_patch
 from bpviz.gui.picture.scene import Scene
 from bpviz.gui.picture.values import paint_values
 from bpviz.gui.widgets.basics import tip
 
 Subject = Neuron | Weight | None
-_CROSSING_SECONDS, _PULSE_SECONDS = 0.7, 1.1
-_MOST_ZOOM = 6.0
+_CROSSING_SECONDS, _PULSE_SECONDS = 0.7, 1.6
+_MOST_ZOOM, _FEW_LIT = 6.0, 40
 _NOWHERE = QPointF(-1e4, -1e4)
 _HINTS = {
     "grow": "Add neurons",
@@ -27,19 +40,6 @@ _HINTS = {
     "remove": "Remove this layer",
     "insert": "Add a hidden layer here",
 }
-
-
-def _notes(scene: Scene, left_out: int) -> str:
-    notes = [scene.note] if scene.note else []
-    if scene.frozen.layers:
-        notes.append(f"{Frozen(scene.frozen.layers).names} frozen")
-    if any(stack.folded for stack in scene.diagram.stacks):
-        notes.append("strongest neurons shown; scroll to zoom")
-    if left_out:
-        notes.append(f"{left_out:,} weak edges hidden")
-    if scene.diagram.stacks[0].is_picture:
-        notes.append("grey: a bundle of weights")
-    return "  ·  ".join(notes)
 
 
 class NetworkView(QWidget):
@@ -58,22 +58,31 @@ class NetworkView(QWidget):
         self.scene: Scene | None = None
         self.selection: Subject = None
         self.classes = False
-        self.buttons: list[tuple[QRectF, nodes.Edit]] = []
-        self._shares: list[np.ndarray] = []  # the strokes on screen, which follow the scene's
-        self._settled, self._crossing_since = True, 0.0
+        self.with_bars = False  # leave room for them beside the inputs
+        self.buttons: list[headings.Button] = []
+        self._motion, self._crossing_since = Motion(), 0.0
         self._zoom, self._pan = 1.0, QPointF()
         self._pointer, self._grabbed, self._dragged = _NOWHERE, _NOWHERE, False
         self._hovered: Subject = None
         self._geometry: tuple[object, Geometry] | None = None
+        # What was last painted while the network was moving, and the strokes that it shows.
+        self._edge_backdrop, self._unit_backdrop = Backdrop(), Backdrop()
+        self._strokes, self._strokes_painted = (np.empty(0), np.empty(0)), 0
+        self._prominence = np.empty(0)
 
     def capacity(self, pitch: float) -> int:
         return capacity(self.height() * self._zoom, pitch)
 
+    @property
+    def in_use(self) -> bool:
+        """Whether the pointer is on something, which should then stay where it is."""
+        return self._hovered is not None
+
     def show_scene(self, scene: Scene, selection: Subject, animate_crossing: bool = False) -> None:
-        same = self.scene is not None and self.scene.diagram is scene.diagram
-        self.scene, self.selection, self._settled = scene, selection, False
-        if not same:
-            self._shares, self._hovered = self._targets(), None
+        if not self.scene or self.scene.diagram is not scene.diagram:
+            self._hovered = None
+        self.scene, self.selection = scene, selection
+        self._motion.aim_at(scene)
         if animate_crossing:
             self._crossing_since = time.monotonic()
         self.update()
@@ -81,33 +90,19 @@ class NetworkView(QWidget):
     def animate(self) -> None:
         """Called each frame. A picture at rest repaints nothing."""
         crossing = time.monotonic() < self._crossing_since + _CROSSING_SECONDS + 0.1
-        if self.scene is None or (self._settled and not crossing and self.scene.activity is None):
-            return
-        targets = self._targets()
-        gap = max(float(np.abs(a - b).max()) for a, b in zip(targets, self._shares, strict=True))
-        self._settled = gap < 0.02
-        self._shares = (
-            targets
-            if self._settled
-            else [s + 0.3 * (t - s) for t, s in zip(targets, self._shares, strict=True)]
-        )
-        self.update()
+        if self.scene and (self.scene.moving or crossing or not self._motion.settled):
+            self._motion.advance()
+            self.update()
 
     @property
     def places(self) -> Geometry:
         assert self.scene
-        area = QRectF(self._pan, self.size().toSizeF() * self._zoom)
-        key = (self.scene.diagram, area, theme.look)
+        area, slots = QRectF(self._pan, self.size().toSizeF() * self._zoom), self._motion.slots
+        key = (self.scene.diagram, area, theme.look, slots and time.monotonic())
         if self._geometry is None or self._geometry[0] != key:
-            self._geometry = (
-                key,
-                Geometry(self.scene.diagram, area, self.unit_size * self._zoom**0.6),
-            )
+            size = self.unit_size * self._zoom**0.6
+            self._geometry = key, Geometry(self.scene.diagram, area, size, self.with_bars, slots)
         return self._geometry[1]
-
-    def _targets(self) -> list[np.ndarray]:
-        assert self.scene
-        return [np.nan_to_num(gap / self.scene.scale).clip(-1, 1) for gap in self.scene.edges]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
@@ -117,56 +112,99 @@ class NetworkView(QWidget):
                 self._paint(painter, scene, self.places)
 
     def _paint(self, painter: QPainter, scene: Scene, places: Geometry) -> None:
-        subject = self._hovered or self.selection
+        paint_edges = partial(self._paint_edges, scene=scene, places=places)
+        paint_units = partial(self._paint_units, scene=scene, places=places)
+        if scene.moving and painter.paintEngine().type() == QPaintEngine.Type.Raster:
+            # Painting both in every frame would leave too little of it, so they take turns.
+            fixed = places, self._hovered, self.selection, scene.quantity
+            units = fixed, scene.portrait, self._pointer, self.edit, scene.edge_labels and scene
+            if not self._unit_backdrop.is_stale(units) or scene.edge_labels:
+                self._note_strokes()
+            self._edge_backdrop.show(
+                painter, self.size(), (fixed, self._strokes_painted), paint_edges
+            )
+            self._paint_motion(painter, scene, places)
+            self._unit_backdrop.show(painter, self.size(), units, paint_units)
+        else:
+            paint_edges(painter)
+            self._paint_motion(painter, scene, places)
+            paint_units(painter)
+        self._paint_card(painter, scene, places)
+
+    def _note_strokes(self) -> None:
+        """Have the edges painted again if that would show."""
+        now = self._motion.shares, self._motion.emphasis
+        if self._strokes[0].shape != now[0].shape or any(
+            np.abs(new - old).max() > least
+            for new, old, least in zip(now, self._strokes, (0.02, 0.1), strict=True)
+        ):
+            self._strokes, self._strokes_painted = now, self._strokes_painted + 1
+
+    def _paint_edges(self, painter: QPainter, scene: Scene, places: Geometry) -> None:
+        subject, shares = self._hovered or self.selection, self._motion.shares
         lit = edges.lit_edges(places, subject)
         if scene.crossing and not isinstance(subject, Weight):
-            own, gap = edges.lit_edges(places, self._hovered), scene.crossing[0]
-            lit = own or [np.full(s.shape, index == gap) for index, s in enumerate(self._shares)]
-        left_out = edges.paint_edges(painter, places, self._shares, lit)
-        self._paint_motion(painter, scene, places)
+            crossed = [
+                np.full(gap.shape, at == scene.crossing[0]) for at, gap in enumerate(scene.edges)
+            ]
+            lit = edges.lit_edges(places, self._hovered) or crossed
+        stands_out = self._motion.emphasis
+        if lit:
+            chosen = np.concatenate(lit, axis=None)
+            least = 0.45 if chosen.sum() <= _FEW_LIT else 0
+            stands_out = np.where(chosen, np.maximum(stands_out, least), 0)
+        self._prominence = edges.prominence(shares, stands_out)
+        edges.paint_edges(painter, places, shares, self._prominence)
+
+    def _paint_units(self, painter: QPainter, scene: Scene, places: Geometry) -> None:
         ringed = {(places.stack_of(s.layer), s[1]) for s in (self._hovered, self.selection) if s}
         nodes.paint_units(
             painter, places, scene, ringed | ({scene.focus} if scene.focus else set())
         )
         covered = paint_values(painter, places, scene)
-        nodes.paint_names(painter, places, self.classes)
-        if scene.edge_labels is not None:
-            edges.paint_edge_labels(painter, places, scene, covered)
-        self.buttons = nodes.paint_headings(
-            painter, places, self._pan.y(), self.edit is not None, self._pointer
+        nodes.paint_inputs(painter, places, scene.portrait)
+        nodes.paint_outputs(painter, places, scene.portrait, self.classes)
+        edges.paint_edge_labels(painter, places, scene, covered)
+        top = self._pan.y() + 2
+        headings.paint_headings(painter, places, top, scene.portrait.bars_title, bool(self.edit))
+        self.buttons = (
+            headings.paint_buttons(painter, places, top, self._pointer) if self.edit else []
         )
-        nodes.paint_key(painter, QRectF(self.rect()), scene, places.crowd, _notes(scene, left_out))
+        left_out = int(np.count_nonzero(self._prominence == 0))
+        paint_key(painter, QRectF(self.rect()), scene, places.spacing, left_out)
 
     def _paint_motion(self, painter: QPainter, scene: Scene, places: Geometry) -> None:
         now = time.monotonic()
-        if scene.activity is not None:
-            lines = np.concatenate([gap.reshape(-1, 4) for gap in places.lines])
-            along = 1 - (now / _PULSE_SECONDS + np.arange(len(lines)) * 0.618) % 1  # as errors go
-            shares, activity = (
-                np.concatenate(each, axis=None) for each in (self._shares, scene.activity)
-            )
-            edges.paint_pulses(painter, lines, shares, activity, along)
-        share = (now - self._crossing_since) / _CROSSING_SECONDS
-        if scene.crossing and scene.crossing[1] and share < 1:
+        for edge, growing in self._motion.changing() if scene.moving and scene.steady else ():
+            way = 1 - (now / _PULSE_SECONDS + edge * 0.618) % 1  # backwards, as errors go
+            centre = QPointF(*along(places.all_lines[edge, None], way)[0])
+            edges.paint_change(painter, centre, growing)
+        way = (now - self._crossing_since) / _CROSSING_SECONDS
+        if scene.crossing and scene.crossing[1] and way < 1:
             gap, direction = scene.crossing
-            strength = np.abs(self._shares[gap]).ravel()
-            strength = np.where(strength > 0, 0.5 + strength, 0)
-            edges.paint_pulses(
-                painter,
-                places.lines[gap].reshape(-1, 4),
-                self._shares[gap].ravel(),
-                strength,
-                share if direction > 0 else 1 - share,
-            )
+            lines, shares = places.lines[gap].reshape(-1, 4), scene.shares(scene.edges[gap]).ravel()
+            edges.paint_signal(painter, lines, shares, way if direction > 0 else 1 - way)
+
+    def _paint_card(self, painter: QPainter, scene: Scene, places: Geometry) -> None:
+        if not (place := places.unit_at(self._pointer)):
+            return
+        (stack, slot), area, portrait = place, QRectF(self.rect()), scene.portrait
+        if stack and places.placed[stack].stack.is_picture and stack in portrait.faces:
+            paint_patch(painter, area, places, scene, place, self._pointer)
+        elif isinstance(self._hovered, Neuron):
+            faces = portrait.faces.get(stack, [])[slot : slot + 1]
+            state = portrait.states[stack][slot] if stack in portrait.states else ""
+            lines = self.describe(self._hovered).split("\n")
+            paint_card(painter, area, places.placed[stack].box(slot), lines, faces, state)
 
     def _thing_at(self, point: QPointF) -> Subject:
-        return (
-            self.places.thing_at(point, self.scene.diagram.architecture.bias)
-            if self.scene
-            else None
-        )
+        if not self.scene:
+            return None
+        places, drawn = self.places, self._prominence
+        known = drawn if len(drawn) == len(places.all_lines) else None
+        return places.thing_at(point, self.scene.diagram.architecture.bias, known)
 
-    def _button_at(self, point: QPointF) -> nodes.Edit | None:
+    def _button_at(self, point: QPointF) -> headings.Edit | None:
         return next((edit for box, edit in self.buttons if box.contains(point)), None)
 
     def _move_to(self, zoom: float, pan: QPointF) -> None:
@@ -200,14 +238,11 @@ class NetworkView(QWidget):
                 self._grabbed, self._dragged = point, True
             return
         self._hovered, pressable = self._thing_at(point), self._button_at(point)
-        text = (
-            _HINTS[pressable[0]]
-            if pressable
-            else self.describe(self._hovered)
-            if self._hovered
-            else ""
-        )
-        self.setCursor(Qt.CursorShape.PointingHandCursor if text else Qt.CursorShape.ArrowCursor)
+        text = _HINTS[pressable[0]] if pressable else ""
+        if isinstance(self._hovered, Weight):
+            text = self.describe(self._hovered)
+        shapes = Qt.CursorShape
+        self.setCursor(shapes.PointingHandCursor if text or self._hovered else shapes.ArrowCursor)
         QToolTip.showText(event.globalPosition().toPoint(), text and tip(text), self)
         self.update()
 

@@ -5,8 +5,10 @@ import numpy as np
 from bpviz.analysis.naming import Neuron
 from bpviz.drawing.diagram import Diagram
 from bpviz.engine.engine import Signals
-from bpviz.gui.picture.scene import Scene
-from bpviz.gui.picture.scenes import picture_faces, scene_of
+from bpviz.engine.layout import layout_of
+from bpviz.gui.picture.map_faces import add_picture
+from bpviz.gui.picture.scene import PictureRow, Scene
+from bpviz.gui.picture.scenes import scene_of
 from bpviz.gui.widgets.heat import scale_of
 from bpviz.teaching.walkthrough.document import Digits
 from bpviz.teaching.walkthrough.focus import Focus
@@ -20,8 +22,11 @@ def show_activations(
     scene: Scene, weights: np.ndarray, x: np.ndarray, signals: list[Signals], upto: int
 ) -> None:
     """Put one row's values on the first `upto` stacks."""
-    faces, scene.filters = picture_faces(scene.diagram, weights, x, signals, dense_tiles=False)
-    scene.faces = {index: images for index, images in faces.items() if index < upto}
+    portrait, architecture = scene.portrait, scene.diagram.architecture
+    if architecture.image:
+        row = PictureRow(x, signals, layout_of(architecture).views(weights))
+        add_picture(portrait, scene.diagram, row)
+        portrait.faces = {index: faces for index, faces in portrait.faces.items() if index < upto}
     dense = [stack.index for stack in scene.diagram.stacks[1:] if not stack.is_picture]
     scene.value_scales = {
         "x": scale_of(x),
@@ -74,5 +79,5 @@ def walk_scene(diagram: Diagram, focus: Focus) -> Scene:
         ways = {"sums": 1, "pool": 1, "unpool": -1, "gradients": -1}
         scene.crossing = (here - 1, ways.get(kind, 0))
     if scene.crossing and kind != "activations":
-        scene.edge_labels = scene.edges[scene.crossing[0]]
+        scene.edge_labels = {scene.crossing[0]: scene.edges[scene.crossing[0]]}
     return scene

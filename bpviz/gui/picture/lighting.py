@@ -1,0 +1,113 @@
+"""One row's way through the network: which neurons it lights, and each input's push."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpviz.analysis.activity import Activity
+from bpviz.analysis.pushes import pushes_on
+from bpviz.data.dataset import Dataset
+from bpviz.drawing.diagram import Diagram
+from bpviz.drawing.palette import as_hex, class_colour, ramp
+from bpviz.gui import theme
+from bpviz.gui.picture import map_faces, table_faces
+from bpviz.gui.picture.faces import Face, ImageFace, tinted
+from bpviz.gui.picture.portraits import leading, picture_row
+from bpviz.gui.picture.scene import InputLabel, Portrait, Swatch
+from bpviz.gui.widgets.basics import number
+from bpviz.model import TableRows
+from bpviz.workbench.state import View
+
+
+@dataclass(frozen=True, eq=False)
+class Lighting:
+    row: int
+    diagram: Diagram
+    portrait: Portrait
+    senders: list[np.ndarray]  # per stack: how far each shown unit is from its usual value
+
+
+def light(diagram: Diagram, view: View, activity: Activity, row: int) -> Lighting:
+    model, dataset, portrait = view.model, view.run.dataset, Portrait()
+    passing = picture_row(model, view, row)
+    values = np.nan_to_num(model.predict(TableRows(dataset.table, np.array([row]))).values[0])
+    answer = int(values.argmax()) if model.encoder.classes else 0
+    senders = []
+    for index, stack in enumerate(diagram.stacks[:-1]):
+        if stack.is_picture:
+            senders.append(np.ones(len(stack.shown)))
+            continue
+        layer = activity.layers[stack.index + 1]
+        own = (passing.signals[stack.index].a if index else passing.x)[stack.shown]
+        senders.append(np.abs(own - layer.values[:, stack.shown].mean(axis=0)))
+        if index:
+            shares = layer.within_range(own, stack.shown)
+            portrait.faces[index] = [_lamp(share, map_faces.activation_ink()) for share in shares]
+    _add_outputs(portrait, diagram, activity, values, model.encoder.single)
+    said = _answer_words(dataset, row, values, answer)
+    if diagram.stacks[0].is_picture:
+        map_faces.add_picture(portrait, diagram, passing)
+    else:
+        said += _add_pushes(portrait, diagram, view, row, answer)
+    lamps = (theme.look.line, map_faces.activation_ink())
+    portrait.key = [Swatch(f"{said}  "), Swatch("quiet to active", lamps)]
+    return Lighting(row, diagram, portrait, senders)
+
+
+def _lamp(share: float, colour: str) -> Face:
+    return ImageFace(tinted(np.full((1, 1), share), colour))
+
+
+def _add_outputs(
+    portrait: Portrait, diagram: Diagram, activity: Activity, values: np.ndarray, single: bool
+) -> None:
+    answers, grouping = (diagram.stacks[-1].shown + single).tolist(), activity.probe.grouping
+    if grouping.classes:
+        faces = [_lamp(values[at], class_colour(at)) for at in answers]
+        portrait.captions = [f"{values[at]:.0%} likely" for at in answers]
+    else:
+        colour = as_hex(*ramp(grouping.share_of(values[0])))
+        faces = [_lamp(1, theme.look.muted if at else colour) for at in answers]
+        portrait.captions = [number(values[at]) for at in answers]
+    portrait.faces[len(diagram.stacks) - 1] = faces
+
+
+def _answer_words(dataset: Dataset, row: int, values: np.ndarray, answer: int) -> str:
+    encoder = dataset.encoder
+    (actual,) = encoder.actual(dataset.table, np.array([row]))
+    if encoder.classes:
+        truth = f" is {encoder.classes[actual]}" if actual >= 0 else ""
+        said = f"{encoder.classes[answer]} ({values[answer]:.0%})"
+        return f"Row {row + 1}{truth}. The network says {said}"
+    truth = f" is {number(actual[0])}" if np.isfinite(actual[0]) else ""
+    return f"Row {row + 1}{truth}. The network says {number(values[0])}"
+
+
+def _add_pushes(portrait: Portrait, diagram: Diagram, view: View, row: int, answer: int) -> str:
+    """Returns the sum in words."""
+    dataset, stack = view.run.dataset, diagram.stacks[0]
+    encoder, pushes = dataset.encoder, pushes_on(view.model, dataset, row, answer)
+    moves, cells = np.nan_to_num(pushes.by_input), encoder.align(dataset.table)
+    largest = np.abs(moves).max() or 1
+    decimals = int(np.clip(1 - np.floor(np.log10(largest)) + (largest < 100), 0, 8))
+
+    def figure(value: float, sign: str = "+") -> str:
+        text = f"{value:{sign}z.0%}" if encoder.classes else f"{value:{sign}z.{decimals}f}"
+        return text.replace("-", "−")
+
+    in_sight = set()
+    for unit, leads in zip(stack.shown.tolist(), leading(stack, encoder), strict=True):
+        in_sight.add(at := encoder.features[unit].source)
+        cell = cells[at]
+        value = number(cell.values[row]) if cell.kind == "number" else cell.text(row)
+        name = f"{cell.name}: {'missing' if cell.missing[row] else value}"
+        portrait.inputs.append(
+            InputLabel(name, figure(moves[at]), moves[at] / largest)
+            if leads
+            else InputLabel("", minor=True)
+        )
+    portrait.faces[0] = [table_faces.input_face(dataset, unit) for unit in stack.shown.tolist()]
+    portrait.bars_title, portrait.signed_bars = f"push on {encoder.answer_names[answer]}", True
+    if len(in_sight) < len(moves):
+        portrait.folded[0] = f": {figure(np.delete(moves, list(in_sight)).sum())}"
+    return f", from a typical {figure(pushes.typical, '-')} and the pushes."
