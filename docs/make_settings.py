@@ -10,7 +10,7 @@ _INTRODUCTION = """# Settings
 
 A setting has one name everywhere: `--batch-size` on the command line, `batch_size=` in Python and
 "Batch size" in the window. An automatic one is chosen to suit the data. Only training settings can
-change in mid-run. `python docs/make_settings.py` writes this page from `bpviz/settings.py`.
+change in mid-run. `python docs/make_settings.py` writes this page from `bpviz/settings/`.
 """
 
 

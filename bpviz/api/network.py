@@ -59,7 +59,7 @@ class Network:
         self._input, self._target = inputs[0], targets[0]
         self._no_outputs = aligned((0, 0), float)
         self._arguments = (
-            engine.recipes, engine.layers, self._flat, engine.work()[0], inputs, targets,
+            engine.scorings, engine.layers, self._flat, engine.work()[0], inputs, targets,
             np.zeros(1, np.int64), self._flat,
         )  # fmt: skip
         self._measure = kernels().measure

@@ -55,11 +55,11 @@ class Engine:
             raise InputError("Rashid's rule is defined for dense layers and a squared loss only.")
         self.architecture, self.layout, self.dtype = architecture, layout_of(architecture), dtype
         self.layers = self.layout.frozen(freeze)
-        self.recipes = np.zeros(1, plan.RECIPE)
-        recipe = self.recipes[0]
-        recipe.block, recipe.parts = self.layout.block, 1
-        recipe.loss, recipe.rule = getattr(plan.Loss, loss), getattr(plan.Rule, rule)
-        recipe.classify, recipe.class_boundary = class_boundary is not None, class_boundary or 0
+        self.scorings = np.zeros(1, plan.SCORING)
+        scoring = self.scorings[0]
+        scoring.block = self.layout.block
+        scoring.loss, scoring.rule = getattr(plan.Loss, loss), getattr(plan.Rule, rule)
+        scoring.classify, scoring.class_boundary = class_boundary is not None, class_boundary or 0
         self._no_outputs = aligned((0, 0), dtype)
         self._no_gradient = aligned(0, dtype)
 
@@ -131,7 +131,7 @@ class Engine:
         gradient, work = aligned(self.layout.size, self.dtype), self.work()[0]
         weights, inputs = self.ready(weights), self.ready(inputs)
         kernels().jacobian(
-            self.recipes, self.layers, weights, work, inputs, picks, gradient, wanted, out
+            self.scorings, self.layers, weights, work, inputs, picks, gradient, wanted, out
         )
         return out
 
@@ -153,7 +153,7 @@ class Engine:
         weights, inputs, targets = map(self.ready, (weights, inputs, targets))
         scale = float(len(gradient) > 0)
         return kernels().measure(
-            self.recipes,
+            self.scorings,
             self.layers,
             weights,
             work,

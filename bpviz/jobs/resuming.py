@@ -18,7 +18,12 @@ def open_to_train(
 ) -> tuple[Project, list[str]]:
     """A new run on data, or a project's run ready to go on, and the settings that moved with it."""
     if not is_project(data):
-        return new_project(data, make_settings(**given), model=start_from), []
+        asked = make_settings(**given)
+        project = new_project(data, asked, model=start_from)
+        layers = [name for name in ("hidden", "bias") if name in asked.given()]
+        if start_from and set(layers) & set(asked.differing(project.current.asked)):
+            raise InputError(f"A run that starts from a {start_from} network keeps its layers.")
+        return project, []
     if start_from:
         raise InputError("A project has its own weights. Name a data file to start from others.")
     project = load_project(data)

@@ -23,18 +23,20 @@ Array = np.ndarray
 
 @entry_point
 def measure(
-    recipes: Array, layers: Array, weights: Array, work: Array, inputs: Array, targets: Array,
+    scorings: Array, layers: Array, weights: Array, work: Array, inputs: Array, targets: Array,
     picks: Array, gradient: Array, scale: float, fresh: bool, outputs: Array,
 ) -> tuple[float, int]:  # fmt: skip
     """The summed loss and hits of rows `picks`. Unless scale is 0, adds scale · their gradient to
     `gradient`, or overwrites it if `fresh`. Writes their outputs if there is room. The last
     block's numbers stay in `work`."""
-    recipe, net = recipes[0], Net(layers, at(weights, 0), at(work, 0))
+    scoring, net = scorings[0], Net(layers, at(weights, 0), at(work, 0))
     mode, loss, hits = swap_float_mode(FLUSHING_MODE), 0.0, 0
-    for start in range(0, len(picks), recipe.block):
-        count = min(recipe.block, len(picks) - start)
+    for start in range(0, len(picks), scoring.block):
+        count = min(scoring.block, len(picks) - start)
         rows = Rows(at(inputs, 0), at(targets, 0), at(picks, start), count)
-        found = propagate(recipe, net, rows, Gradient(at(gradient, 0), scale, fresh and start == 0))
+        found = propagate(
+            scoring, net, rows, Gradient(at(gradient, 0), scale, fresh and start == 0)
+        )
         loss, hits, a = (
             loss + found.loss,
             hits + found.hits,
@@ -49,7 +51,7 @@ def measure(
 
 @entry_point
 def jacobian(
-    recipes: Array, layers: Array, weights: Array, work: Array, inputs: Array, picks: Array,
+    scorings: Array, layers: Array, weights: Array, work: Array, inputs: Array, picks: Array,
     gradient: Array, wanted: Array, out: Array,
 ) -> None:  # fmt: skip
     """Row (pick, output) of `out` becomes that output's derivative by each `wanted` weight."""
@@ -60,7 +62,7 @@ def jacobian(
         for unit in range(error.rows):
             for other in range(error.rows):
                 error.data[other] = other == unit
-            backward(recipes[0], net, 1, Gradient(at(gradient, 0), 1.0, True))
+            backward(scorings[0], net, 1, Gradient(at(gradient, 0), 1.0, True))
             line = at(out, (row * error.rows + unit) * len(wanted))
             for place in range(len(wanted)):
                 line[place] = gradient[wanted[place]]
@@ -74,15 +76,16 @@ def shuffled(recipes: Array, epoch: int, order: Array) -> None:
 
 @entry_point
 def train(
-    recipes: Array, positions: Array, layers: Array, upper: Array, spans: Array, weights: Array,
-    optimizer_arrays: Array, gradients: Array, works: Array, inputs: Array, targets: Array,
-    order: Array, held_inputs: Array, held_targets: Array, held_order: Array, curve: Array,
-    counters: Array, tallies: Array, until: int, helper: bool,
+    recipes: Array, positions: Array, scorings: Array, layers: Array, upper: Array, spans: Array,
+    weights: Array, optimizer_arrays: Array, gradients: Array, works: Array, inputs: Array,
+    targets: Array, order: Array, held_inputs: Array, held_targets: Array, held_order: Array,
+    curve: Array, counters: Array, tallies: Array, until: int, helper: bool,
 ) -> int:  # fmt: skip
     """`train_until`. A `helper` only takes parts of batches, until it is dismissed."""
     w, size = at(weights, 0), len(weights)
     whole = Stretch(w, at(gradients, 0), at(optimizer_arrays, 0), at(optimizer_arrays, size), size)
-    learner = Learner(recipes[0], positions[0], Net(layers, w, at(works, 0)), whole, spans)
+    net = Net(layers, w, at(works, 0))
+    learner = Learner(recipes[0], scorings[0], positions[0], net, whole, spans)
     team = Team(at(counters, 0), tallies, works.shape[1], upper)
     table = Rows(at(inputs, 0), at(targets, 0), at(order, 0), recipes[0].rows)
     held = Rows(at(held_inputs, 0), at(held_targets, 0), at(held_order, 0), len(held_order))
@@ -101,11 +104,11 @@ def warm(dtype: str) -> None:
         np.zeros(1, kind)
         for kind in (plan.RECIPE, plan.POSITION, plan.LAYER, plan.SPAN, plan.POINT, dtype, np.int64)
     )
-    table = np.zeros((2, 2), dtype)
-    net, rows = (recipes, layers, flat, flat), (table, table, picks)
+    scorings, table = np.zeros(1, plan.SCORING), np.zeros((2, 2), dtype)
+    net, rows = (scorings, layers, flat, flat), (table, table, picks)
     compile_for(shuffled, (recipes, 0, picks))
     compile_for(measure, (*net, *rows, flat, 0.0, False, table))
     compile_for(jacobian, (*net, table, picks, flat, picks, table))
-    learner = (recipes, positions, layers, layers, spans, flat, table, table, table)
+    learner = (recipes, positions, scorings, layers, layers, spans, flat, table, table, table)
     compile_for(train, (*learner, *rows, *rows, curve, picks, np.zeros((2, 2)), 0, False))
     (cache.folder() / f"{dtype}.ready").touch()

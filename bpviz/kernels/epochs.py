@@ -69,7 +69,9 @@ def _prefetch_next(learner: Learner, table: Rows, start: int) -> None:
     """Shuffled rows lie all over memory, so fetch the next batch's while this one trains."""
     recipe, layers = learner.recipe, learner.net.records
     inputs, outputs = layers[0].inputs, layers[len(layers) - 1].units
-    for place in range(start, min(start + min(recipe.batch_size, recipe.block), table.count)):
+    for place in range(
+        start, min(start + min(recipe.batch_size, learner.scoring.block), table.count)
+    ):
         row = table.picks[place]
         prefetch(at(table.inputs, row * inputs))
         prefetch(at(table.inputs, (row + 1) * inputs - 1))
@@ -94,7 +96,9 @@ def _take_stock(learner: Learner, held: Rows, point: Record) -> None:
     position.loss_sum = position.hits = position.counted = 0
     if position.offset == recipe.rows:
         position.epoch, position.offset = position.epoch + 1, 0
-        loss, hits = propagate(recipe, learner.net, held, Gradient(learner.whole.g, 0.0, False))
+        loss, hits = propagate(
+            learner.scoring, learner.net, held, Gradient(learner.whole.g, 0.0, False)
+        )
         if recipe.remeasure:
             point.train_error, point.train_accuracy = loss / held.count, hits / held.count
         elif held.count:

@@ -13,6 +13,7 @@ class Learner(NamedTuple):
     """A network in training."""
 
     recipe: Record  # the settings
+    scoring: Record  # the loss
     position: Record  # how far training has got
     net: Net
     whole: Stretch  # all the weights
@@ -22,7 +23,7 @@ class Learner(NamedTuple):
 @inlined
 def learn_from(learner: Learner, rows: Rows) -> Score:
     mean_gradient = Gradient(learner.whole.g, 1 / rows.count, True)
-    found = propagate(learner.recipe, learner.net, rows, mean_gradient)
+    found = propagate(learner.scoring, learner.net, rows, mean_gradient)
     update_all(learner)
     return found
 

@@ -16,20 +16,23 @@ class Score(NamedTuple):
 
 
 @inlined
-def score(recipe: Record, output: Layer, rows: Rows) -> Score:
-    steepness = 2.0 if recipe.loss == Loss.sum_squared else 1.0
-    loss = 0.5 * steepness * _squared_error(output, rows, steepness)
-    if recipe.loss == Loss.cross_entropy:
+def score(scoring: Record, output: Layer, rows: Rows) -> Score:
+    if scoring.loss == Loss.cross_entropy:
+        # Its ∂L/∂a times the output's slope comes to a − t. So that is written, and is δ already.
+        _write_misses(output, rows, 1.0)
         if output.record.activation == Activation.softmax:
             loss = _softmax_cross_entropy(output, rows)
         else:
             loss = _sigmoid_cross_entropy(output, rows)
-    return Score(loss, _hits(output, rows, recipe.class_boundary) if recipe.classify else 0)
+    else:  # L = ½ Σ (a − t)² and ∂L/∂a = a − t, or twice both
+        steepness = 2.0 if scoring.loss == Loss.sum_squared else 1.0
+        loss = 0.5 * steepness * _write_misses(output, rows, steepness)
+    return Score(loss, _hits(output, rows, scoring.class_boundary) if scoring.classify else 0)
 
 
 @inlined
-def _squared_error(output: Layer, rows: Rows, steepness: float) -> float:
-    """Σ (a − t)². It also writes error = steepness · (a − t), which every loss here has."""
+def _write_misses(output: Layer, rows: Rows, steepness: float) -> float:
+    """error = steepness · (a − t). Returns Σ (a − t)²."""
     units, squares = output.record.units, load(output.a.zeros, 0)
     for case in range(rows.count):
         a, t = column(output.a, case), _targets(output, rows, case)

@@ -35,20 +35,20 @@ def forward(net: Net, rows: Rows) -> None:
 
 
 @inlined
-def backward(recipe: Record, net: Net, cases: int, gradient: Gradient) -> None:
+def backward(scoring: Record, net: Net, cases: int, gradient: Gradient) -> None:
     """From the output's error, work out δ and the gradient of each layer, last to first."""
     last = len(net.records) - 1
     for number in range(last, 0, -1):
         below, layer = layer_of(net, number - 1, cases), layer_of(net, number, cases)
         kind = layer.record.kind
-        if number == last and recipe.loss == Loss.cross_entropy:  # the slope cancels: δ = a − t
+        if number == last and scoring.loss == Loss.cross_entropy:  # the slope cancels: δ = a − t
             copy(layer.delta.data, layer.error.data, cases * layer.record.stride)
         elif layer.record.has_weights:
             error_to_delta(layer)
         if number > 1:  # the inputs have no use for an error
             if kind == Kind.dense:
                 # Rashid's book passes back the error, and so skips this layer's slope.
-                passed = layer.error if recipe.rule == Rule.rashid else layer.delta
+                passed = layer.error if scoring.rule == Rule.rashid else layer.delta
                 pass_back(layer, passed, below.error)
             elif kind == Kind.conv:
                 unconvolve(layer, below)
@@ -64,16 +64,16 @@ def backward(recipe: Record, net: Net, cases: int, gradient: Gradient) -> None:
 
 
 @kernel
-def propagate(recipe: Record, net: Net, rows: Rows, gradient: Gradient) -> Score:
+def propagate(scoring: Record, net: Net, rows: Rows, gradient: Gradient) -> Score:
     """Score the rows and, unless the gradient's scale is 0, add up their gradient.
     They go through in blocks that fit the work buffer."""
     loss, hits, done = 0.0, 0, 0
     while done < rows.count:
-        block = some_rows(rows, done, min(recipe.block, rows.count - done))
+        block = some_rows(rows, done, min(scoring.block, rows.count - done))
         forward(net, block)
-        found = score(recipe, layer_of(net, len(net.records) - 1, block.count), block)
+        found = score(scoring, layer_of(net, len(net.records) - 1, block.count), block)
         if gradient.scale != 0:
-            backward(recipe, net, block.count, gradient)
+            backward(scoring, net, block.count, gradient)
         gradient = Gradient(gradient.values, gradient.scale, False)
         loss, hits, done = loss + found.loss, hits + found.hits, done + block.count
     return Score(loss, hits)

@@ -55,20 +55,25 @@ LAYER = _record(
 # A stretch of the weights that training may change, and whether weight decay pulls on it.
 SPAN = _record(["start", "stop", "decays"])
 
-# Kernels can read any training setting that is one number or one word, under its own name.
+# All that the passes know besides the layers. Predictions and views fill it in too.
+SCORING = _record(
+    ["loss", "rule", "classify", "block"],  # `block` rows fit in a work buffer
+    ["class_boundary"],
+)
+
+# The training loop can read any training setting that is one number or one word, by its name.
 RECIPE_SETTINGS = (
     *(name for name in NAMES if place(name).group == "training" and single_type(name)),
-    *("loss", "seed"),
+    "seed",
 )
 RECIPE = _record(
     [
         *(name for name in RECIPE_SETTINGS if single_type(name) is not float),
-        *("per_batch", "shortcut", "classify"),
-        *("block", "parts"),  # rows that fit in a work buffer; threads that share a batch
+        *("per_batch", "shortcut", "parts"),  # `parts` threads share a batch
         *("rows", "validation_rows", "points"),  # `points` on the error curve in each epoch
         "remeasure",  # the held rows are the training rows, measured afresh after each epoch
     ],
-    [*(name for name in RECIPE_SETTINGS if single_type(name) is float), "class_boundary"],
+    [name for name in RECIPE_SETTINGS if single_type(name) is float],
 )
 
 # Everything besides weights and optimizer arrays that is needed to go on from a given moment.

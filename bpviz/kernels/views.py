@@ -68,7 +68,7 @@ class Layer(NamedTuple):
 
     @property
     def error(self) -> Matrix:
-        """∂L/∂a"""
+        """∂L/∂a. For an output under cross-entropy, it is δ already."""
         return _signals(self, self.record.error)
 
     @property

@@ -41,8 +41,6 @@ class Activation:
         return (self.low, self.high) == (0, 1)
 
 
-_GELU_U = f"{GELU_GAIN:.12f}·({{Z}} + {GELU_CUBE}·{{Z}}^{{{{3}}}})"
-
 ACTIVATIONS = {
     each.name: each
     for each in (
@@ -61,9 +59,8 @@ ACTIVATIONS = {
             "leaky_relu", "leaky ReLU", f"max({LEAK}·{{Z}}, {{Z}})", f"max({LEAK}, [{{a}} > 0])",
         ),
         Activation(
-            "gelu", "GELU", "⟦1|2⟧·{Z}·(1 + tanh(" + _GELU_U + "))",
-            "⟦1|2⟧·(1 + tanh(" + _GELU_U + ") + {Z}·(1 − tanh(" + _GELU_U + ")^{{2}})·"
-            f"{GELU_GAIN:.12f}·(1 + {3 * GELU_CUBE:g}·{{Z}}^{{{{2}}}}))",
+            "gelu", "GELU", "⟦{z}|2⟧·(1 + tanh(√{{2/π}}·({z} + 0.044715·{Z}^{{3}})))",
+            "(⟦{a}|{Z}⟧ + 2·{a}·(1 − ⟦{a}|{Z}⟧)·√{{2/π}}·(1 + 3·0.044715·{Z}^{{2}}))",
             low=-0.17, reach=(0.1, 0.9), dead_below=-4,
         ),
         Activation(

@@ -23,8 +23,9 @@ def batch_rows(settings: Settings, rows: int) -> int:
 def recipe_for(
     engine: Engine, settings: Settings, rows: int, validation_rows: int = 0, points: int = 1
 ) -> np.ndarray:
-    recipes = engine.recipes.copy()
+    recipes = np.zeros(1, plan.RECIPE)
     recipe = recipes[0]
+    recipe.parts = 1
     for name in plan.RECIPE_SETTINGS:
         value = getattr(settings, name) or 0
         recipe[name] = (

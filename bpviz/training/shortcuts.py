@@ -10,6 +10,11 @@ from bpviz.settings import Settings
 _PRODUCTS_WORTH_A_THREAD = 500_000
 _ROWS_WORTH_A_THREAD = 8
 _WEIGHTS_WORTH_SLICING, _INPUTS_WORTH_SLICING = 30_000, 128
+_LEAVE_THE_STEP_PLAIN = {
+    "optimizer", "learning_rate", "batch_size", "epochs", "stop", "patience", "rise", "rise_over",
+    "check_every", "goal", "schedule", "schedule_factor", "schedule_every", "rule", "shuffle",
+    "threads", "history_mb", "seed",
+}  # fmt: skip
 
 
 def shortcut_for(engine: Engine, settings: Settings, batch: int) -> tuple[str, int]:
@@ -21,7 +26,7 @@ def shortcut_for(engine: Engine, settings: Settings, batch: int) -> tuple[str, i
     one_block = batch <= engine.layout.block and not architecture.convolutional
     if parts > 1:
         return "shared_inputs" if one_block and _has_a_wide_base(engine) else "shared_rows", parts
-    if one_block and settings.optimizer == "sgd" and not settings.weight_decay:
+    if one_block and _is_plain_sgd(settings):
         textbook = batch == 1 and settings.rule == "exact"
         return "fused" if textbook and _is_narrow(engine) else "direct", 1
     return "none", 1
@@ -33,6 +38,14 @@ def with_first_sums_made(layers: np.ndarray) -> np.ndarray:
     upper[0].inputs = 0
     upper[1].kind, upper[1].train_weights = plan.Kind.inputs, False
     return upper
+
+
+def _is_plain_sgd(settings: Settings) -> bool:
+    """Whether the step is rate · gradient. A setting that is not known to leave it so may not."""
+    others = [name for name in plan.RECIPE_SETTINGS if name not in _LEAVE_THE_STEP_PLAIN]
+    return settings.optimizer == "sgd" and not any(
+        settings.applies(name) and getattr(settings, name) for name in others
+    )
 
 
 def _is_narrow(engine: Engine) -> bool:

@@ -46,8 +46,8 @@ class Trainer:
         if self.recipes[0].shortcut == plan.Shortcut.shared_inputs:
             own = with_first_sums_made(own)
         self._net = (
-            engine.layers, own, spans(own), self.weights, self.optimizer_arrays, self.gradients,
-            self.work,
+            engine.scorings, engine.layers, own, spans(own), self.weights, self.optimizer_arrays,
+            self.gradients, self.work,
         )  # fmt: skip
         self._data = problem.coded("train")
         self._order = np.full(problem.rows + 1, -1)

@@ -6,7 +6,7 @@ import numpy as np
 
 _FUNCTIONS = {
     "sqrt": np.sqrt, "exp": np.exp, "ln": np.log, "tanh": np.tanh,
-    "mean": lambda *values: np.mean(values),
+    "π": np.pi, "mean": lambda *values: np.mean(values),
 }  # fmt: skip
 _NUMBER = r"\d[\d.]*(?:e[-+]\d+)?"
 

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from bpviz.network.activations import HIDDEN_ACTIVATIONS
 from bpviz.training.trainer import Trainer
 from tests.training.samples import classes, quantities, start, weights
 
@@ -48,7 +49,7 @@ def test_stepping_the_weights_directly_equals_the_general_update(batch, more, mo
 
 
 @pytest.mark.parametrize("hidden", ["none", "2", "2,1,2"])
-@pytest.mark.parametrize("activation", ["sigmoid", "relu", "gelu", "softsign"])
+@pytest.mark.parametrize("activation", HIDDEN_ACTIVATIONS)
 @pytest.mark.parametrize("loss", ["cross_entropy", "sum_squared"])
 def test_the_fused_update_of_a_narrow_net_equals_the_general_one(
     hidden, activation, loss, monkeypatch

@@ -10,4 +10,4 @@ from bpviz.kernels.views import Gradient, Rows
 @inlined
 def learn_directly(learner: Learner, rows: Rows) -> Score:
     step = Gradient(learner.net.weights, -(learner.position.rate / rows.count), False)
-    return propagate(learner.recipe, learner.net, rows, step)
+    return propagate(learner.scoring, learner.net, rows, step)

@@ -17,7 +17,7 @@ _function, _slope = switch(FUNCTIONS), switch(SLOPES)
 
 @inlined
 def learn_fused(learner: Learner, rows: Rows) -> Score:
-    recipe, (layers, weights, work) = learner.recipe, learner.net
+    scoring, (layers, weights, work) = learner.scoring, learner.net
     last = len(layers) - 1
     inputs = below = at(rows.inputs, rows.picks[0] * layers[0].inputs)
     for number in range(1, last + 1):
@@ -28,11 +28,11 @@ def learn_fused(learner: Learner, rows: Rows) -> Score:
         below = at(work, layer.a)
         store(work, layer.z, z)
         store(below, 0, _function(layer.activation, (z,)))
-    found = score(recipe, layer_of(learner.net, last, 1), some_rows(rows, 0, 1))
+    found = score(scoring, layer_of(learner.net, last, 1), some_rows(rows, 0, 1))
     error = load(work, layers[last].error)
     for number in range(last, 0, -1):
         layer, delta = layers[number], error
-        if number < last or recipe.loss != Loss.cross_entropy:
+        if number < last or scoring.loss != Loss.cross_entropy:
             delta = error * _slope(layer.activation, (load(work, layer.z), load(work, layer.a)))
         w, step, error = (
             at(weights, layer.weights),

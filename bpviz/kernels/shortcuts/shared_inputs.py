@@ -44,7 +44,7 @@ def learn_above(learner: Learner, rows: Rows, upper: Any, work_size: int) -> Sco
     z, gradient = layer.z.data, Gradient(learner.whole.g, 1 / rows.count, True)
     for part in range(1, learner.recipe.parts):
         add_scaled(z, at(z, part * work_size), 1.0, rows.count * layer.record.width)
-    found = propagate(learner.recipe, Net(upper, net.weights, net.work), rows, gradient)
+    found = propagate(learner.scoring, Net(upper, net.weights, net.work), rows, gradient)
     if layer.record.train_biases:
         add_product(to=gradient_b(gradient, layer), left=layer.delta, right=layer.ones.T)
     update_all(learner)

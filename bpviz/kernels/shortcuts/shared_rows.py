@@ -21,7 +21,7 @@ def gradient_of_part(learner: Learner, rows: Rows, part: int) -> Score:
     gradient = Gradient(at(learner.whole.g, part * size), 1 / rows.count, True)
     if start == stop:  # more parts than rows
         clear(gradient.values, size)
-    return propagate(learner.recipe, learner.net, some_rows(rows, start, stop - start), gradient)
+    return propagate(learner.scoring, learner.net, some_rows(rows, start, stop - start), gradient)
 
 
 @inlined

@@ -62,10 +62,10 @@ def take_parts(learner: Learner, team: Team, table: Rows, leading: bool) -> None
 @kernel
 def _do(leader: Learner, team: Team, table: Rows, task: int) -> None:
     """Tasks below `parts` work towards the gradient; the rest make the update."""
-    recipe, position, net, whole, spans = leader
+    recipe, scoring, position, net, whole, spans = leader
     updating, part = task >= recipe.parts, task % recipe.parts
     own = Net(net.records, net.weights, at(net.work, part * team.work_size))
-    learner = Learner(recipe, position, own, whole, spans)
+    learner = Learner(recipe, scoring, position, own, whole, spans)
     rows = some_rows(table, position.offset, team.counters[plan.BATCH_ROWS])
     if recipe.shortcut == Shortcut.shared_inputs:
         if updating:
