@@ -181,7 +181,7 @@ def test_pictures_curves_and_an_animation_for_slides(start, tmp_path, monkeypatc
         assert picture.width == 2 * panel.width()
         assert len(picture.getcolors(10**6)) > 20
         assert QSvgRenderer(str(tmp_path / f"{panel.title}.svg")).isValid()
-    assert (tmp_path / "Network.svg").read_text().count("<polyline") > 40
+    assert (tmp_path / "Network.svg").read_text().count("<path") > 40
     app.press("Ctrl+Shift+C")
     assert not QApplication.clipboard().image().isNull()
     app.menu("save_curves")

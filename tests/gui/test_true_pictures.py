@@ -54,7 +54,7 @@ def test_vanished_gradients_are_thin_in_step_by_step(deep):
 
 def test_the_gradient_view_and_landscape_agree_with_a_pass_by_hand(deep):
     network = deep.tab("network")
-    deep.click(network.quantity.buttons["Gradient"])
+    deep.choose(network.quantity, "Edges: gradients")
     deep.settle()
     shown = [np.sqrt(np.mean(gap**2)) for gap in network.picture.scene.edges]
 
