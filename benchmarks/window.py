@@ -16,10 +16,12 @@ from dataclasses import replace
 import numpy as np
 from peers.workloads import WORKLOADS, job_for
 from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QAbstractButton
 from tabulating import print_header, print_row
 
 from bpviz.gui.app import make_window, tuned_process
 from bpviz.gui.panels import PANELS
+from bpviz.gui.widgets.basics import Segments
 from bpviz.jobs.opening import new_project
 from bpviz.settings import make_settings
 
@@ -61,10 +63,22 @@ def headless_rate(run):
     return (copy.latest.seen - seen) / (time.perf_counter() - started)
 
 
-def while_training(window, panel_id):
+def pages_of(window, kind):
+    """Brings each page of a panel to the front in turn, and yields its name."""
+    pages = getattr(window.workspace.bring_forward(kind.id), "page", None)
+    if not isinstance(pages, Segments):
+        yield kind.title
+        return
+    buttons = pages.findChildren(QAbstractButton)
+    for button in buttons:
+        button.click()
+        yield f"{kind.title}: {button.text()}"
+    buttons[0].click()
+
+
+def while_training(window):
     """Frames a second, the 99th-percentile frame in ms, and rows a second."""
     run, ticks = window.bench.state.run, []
-    window.workspace.bring_forward(panel_id)
     wait(0.7)
     connection = window.clock.timeout.connect(lambda: ticks.append(time.perf_counter()))
     seen = run.latest.seen
@@ -102,8 +116,9 @@ def measure(name, kinds):
         bench.playback.set_speed(math.inf)
         bench.playback.train()
         for kind in kinds:
-            frames, slow, rate = while_training(window, kind.id)
-            print_row([name, kind.title, f"{frames:.0f}", f"{slow:.0f}", f"{rate / alone:.0%}"])
+            for page in pages_of(window, kind):
+                frames, slow, rate = while_training(window)
+                print_row([name, page, f"{frames:.0f}", f"{slow:.0f}", f"{rate / alone:.0%}"])
         bench.playback.pause()
         moments = np.linspace(0.05, 0.95, 12) * bench.state.run.latest.seen
         step = slowest_redraw(window, "stepper", lambda p: [lambda: p.step(1)] * 12)

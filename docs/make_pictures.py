@@ -6,9 +6,12 @@ import tempfile
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
+from sklearn.datasets import load_wine
 
 from bpviz.gui.app import make_window
-from bpviz.gui.capture import rgb_frame, write_gif
+from bpviz.gui.capture import write_gif
+from bpviz.gui.frames import clean_frame
+from bpviz.jobs.opening import new_project
 from bpviz.settings import make_settings
 
 ASSETS = Path(__file__).parents[1] / "assets"
@@ -28,7 +31,12 @@ def settle(bench):
 
 
 def main():
-    window = make_window(None, make_settings())
+    wines = load_wine(as_frame=True).frame
+    wines["cultivar"] = wines.pop("target").map(dict(enumerate("ABC")))
+    wines.rename(columns={"od280/od315_of_diluted_wines": "absorbance ratio"}).rename(
+        columns=lambda name: name.replace("_", " ")
+    ).to_csv(path := Path(os.environ["BPVIZ_HOME"]) / "wines.csv", index=False)
+    window = make_window(new_project(path, make_settings(target="cultivar")), make_settings())
     bench, workspace = window.bench, window.workspace
     window.appearance.choose_theme("light")
     window.resize(1280, 720)
@@ -37,10 +45,10 @@ def main():
     frames = []
     bench.playback.train()
     while bench.playback.training:
-        frames.append(rgb_frame(window, 1280))
+        frames.append(clean_frame(workspace, 1000))
         wait(0.2)
     settle(bench)
-    write_gif([*frames, rgb_frame(window, 1280)], ASSETS / "demo.gif")
+    write_gif([*frames, clean_frame(workspace, 1000)], ASSETS / "demo.gif")
 
     window.files.open_preset("mazur")
     settle(bench)

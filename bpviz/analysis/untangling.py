@@ -18,7 +18,7 @@ from bpviz.remembering import while_it_lives
 GRID_LINES, _GRID_STEPS = 11, 31
 _MOST_VALUES, _FEWEST_ROWS, _MOST_ROWS = 1.5e6, 150, 900
 _REACH = 2.3  # standard deviations from the middle to the edge of the picture
-_LEAST_RIDGE, _SOFTNESS = 0.01, 0.3
+_LEAST_RIDGE, _SOFTNESS = 0.01, 0.1
 _MOST_CLASSES_IN_A_PLANE = 4
 
 

@@ -11,6 +11,7 @@ from bpviz.data.reading.dates import certain_days
 from bpviz.data.table import Column, Kind, Table
 from bpviz.data.wording import counted, quoted
 from bpviz.errors import InputError
+from bpviz.remembering import while_it_lives
 
 Matched = dict[str, Column]
 
@@ -83,8 +84,11 @@ def conform(column: Column, name: str, kind: Kind, labels: Sequence[str], table:
 
 def as_category(column: Column) -> Column:
     """Numbers and dates as labels, in rising order."""
-    if column.kind in ("category", "text"):
-        return column
+    return column if column.kind in ("category", "text") else _labelled(column)
+
+
+@while_it_lives
+def _labelled(column: Column) -> Column:
     filled = ~column.missing
     distinct = Column(column.name, column.kind, np.unique(column.values[filled]))
     codes = np.where(filled, np.searchsorted(distinct.values, column.values), -1)

@@ -165,7 +165,9 @@ def shade(share: float) -> QColor:
 
 
 def faded(colour: str, opacity: float) -> QColor:
-    return QColor(*rgb(colour), round(255 * opacity))
+    result = QColor(colour)
+    result.setAlpha(round(255 * opacity))
+    return result
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:

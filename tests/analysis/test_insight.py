@@ -80,7 +80,8 @@ def test_pushes_add_up_and_recover_an_additive_truth(trained):
 
 
 def test_importance_is_silent_until_something_is_learnt(trained):
-    assert not importance_shares(Model.of(trained, trained.first), trained.dataset).any()
+    guessing = start(mixes(), init_scale=0.01, target="strength")
+    assert not importance_shares(Model.of(guessing), guessing.dataset).any()
     shares = importance_shares(Model.of(trained), trained.dataset)
     assert np.argsort(-shares)[:3].tolist() == [2, 3, 4] and shares[:2].sum() < 0.03
 
@@ -121,10 +122,11 @@ def misplaced(plane, found):
 
 
 def wide_table():
-    x = np.random.default_rng(0).normal(size=(3000, 100))
-    x[:, 0] *= np.where(np.arange(3000) % 2, 0.05, 1) + 0.0
-    x[:, 1:30] = x[:, :1] + 0.3 * x[:, 1:30]
-    return x, np.abs(x[:, 0]) > 0.3
+    """No straight cut parts the classes: they are the quadrants of two hidden factors."""
+    random = np.random.default_rng(0)
+    factors = random.normal(size=(3000, 4))
+    x = factors @ random.normal(size=(4, 100)) + random.normal(0, 0.5, (3000, 100))
+    return x, factors[:, 0] * factors[:, 1] > 0
 
 
 @pytest.mark.parametrize("data", [wide_table(), "example:digits"], ids=["100 columns", "digits"])

@@ -10,6 +10,7 @@ from bpviz.analysis.describing import neuron_words
 from bpviz.analysis.importance import importance_shares
 from bpviz.analysis.naming import Neuron, Weight
 from bpviz.analysis.probing import plottable
+from bpviz.data.table import Progress
 from bpviz.drawing.arranging import arranged, flows
 from bpviz.drawing.diagram import Diagram
 from bpviz.gui.picture import scenes
@@ -135,17 +136,18 @@ class LivingPicture(NetworkView):
             return
         self._measured = key
 
+        given = bool(view.run.dataset.past)
+
+        def measure(report: Progress) -> np.ndarray:
+            shares = importance_shares(view.model, view.run.dataset, report, effort)
+            # Random first weights can beat guessing by luck, which says nothing of the data.
+            return shares if view.snapshot.updates or given else np.zeros_like(shares)
+
         def take(shares: np.ndarray) -> None:
             self.shares = shares
             self._ask_for_portrait()
 
-        self._compute(
-            lambda report: importance_shares(view.model, view.run.dataset, report, effort),
-            take,
-            "importance",
-            at_once=effort == 1,
-            rest=0.3,
-        )
+        self._compute(measure, take, "importance", at_once=effort == 1, rest=0.3)
 
     def _ask_for_lighting(self) -> None:
         assert self.scene
