@@ -19,6 +19,7 @@ from bpviz.training.snapshot import Snapshot
 Frame = tuple[tuple[float, float], tuple[float, float]]  # the ranges across and up
 
 BANDS = 12
+_BY_AREA = 0.8  # how far the bands are of like area, rather than of like ratio
 _STEPS, _PIXELS = 41, 520
 _MOMENTS, _MOST_POINTS = 60, 600
 _FARTHEST = 1e6  # a weight beyond this has diverged
@@ -99,7 +100,7 @@ class Surface:
     y: np.ndarray
     errors: np.ndarray  # (y, x)
     rows: int
-    levels: np.ndarray  # the errors that bound the bands, each a like multiple of the last
+    levels: np.ndarray  # the errors that bound the bands
     bands: np.ndarray  # over the same frame but finer: 0 for the lowest errors, and so on
 
     def error_at(self, x: float, y: float) -> float:
@@ -120,8 +121,11 @@ def error_surface(
     heights = np.log10(np.nan_to_num(errors, nan=1e30).clip(1e-12, 1e30))
     # Rounding noise on a flat surface must not be drawn as hills.
     low, rise = heights.min(), max(np.ptp(heights), 1e-4)
-    bands = (_enlarged((heights - low) / rise) * BANDS).clip(0, BANDS - 1).astype(np.uint8)
-    return Surface(x, y, errors, len(picks), np.logspace(low, low + rise, BANDS + 1), bands)
+    # Bands of like area show the valley's shape, which one steep corner would otherwise flatten.
+    shares, even = (heights - low) / rise, np.linspace(0, 1, BANDS + 1)
+    bounds = _BY_AREA * np.quantile(shares, even) + (1 - _BY_AREA) * even
+    bands = np.searchsorted(bounds[1:-1], _enlarged(shares)).astype(np.uint8)
+    return Surface(x, y, errors, len(picks), 10 ** (low + rise * bounds), bands)
 
 
 def _enlarged(values: np.ndarray) -> np.ndarray:

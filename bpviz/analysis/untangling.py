@@ -52,17 +52,19 @@ def untangle(model: Model, dataset: Dataset) -> Untangling:
     asked = [sample.rows, grid] if grid else [sample.rows]
     coded = np.concatenate([rows.coded(encoder, model.dtype) for rows in asked])
     aim, names = _aim(dataset, sample)
-    fitted = np.flatnonzero(~sample.held_out)
+    fitted, say = np.flatnonzero(~sample.held_out), np.ones(count)
+    if encoder.classes:  # each has as much say, or a rare one would lie outside the picture
+        say = 1 / np.bincount(sample.actual)[sample.actual]
 
     def plane(title: str, values: np.ndarray) -> Plane:
         values = np.nan_to_num(values.reshape(len(values), -1)).clip(-1e15, 1e15)
         if values.shape[1] == 2:
-            return _fitted_in(title, values, count, ("neuron 1", "neuron 2"), (True, True))
+            return _fitted_in(title, values, say, ("neuron 1", "neuron 2"), (True, True))
         if len(encoder.classes) > _MOST_CLASSES_IN_A_PLANE:
             flat = _between_classes(values, fitted, sample.actual[fitted], len(encoder.classes))
             return Plane(title, flat, names, (None, None), values.shape[1])
-        flat = _best_view(values, fitted, aim[fitted])
-        return _fitted_in(title, flat, count, names, (False, False), values.shape[1])
+        flat = _best_view(values, fitted, aim[fitted], say[fitted])
+        return _fitted_in(title, flat, say, names, (False, False), values.shape[1])
 
     with np.errstate(all="ignore"):
         planes = [_input_plane(dataset, sample) if grid else plane("Inputs", coded)]
@@ -124,9 +126,13 @@ def _aim(dataset: Dataset, sample: Sample) -> tuple[np.ndarray, tuple[str, str]]
     return np.column_stack([answer, other]), (f"towards {towards}", "other variation")
 
 
-def _best_view(values: np.ndarray, fitted: np.ndarray, aim: np.ndarray) -> np.ndarray:
-    values = values - values[fitted].mean(axis=0)
-    own, aim = values[fitted], aim - aim.mean(axis=0)
+def _best_view(
+    values: np.ndarray, fitted: np.ndarray, aim: np.ndarray, say: np.ndarray
+) -> np.ndarray:
+    """`say` is each fitted row's weight in the regression."""
+    say = (say / say.mean()).astype(values.dtype)
+    values, root = values - say @ values[fitted] / len(say), np.sqrt(say)[:, None]
+    own, aim = values[fitted] * root, (aim - say @ aim / len(say)) * root
     rows, width = own.shape
     gram = (own.T @ own if width <= rows else own @ own.T).astype(float)
     # More dimensions could line up anything by chance, so they are held back more.
@@ -155,12 +161,15 @@ def _between_classes(
 def _fitted_in(
     title: str,
     values: np.ndarray,
-    count: int,
+    say: np.ndarray,
     names: tuple[str, str],
     with_units: tuple[bool, bool],
     projected_from: int = 0,
 ) -> Plane:
-    middle, reach = values[:count].mean(axis=0), _REACH * values[:count].std(axis=0) + 1e-30
+    """Framed on the sample's rows, which come first and are weighted by `say`."""
+    own = values[: len(say)]
+    middle = np.average(own, axis=0, weights=say)
+    reach = _REACH * np.sqrt(np.average((own - middle) ** 2, axis=0, weights=say)) + 1e-30
     across, up = (
         np.array([centre - half, centre + half]) if shown else None
         for centre, half, shown in zip(middle, reach, with_units, strict=True)
@@ -176,7 +185,7 @@ def _output_plane(dataset: Dataset, answers: np.ndarray, before: Plane, count: i
         )
     if len(encoder.targets) > 1:
         names = f"predicted {encoder.targets[0]}", f"predicted {encoder.targets[1]}"
-        return _fitted_in("Output", answers[:, :2], count, names, (True, True))
+        return _fitted_in("Output", answers[:, :2], np.ones(count), names, (True, True))
     # One number leaves no second axis, so the rows keep the height that they had.
     if encoder.classes:
         name, ends = f"probability of {encoder.classes[1]}", np.array([0.0, 1.0])

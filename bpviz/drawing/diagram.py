@@ -1,13 +1,14 @@
 """Which neurons and edges a picture of the network shows. It knows nothing of pixels."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bpviz.analysis.naming import Neuron, output_labels
 from bpviz.data.encoder import Encoder
 from bpviz.data.wording import counted
+from bpviz.drawing.names import short_names
 from bpviz.engine.layout import layout_of
 from bpviz.network.architecture import Architecture
 from bpviz.network.layers import Layer
@@ -56,6 +57,15 @@ class Diagram:
             result.append(rows[:, below.shown])
         return result
 
+    def with_output(self, unit: int, worth: np.ndarray) -> "Diagram":
+        """That output in sight, if need be in the place of the shown one of least `worth`."""
+        last = self.stacks[-1]
+        if unit in last.shown:
+            return self
+        shown = last.shown.copy()
+        shown[worth[shown].argmin()] = unit
+        return replace(self, stacks=(*self.stacks[:-1], replace(last, shown=shown)))
+
     def biases(self, flat: np.ndarray) -> list[np.ndarray | None]:
         """For each stack, those of its shown units, if it has any."""
         views, used = layout_of(self.architecture).views(flat), self.architecture.bias
@@ -99,7 +109,8 @@ def make_diagram(
     for index, layer in enumerate(architecture.layers):
         if layer.has_weights:
             number += 1
-            labels = output_labels(encoder) if index == len(architecture.layers) - 1 else ()
+            is_output = index == len(architecture.layers) - 1
+            labels = short_names(output_labels(encoder)) if is_output else ()
             shown = strongest(number, layer)
             title = counted(layer.units, "output") if labels else layer.title
             stacks.append(Stack(layer, index, number, title, shown, labels))

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPointF
 
 from bpviz.gui.widgets.dots import Dots
+from bpviz.model import Model, TypicalRows
 
 
 def open_page(app, title):
@@ -116,3 +117,34 @@ def test_the_histograms_follow_the_cursor(start):
     app.bench.playback.seek(0)
     app.settle()
     np.testing.assert_array_equal(page.deltas.medians.points, untrained)
+
+
+def test_each_decision_map_is_its_own_runs_and_runs_are_ticked_here(start):
+    app = start("example:moons", hidden="1", epochs=40)
+    app.train()
+    app.set("hidden", "12")
+    app.train()
+    page, (earlier, _) = open_page(app, "Runs side by side"), app.project.runs
+    (across, up), said = page._question.axes, []
+    for run, tile in page.tiles.items():
+        model = Model.of(run, run.cursor)
+        for x, y in zip(across[3::9], up[::-7], strict=False):
+            asked = TypicalRows(1).varied({0: np.array([x]), 1: np.array([y])})
+            (shares,) = model.predict(asked).values
+            said.append(tile.plot.describe(x, y))
+            assert said[-1].endswith(f"{model.encoder.classes[shares.argmax()]} {shares.max():.0%}")
+        assert tile.name.words == f"{run.name}, at epoch {run.cursor.epoch:g}"
+    assert said[: len(said) // 2] != said[len(said) // 2 :]
+
+    menu = app.tab("landscape").runs.menu()
+    menu.aboutToShow.emit()
+    menu.actions()[0].trigger()
+    app.until(lambda: list(page.tiles) == [app.run])
+    assert not earlier.visible
+
+
+def test_no_one_band_fills_the_surface(start, plants):
+    app = start(plants, epochs=40)
+    app.train()
+    bands = open_page(app, "Error surface").drawn.surface.bands
+    assert np.bincount(bands.ravel()).max() < 0.4 * bands.size

@@ -47,7 +47,7 @@ def test_the_inputs_stand_in_the_order_of_their_measured_importance(start, share
         (label.bar for label in labels), reverse=True
     )
     drivers = [each.name for each in measured if each.loss > 0.5 * measured[0].loss]
-    assert {label.name.partition(" = ")[0] for label in labels[: len(drivers)]} == set(drivers)
+    assert {label.name for label in labels[: len(drivers)]} == set(drivers)
     for index, stack in enumerate(scene.diagram.stacks):
         assert len(scene.portrait.faces[index]) == len(stack.shown)
 
@@ -80,7 +80,10 @@ def test_an_inset_is_lit_where_the_network_is_out_of_sight(start, plants):
     app.bench.point_at(7)  # it has a missing cell
     app.until(app.window.inset.isVisible)
     app.settle()
-    names = [label.name for label in app.window.inset.lit.picture.scene.portrait.inputs]
+    names = [
+        f"{label.name} {label.detail}"
+        for label in app.window.inset.lit.picture.scene.portrait.inputs
+    ]
     assert "width: missing" in names
     app.bench.point_at(None)
     app.until(app.window.inset.isHidden)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
+from bpviz.drawing.names import cut
 from bpviz.gui import theme
 from bpviz.gui.picture.faces import Face
 from bpviz.gui.picture.nodes import paint_face
@@ -26,7 +27,9 @@ def paint_card(
     """The first line is the title. Returns where the faces lie."""
     look, margin, line = theme.look, theme.look.px(_MARGIN), theme.look.px(_LINE)
     inner, flags = look.px(_WIDTH) - 2 * margin, Qt.TextFlag.TextWordWrap
-    text = "\n".join(one_line(each)[:200] for each in lines[1:])
+    # A title that is cut is given again in full.
+    title_fits = QFontMetricsF(look.font(12, bold=True)).horizontalAdvance(lines[0]) <= inner
+    text = "\n".join(cut(one_line(each), 200) for each in lines[int(title_fits) :])
     words = QFontMetricsF(look.font(11.5)).boundingRect(QRectF(0, 0, inner, 1e4), flags, text)
     side = min(look.px(_FACE), (inner + 8) / max(len(faces), 1) - 8)
     picture = side + 2 * line + 4 if faces else 0

@@ -14,7 +14,8 @@ from bpviz.gui import theme
 HEADER, FOOTER = 42, 38
 LEAST_PITCH, MOST_UNITS = 22, 48
 FILTER_SIZE = 0.55  # beside that of its map
-_ROOM_FOR_BARS = 110
+_ROOM_FOR_BARS, _ROOM_FOR_FIGURES = 140, 88
+CAPTION_LINE = 15
 
 
 def capacity(height: float, pitch: float = LEAST_PITCH) -> int:
@@ -71,16 +72,23 @@ class Geometry:
         counts = [len(stack.shown) + (0.6 if stack.folded else 0) for stack in stacks]
         widest = area.width() / len(stacks) / 2.4
         most = [min(look.px(largest * (1.5 if s.is_picture else 1)), widest) for s in stacks]
+        # Beneath the outputs, a line says which rows their captions speak of.
+        heights = [height] * (len(stacks) - 1) + [height - with_bars * look.px(CAPTION_LINE)]
         pitches = [
-            min(height / count, size * 2.1) for count, size in zip(counts, most, strict=True)
+            min(room / count, size * 2.1)
+            for room, count, size in zip(heights, counts, most, strict=True)
         ]
         sizes = [min(pitch * 0.86, size) for pitch, size in zip(pitches, most, strict=True)]
         if stacks[0].is_picture:
             sizes[0] = min(look.px(largest) * 2.6, area.width() / len(stacks) * 0.8)
         before = _label_room(stacks[0], area.width() * 0.2)
         if with_bars and not stacks[0].is_picture:
-            before = min(max(before + look.px(50), look.px(_ROOM_FOR_BARS)), area.width() * 0.3)
-        self.label_rooms = (before, max(_label_room(stacks[-1], area.width() * 0.2), look.px(84)))
+            before = max(before + look.px(_ROOM_FOR_FIGURES), look.px(_ROOM_FOR_BARS))
+            before = min(before, area.width() * 0.3)
+        after = _label_room(stacks[-1], area.width() * 0.2)
+        if with_bars and pitches[-1] < 2 * look.px(CAPTION_LINE):  # captions go beside the names
+            after += look.px(36)
+        self.label_rooms = (before, max(after, look.px(84)))
         first = area.left() + max(before + sizes[0] / 2 + 4, look.px(48))
         last = area.right() - self.label_rooms[1] - sizes[-1] / 2
         self.spacing = (last - first) / (len(stacks) - 1)
@@ -88,7 +96,7 @@ class Geometry:
         for index, stack in enumerate(stacks):
             x, size, pitch = first + index * self.spacing, sizes[index], pitches[index]
             places = slots[index] if slots else np.arange(len(stack.shown))
-            ys = top + height / 2 + (places - (counts[index] - 1) / 2) * pitch
+            ys = top + heights[index] / 2 + (places - (counts[index] - 1) / 2) * pitch
             filter_room = size * FILTER_SIZE + 3 if stack.layer.shares_weights else 0
             self.placed.append(Placed(stack, x, ys, size, pitch, x - size / 2 - filter_room))
         # For each gap, (to, from, 4): x and y of the start, then of the end.

@@ -12,7 +12,7 @@ Edit = tuple[str, int]
 Button = tuple[QRectF, Edit]
 
 _SIDE = 18
-_ROOM_FOR_ALL, _ROOM_FOR_BUTTONS, _ROOM_TO_INSERT = 104, 44, 130
+_ROOM_FOR_ALL, _ROOM_FOR_BUTTONS, _ROOM_FOR_WORDS = 104, 44, 130
 
 
 def paint_headings(
@@ -26,7 +26,8 @@ def paint_headings(
         if not index and bars_title:
             box = QRectF(placed.x - geometry.label_rooms[0], top, geometry.label_rooms[0], side)
             box.translate(-placed.size / 2 + look.px(16), 0)
-            below = bars_title
+            painter.setFont(look.font(11))
+            write(painter, box.translated(0, side + 1), bars_title, look.muted)
         painter.setFont(look.font(12, bold=True))
         short = "pool" if stack.number is None else str(stack.layer.units)
         fitting = (text for text in (stack.title, short) if _fits(painter, text, box))
@@ -55,18 +56,19 @@ def paint_buttons(
             near or geometry.spacing > look.px(_ROOM_FOR_BUTTONS)
         ):
             buttons += _resizing(painter, placed, index, top + side + 1, geometry.spacing)
-        if geometry.spacing > look.px(_ROOM_TO_INSERT) and not placed.stack.is_picture:
-            middle = placed.x - geometry.spacing / 2
-            buttons.append(
-                (QRectF(middle - look.px(24), top, look.px(48), side), ("insert", index))
-            )
+        if geometry.spacing > look.px(_ROOM_FOR_ALL) and not placed.stack.is_picture:
+            width = look.px(48) if geometry.spacing > look.px(_ROOM_FOR_WORDS) else side
+            left = placed.x - (geometry.spacing + width) / 2
+            buttons.append((QRectF(left, top, width, side), ("insert", index)))
     for box, (action, _) in buttons:
         under, plain = box.contains(pointer), action == "insert"
         painter.setPen(Qt.PenStyle.NoPen if plain and not under else QColor(look.line))
         painter.setBrush(QColor(look.tint if under else look.card))
         painter.drawRoundedRect(box, side / 2, side / 2)
         painter.setFont(look.font(11 if plain else 13))
-        words = {"grow": "+", "insert": "+ layer"}.get(action, "−")
+        words = {"grow": "+", "insert": "+ layer" if box.width() > 2 * side else "+"}.get(
+            action, "−"
+        )
         write(painter, box, words, look.text if under else look.muted)
     return buttons
 

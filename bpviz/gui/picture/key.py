@@ -15,6 +15,8 @@ from bpviz.gui.picture.scene import Scene, Swatch
 from bpviz.gui.widgets.basics import number
 from bpviz.gui.widgets.heat import write
 
+_BETWEEN = " · "
+
 
 class _Line:
     """Writes from left to right, and stops where the room ends."""
@@ -27,20 +29,32 @@ class _Line:
         self.x += width + 3
         return box
 
+    def fits(self, text: str, more: float = 0) -> bool:
+        return self.x + more + self.painter.fontMetrics().horizontalAdvance(text) <= self.end
+
     def words(self, text: str, gap: float = 7) -> None:
         box = self.take(self.painter.fontMetrics().horizontalAdvance(text))
         write(self.painter, box, text, theme.look.muted, Qt.AlignmentFlag.AlignLeft)
         self.x += theme.look.px(gap)
 
-    def swatch(self, swatch: Swatch) -> None:
-        side = theme.look.px(9)
-        for colour in swatch.colours:
-            self.painter.fillRect(
-                self.take(side if len(swatch.colours) < 4 else side / 2, side), QColor(colour)
-            )
-            self.x -= 3
-        self.x += 4 if swatch.colours else 0
-        self.words(swatch.words, 4)
+    def swatches(self, swatches: list[Swatch]) -> None:
+        """A colour is named in full or left out, and classes that are left out are counted."""
+        for at, swatch in enumerate(swatches):
+            left = sum(each.counted for each in swatches[at:])
+            reserved = f"  + {left} more" if swatch.counted and left > 1 else ""
+            colours = _side(swatch) * len(swatch.colours) + 4
+            if at and not self.fits(swatch.words + reserved, colours):
+                self.words(f"+ {left} more" if left else "")
+                return
+            for colour in swatch.colours:
+                self.painter.fillRect(self.take(_side(swatch), theme.look.px(9)), QColor(colour))
+                self.x -= 3
+            self.x += 4 if swatch.colours else 0
+            self.words(swatch.words, 4)
+
+
+def _side(swatch: Swatch) -> float:
+    return theme.look.px(9) / (1 if len(swatch.colours) < 4 else 2)
 
 
 def paint_key(painter: QPainter, area: QRectF, scene: Scene, spacing: float, left_out: int) -> None:
@@ -55,24 +69,23 @@ def paint_key(painter: QPainter, area: QRectF, scene: Scene, spacing: float, lef
 def paint_swatches(painter: QPainter, area: QRectF, swatches: list[Swatch]) -> None:
     """A key of one line."""
     painter.setFont(theme.look.font(11))
-    line = _Line(painter, area, area.bottom() - theme.look.px(10))
-    for swatch in swatches:
-        line.swatch(swatch)
+    _Line(painter, area, area.bottom() - theme.look.px(10)).swatches(swatches)
 
 
 def _neurons(line: _Line, scene: Scene) -> None:
-    for swatch in scene.portrait.key:
-        line.swatch(swatch)
+    line.swatches(scene.portrait.key)
     if scene.values:
         letter, _ = scene.values[max(scene.values)]
         scale = scene.value_scales[letter]
         fills = value_fills(scene, letter, np.linspace(-scale, scale, 7))
-        line.swatch(Swatch(f"{letter}  {number(-scale, 2)}"))
-        line.swatch(Swatch(number(scale, 2), tuple(as_hex(*fill) for fill in fills)))
+        high = Swatch(number(scale, 2), tuple(as_hex(*fill) for fill in fills))
+        line.swatches([Swatch(f"{letter}  {number(-scale, 2)}"), high])
     for state in sorted(
         {state for states in scene.portrait.states.values() for state in states if state}
     ):
         line.x += 6
+        if not line.fits(state, theme.look.px(14)):
+            break
         paint_face(line.painter, line.take(theme.look.px(11), theme.look.px(11)), None, state)
         line.words(state)
 
@@ -96,10 +109,14 @@ def _edges(line: _Line, scene: Scene, spacing: float, left_out: int) -> None:
         for growing, words in (True, "growing"), (False, "fading"):
             paint_change(painter, line.take(look.px(12)).center(), growing)
             line.words(words, 4)
-    line.words(_notes(scene, left_out))
+    notes = _notes(scene, left_out)
+    while notes and not line.fits(_BETWEEN.join(notes)):
+        notes.pop(0)
+    line.words(_BETWEEN.join(notes))
 
 
-def _notes(scene: Scene, left_out: int) -> str:
+def _notes(scene: Scene, left_out: int) -> list[str]:
+    """The first are the first to go, where there is no room."""
     notes = [scene.note] if scene.note else []
     if scene.frozen.layers:
         notes.append(f"{Frozen(scene.frozen.layers).names} frozen")
@@ -107,4 +124,4 @@ def _notes(scene: Scene, left_out: int) -> str:
         notes.append("grey: many weights")
     if left_out:
         notes.append(f"{counted(left_out, 'weak edge')} hidden")
-    return "  ·  ".join(notes)
+    return notes

@@ -8,11 +8,12 @@ from bpviz.analysis.activity import Activity
 from bpviz.analysis.pushes import pushes_on
 from bpviz.data.dataset import Dataset
 from bpviz.drawing.diagram import Diagram
+from bpviz.drawing.names import cut, short_names
 from bpviz.drawing.palette import as_hex, class_colour, ramp
 from bpviz.gui import theme
 from bpviz.gui.picture import map_faces, table_faces
 from bpviz.gui.picture.faces import Face, ImageFace, tinted
-from bpviz.gui.picture.portraits import leading, picture_row
+from bpviz.gui.picture.portraits import column_names, leading, picture_row
 from bpviz.gui.picture.scene import InputLabel, Portrait, Swatch
 from bpviz.gui.widgets.basics import number
 from bpviz.model import TableRows
@@ -28,10 +29,16 @@ class Lighting:
 
 
 def light(diagram: Diagram, view: View, activity: Activity, row: int) -> Lighting:
+    """Its diagram is another, if the answer was among the outputs that are folded away."""
     model, dataset, portrait = view.model, view.run.dataset, Portrait()
     passing = picture_row(model, view, row)
     values = np.nan_to_num(model.predict(TableRows(dataset.table, np.array([row]))).values[0])
     answer = int(values.argmax()) if model.encoder.classes else 0
+    if model.encoder.classes and diagram.stacks[-1].folded:
+        worth = values.copy()
+        if view.selection and view.selection.layer == diagram.stacks[-1].number:
+            worth[view.selection[1]] = np.inf
+        diagram = diagram.with_output(answer, worth)
     senders = []
     for index, stack in enumerate(diagram.stacks[:-1]):
         if stack.is_picture:
@@ -76,10 +83,12 @@ def _answer_words(dataset: Dataset, row: int, values: np.ndarray, answer: int) -
     encoder = dataset.encoder
     (actual,) = encoder.actual(dataset.table, np.array([row]))
     if encoder.classes:
-        truth = f" is {encoder.classes[actual]}" if actual >= 0 else ""
-        said = f"{encoder.classes[answer]} ({values[answer]:.0%})"
+        names = short_names(encoder.classes)
+        truth = f" is {cut(names[actual], 24)}" if actual >= 0 else ""
+        said = f"{cut(names[answer], 24)} ({values[answer]:.0%})"
         return f"Row {row + 1}{truth}. The network says {said}"
-    truth = f" is {number(actual[0])}" if np.isfinite(actual[0]) else ""
+    target = cut(short_names(encoder.targets)[0], 24)
+    truth = f" has {target} {number(actual[0])}" if np.isfinite(actual[0]) else ""
     return f"Row {row + 1}{truth}. The network says {number(values[0])}"
 
 
@@ -91,23 +100,28 @@ def _add_pushes(portrait: Portrait, diagram: Diagram, view: View, row: int, answ
     largest = np.abs(moves).max() or 1
     decimals = int(np.clip(1 - np.floor(np.log10(largest)) + (largest < 100), 0, 8))
 
+    percent_decimals = int(largest < 0.1)
+
     def figure(value: float, sign: str = "+") -> str:
-        text = f"{value:{sign}z.0%}" if encoder.classes else f"{value:{sign}z.{decimals}f}"
+        text = format(
+            value, f"{sign}z.{percent_decimals}%" if encoder.classes else f"{sign}z.{decimals}f"
+        )
         return text.replace("-", "−")
 
-    in_sight = set()
+    names, in_sight = column_names(encoder), set()
     for unit, leads in zip(stack.shown.tolist(), leading(stack, encoder), strict=True):
         in_sight.add(at := encoder.features[unit].source)
         cell = cells[at]
         value = number(cell.values[row]) if cell.kind == "number" else cell.text(row)
-        name = f"{cell.name}: {'missing' if cell.missing[row] else value}"
+        value = "missing" if cell.missing[row] else value
         portrait.inputs.append(
-            InputLabel(name, figure(moves[at]), moves[at] / largest)
+            InputLabel(f"{names[at]}:", figure(moves[at]), moves[at] / largest, detail=value)
             if leads
             else InputLabel("", minor=True)
         )
     portrait.faces[0] = [table_faces.input_face(dataset, unit) for unit in stack.shown.tolist()]
-    portrait.bars_title, portrait.signed_bars = f"push on {encoder.answer_names[answer]}", True
+    portrait.bars_title = f"push on {short_names(encoder.answer_names)[answer]}"
+    portrait.signed_bars = True
     if len(in_sight) < len(moves):
         portrait.folded[0] = f": {figure(np.delete(moves, list(in_sight)).sum())}"
-    return f", from a typical {figure(pushes.typical, '-')} and the pushes."
+    return f": a typical {figure(pushes.typical, '-')} plus the pushes."

@@ -155,7 +155,12 @@ class LivingPicture(NetworkView):
 
         def take(lighting: Lighting | None) -> None:
             self._lighting = lighting if self._pointed is not None else None
-            if self.scene:
+            if not self.scene:
+                return
+            if self._lighting and self.scene.diagram is diagram is not self._lighting.diagram:
+                self._show(self._lighting.diagram)  # which brings the row's answer into sight
+                self._ask_for_portrait()
+            else:
                 self._show(self.scene.diagram)
 
         if row is not None and activity:
@@ -188,7 +193,8 @@ class LivingPicture(NetworkView):
 
     def _bring_out(self, scene: Scene, lighting: Lighting | None) -> None:
         """Make the edges that carry most stand out, and number those of a small network."""
-        if sum(gap.size for gap in scene.edges) <= _MOST_NUMBERED_WEIGHTS:
+        whole = not any(stack.folded for stack in scene.diagram.stacks)
+        if whole and sum(gap.size for gap in scene.edges) <= _MOST_NUMBERED_WEIGHTS:
             scene.edge_labels = {at: gap.round(2) for at, gap in enumerate(scene.edges)}
             scene.digits = Digits(2)
         if self._activity:
@@ -197,7 +203,7 @@ class LivingPicture(NetworkView):
             if scene.portrait.inputs:
                 scene.strengths[0] = scene.strengths[0] * _weighing(scene.portrait)
             if not scene.edge_labels:
-                scene.note = f"bold: carries most of {'this row' if lighting else 'the answer'}"
+                scene.note = f"bold: {'this row' if lighting else 'the answer'}'s main paths"
 
     def _describe(self, subject: Neuron | Weight) -> str:
         title, *lines = scenes.describe(subject, self.view).split("\n")

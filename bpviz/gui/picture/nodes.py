@@ -2,18 +2,17 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from bpviz.drawing.palette import NEGATIVE, POSITIVE, class_colour
 from bpviz.gui import theme
 from bpviz.gui.picture.faces import Face
-from bpviz.gui.picture.geometry import Geometry, Placed
+from bpviz.gui.picture.geometry import CAPTION_LINE, Geometry, Placed
 from bpviz.gui.picture.scene import DEAD, SATURATED, InputLabel, Portrait, Scene
 from bpviz.gui.widgets.heat import write
 
 Align = Qt.AlignmentFlag
 _FIGURE_ROOM = 40
-_KEEP_ENDS = Qt.TextElideMode.ElideMiddle  # a name ends in its level, or in the row's value
 
 
 def value_fills(scene: Scene, letter: str, values: np.ndarray) -> np.ndarray:
@@ -72,12 +71,13 @@ def paint_units(
         if (biases := scene.biases[index]) is not None and placed.size >= 12:
             _paint_biases(painter, placed, scene.shares(biases))
         if placed.stack.folded:
-            more = f"+ {placed.stack.folded:,} more{portrait.folded.get(index, '')}"
+            count, remark = f"{placed.stack.folded:,}", portrait.folded.get(index, "")
             room = geometry.spacing - 4 if index else 2 * geometry.label_rooms[0]
             top = placed.ys.max() + placed.size / 2 + 2
             painter.setFont(look.font(11))
-            if painter.fontMetrics().horizontalAdvance(more) > room:
-                more = f"+{placed.stack.folded:,}"
+            measure = painter.fontMetrics().horizontalAdvance
+            wordings = f"+ {count} more{remark}", f"+{count}{remark}"
+            more = next((words for words in wordings if measure(words) <= room), f"+{count}")
             write(painter, QRectF(placed.x - room / 2, top, room, look.px(15)), more, look.muted)
 
 
@@ -101,7 +101,9 @@ def paint_inputs(painter: QPainter, geometry: Geometry, portrait: Portrait) -> N
     ]
     right, height = placed.x - placed.size / 2 - 3, min(placed.pitch - 3, look.px(20))
     left = right - geometry.label_rooms[0] + 5
-    figures = look.px(_FIGURE_ROOM) if portrait.inputs else 0
+    measure = QFontMetricsF(look.font(11, bold=True)).horizontalAdvance
+    widest = max(measure(label.figure) for label in labels) + 6
+    figures = max(look.px(_FIGURE_ROOM), widest) if portrait.inputs else 0
     for y, label in zip(placed.ys.tolist(), labels, strict=True):
         room = QRectF(left + figures, y - height / 2, right - left - figures, height)
         if label.bar:
@@ -113,10 +115,13 @@ def paint_inputs(painter: QPainter, geometry: Geometry, portrait: Portrait) -> N
             painter.drawRoundedRect(
                 room.adjusted(room.width() * (1 - abs(label.bar)), 0, 0, 0), 3, 3
             )
+        words = room.adjusted(2, 0, -4, 0)
         painter.setFont(look.font(12, bold=abs(label.bar) > 0.5))
-        ink = look.muted if label.minor else look.text
-        name = painter.fontMetrics().elidedText(label.name, _KEEP_ENDS, int(room.width()) - 6)
-        write(painter, room.adjusted(2, 0, -4, 0), name, ink, Align.AlignRight)
+        words.setRight(words.right() - _write_detail(painter, words, label))
+        name = painter.fontMetrics().elidedText(
+            label.name, Qt.TextElideMode.ElideMiddle, int(words.width())
+        )
+        write(painter, words, name, look.text, Align.AlignRight)
         painter.setFont(look.font(11, bold=abs(label.bar) > 0.5))
         ink = look.text if abs(label.bar) > 0.15 else look.muted
         write(
@@ -128,11 +133,28 @@ def paint_inputs(painter: QPainter, geometry: Geometry, portrait: Portrait) -> N
         )
 
 
+def _write_detail(painter: QPainter, box: QRectF, label: InputLabel) -> float:
+    """At the right of the box. Returns the width that it takes from the name. Only words are cut,
+    since a part of a number reads as another number."""
+    if not label.detail:
+        return 0
+    look, name_width = theme.look, painter.fontMetrics().horizontalAdvance(label.name) + 6
+    painter.save()
+    painter.setFont(look.font(11))
+    width: float = painter.fontMetrics().horizontalAdvance(label.detail) + 1
+    if any(map(str.isalpha, label.detail.replace("e", ""))):
+        width = min(width, box.width() - min(name_width, box.width() * 0.6))
+    own = box.adjusted(box.width() - width, 0, 0, 0)
+    write(painter, own, label.detail, look.muted if label.minor else look.text, Align.AlignRight)
+    painter.restore()
+    return width + 4
+
+
 def paint_outputs(painter: QPainter, geometry: Geometry, portrait: Portrait, classes: bool) -> None:
     look, placed = theme.look, geometry.placed[-1]
     if placed.pitch < look.px(11):
         return
-    left, line = placed.x + placed.size / 2 + 7, look.px(15)
+    left, line = placed.x + placed.size / 2 + 7, look.px(CAPTION_LINE)
     width, two_lines = geometry.label_rooms[1] - 8, portrait.captions and placed.pitch >= 2 * line
     painter.setFont(look.font(10.5))
     foot = placed.ys[-1] + min(placed.pitch / 2, line) + (line if placed.stack.folded else 0)
@@ -149,11 +171,13 @@ def paint_outputs(painter: QPainter, geometry: Geometry, portrait: Portrait, cla
             colour = QColor(class_colour(unit if placed.stack.layer.units > 1 else 1))
             painter.fillRect(QRectF(left - 5, placed.box(slot).top(), 3, placed.size), colour)
             box.adjust(2, 0, 0, 0)
-        name = placed.stack.labels[unit]
         if portrait.captions and not two_lines:
-            name += f"  {portrait.captions[slot].removesuffix(' found').removesuffix(' likely')}"
+            figure = portrait.captions[slot].removesuffix(" found").removesuffix(" likely")
+            painter.setFont(look.font(11))
+            write(painter, box, figure, look.muted, Align.AlignRight)
+            box.setRight(box.right() - painter.fontMetrics().horizontalAdvance(figure) - 4)
         painter.setFont(look.font(12, bold=bool(two_lines)))
-        write(painter, box, name, look.text, Align.AlignLeft)
+        write(painter, box, placed.stack.labels[unit], look.text, Align.AlignLeft)
         if two_lines:
             painter.setFont(look.font(11))
             write(

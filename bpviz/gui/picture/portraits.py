@@ -10,6 +10,7 @@ from bpviz.analysis.scores import Predictions, predictions
 from bpviz.data.encoder import Encoder
 from bpviz.drawing.answer_colours import group_colours
 from bpviz.drawing.diagram import Diagram, Stack
+from bpviz.drawing.names import cut, short_names
 from bpviz.gui import theme
 from bpviz.gui.picture import map_faces, table_faces
 from bpviz.gui.picture.faces import signed_faces
@@ -18,7 +19,8 @@ from bpviz.gui.widgets.basics import number
 from bpviz.model import Model
 from bpviz.workbench.state import View
 
-_MOST_CLASSES_NAMED = 10
+_PRODUCTS_AT_REST, _MOST_ROWS_AT_REST = 1e9, 10_000
+_FEWEST_FOR_A_SHARE = 20  # rows of a class; fewer are given as a count
 
 
 def portrait_of(
@@ -34,7 +36,10 @@ def portrait_of(
     answers = (diagram.stacks[-1].shown + model.encoder.single).tolist()
     # The fit is shown on rows that training has not seen, if there are any.
     split = compared_split(dataset)
-    found = predictions(model, dataset, split, 2 * len(activity.probe.groups))
+    most = 2 * len(activity.probe.groups)
+    if not (view.training or view.run.rewound):
+        most = max(most, min(int(_PRODUCTS_AT_REST / model.products), _MOST_ROWS_AT_REST))
+    found = predictions(model, dataset, split, most)
     rows = f"{SPLIT_TITLES[split].lower()} rows"
     for index, stack in enumerate(diagram.stacks[1:-1], 1):
         _add_states(portrait, index, stack, activity)
@@ -53,10 +58,10 @@ def portrait_of(
             portrait.faces[1] = signed_faces(tiles.reshape(-1, *first.layer.shape))
     else:
         portrait.faces[0] = [table_faces.input_face(dataset, unit) for unit in first.shown.tolist()]
-        portrait.inputs = _importance_labels(first, model.encoder, shares)
-        portrait.bars_title = "importance"
+        _add_importance(portrait, first, model.encoder, shares)
     portrait.captions = [_fit_words(found, answer) for answer in answers]
-    portrait.captions_title = f"on {SPLIT_TITLES[split].lower()}"
+    sampled = len(found.rows) < len(dataset.rows[split])
+    portrait.captions_title = "on a sample" if sampled else f"on {SPLIT_TITLES[split].lower()}"
     portrait.key = _key(activity.probe.grouping, model.encoder, over)
     return portrait
 
@@ -72,21 +77,31 @@ def leading(stack: Stack, encoder: Encoder) -> list[bool]:
     return [column not in columns[:at] for at, column in enumerate(columns)]
 
 
-def _importance_labels(
-    stack: Stack, encoder: Encoder, shares: np.ndarray | None
-) -> list[InputLabel]:
-    labels = []
+def column_names(encoder: Encoder) -> tuple[str, ...]:
+    return short_names(tuple(source.name for source in encoder.inputs))
+
+
+def _add_importance(
+    portrait: Portrait, stack: Stack, encoder: Encoder, shares: np.ndarray | None
+) -> None:
+    """A share belongs to a whole column, so the level that a neuron stands for is set apart."""
+    names, in_sight = column_names(encoder), set()
     for unit, leads in zip(stack.shown, leading(stack, encoder), strict=True):
         feature = encoder.features[unit]
+        in_sight.add(at := feature.source)
+        level = feature.name.removeprefix(encoder.inputs[at].name).strip()
+        label = InputLabel(names[at], detail=level)
         if not leads:
-            level = feature.name.removeprefix(encoder.inputs[feature.source].name).strip()
-            labels.append(InputLabel(level or feature.name, minor=True))
-        elif shares is None or not shares.any():
-            labels.append(InputLabel(feature.name))
-        else:
-            share = shares[feature.source]
-            labels.append(InputLabel(feature.name, f"{share:.0%}", share / shares.max()))
-    return labels
+            label = InputLabel("", minor=True, detail=level or names[at])
+        elif shares is not None and shares.any():
+            label = label._replace(figure=f"{shares[at]:.0%}", bar=shares[at] / shares.max())
+        portrait.inputs.append(label)
+    has_levels = any(label.detail for label in portrait.inputs)
+    portrait.bars_title = "column's importance" if has_levels else "importance"
+    if shares is not None and not shares.any():
+        portrait.bars_title = "no importance yet"
+    elif shares is not None and len(in_sight) < len(names):
+        portrait.folded[0] = f": {np.delete(shares, list(in_sight)).sum():.0%}"
 
 
 def _add_states(portrait: Portrait, index: int, stack: Stack, activity: Activity) -> None:
@@ -102,10 +117,10 @@ def _add_states(portrait: Portrait, index: int, stack: Stack, activity: Activity
 def _fit_words(found: Predictions, answer: int) -> str:
     actual, predicted = found.actual, found.predicted
     if found.probabilities is not None:
-        own = actual == answer
-        return (
-            f"{np.floor(100 * np.mean(predicted[own] == answer)):.0f}% found" if own.any() else ""
-        )
+        hits = predicted[actual == answer] == answer
+        if len(hits) >= _FEWEST_FOR_A_SHARE:
+            return f"{100 * hits.sum() // len(hits)}% found"
+        return f"{hits.sum()}/{len(hits)} found" if len(hits) else "no rows"
     with np.errstate(all="ignore"):
         explained = 1 - np.mean((predicted - actual)[:, answer] ** 2) / actual[:, answer].var()
     if not np.isfinite(explained):
@@ -116,16 +131,17 @@ def _fit_words(found: Predictions, answer: int) -> str:
 def answer_swatches(grouping: Grouping) -> list[Swatch]:
     colours = group_colours(grouping)
     if grouping.classes:
-        pairs = zip(grouping.classes[:_MOST_CLASSES_NAMED], colours, strict=False)
-        return [Swatch(name[:16], (colour,)) for name, colour in pairs]
+        pairs = zip(short_names(grouping.classes), colours, strict=True)
+        return [Swatch(cut(name, 20), (colour,), counted=True) for name, colour in pairs]
     low, high = number(grouping.edges[0], 3), number(grouping.edges[-1], 3)
-    return [Swatch(f"{grouping.target[:24]} {low}"), Swatch(high, tuple(colours))]
+    return [Swatch(f"{cut(grouping.target, 24)} {low}"), Swatch(high, tuple(colours))]
 
 
 def _key(grouping: Grouping, encoder: Encoder, over: tuple[int, ...]) -> list[Swatch]:
-    answers, names = answer_swatches(grouping), [encoder.inputs[source].name for source in over]
+    answers, names = answer_swatches(grouping), [cut(column_names(encoder)[at], 24) for at in over]
     if not over:
-        return [Swatch("Bars in a neuron: how active it is for"), *answers]
+        bars = "a neuron's activity" if encoder.image else "an input's rows, a neuron's activity"
+        return [Swatch(f"Bars: {bars}, by"), *answers]
     scale = (theme.look.line, map_faces.activation_ink())
     return [
         Swatch(f"Each neuron over {' and '.join(names)}:"),

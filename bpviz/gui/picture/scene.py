@@ -21,6 +21,7 @@ class InputLabel(NamedTuple):
     figure: str = ""
     bar: float = 0  # from -1 to 1
     minor: bool = False  # a further level of the category above it
+    detail: str = ""  # after the name: this neuron's level, or the row's value
 
 
 class Swatch(NamedTuple):
@@ -28,6 +29,7 @@ class Swatch(NamedTuple):
 
     words: str
     colours: tuple[str, ...] = ()
+    counted: bool = False  # one of a list, whose end is counted if there is no room for it
 
 
 class PictureRow(NamedTuple):

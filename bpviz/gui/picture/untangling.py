@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from bpviz.analysis.grouping import Grouping
 from bpviz.analysis.untangling import Plane, Untangling, class_places
 from bpviz.drawing.answer_colours import group_colours
+from bpviz.drawing.names import short_names
 from bpviz.gui import theme
 from bpviz.gui.picture.key import paint_swatches
 from bpviz.gui.picture.portraits import answer_swatches
@@ -146,7 +147,7 @@ class UntanglingView(QWidget):
         painter.setFont(look.font(11))
         if not any(plane.axes):  # each class has its own direction
             for name, (x, y) in zip(
-                classes[:20], _on_screen(class_places(len(classes)), box), strict=False
+                short_names(classes)[:20], _on_screen(class_places(len(classes)), box), strict=False
             ):
                 width = min(painter.fontMetrics().horizontalAdvance(name) + 6, box.width() / 3)
                 tag = QRectF(x - width / 2, y - line * 0.4, width, line * 0.8)

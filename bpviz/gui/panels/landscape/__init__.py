@@ -1,13 +1,15 @@
 """Runs compared and layers inspected, on three pages. Each page is a panel of its own."""
 
-from PySide6.QtWidgets import QStackedWidget
+from functools import partial
+
+from PySide6.QtWidgets import QMenu, QStackedWidget
 
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.panels.landscape.by_layer import ByLayerPage
 from bpviz.gui.panels.landscape.side_by_side import SideBySidePage
 from bpviz.gui.panels.landscape.surface import SurfacePage
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import STRETCH, Segments, column, row
+from bpviz.gui.widgets.basics import STRETCH, Segments, button, column, row
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
 
@@ -24,7 +26,13 @@ class LandscapePanel(Panel):
         self.pages = Segments(list(_PAGES), lambda: self.show_view(bench.view()))
         self._stack = QStackedWidget()
         self._built: dict[str, Panel] = {}
-        self.setLayout(column(row(self.pages, STRETCH), (self._stack, 1), margin=GAP, spacing=4))
+        # The list under Runs is out of sight while this panel is in front.
+        self.runs = button("Runs to show", hint="Tick the runs to compare", kind="flat")
+        self.runs.setMenu(menu := QMenu(self))
+        menu.aboutToShow.connect(partial(self._list_runs, menu))
+        self.setLayout(
+            column(row(self.pages, STRETCH, self.runs), (self._stack, 1), margin=GAP, spacing=4)
+        )
 
     @property
     def page(self) -> Panel:
@@ -42,3 +50,15 @@ class LandscapePanel(Panel):
         self.view = view
         self._stack.setCurrentWidget(self.page)
         self.page.show_view(view)
+        compares = not isinstance(self.page, ByLayerPage)
+        self.runs.setVisible(compares and len(self.bench.state.project.runs) > 1)
+
+    def _list_runs(self, menu: QMenu) -> None:
+        menu.clear()
+        project = self.bench.state.project
+        for run in project.runs:
+            action = menu.addAction(run.name.replace("&", "&&"))
+            action.setCheckable(True)
+            action.setChecked(run.visible or run is project.current)
+            action.setEnabled(run is not project.current)
+            action.toggled.connect(partial(self.bench.editor.show, run))

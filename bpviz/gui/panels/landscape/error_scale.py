@@ -34,7 +34,7 @@ class ErrorScale(QWidget):
 
     def show_levels(self, levels: np.ndarray) -> None:
         # A nearly flat surface needs more figures to tell its levels apart.
-        figures = 2 + max(math.ceil(-math.log10(levels[-1] / levels[0] - 1)), 0)
+        figures = 2 + max(math.floor(-math.log10(levels[BANDS // 3] / levels[0] - 1)), 0)
         self.labels = [
             number(level, figures) for level in levels[:: BANDS // (3 if figures < 5 else 1)]
         ]

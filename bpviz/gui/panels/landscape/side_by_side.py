@@ -20,7 +20,7 @@ from bpviz.gui.panels.base import Panel
 from bpviz.gui.panels.landscape.run_tile import RunTile, shared_ranges
 from bpviz.gui.panels.landscape.ticked import colour_of, ticked_runs
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import Elided, column, label
+from bpviz.gui.widgets.basics import Elided, column, label, number
 from bpviz.model import Model
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot
@@ -29,7 +29,7 @@ from bpviz.workbench.bench import Workbench
 _MOST_TILES, _MOST_ACROSS = 8, 5
 _INVITATION = (
     "Another run will stand here.\n\nTrain this one, then change a setting such as the layers, and "
-    "train again. Or click on the error surface. Runs show while they are ticked under Runs."
+    "train again. Or click on the error surface. Runs show while they are ticked."
 )
 
 
@@ -67,7 +67,8 @@ class SideBySidePage(Panel):
             self._list_runs(self._question)
         project = self.bench.state.project
         for index, (run, tile) in enumerate(self.tiles.items()):
-            tile.entitle(run.name, colour_of(project, run))
+            epoch = (self.view.snapshot if run is self.view.run else run.cursor).epoch
+            tile.entitle(f"{run.name}, at epoch {number(epoch)}", colour_of(project, run))
             self._ask(index, run, tile)
         moments = [run.cursor for run in self.tiles], self.view.revision
         if self._for_differences != moments and len(self.tiles) == len(self._runs) > 0:
@@ -119,7 +120,7 @@ class SideBySidePage(Panel):
         if question.inputs and len(current.dataset.encoder.inputs) > len(question.inputs):
             notes.insert(0, "The other inputs are held at typical values.")
         if len(runs) > _MOST_TILES:
-            notes.append(f"Only {_MOST_TILES} of {len(runs)} runs fit: untick some under Runs.")
+            notes.append(f"Only {_MOST_TILES} of {len(runs)} runs fit: untick some.")
             older = [run for run in runs if run is not current][: len(runs) - _MOST_TILES]
             runs = [run for run in runs if run not in older]
         self.caption.say(" ".join(filter(None, notes)))
