@@ -7,14 +7,28 @@ from bpviz.errors import BpvizError, InputError, WriteError
 
 if TYPE_CHECKING:
     from bpviz.api.network import Network
-    from bpviz.api.runs import load, show, train
+    from bpviz.api.runs import fit, load, show, train
     from bpviz.api.sweeps import sweep
 
 __version__ = "0.1.0"
-__all__ = ["BpvizError", "InputError", "Network", "WriteError", "load", "show", "sweep", "train"]
+__all__ = [
+    "BpvizError",
+    "InputError",
+    "Network",
+    "WriteError",
+    "fit",
+    "load",
+    "show",
+    "sweep",
+    "train",
+]
 
 # Loaded on first use, so that `import bpviz` is quick.
-_HOMES = {"Network": "network", "load": "runs", "show": "runs", "train": "runs", "sweep": "sweeps"}
+_HOMES = {
+    "Network": "network",
+    "sweep": "sweeps",
+    **dict.fromkeys(("fit", "load", "show", "train"), "runs"),
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 
 from bpviz.analysis.comparison import compared_split, unlike
+from bpviz.analysis.measures import main_measure
 from bpviz.analysis.probing import Sample, grid_over, sample_of, telling_inputs
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text
-from bpviz.analysis.scores import main_measure, predictions, scores_of
+from bpviz.analysis.scores import predictions, scores_of
 from bpviz.data.dataset import Dataset
 from bpviz.model import Model, RawRows, TypicalRows
 from bpviz.remembering import while_it_lives

@@ -1,20 +1,38 @@
 """The simple ways of answering that a network has to beat."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bpviz.analysis.linear import linear_predictions
 from bpviz.data.dataset import Dataset
 from bpviz.data.splitting.units import groups_of
+from bpviz.training.crossed import OutOfFold
 
 GUESSING, LINEAR, REPEATING = "guessing", "a linear model", "repeating the last value"
 
 
 def baselines(dataset: Dataset, split: str, dtype: str) -> dict[str, np.ndarray]:
-    """Each one's answers for the split: class indices, or real units as (rows, targets)."""
+    """Each one's answers for the split: probabilities, or real units as (rows, targets)."""
     guess = best_constant(dataset.actual("train"))
     found = {GUESSING: guess, LINEAR: linear_predictions(dataset, split, dtype)}
     if dataset.division.looks_ahead and split != "train":
         found[REPEATING] = _last_values(dataset, split, guess)
+    if classes := len(dataset.encoder.classes):
+        found |= {name: _certain(found[name], classes) for name in found if name != LINEAR}
+    return found
+
+
+def _certain(classes: np.ndarray, count: int) -> np.ndarray:
+    return (classes[..., None] == np.arange(count)).astype(np.float32)
+
+
+def crossed_baselines(dataset: Dataset, crossed: OutOfFold, dtype: str) -> dict[str, np.ndarray]:
+    """The same for out-of-fold rows, each from the rows that its own networks had."""
+    found: dict[str, np.ndarray] = {}
+    for fold, rows in enumerate(crossed.splits(dataset)):
+        for name, answers in baselines(replace(dataset, rows=rows), "test", dtype).items():
+            found.setdefault(name, np.empty(crossed.values.shape))[crossed.folds == fold] = answers
     return found
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bpviz.analysis.scores import main_measure
+from bpviz.analysis.measures import main_measure
 from bpviz.data.dataset import Dataset
 from bpviz.remembering import while_it_lives
 from bpviz.settings import NAMES, Settings, as_text, label

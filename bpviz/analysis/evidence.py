@@ -17,10 +17,10 @@ _ACCURACY_THAT_MATTERS, _SHARE_OF_ERROR_THAT_MATTERS = 0.03, 0.2
 _OVERWHELMING, _FEWEST_CASES = 3.9**2, 3
 
 
-def independent_cases(dataset: Dataset, split: str) -> np.ndarray:
+def independent_cases(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
     """A number for each row. Rows of one group, of one stretch of time, or with the same inputs
     tend to be right or wrong together, so they count as one case."""
-    pool = Pool.of(dataset.table, dataset.roles, dataset.rows[split], dataset.division)
+    pool = Pool.of(dataset.table, dataset.roles, rows, dataset.division)
     count = int(pool.units.max()) + 1
     most = _PERIODS if pool.ordered else MOST_CASES
     return pool.units * min(count, most) // count

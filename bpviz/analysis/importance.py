@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bpviz.analysis.scores import held_out, main_measure, predictions, relative_error, spread
+from bpviz.analysis.scores import (
+    SCORED,
+    Predictions,
+    main_measure,
+    predictions,
+    relative_error,
+    spread,
+)
 from bpviz.data.dataset import Dataset
 from bpviz.data.table import Progress
 from bpviz.model import Model, RawRows, SplitRows
@@ -17,7 +24,8 @@ _FEWEST_HELD_OUT, _BETTER_THAN_GUESSING = 40, 0.98
 
 
 class Importance(NamedTuple):
-    """`loss` is the accuracy lost, or the RMSE gained, when the column is shuffled."""
+    """`loss` is the accuracy lost, or the RMSE gained, when the column is shuffled. With a rare
+    class it is the gain in the Brier score, as a share of guessing's."""
 
     column: int  # in `encoder.inputs`
     name: str
@@ -41,7 +49,10 @@ def importance(
 ) -> list[Importance]:
     """Permutation importance of each raw column, largest first; by default on held-out rows.
     An `effort` under 1 takes fewer rows."""
-    encoder, split = model.encoder, split or held_out(dataset)
+    encoder, split = (
+        model.encoder,
+        split or next(s for s in reversed(SCORED) if len(dataset.rows[s])),
+    )
     affordable = _PRODUCTS / model.products / len(encoder.inputs)
     most = int(max(effort * min(affordable, _MOST_ROWS), _FEWEST_ROWS))
     count = len(dataset.rows[split])
@@ -51,11 +62,15 @@ def importance(
     actual = encoder.actual(dataset.table, rows.rows)
 
     # Targets in different units are each measured in their own standard deviations.
-    unit = np.array(encoder.target_scale) if main_measure(dataset) == "mean_r2" else 1
+    measure, unit = main_measure(dataset), np.ones(1)
+    if measure == "mean_r2":
+        unit = np.where((unit := dataset.actual("train").std(axis=0)) > 0, unit, 1)
 
     def error(asked: RawRows) -> float:
         answers = model.predict(asked)
         with np.errstate(all="ignore"):
+            if measure == "f1":
+                return relative_error(Predictions(rows.rows, actual, actual, answers.values))
             if answers.of_classes:
                 return float(np.mean(answers.predicted != actual))
             return float(np.sqrt(np.mean(((answers.values - actual) / unit) ** 2)))

@@ -14,7 +14,7 @@ _LOGISTIC_STEPS = 60
 
 @while_it_lives
 def linear_predictions(dataset: Dataset, split: str, dtype: str) -> np.ndarray:
-    """Class indices or real units for a split, from a fit to the training rows."""
+    """Probabilities or real units for a split, from a fit to the training rows."""
     encoder, inputs = dataset.encoder, coded(dataset, "train", dtype).inputs
     width, outputs = inputs.shape[1], len(encoder.output_names)
     most = min(_MOST_ROWS, _MOST_VALUES / width, max(_MOST_OUTPUT_VALUES / outputs, 2000))
@@ -33,7 +33,10 @@ def linear_predictions(dataset: Dataset, split: str, dtype: str) -> np.ndarray:
     slopes, rows = axes @ slopes, coded(dataset, split, dtype).inputs
     blocks = np.array_split(rows, rows.size // 2**22 + 1)
     answers = np.concatenate([(block - centre) @ slopes + level for block in blocks])
-    return answers.argmax(axis=1) if encoder.task == "classify" else encoder.floor.backward(answers)
+    if encoder.task == "regress":
+        return encoder.floor.backward(answers)
+    powers = np.exp(answers - answers.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
 
 
 def _principal_axes(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

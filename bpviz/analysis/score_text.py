@@ -4,9 +4,12 @@ from typing import Any
 
 from bpviz.data.wording import counted
 
-SPLIT_TITLES = {"train": "Training", "validation": "Validation", "test": "Test"}
+SPLIT_TITLES = {
+    "train": "Training", "validation": "Validation", "cross_validation": "Out-of-fold",
+    "test": "Test",
+}  # fmt: skip
 COLUMN_TEXT = (1, 2, 3, 6)  # the cells of `column_table` that hold words
-MEASURE_TITLES = {"accuracy": "accuracy", "rmse": "RMSE", "mean_r2": "mean R²"}
+MEASURE_TITLES = {"accuracy": "accuracy", "f1": "F1", "rmse": "RMSE", "mean_r2": "mean R²"}
 _UNDEFINED = "–"
 _ERRORS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
 _DISTANCES = {"mean": "Mean", "median": "Median", "p95": "95%"}
@@ -35,7 +38,15 @@ def percent(share: float | None) -> str:
 
 
 def measure_text(measure: str, value: float | None) -> str:
-    return percent(value) if measure == "accuracy" else number(value)
+    return percent(value) if measure == "accuracy" else number(value, 3 if measure == "f1" else 4)
+
+
+def interval_text(score: dict[str, Any]) -> str:
+    """Of a cross-validated score, as in `RMSE 4.12 (95% interval: 3.8 to 4.5)`."""
+    measure = score["measure"]
+    low, high = (percent(x) if measure == "accuracy" else number(x, 3) for x in score["interval"])
+    value = measure_text(measure, score.get(measure))
+    return f"{MEASURE_TITLES[measure]} {value} (95% interval: {low} to {high})"
 
 
 def score_table(scores: dict[str, dict[str, Any]]) -> list[list[str]]:
@@ -43,6 +54,18 @@ def score_table(scores: dict[str, dict[str, Any]]) -> list[list[str]]:
     columns = [_cells(score) for score in scores.values()]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
     return [["", *(SPLIT_TITLES[split] for split in scores)], *rows]
+
+
+def class_table(score: dict[str, Any]) -> list[list[str]]:
+    """A heading row, then a row for each class of one split."""
+    return [["Class", "Rows", "Recall", "Precision", "F1", "AUC"]] + [
+        [
+            *(name, f"{own['rows']:,}", percent(own["recall"] if own["rows"] else None)),
+            percent(own["precision"] if own["found"] + own["false_alarms"] else None),
+            *(number(own["f1"], 3), number(own["auc"], 3)),
+        ]
+        for name, own in score["classes"].items()
+    ]
 
 
 def column_table(columns: list[dict[str, Any]]) -> list[list[str]]:
@@ -79,13 +102,16 @@ def _class_cells(score: dict[str, Any]) -> dict[str, str]:
     accuracy = {"Accuracy": percent(score["accuracy"])}
     if "rare_class" not in score:
         means = {f"Mean {key} of classes": percent(score[key]) for key in ("precision", "recall")}
-        return accuracy | means
+        ranks = {"Mean F1 of classes": number(score["f1"], 3), "Mean AUC": number(score["auc"], 3)}
+        return accuracy | means | ranks
     name, (rows, found, false_alarms) = score["rare_class"], _rare_counts(score)
     answered = found + false_alarms
     return {
         f"'{name}' found": f"{found:,} of {rows:,}",
         f"Recall of '{name}'": percent(found / rows if rows else None),
         f"Precision of '{name}'": percent(found / answered if answered else None),
+        f"F1 of '{name}'": number(score["f1"], 3),
+        "AUC": number(score["auc"], 3),
         **accuracy,
     }
 

@@ -7,12 +7,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bpviz.analysis.coordinates import coordinates_of
+from bpviz.analysis.measures import interval_of, main_measure
 from bpviz.data.dataset import Dataset
-from bpviz.model import Model, SplitRows
-from bpviz.remembering import while_it_lives
+from bpviz.data.rarity import rare_class
+from bpviz.data.wording import counted
+from bpviz.model import Answers, Model, SplitRows
+from bpviz.model.calibration import FromHeldOut
+from bpviz.model.threshold import Threshold
 
 SCORED = ("train", "validation", "test")
-_LOPSIDED = 1 / 3  # the rarer class's share, below which accuracy alone hides how it fares
+CROSSED = "cross_validation"  # stands for the out-of-fold answers wherever a split is named
+_MOST_RANKED = 2_000_000  # probabilities that are sorted for the AUC
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,8 @@ class Roc(NamedTuple):
     false_positive: np.ndarray
     true_positive: np.ndarray
     area: float
+    precision: np.ndarray
+    levels: np.ndarray  # the least probability that each point answers the class for
 
 
 def spread(count: int, most: int | None) -> np.ndarray | slice:
@@ -45,50 +52,61 @@ def worst_first(found: Predictions, target: int = 0) -> np.ndarray:
     return np.argsort(found.probabilities[own] - others.max(axis=1), kind="stable")
 
 
-def held_out(dataset: Dataset) -> str:
+def held_out(model: Model, dataset: Dataset) -> str:
     """The split that gives the fairest score."""
-    return next(split for split in reversed(SCORED) if len(dataset.rows[split]))
+    return scored_splits(model, dataset)[-1]
 
 
-def main_measure(dataset: Dataset) -> str:
-    """The one score to compare runs by. Targets in different units cannot share an RMSE."""
-    if dataset.encoder.task == "classify":
-        return "accuracy"
-    several = len(dataset.encoder.targets) > 1
-    return "mean_r2" if several and not coordinates_of(dataset) else "rmse"
+def split_words(model: Model, dataset: Dataset) -> str:
+    """Which rows are held out, and why."""
+    if not model.crossed:
+        return dataset.split_words
+    folds = counted(model.crossed.fold_count, "fold")
+    rows = f"{len(model.crossed.rows):,} rows in {folds}"
+    return f"{dataset.division.reason} Networks that had not seen them answered {rows}."
 
 
-@while_it_lives
-def _class_counts(dataset: Dataset) -> np.ndarray:
-    return np.bincount(dataset.actual("train"), minlength=len(dataset.encoder.classes))
-
-
-def rare_class(dataset: Dataset) -> int:
-    """Of two classes, the one with fewer training rows; the second if they have as many."""
-    counts = _class_counts(dataset)
-    return int(counts[1] <= counts[0])
-
-
-def is_lopsided(dataset: Dataset) -> bool:
-    if len(dataset.encoder.classes) != 2:
-        return False
-    return bool(_class_counts(dataset).min() < _LOPSIDED * len(dataset.rows["train"]))
+def scored_splits(model: Model, dataset: Dataset) -> list[str]:
+    """From the least fair to the fairest."""
+    splits = [split for split in SCORED if len(dataset.rows[split])]
+    if model.crossed:
+        splits.insert(len(splits) - splits.count("test"), CROSSED)
+    return splits
 
 
 def predictions(model: Model, dataset: Dataset, split: str, most: int | None = None) -> Predictions:
     """The model's answers for a split, or for `most` of its rows."""
+    if split == CROSSED:
+        return _out_of_fold(model, dataset, most)
     rows = SplitRows(dataset, split, spread(len(dataset.rows[split]), most))
     answers, actual = model.predict(rows), model.encoder.actual(dataset.table, rows.rows)
     return Predictions(rows.rows, actual, answers.predicted, answers.probabilities)
 
 
+def _out_of_fold(model: Model, dataset: Dataset, most: int | None) -> Predictions:
+    crossed, tuning = model.crossed, model.calibration
+    assert crossed
+    answers = Answers(crossed.values, bool(dataset.encoder.classes), tuning)
+    predicted, picks = answers.predicted, spread(len(crossed.rows), most)
+    if isinstance(tuning, FromHeldOut) and tuning.chooses_threshold and crossed.fold_count > 1:
+        for fold in range(crossed.fold_count):  # no row is judged by a threshold that it chose
+            own = crossed.folds == fold
+            level = tuning.level_from(crossed.rows[~own], crossed.values[~own])
+            predicted[own] = Threshold(rare_class(dataset), level).classes(crossed.values[own])
+    rows, shares = crossed.rows[picks], answers.values[picks] if answers.of_classes else None
+    return Predictions(rows, dataset.encoder.actual(dataset.table, rows), predicted[picks], shares)
+
+
 def scores(model: Model, dataset: Dataset, most: int | None = None) -> dict[str, dict[str, Any]]:
     """Plain JSON values for each split that has rows. A score that is undefined is None."""
-    return {
-        split: scores_of(predictions(model, dataset, split, most), dataset)
-        for split in SCORED
-        if len(dataset.rows[split])
-    }
+    result = {}
+    for split in scored_splits(model, dataset):
+        result[split] = scores_of(found := predictions(model, dataset, split, most), dataset)
+        if split == CROSSED and model.crossed:
+            ends = interval_of(found.rows, found.actual, found.predicted, dataset)
+            facts = {"folds": model.crossed.fold_count, "measure": main_measure(dataset)}
+            result[split] |= facts | {"interval": [finite(end) for end in ends]}
+    return result
 
 
 def scores_of(found: Predictions, dataset: Dataset) -> dict[str, Any]:
@@ -99,7 +117,12 @@ def scores_of(found: Predictions, dataset: Dataset) -> dict[str, Any]:
             if len(encoder.classes) == 2
             else {}
         )
-        return {"rows": len(found.rows), **rare, **_class_scores(found, encoder.classes)}
+        result = {"rows": len(found.rows), **rare, **_class_scores(found, encoder.classes)}
+        if own := result["classes"].get(rare.get("rare_class")):
+            result |= {"f1": own["f1"]}
+        elif rare:
+            result |= {"f1": None}
+        return result
     with np.errstate(all="ignore"):
         result = {"rows": len(found.rows), **_errors(found.actual, found.predicted)}
         result["targets"] = {
@@ -150,7 +173,8 @@ def roc(found: Predictions, positive: int) -> Roc | None:
     ends = np.append(np.flatnonzero(np.diff(shares[order])), len(order) - 1)
     hits = np.cumsum(wanted[order])[ends]
     true, false = (np.append(0, counts / counts[-1]) for counts in (hits, ends + 1 - hits))
-    return Roc(false, true, float(np.trapezoid(true, false)))
+    precision, levels = np.append(1, hits / (ends + 1)), np.append(1, shares[order][ends])
+    return Roc(false, true, float(np.trapezoid(true, false)), precision, levels)
 
 
 def finite(value: Any) -> float | None:
@@ -164,11 +188,15 @@ def _class_scores(found: Predictions, names: tuple[str, ...]) -> dict[str, Any]:
         for codes in (found.actual[right], found.actual[found.actual >= 0], found.predicted)
     )
     precision, recall = hits / np.maximum(predicted, 1), hits / np.maximum(actual, 1)
-    present = np.flatnonzero(actual + predicted)
+    present, f1 = np.flatnonzero(actual + predicted), 2 * hits / np.maximum(actual + predicted, 1)
+    areas = _areas(found, present)
+    known = [area for area in areas.values() if area is not None]
     return {
         "accuracy": float(right.mean()),
         "precision": float(precision[present].mean()),
         "recall": float(recall[present].mean()),
+        "f1": float(f1[present].mean()),
+        "auc": float(np.mean(known)) if known else None,
         "classes": {
             names[at]: {
                 "rows": int(actual[at]),
@@ -176,10 +204,22 @@ def _class_scores(found: Predictions, names: tuple[str, ...]) -> dict[str, Any]:
                 "false_alarms": int(predicted[at] - hits[at]),
                 "precision": float(precision[at]),
                 "recall": float(recall[at]),
+                "f1": float(f1[at]),
+                "auc": areas[int(at)],
             }
             for at in present
         },
     }
+
+
+def _areas(found: Predictions, classes: np.ndarray) -> dict[int, float | None]:
+    """Under each class's ROC curve. Two classes share one."""
+    assert found.probabilities is not None
+    count = found.probabilities.shape[1]
+    picks = spread(len(found.rows), max(_MOST_RANKED // count, 1000))
+    sample = Predictions(*(values[picks] for values in vars(found).values()))
+    curves = {at: roc(sample, at) for at in (classes[:1] if count == 2 else classes)}
+    return {at: (curve := curves.get(at, curves[classes[0]])) and curve.area for at in classes}
 
 
 def _errors(actual: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:

@@ -40,6 +40,8 @@ class Network:
             dtype="float64", optimizer="sgd", learning_rate=learning_rate, batch_size=1,
             scaling="none",
         )  # fmt: skip
+        if settings.init == "steps":
+            raise InputError("Steps are placed from data, which a bare network has not. Use train.")
         self._build(int(sizes[0]), int(sizes[-1]), settings)
         self.learning_rate = learning_rate
 

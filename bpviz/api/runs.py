@@ -1,6 +1,8 @@
 """Training, loading and showing runs from Python."""
 
 import warnings
+from concurrent.futures import Executor
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +14,9 @@ from bpviz.files import DataFile, StrPath, check_output
 from bpviz.jobs.opening import read_rows
 from bpviz.jobs.resuming import open_to_train, prepare_to_resume
 from bpviz.jobs.transferring import reading_for_other_data
-from bpviz.model import Answers, Model
+from bpviz.model import Model
+from bpviz.model.error_bars import LEVEL
+from bpviz.model.folding import FOLDS
 from bpviz.project import Project, load_project, save_project
 from bpviz.settings import Settings, label, make_settings
 from bpviz.training.presets import PRESETS
@@ -52,7 +56,7 @@ class Predictor:
 
         `rows` are raw: a path, a DataFrame, an array, a list of rows or of dicts, or one row.
         """
-        answers = self._answers(rows)
+        answers = self.model.predict(self._read(rows))
         if answers.of_classes:
             return self._class_values()[answers.predicted]
         return answers.values[:, 0] if answers.values.shape[1] == 1 else answers.values
@@ -60,7 +64,19 @@ class Predictor:
     def probabilities(self, rows: Any) -> np.ndarray:
         if self.model.encoder.task != "classify":
             raise InputError("This network predicts quantities, so it has no class probabilities.")
-        return self._answers(rows).values
+        return self.model.predict(self._read(rows)).values
+
+    def interval(self, rows: Any, level: float = LEVEL) -> tuple[np.ndarray, np.ndarray]:
+        """The low and high ends, shaped as `predict` is. They hold that share of new rows."""
+        low, high = self.model.interval(self._read(rows), level)
+        return (low[:, 0], high[:, 0]) if low.shape[1] == 1 else (low, high)
+
+    @property
+    def threshold(self) -> float | None:
+        """The probability above which the rarer of two classes is answered."""
+        if len(self.model.encoder.classes) != 2:
+            return None
+        return self.model.threshold.level if self.model.threshold else 0.5
 
     def flags(self, rows: Any) -> list[str]:
         """Cells that cannot be read, unseen categories, and values outside the training range."""
@@ -77,11 +93,11 @@ class Predictor:
         """The files that the network was trained on, which no output replaces."""
         return []
 
-    def _answers(self, rows: Any) -> Answers:
+    def _read(self, rows: Any) -> Table:
         table = self._table(rows)
         for notice in self.model.encoder.unread(table):
             warnings.warn(notice, stacklevel=3)
-        return self.model.predict(table)
+        return table
 
     def _table(self, rows: Any) -> Table:
         encoder = self.model.encoder
@@ -133,7 +149,32 @@ class TrainedRun(Predictor):
     @property
     def seconds(self) -> float:
         """Time spent training."""
-        return self.project.current.stopwatch.seconds
+        run = self.project.current
+        return run.committee.seconds if run.committee else run.stopwatch.seconds
+
+    @property
+    def threshold(self) -> float | None:
+        """Set it to move it, or to None to have it chosen again."""
+        return super().threshold
+
+    @threshold.setter
+    def threshold(self, level: float | None) -> None:
+        self.project.current.set_threshold(level)
+
+    @property
+    def members(self) -> list["TrainedRun"]:
+        """A committee's networks, each as a run of its own. Any other run is its only member."""
+        from bpviz.jobs.fitting.seating import member_run
+
+        if not (committee := self.project.current.committee):
+            return [self]
+        source = self.project.source
+        return [TrainedRun(Project.of(member_run(seat), source)) for seat in committee.seats]
+
+    @property
+    def shares(self) -> list[float]:
+        """Each member's part in the answer."""
+        return [member.share for member in self.model.members]
 
     @property
     def stopped(self) -> str:
@@ -163,7 +204,9 @@ class TrainedRun(Predictor):
     @property
     def split(self) -> str:
         """Which rows are held out, and why."""
-        return self.project.current.dataset.split_words
+        from bpviz.analysis.scores import split_words
+
+        return split_words(self.model, self.project.current.dataset)
 
     @property
     def verdict(self) -> str:
@@ -203,6 +246,51 @@ class TrainedRun(Predictor):
         import pandas as pd
 
         return pd.DataFrame(self.project.current.curves())
+
+    def interval(self, rows: Any, level: float = LEVEL) -> tuple[np.ndarray, np.ndarray]:
+        if not (self.model.encoder.classes or self.model.error_bars):
+            with suppress(InputError):  # the want of held-out rows is the better message
+                self.cross_validate()
+        return super().interval(rows, level)
+
+    def cross_validate(
+        self, folds: int = FOLDS, executor: Executor | None = None
+    ) -> dict[str, Any]:
+        """Train the same settings without each fold. The score also joins `scores`."""
+        from bpviz.jobs.crossing import cross_validate
+
+        run = self.project.current
+        run.crossed = cross_validate(run, folds, executor)
+        return self.scores["cross_validation"]
+
+    @property
+    def out_of_fold(self) -> "pd.DataFrame":
+        """By 0-based row: its fold, its target, and the answer of networks that never saw it."""
+        import pandas as pd
+
+        from bpviz.analysis.scores import CROSSED, predictions
+
+        if not self.model.crossed:
+            self.cross_validate()
+        model, encoder = self.model, self.model.encoder
+        assert model.crossed
+        found = predictions(model, self.project.current.dataset, CROSSED)
+        columns: dict[str, Any] = {"fold": model.crossed.folds + 1}
+        for at, name in enumerate(encoder.targets):
+            for title, values in (name, found.actual), (f"predicted {name}", found.predicted):
+                columns[title] = self._class_values()[values] if encoder.classes else values[:, at]
+        columns |= {
+            f"p({name})": model.crossed.values[:, at] for at, name in enumerate(encoder.classes)
+        }
+        return pd.DataFrame(columns, found.rows)
+
+    def distil(self, hidden: Any = None, executor: Executor | None = None) -> "TrainedRun":
+        """One small network that imitates a committee. Its `stopped` says what was given up."""
+        from bpviz.jobs.fitting import distil
+
+        return TrainedRun(
+            Project.of(distil(self.project.current, hidden, executor), self.project.source)
+        )
 
     def resume(self, **settings: Any) -> "TrainedRun":
         """Go on from where training stopped, for `epochs` more. Training settings may change."""
@@ -250,6 +338,24 @@ def train(data: Any = None, *, start_from: Any = None, **settings: Any) -> Train
     project, _ = open_to_train(data, settings, start_from and start_from.model)
     project.current.train()
     return TrainedRun(project)
+
+
+def fit(
+    data: Any = None, *, effort: str = "normal", executor: Executor | None = None, **settings: Any
+) -> TrainedRun:
+    """The most accurate model that cross-validation finds: a small committee of networks.
+
+    It takes data and settings as `train` does. Ctrl+C keeps the best so far.
+    """
+    from bpviz.jobs.fitting import plan_search
+
+    search = plan_search(data, effort, settings)
+    try:
+        search.run(executor)
+    except KeyboardInterrupt:
+        if not search.done:
+            raise
+    return TrainedRun(Project.of(search.finish(executor), search.source))
 
 
 def load(path: StrPath) -> Any:

@@ -79,7 +79,7 @@ def sweep(
 ) -> SweepResult:
     """Train every combination of the values in `vary`, and rank them on validation rows.
 
-    Without `vary`, look for a good network. Ctrl+C returns the runs that have finished.
+    Ctrl+C returns the runs that have finished.
     """
     planned = plan_sweep(data, vary, seeds, folds, settings)
     try:

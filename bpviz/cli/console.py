@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, TextIO
 
+from bpviz.errors import Cancelled
 from bpviz.jobs.interrupting import on_request_to_end
 
 DONE, FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
@@ -97,6 +98,16 @@ class Interruption:
     def status(self) -> int:
         """As a shell reports a program that the signal ended."""
         return 128 + self.signals[0]
+
+    def cancelling(self, show: Callable[[float, str], None]) -> Callable[[float], None]:
+        """A progress report that ends the work once this has been heard."""
+
+        def report(share: float) -> None:
+            if self.signals:
+                raise Cancelled
+            show(share, "")
+
+        return report
 
     def hear(self, number: int) -> None:
         # Only a second Ctrl+C insists. A terminal that closes may send its signal twice.

@@ -7,15 +7,16 @@ from pathlib import Path
 import click
 
 from bpviz import __version__
-from bpviz.cli import explain, export, inspect, predict, report, sweep, train, window
+from bpviz.cli import distil, explain, export, fit, inspect, predict, report, sweep, train, window
 from bpviz.cli.console import BAD_INPUT, DONE, FAILED, INTERRUPTED, drop, note
 from bpviz.errors import BpvizError, InputError, KeptFileError, WriteError
 
+_COMMANDS = (window, inspect, train, fit, distil, predict, export, explain, sweep, report)
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
 @click.group(
-    commands=[m.command for m in (window, inspect, train, predict, export, explain, sweep, report)],
+    commands=[m.command for m in _COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     subcommand_metavar="[FILE | COMMAND] [ARGS]...",
 )

@@ -7,6 +7,7 @@ from bpviz.cli.console import note
 from bpviz.errors import BpvizError, WriteError
 
 if TYPE_CHECKING:
+    from bpviz.api.runs import TrainedRun
     from bpviz.project import Project
 
 
@@ -23,3 +24,11 @@ def save_work(project: "Project", output: str | None, force: bool) -> Path:
         raise WriteError(f"{error} The work is saved as {rescued} instead.") from None
     note(str(saved))
     return saved.path
+
+
+def save_out_of_fold(trained: "TrainedRun", path: str) -> None:
+    from bpviz.data.writing import save_table
+    from bpviz.jobs.predicting import with_out_of_fold
+
+    save_table(with_out_of_fold(trained.model, trained.project.current.dataset), path)
+    note(f"Wrote {path}.")

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 @click.argument("data", required=False)
 @click.option(
     "--vary", multiple=True, metavar="NAME=A,B",
-    help="A setting and its values, as hidden=4,8,8-8. Without any, look for a good network.",
+    help="A setting and its values, as hidden=4,8,8-8 or hidden=3..12.",
 )  # fmt: skip
 @click.option("--seeds", type=int, default=5, show_default=True, help="Runs of each combination.")
 @click.option("--folds", type=int, help="Cross-validate over this many folds.")

@@ -1,17 +1,18 @@
-from pathlib import Path
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from bpviz.analysis.score_text import number, score_table
+from bpviz.analysis.score_text import number
 from bpviz.cli import console
-from bpviz.cli.console import note, say
+from bpviz.cli.console import note
 from bpviz.cli.options import force_option, given, json_option, settings_options
 from bpviz.cli.paths import check_path
-from bpviz.cli.saving import save_work
+from bpviz.cli.results import show_run
+from bpviz.cli.saving import save_out_of_fold, save_work
+from bpviz.errors import Cancelled, InputError
 
 if TYPE_CHECKING:
-    from bpviz.api.runs import TrainedRun
     from bpviz.training.run import Run
 
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 @click.option("-o", "--output", metavar="RUN.bpviz", help="Save the project.")
 @click.option("--start-from", metavar="MODEL", help="Go on from an .npz or .json export.")
 @click.option("--report", metavar="OUT.html", help="Write a report as well.")
+@click.option("--folds", type=int, help="Cross-validate the settings too, over this many folds.")
+@click.option("--out-of-fold", metavar="OUT.csv", help="Write each row's out-of-fold prediction.")
 @force_option
 @json_option
 def command(
@@ -28,6 +31,8 @@ def command(
     output: str | None,
     start_from: str | None,
     report: str | None,
+    folds: int | None,
+    out_of_fold: str | None,
     force: bool,
     as_json: bool,
     **flags: Any,
@@ -49,6 +54,10 @@ def command(
         check_path(output, inputs, force, suffixes=(".bpviz",))
     if report:
         check_path(report, inputs, force, suffixes=(".html", ".htm"))
+    if out_of_fold:
+        check_path(out_of_fold, inputs, force, suffixes=(".csv", ".tsv", ".txt"))
+    if folds is not None and folds < 2:
+        raise InputError("Cross-validation needs a whole number of folds, 2 or more.")
     stamps = stamps_now(output)
     project, moved = open_to_train(data, settings, load(start_from).model if start_from else None)
     if moved:
@@ -59,17 +68,31 @@ def command(
     console.compile_kernels(run.problem.dtype)
     with console.gentle_interrupt() as interrupted:
         _train(run, interrupted)
-        if output or interrupted():
-            saved = save_work(project, output, force)
+        try:
+            if (folds or out_of_fold) and run.rests_on(run.cursor):
+                _cross_validate(run, folds, interrupted)
+        finally:
+            if output or interrupted():
+                saved = save_work(project, output, force)
+    if out_of_fold and run.crossed:
+        save_out_of_fold(trained, out_of_fold)
     if not run.latest.stopped:
         note("Give it to `bpviz train` to go on.")
     if report:
         trained.report(report, force)
         note(f"Wrote {report}.")
-    _show(trained, saved, as_json)
+    show_run(trained, saved, as_json)
     if trained.diverged:
         return console.FAILED
     return interrupted.status if interrupted() else console.DONE
+
+
+def _cross_validate(run: "Run", folds: int | None, interrupted: console.Interruption) -> None:
+    from bpviz.jobs.crossing import cross_validate
+    from bpviz.model.folding import FOLDS
+
+    with console.progress_bar("Cross-validating") as show, suppress(Cancelled):
+        run.crossed = cross_validate(run, folds or FOLDS, None, interrupted.cancelling(show))
 
 
 def _train(run: "Run", interrupted: console.Interruption) -> None:
@@ -80,33 +103,3 @@ def _train(run: "Run", interrupted: console.Interruption) -> None:
             show(epoch / (run.settings.epochs or 1), f"epoch {epoch:,.0f}, error {number(error)}")
 
         run.train(interrupted, progress)
-
-
-def _show(trained: "TrainedRun", saved: Path | None, as_json: bool) -> None:
-    from bpviz.training.optimizers import optimizer_of
-
-    run = trained.project.current
-    judged, findings = trained.verdict, trained.findings
-    if trained.diverged:
-        note(f"Error: {trained.stopped}")
-    if as_json:
-        facts = "epochs", "updates", "seconds", "stopped", "notices", "split", "scores", "state"
-        result = {name: getattr(trained, name) for name in facts}
-        output = str(saved) if saved else None
-        console.say_json(result | {"verdict": judged, "findings": findings, "output": output})
-        return
-    method = optimizer_of(run.settings)
-    rate = (
-        f" at rate {run.settings.learning_rate:g}" if run.settings.applies("learning_rate") else ""
-    )
-    say(
-        f"Network {run.problem.architecture}, {method.title}{rate}: "
-        f"{trained.updates:,} updates in {trained.seconds:.2f} s.\n{trained.stopped}"
-    )
-    for key, title in method.shown.items():
-        if key in trained.state:
-            say(f"{title}: {number(trained.state[key])}")
-    say()
-    console.say_table(score_table(trained.scores))
-    for sentence in trained.split, judged, *findings:
-        say(f"\n{sentence}")

@@ -11,6 +11,7 @@ import numpy as np
 
 # A class's share s under FLOOR becomes FLOOR² / (2·FLOOR - s): above zero, and in the same order.
 FLOOR = 1e-12
+LARGEST_POWER = 700  # of e, short of overflow
 
 
 class AnswerStep(Protocol):
@@ -31,6 +32,20 @@ class NonNegative:
     def backward(self, values: np.ndarray) -> np.ndarray:
         """Negative answers become 0. Minus infinity is kept, so that an overflow is noticed."""
         return np.where((values < 0) & np.isfinite(values) & self.columns, 0.0, values)
+
+
+@dataclass(frozen=True)
+class Logarithm:
+    """Of each quantity plus its shift, which lets it be 0."""
+
+    shift: tuple[float, ...]
+
+    def forward(self, values: np.ndarray) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return np.log(values + self.shift)
+
+    def backward(self, values: np.ndarray) -> np.ndarray:
+        return np.exp(np.minimum(values, LARGEST_POWER)) - self.shift
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,8 @@ from bpviz.settings import Settings
 
 SPLITS = ("train", "validation", "test", "predict")
 
+ALL_TRAINED = "All rows are used for training"
+
 _NO_PAST = Past()
 
 
@@ -241,7 +243,7 @@ def _split_notices(dataset: Dataset, pool: Pool) -> list[str]:
             cause = " (the imported network does not say which rows or groups it has met)"
         elif pool.distinct < TINY:
             cause = f" (the file has only {counted(pool.distinct, 'distinct row')})"
-        notices.append(f"All rows are used for training{cause}, so there is no held-out score.")
+        notices.append(f"{ALL_TRAINED}{cause}, so there is no held-out score.")
     elif dataset.roles.task == "classify":
         target = target_columns(dataset.table, dataset.roles)[0]
         for split, sentence in (

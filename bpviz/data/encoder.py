@@ -8,7 +8,15 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from bpviz.data import stored
-from bpviz.data.answer_steps import AnswerStep, Levels, NonNegative, Rescale, SecondOfTwo, Shares
+from bpviz.data.answer_steps import (
+    AnswerStep,
+    Levels,
+    Logarithm,
+    NonNegative,
+    Rescale,
+    SecondOfTwo,
+    Shares,
+)
 from bpviz.data.features import Feature, Source, feature_matrix, positions, without_codes
 from bpviz.data.flags import FAR, flag_rows, unfamiliar
 from bpviz.data.matching import Matched, conform, match_columns
@@ -44,6 +52,7 @@ class Encoder:
     target_scale: tuple[float, ...] = ()
     target_sentinels: tuple[tuple[float, ...], ...] = ()
     target_replacement: float | None = None
+    log_shift: tuple[float, ...] = ()  # for each target, if their logarithms are learnt
     non_negative: tuple[str, ...] = ()  # of the targets
     notations: dict[str, Notation] = field(default_factory=dict)  # none from bpviz 0.1.0
 
@@ -79,8 +88,9 @@ class Encoder:
         """From probabilities or real units to what the network is to output."""
         if self.task == "classify":
             return SecondOfTwo() if self.single else Shares(), Levels(self.low, self.high)
-        rescale = Rescale(self.target_offset, self.target_scale)
-        return (self.floor, rescale) if self.non_negative else (rescale,)
+        floor = [self.floor] if self.non_negative else []
+        logarithm = [Logarithm(self.log_shift)] if self.log_shift else []
+        return *floor, *logarithm, Rescale(self.target_offset, self.target_scale)
 
     @property
     def floor(self) -> NonNegative:
@@ -181,6 +191,7 @@ class Encoder:
         else:
             outputs = all(len(part) == len(self.targets) > 0 for part in per_target)
             outputs = outputs and all(self.target_scale)
+            outputs = outputs and len(self.log_shift) in (0, len(self.targets))
             outputs = outputs and set(self.non_negative) <= set(self.targets)
         return {
             "columns": len(set(names)) == len(names) and set(names) <= set(self.columns),

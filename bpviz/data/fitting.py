@@ -30,7 +30,7 @@ def fit_encoder(
     table: Table, roles: Roles, rows: np.ndarray, settings: Settings, ahead: bool
 ) -> Encoder:
     """Every number comes from `rows`. Only the list of classes, and whether a quantity can be
-    negative, are the whole table's. `ahead` says that later rows are to be predicted."""
+    negative or zero, are the whole table's. `ahead` says that later rows are to be predicted."""
     parts = _date_parts(table, roles, rows, settings, ahead)
     inputs, features = fit_inputs(table, roles, rows, settings.scaling, parts)
     if not features:
@@ -42,6 +42,11 @@ def fit_encoder(
         )
     targets = target_columns(table, roles)
     if roles.task == "classify":
+        if settings.target_transform == "log":
+            raise InputError(
+                f"A logarithm needs a quantity, but '{targets[0].name}' is taken as classes; "
+                "set the task to regress, or leave the target transform out."
+            )
         coding = _class_coding(targets[0], settings)
         coding["numeric_classes"] = table.columns[roles.targets[0]].kind == "number"
     else:
@@ -125,14 +130,28 @@ def _quantity_coding(targets: list[Column], rows: np.ndarray, settings: Settings
     output = ACTIVATIONS[settings.output_activation or "linear"]
     reach = {None: output.reach, "unit": (0.0, 1.0)}.get(coding)
 
-    def fit(column: Column) -> tuple[float, float]:
-        if coding == "none" or (coding is None and len(column.values) == 1):
+    shifts = tuple(map(_log_shift, targets)) if settings.target_transform == "log" else ()
+
+    def fit(at: int) -> tuple[float, float]:
+        if coding == "none" or (coding is None and len(targets[at].values) == 1):
             return 0.0, 1.0
-        spread = Spread.of(column.values[rows])
+        values = targets[at].values[rows]
+        spread = Spread.of(np.log(values + shifts[at]) if shifts else values)
         if not reach:
             return spread.mean, spread.sd or 1.0
         scale = (spread.high - spread.low) / (reach[1] - reach[0]) or 1.0
         return spread.low - reach[0] * scale, scale
 
-    offsets, scales = zip(*map(fit, targets), strict=True)
-    return {"target_offset": offsets, "target_scale": scales}
+    offsets, scales = zip(*map(fit, range(len(targets))), strict=True)
+    return {"target_offset": offsets, "target_scale": scales, "log_shift": shifts}
+
+
+def _log_shift(target: Column) -> float:
+    """0, unless the target has zeros: then its least value above them, as in log(1 + count)."""
+    values = target.values[~target.missing]
+    if values.min() < 0 or not values.any():
+        raise InputError(
+            f"'{target.name}' goes down to {values.min():g}, and a logarithm needs values above 0, "
+            "with at most some zeros; leave the target transform out."
+        )
+    return 0.0 if values.all() else float(values[values > 0].min())

@@ -48,6 +48,7 @@ class Engine:
         rule: str = "exact",
         freeze: tuple[str, ...] = (),
         class_boundary: float | None = None,
+        class_weights: tuple[float, ...] = (),
     ) -> None:
         """With a `class_boundary` between the codes for off and on, right answers are counted."""
         LOSSES[loss].check(architecture.layers[-1].function)
@@ -60,12 +61,16 @@ class Engine:
         scoring.block = self.layout.block
         scoring.loss, scoring.rule = getattr(plan.Loss, loss), getattr(plan.Rule, rule)
         scoring.classify, scoring.class_boundary = class_boundary is not None, class_boundary or 0
+        self.class_weights = class_weights
+        scoring.class_weights = self.layout.work_size if class_weights else 0
         self._no_outputs = aligned((0, 0), dtype)
         self._no_gradient = aligned(0, dtype)
 
     def work(self, count: int = 1) -> np.ndarray:
         """Work buffers, one for each thread."""
-        buffers = aligned((count, self.layout.work_size), self.dtype)
+        size, weights = self.layout.work_size, self.class_weights
+        buffers = aligned((count, size + plan.padded(len(weights))), self.dtype)
+        buffers[:, size : size + len(weights)] = weights
         buffers[:, plan.ONE] = 1
         for start, table in self.layout.tables.items():
             buffers[:, start:].view(np.int32)[:, : len(table)] = table

@@ -115,7 +115,7 @@ def spans(records: np.ndarray) -> np.ndarray:
     found = []
     for record in records:
         if record.train_weights:
-            found.append((record.weights, record.biases, True))
+            found.append((record.weights, record.biases, record.decays))
         if record.train_biases:
             found.append((record.biases, record.biases + record.width, False))
     return np.array(found, plan.SPAN)
@@ -137,6 +137,7 @@ def _record(layer: Layer, below: dict[str, int], start: int, bias: bool) -> dict
         "kind": getattr(plan.Kind, layer.kind),
         "activation": getattr(plan.Activation, layer.activation),
         "has_weights": layer.has_weights,
+        "decays": layer.has_weights,
         "inputs": layer.inputs,
         "units": layer.units,
         "width": width,

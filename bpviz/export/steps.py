@@ -46,7 +46,7 @@ class Steps:
             dtype=np.dtype(model.dtype),
             stages=tuple(Stage(n, layer, *weights) for n, (layer, weights) in enumerate(pairs, 1)),
             bias=architecture.bias,
-            ending=model.ending,
+            ending=model.members[0].ending,
             answers=encoder.answer_names,
         )
 

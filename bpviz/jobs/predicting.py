@@ -2,22 +2,65 @@
 
 from dataclasses import replace
 
+import numpy as np
+
+from bpviz.analysis.scores import CROSSED, predictions
 from bpviz.data.dataset import Dataset
 from bpviz.data.table import Column, Table
-from bpviz.model import Model
+from bpviz.model import Answers, Model, TableRows
 
 
 def with_predictions(model: Model, table: Table) -> Table:
-    """The table plus `predicted <target>` and, for classes, `p(<class>)`."""
-    encoder, answers = model.encoder, model.predict(table)
+    """The table plus `predicted <target>`, and `p(<class>)` or the ends of the 90% interval."""
+    rows = TableRows(table)
+    ends = model.interval(rows) if model.error_bars else None
+    return _with_answers(model, table, model.predict(rows), ends)
+
+
+def with_out_of_fold(model: Model, dataset: Dataset) -> Table:
+    """The cross-validated rows, each with its fold and the answer of networks that never saw it."""
+    assert model.crossed
+    found = predictions(model, dataset, CROSSED)
+    table = dataset.table.take(found.rows)
+    fold = Column("fold", "number", model.crossed.folds + 1.0)
+    table = _with_columns(replace(table, notices=()), [fold])
+    answers = Answers(model.crossed.values, bool(model.encoder.classes))
+    return _with_answers(model, table, answers, None, found.predicted)
+
+
+def _with_answers(
+    model: Model,
+    table: Table,
+    answers: Answers,
+    ends: tuple[np.ndarray, np.ndarray] | None,
+    classes: np.ndarray | None = None,
+) -> Table:
+    encoder = model.encoder
     names = [f"predicted {name}" for name in encoder.targets]
     if answers.of_classes:
         shares = zip(encoder.classes, answers.values.T.astype(model.dtype), strict=True)
-        added = [Column(names[0], "category", answers.predicted, encoder.classes)]
+        added = [
+            Column(
+                names[0],
+                "category",
+                answers.predicted if classes is None else classes,
+                encoder.classes,
+            )
+        ]
         added += [Column(f"p({name})", "number", share) for name, share in shares]
     else:
         pairs = zip(names, answers.values.T, strict=True)
         added = [Column(name, "number", values) for name, values in pairs]
+        for at, name in enumerate(encoder.targets if ends else ()):
+            assert ends
+            added += [
+                Column(f"{side} {name}", "number", end[:, at])
+                for side, end in zip(("low", "high"), ends, strict=True)
+            ]
+    return _with_columns(table, added)
+
+
+def _with_columns(table: Table, added: list[Column]) -> Table:
     # Predictions already in the table, from an earlier pass, stay under a name of their own.
     new = {column.name for column in added}
     kept = (replace(c, name=f"earlier {c.name}") if c.name in new else c for c in table.columns)

@@ -7,7 +7,7 @@ from bpviz.kernels.machine.jit import Pointer, Record, inlined
 from bpviz.kernels.machine.matrix import column
 from bpviz.kernels.machine.simd import at, first, lanes, load, store, total
 from bpviz.kernels.plan import Activation, Loss
-from bpviz.kernels.views import Layer, Rows
+from bpviz.kernels.views import Layer, Rows, some_cases, some_rows
 
 
 class Score(NamedTuple):
@@ -17,17 +17,36 @@ class Score(NamedTuple):
 
 @inlined
 def score(scoring: Record, output: Layer, rows: Rows) -> Score:
+    """With class weights, each row's loss and error are multiplied by that of its class."""
+    loss, hits, together = 0.0, 0, 1 if scoring.class_weights else rows.count
+    for start in range(0, rows.count, together):
+        own, some = some_cases(output, start, together), some_rows(rows, start, together)
+        weight = _class_weight(scoring, own, some) if scoring.class_weights else 1.0
+        loss += weight * _loss(scoring, own, some, weight)
+        hits += _hits(own, some, scoring.class_boundary) if scoring.classify else 0
+    return Score(loss, hits)
+
+
+@inlined
+def _class_weight(scoring: Record, output: Layer, row: Rows) -> float:
+    t, units = _targets(output, row, 0), output.record.units
+    own = _largest(t, units) if units > 1 else int(t[0] > scoring.class_boundary)
+    return 1.0 * output.work[scoring.class_weights + own]
+
+
+@inlined
+def _loss(scoring: Record, output: Layer, rows: Rows, weight: float) -> float:
     if scoring.loss == Loss.cross_entropy:
         # Its ∂L/∂a times the output's slope comes to a − t. So that is written, and is δ already.
-        _write_misses(output, rows, 1.0)
+        _write_misses(output, rows, weight)
         if output.record.activation == Activation.softmax:
             loss = _softmax_cross_entropy(output, rows)
         else:
             loss = _sigmoid_cross_entropy(output, rows)
     else:  # L = ½ Σ (a − t)² and ∂L/∂a = a − t, or twice both
         steepness = 2.0 if scoring.loss == Loss.sum_squared else 1.0
-        loss = 0.5 * steepness * _write_misses(output, rows, steepness)
-    return Score(loss, _hits(output, rows, scoring.class_boundary) if scoring.classify else 0)
+        loss = 0.5 * steepness * _write_misses(output, rows, weight * steepness)
+    return loss
 
 
 @inlined

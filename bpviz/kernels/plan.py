@@ -15,6 +15,7 @@ from bpviz.settings import NAMES, choices, place, single_type
 # Columns of weights and activations are padded to a multiple of this, so loops have no remainders.
 PAD = 16
 
+WARM_UP = 0.05  # the share of a cosine schedule in which the rate rises
 ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON = 0.9, 0.999, 1e-8
 
 # Every work buffer starts with the constant 1, then a column of zeros.
@@ -43,7 +44,7 @@ def _record(integers: Iterable[str], reals: Iterable[str] = ()) -> np.dtype:
 
 LAYER = _record(
     [
-        *("kind", "activation", "has_weights"),
+        *("kind", "activation", "has_weights", "decays"),
         *("inputs", "units", "width"),  # values that feed a unit; units or channels; those padded
         *("side", "columns", "positions"),  # of a window; the width and area of the output picture
         "stride",  # the length of one case's values: positions x width
@@ -57,7 +58,11 @@ SPAN = _record(["start", "stop", "decays"])
 
 # All that the passes know besides the layers. Predictions and views fill it in too.
 SCORING = _record(
-    ["loss", "rule", "classify", "block"],  # `block` rows fit in a work buffer
+    [
+        *("loss", "rule", "classify"),
+        "block",  # rows that fit in a work buffer
+        "class_weights",  # their place in the work buffer; 0 if all rows count alike
+    ],
     ["class_boundary"],
 )
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bpviz.kernels.machine.jit import Lanes, Pointer, Record, inlined, kernel
 from bpviz.kernels.machine.simd import at, lanes, load, sqrt, store
-from bpviz.kernels.plan import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON, Method, Schedule
+from bpviz.kernels.plan import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON, WARM_UP, Method, Schedule
 
 
 class Stretch(NamedTuple):
@@ -39,6 +39,9 @@ def update(recipe: Record, position: Record, stretch: Stretch, decays: bool) -> 
     """w ← w − step"""
     method, rate, momentum = recipe.optimizer, position.rate, position.momentum
     decay, correction = recipe.weight_decay if decays else 0.0, 1.0
+    kept = 1.0
+    if method == Method.adamw:  # its decay shrinks the weights, and stays out of the gradient
+        method, kept, decay = Method.adam, 1 - rate * decay, 0.0
     if method == Method.adam:  # both its averages began at zero
         rate /= 1 - position.beta1_power
         correction = 1 / math.sqrt(1 - position.beta2_power)
@@ -51,7 +54,7 @@ def update(recipe: Record, position: Record, stretch: Stretch, decays: bool) -> 
             step = momentum_step(g, at(stretch.mean, i), rate, momentum)
         else:
             step = rate * g
-        store(stretch.w, i, w - step)
+        store(stretch.w, i, kept * w - step)
 
 
 @inlined
@@ -66,7 +69,7 @@ def schedule_update(recipe: Record, position: Record) -> None:
     position.updates += 1
     early = position.updates < recipe.momentum_switch
     position.momentum = recipe.momentum_start if early else recipe.momentum
-    if recipe.optimizer == Method.adam:
+    if recipe.optimizer == Method.adam or recipe.optimizer == Method.adamw:
         position.beta1_power *= ADAM_BETA1
         position.beta2_power *= ADAM_BETA2
 
@@ -80,4 +83,9 @@ def scheduled_rate(recipe: Record, position: Record) -> float:
         return recipe.learning_rate / (1 + position.epoch / recipe.schedule_every)
     if recipe.schedule == Schedule.plateau:
         return recipe.learning_rate * position.plateau_factor
+    if recipe.schedule == Schedule.cosine:
+        middle = position.offset + min(recipe.batch_size, recipe.rows - position.offset) / 2
+        way = (position.epoch + middle / recipe.rows) / max(recipe.epochs, position.epoch + 1)
+        falling = 0.5 + 0.5 * math.cos(math.pi * way)
+        return recipe.learning_rate * min(way / WARM_UP, falling)
     return recipe.learning_rate

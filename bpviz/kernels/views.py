@@ -90,8 +90,13 @@ def layer_of(net: Net, number: int, cases: int) -> Layer:
 
 
 @inlined
+def some_cases(layer: Layer, first: int, count: int) -> Layer:
+    return Layer(layer.place, layer.weights, layer.work, first, count)
+
+
+@inlined
 def one_case(layer: Layer, case: int) -> Layer:
-    return Layer(layer.place, layer.weights, layer.work, case, 1)
+    return some_cases(layer, case, 1)
 
 
 @inlined

@@ -1,29 +1,45 @@
-"""A network with its encoder."""
+"""A network, or a committee of them, with what turns its outputs into answers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bpviz.data.answer_steps import AnswerStep
 from bpviz.data.dataset import Dataset
 from bpviz.data.encoder import Encoder
 from bpviz.data.splitting.past import UNKNOWN, Past, is_exportable
 from bpviz.data.table import Table
 from bpviz.engine.fixed import FixedNetwork
+from bpviz.errors import InputError
+from bpviz.model.calibration import Calibration, FromHeldOut
+from bpviz.model.error_bars import LEVEL, ErrorBars
+from bpviz.model.folding import FOLDS
+from bpviz.model.member import Member, answers_of
 from bpviz.model.rows import RawRows, TableRows
+from bpviz.model.threshold import Threshold
+from bpviz.remembering import while_it_lives
+from bpviz.training.crossed import OutOfFold
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot, epoch_text
+from bpviz.training.timing import seconds_per_row
+
+_QUICK_SECONDS = 1.0  # by estimate, for cross-validating unasked
+_UNCALIBRATED = Calibration()
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
     values: np.ndarray  # probabilities as (rows, classes), or real units as (rows, targets)
     of_classes: bool
+    calibration: Calibration | FromHeldOut = _UNCALIBRATED
 
     @property
     def predicted(self) -> np.ndarray:
         """Class indices, or the real units."""
-        return self.values.argmax(axis=1).astype(np.int32) if self.of_classes else self.values
+        if not self.of_classes:
+            return self.values
+        if threshold := self.calibration.threshold:
+            return threshold.classes(self.values)
+        return self.values.argmax(axis=1).astype(np.int32)
 
     @property
     def probabilities(self) -> np.ndarray | None:
@@ -32,39 +48,62 @@ class Answers:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Whatever wants answers calls `predict`. Only views of the inside, and exports, need
-    `network`."""
+    """Whatever wants answers calls `predict`. Only views of the inside need `network`, which
+    like `encoder` is the first member's."""
 
     encoder: Encoder
     network: FixedNetwork
     origin: str = ""  # the run and epoch that the weights come from
     met: Past | Dataset = UNKNOWN  # the rows that the weights have met, or were trained on last
+    committee: tuple[Member, ...] = ()
+    calibration: Calibration | FromHeldOut = _UNCALIBRATED
 
     @classmethod
     def of(cls, run: Run, snapshot: Snapshot | None = None) -> "Model":
-        """The run's network at the cursor, or at another moment."""
-        snapshot = snapshot or run.cursor
-        origin = f"{run.name}, epoch {epoch_text(snapshot.epoch)}"
-        met = run.dataset if run.latest.updates else run.dataset.past
-        network = FixedNetwork(run.problem.architecture, snapshot.weights)
-        return cls(run.dataset.encoder, network, origin, met)
-
-    def predict(self, rows: Table | RawRows) -> Answers:
-        rows = TableRows(rows) if isinstance(rows, Table) else rows
-        blocks = rows.in_blocks(self.encoder, self.dtype)
-        values = np.concatenate([self.network.outputs(block) for block in blocks], dtype=float)
-        with np.errstate(all="ignore"):  # a network that has diverged is shown as it is
-            for step in self.ending:
-                values = step.backward(values)
-        return Answers(values, self.encoder.task == "classify")
+        """The run's model at the cursor, or at another moment."""
+        # The last three are what else it depends on.
+        return _model_of(run, snapshot or run.cursor, run.crossed, run.name, run.asked, run.latest)
 
     @property
-    def ending(self) -> tuple[AnswerStep, ...]:
-        """The steps from the outputs back to the answers. A softmax gives them as they are."""
-        is_softmax = self.network.architecture.layers[-1].function.joint
-        if is_softmax and self.encoder.task == "classify":
-            return ()
-        return self.encoder.answer_steps[::-1]
+    def members(self) -> tuple[Member, ...]:
+        return self.committee or (Member(self.encoder, self.network),)
+
+    @property
+    def alone(self) -> "Model":
+        """Its first member, as the picture shows it."""
+        if not self.committee:
+            return self
+        return replace(self, committee=(), calibration=Calibration(self.threshold))
+
+    def predict(self, rows: Table | RawRows) -> Answers:
+        values = answers_of(self.members, _as_rows(rows))
+        return Answers(values, self.encoder.task == "classify", self.calibration)
+
+    def interval(
+        self, rows: Table | RawRows, level: float = LEVEL
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The low and high ends for each row and target."""
+        if self.encoder.task == "classify":
+            raise InputError("This network predicts classes, which have probabilities instead.")
+        if not self.error_bars:
+            raise InputError("This network has no error bars, since too few rows were held out.")
+        rows = _as_rows(rows)
+        with np.errstate(all="ignore"):
+            return self.error_bars.around(self.predict(rows).values, rows, self.encoder, level)
+
+    @property
+    def threshold(self) -> Threshold | None:
+        """None where the likelier class is answered."""
+        return self.calibration.threshold
+
+    @property
+    def error_bars(self) -> ErrorBars | None:
+        """The first use trains small networks, so the window asks in the background."""
+        return self.calibration.error_bars
+
+    @property
+    def crossed(self) -> OutOfFold | None:
+        return self.calibration.crossed
 
     @property
     def dtype(self) -> str:
@@ -74,11 +113,15 @@ class Model:
     @property
     def products(self) -> int:
         """What one row costs."""
-        return self.network.architecture.products
+        return sum(member.network.architecture.products for member in self.members)
+
+    @property
+    def weight_count(self) -> int:
+        return sum(member.network.architecture.weight_count for member in self.members)
 
     @property
     def is_finite(self) -> bool:
-        return bool(np.isfinite(self.network.weights).all())
+        return all(np.isfinite(member.network.weights).all() for member in self.members)
 
     @property
     def past(self) -> Past:
@@ -91,4 +134,28 @@ class Model:
         return UNKNOWN if too_many else self.past.for_export()
 
     def __str__(self) -> str:
-        return str(self.network.architecture)
+        count = len(self.committee)
+        return f"committee of {count}" if count > 1 else str(self.network.architecture)
+
+
+def _as_rows(rows: Table | RawRows) -> RawRows:
+    return TableRows(rows) if isinstance(rows, Table) else rows
+
+
+@while_it_lives
+def _model_of(run: Run, snapshot: Snapshot, crossed: OutOfFold | None, *_: object) -> Model:
+    crossed = crossed if crossed and crossed.seen == snapshot.seen else None
+    own, origin = Member.of(run, snapshot), f"{run.name}, epoch {epoch_text(snapshot.epoch)}"
+    committee: tuple[Member, ...] = ()
+    if run.committee and crossed:
+        committee = tuple(Member.of(seat.run, share=seat.share) for seat in run.committee.seats)
+        origin = run.name
+    may_cross = not crossed and not run.problem.classify and _is_quick_to_repeat(run, snapshot)
+    calibration = FromHeldOut(committee or (own,), run.dataset, run.asked, crossed, may_cross)
+    met = run.dataset if run.latest.updates else run.dataset.past
+    return Model(own.encoder, own.network, origin, met, committee, calibration)
+
+
+def _is_quick_to_repeat(run: Run, snapshot: Snapshot) -> bool:
+    seconds = FOLDS * run.latest.seen * seconds_per_row(run.problem, run.settings)
+    return run.rests_on(snapshot) and seconds < _QUICK_SECONDS and run.is_repeatable

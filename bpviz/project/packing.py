@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.data import stored
 from bpviz.data.dataset import Dataset
 from bpviz.project import schema
 from bpviz.project.contents import Project
@@ -17,6 +18,7 @@ from bpviz.project.source import Source
 from bpviz.project.sweeps import SweepRecord
 from bpviz.project.tables import pack_table
 from bpviz.settings import Settings
+from bpviz.training.crossed import Committee, OutOfFold
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot
 
@@ -84,6 +86,27 @@ def _run(run: Run, source: Source, members: Members) -> dict[str, Any]:
         "cursor": None if cursor is latest else snapshot(cursor),
         "rewound": rewound,
         "own_updates": run.own_updates,
+        "remark": run.remark,
+        "crossed": run.crossed and _crossed(run.crossed, members),
+        "committee": run.committee and _committee(run.committee, source, members),
+    }
+
+
+def _crossed(crossed: OutOfFold, members: Members) -> dict[str, Any]:
+    name = _name("crossed", crossed)
+    for part in "rows", "folds", "values":
+        members[f"{name}/{part}.npy"] = narrowed(getattr(crossed, part))
+    return {"arrays": name, "rows": len(crossed.rows), "seen": crossed.seen}
+
+
+def _committee(committee: Committee, source: Source, members: Members) -> dict[str, Any]:
+    return {
+        "seats": [{"share": s.share, "run": _run(s.run, source, members)} for s in committee.seats],
+        "asked": _settings(committee.asked),
+        "effort": committee.effort,
+        "placings": [stored.dump(placing) for placing in committee.placings],
+        "seconds": committee.seconds,
+        "complete": committee.complete,
     }
 
 

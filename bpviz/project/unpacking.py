@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.data import stored
 from bpviz.data.dataset import SPLITS, Dataset, appended
 from bpviz.data.encoder import Encoder
+from bpviz.data.rarity import has_rare_class
 from bpviz.data.roles import Roles
 from bpviz.data.splitting.division import Division
 from bpviz.data.splitting.past import Past
@@ -31,6 +33,7 @@ from bpviz.project.source import Source
 from bpviz.project.sweeps import SweepRecord
 from bpviz.project.tables import unpack_table
 from bpviz.settings import Settings, make_settings
+from bpviz.training.crossed import Committee, OutOfFold, Placing, Seat
 from bpviz.training.defaults import resolve
 from bpviz.training.history import Change, History
 from bpviz.training.optimizers import optimizer_of
@@ -114,7 +117,40 @@ class _Unpacker:
         # Version 1 does not say how many were a branch's own, so all count as worth keeping.
         run.own_updates = int(entry.get("own_updates", run.latest.updates))
         run.visible, run.stopwatch.seconds = bool(entry["visible"]), float(entry["seconds"])
+        if self.version == 1 and len(dataset.encoder.classes) == 2 and has_rare_class(dataset):
+            run.set_threshold(0.5)  # as it then answered
+        if entry.get("crossed"):
+            run.crossed = self.crossed(entry["crossed"], dataset)
+            run.remark = str(entry["remark"])
+        if entry.get("committee"):
+            require(run.crossed, "a committee has no score")
+            run.committee = self.committee(entry["committee"], run)
         return run, source
+
+    def crossed(self, entry: Any, dataset: Dataset) -> OutOfFold:
+        count, width = entry["rows"], len(dataset.encoder.answer_names)
+        require(0 < count <= len(dataset.table), "it has too many out-of-fold rows")
+        rows, folds, values = (
+            read_array(self.read, f"{entry['arrays']}/{part}.npy", shape)
+            for part, shape in (("rows", (count,)), ("folds", (count,)), ("values", (count, width)))
+        )
+        known = np.isin(rows, np.union1d(dataset.rows["train"], dataset.rows["validation"])).all()
+        numbered = np.array_equal(used := np.unique(folds), np.arange(len(used)))
+        require(known and numbered, "its folds do not fit its rows")
+        rows, folds = rows.astype(np.intp), folds.astype(np.intp)
+        return OutOfFold(rows, folds, values.astype(float), int(entry["seen"]))
+
+    def committee(self, entry: Any, head: Run) -> Committee:
+        seats = tuple(Seat(self.run(s["run"])[0], float(s["share"])) for s in entry["seats"])
+        require(abs(sum(seat.share for seat in seats) - 1) < 1e-6, "its shares do not add up")
+        for seat in seats:
+            own, first = seat.run.dataset.encoder, head.dataset.encoder
+            alike = (own.features, own.answer_names) == (first.features, first.answer_names)
+            require(alike and seat.run.problem.dtype == head.problem.dtype, "its members differ")
+        placings = tuple(stored.load(Placing, each, "search") for each in entry["placings"])
+        asked, effort = make_settings(**entry["asked"]), str(entry["effort"])
+        seconds, complete = float(entry["seconds"]), bool(entry["complete"])
+        return Committee(seats, asked, effort, placings, seconds, complete)
 
     def curve(self, entry: Any) -> np.ndarray:
         if (key := (entry["array"], entry["points"])) in self.known:

@@ -4,7 +4,6 @@ import shlex
 
 import numpy as np
 
-from bpviz.engine.initialisers import initial_weights
 from bpviz.project import Project
 from bpviz.settings import make_settings
 from bpviz.settings.flags import as_flags
@@ -12,6 +11,7 @@ from bpviz.training.changes import differences
 from bpviz.training.defaults import resolve
 from bpviz.training.revising import with_preset
 from bpviz.training.snapshot import epoch_text
+from bpviz.training.starting import first_weights
 
 
 def repeat_command(project: Project) -> tuple[str, str]:
@@ -47,7 +47,7 @@ def _obstacle(project: Project) -> str:
     if change := next((change for change in run.history.changes if change.seen), None):
         epoch = epoch_text(change.seen / run.problem.rows)
         return f"it was changed at epoch {epoch} ({change.text})"
-    drawn = initial_weights(run.problem.layout, run.settings)
+    drawn = first_weights(run.problem, run.settings)
     if not np.array_equal(drawn, run.history.snapshots[0].weights):
         return "its first weights were edited or imported"
     rows = source.dataset(run.asked).rows

@@ -58,7 +58,7 @@ def write_report(project: Project, path: StrPath) -> None:
 
 
 def _answers(model: Model, dataset: Dataset) -> Markup:
-    split, encoder = held_out(dataset), model.encoder
+    split, encoder = held_out(model, dataset), model.encoder
     found, rows = predictions(model, dataset, split), f"{SPLIT_TITLES[split]} rows"
     if encoder.task == "regress":
         charts = (

@@ -12,9 +12,12 @@ from bpviz.errors import InputError
 from bpviz.network.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from bpviz.network.losses import LOSSES
 
-# What a change disturbs: the table, the dataset, the weights, or only the updates to come.
-Group = Literal["reading", "data", "network", "training"]
-OptimizerName = Literal["sgd", "momentum", "adam", "adaptive", "rprop", "cg", "lm", "bayes"]
+# What a change disturbs: the table, the dataset, the weights, the updates to come, or only how
+# the outputs are read.
+Group = Literal["reading", "data", "network", "training", "answering"]
+OptimizerName = Literal[
+    "sgd", "momentum", "adam", "adamw", "adaptive", "rprop", "cg", "lm", "bayes"
+]
 SplitMethod = Literal["stratified", "random", "order", "group", "time"]
 
 if TYPE_CHECKING:
@@ -25,7 +28,7 @@ else:  # their names come from their records
     HiddenActivation = Literal[HIDDEN_ACTIVATIONS]
     OutputActivation, LossName = Literal[tuple(ACTIVATIONS)], Literal[tuple(LOSSES)]
 
-_PER_BATCH = ("sgd", "momentum", "adam")
+_PER_BATCH = ("sgd", "momentum", "adam", "adamw")
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,7 @@ Choice = BeforeValidator(_lower)
 NumberOrText = BeforeValidator(_number_or_text)
 Share = Annotated[float, Field(ge=0, lt=1)]
 ShareOrFile = BeforeValidator(_share_or_file)
-READING, DATA, NETWORK, TRAINING = (Place(group) for group in get_args(Group))
+READING, DATA, NETWORK, TRAINING, ANSWERING = (Place(group) for group in get_args(Group))
 
 
 def _training(**only: tuple[str, ...]) -> Place:
@@ -229,6 +232,9 @@ class Settings(BaseModel):
         "Classes as 0/1 for each, one 0/1 output, 0.01/0.99 or -1/1; quantities to mean 0 and "
         "sd 1, to 0…1, or as given."
     )
+    target_transform: Annotated[
+        Literal["none", "log"], Choice, DATA, Plain("Learn the", none="value", log="logarithm")
+    ] = _about("Learn the logarithm of a quantity that spans orders of magnitude.", "none")
     non_negative: Annotated[bool | None, DATA, Plain("Never below 0")] = _about(
         "Answer 0 where the network would predict a negative quantity."
     )
@@ -254,9 +260,27 @@ class Settings(BaseModel):
     loss: Annotated[LossName | None, Choice, NETWORK, Plain("Error")] = _about(
         "The error to lower: half the squared error, all of it, or cross-entropy."
     )
+    class_weight: Annotated[
+        Literal["none", "balanced"],
+        Choice,
+        NETWORK,
+        Plain("Weigh", none="rows alike", balanced="classes alike"),
+    ] = _about(
+        "With `balanced`, each class counts alike in the error, however few its rows.", "none"
+    )
     bias: Annotated[bool, NETWORK, Plain("Biases")] = _about("Give each neuron a bias.", True)
     init: Annotated[
-        Literal["glorot", "he", "lecun", "nguyen_widrow", "uniform", "positive", "normal", "zeros"]
+        Literal[
+            "glorot",
+            "he",
+            "lecun",
+            "nguyen_widrow",
+            "steps",
+            "uniform",
+            "positive",
+            "normal",
+            "zeros",
+        ]
         | None,
         Choice,
         NETWORK,
@@ -266,13 +290,20 @@ class Settings(BaseModel):
             he="He",
             lecun="LeCun",
             nguyen_widrow="Nguyen-Widrow",
+            steps="steps from the data",
             positive="uniform, above 0",
             zeros="all zero",
         ),
     ] = _about("How the first weights are drawn.")
     init_scale: Annotated[
-        float, Place("network", {"init": ("uniform", "positive", "normal")}), Plain("Their spread")
-    ] = _about("The bound of `uniform` and `positive`, or the sd of `normal`.", 1.0, gt=0)
+        float,
+        Place("network", {"init": ("uniform", "positive", "normal", "steps")}),
+        Plain("Their spread"),
+    ] = _about(
+        "The bound of `uniform` and `positive`, the sd of `normal`, or how steep `steps` are.",
+        1.0,
+        gt=0,
+    )
     filter_scale: Annotated[float | None, NETWORK, Plain("Filters' spread")] = _about(
         "Draw convolution filters from a normal distribution with this sd.", gt=0
     )
@@ -336,7 +367,7 @@ class Settings(BaseModel):
         "The training error that is good enough.", ge=0
     )
     schedule: Annotated[
-        Literal["constant", "step", "inverse", "plateau"] | None,
+        Literal["constant", "step", "inverse", "plateau", "cosine"] | None,
         Choice,
         _training(optimizer=_PER_BATCH),
         Plain(
@@ -345,8 +376,11 @@ class Settings(BaseModel):
             step="at intervals",
             inverse="smoothly",
             plateau="on a stall",
+            cosine="to 0 at the end",
         ),
-    ] = _about("Lower the rate never, at intervals, smoothly, or when the error stalls.")
+    ] = _about(
+        "Lower the rate never, at intervals, smoothly, when the error stalls, or to 0 at the end."
+    )
     schedule_factor: Annotated[
         float, _training(schedule=("step", "plateau")), Plain("Rate times")
     ] = _about("What the rate is multiplied by each time.", 0.5, gt=0, le=1)
@@ -376,6 +410,10 @@ class Settings(BaseModel):
     )
     history_mb: Annotated[float, TRAINING, Plain("History (MB)")] = _about(
         "Megabytes of past weights kept for rewinding.", 256, gt=0
+    )
+
+    threshold: Annotated[Annotated[float, Field(gt=0, lt=1)] | None, NumberOrText, ANSWERING] = (
+        _about("The probability above which the rarer of two classes is answered.")
     )
 
     @property

@@ -55,7 +55,7 @@ def continued(
     kept = {
         name: value
         for name, value in current.given().items()
-        if place(name).group != "training" or (same_method and name not in given)
+        if place(name).group not in ("training", "answering") or (same_method and name not in given)
     }
     settings = resolve(asked.changed(**kept), dataset)
     if same_method or asked.epochs is not None:

@@ -17,6 +17,11 @@ from bpviz.training.recipe import batch_rows
 MAX_LEAST_SQUARES_WEIGHTS = 4000
 _QUICK_LEAST_SQUARES_WEIGHTS = 800
 _FEW_ROWS, _MANY_ROWS, _FEW_INPUTS = 500, 5000, 8
+_ROWS_FOR_STEPS, _INPUTS_FOR_STEPS = 120, 3
+_SHAPE_THE_NETWORK = {
+    "hidden", "activation", "init", "initial_weights", "bias", "scaling", "optimizer", "momentum",
+    "rule",
+}  # fmt: skip
 _PATIENT_UPDATES = 3000
 _ROUNDING = 1e-9
 
@@ -43,14 +48,28 @@ def _network(asked: Settings, dataset: Dataset) -> dict[str, Any]:
     # Smooth units fit a quantity from few rows better, and full-batch methods rely on smoothness.
     smooth = optimizer.step or rows < (TINY if encoder.task == "classify" else _MANY_ROWS)
     curve = smooth and len(encoder.features) == 1 and asked.activation is None
-    return {
+    layers: dict[str, Any] = {
         "hidden": _hidden(asked, dataset),
         "activation": ("tanh",) if smooth else ("relu",),
+        "init": "nguyen_widrow" if curve else "glorot",
+    }
+    if _suits_steps(asked, dataset):
+        hidden = (64, 32) if rows < _MANY_ROWS else (96, 64)
+        layers = {"hidden": hidden, "activation": ("tanh", "gelu"), "init": "steps"}
+    return layers | {
         "output_activation": output,
         "loss": "cross_entropy" if probable and exact else "squared",
-        "init": "nguyen_widrow" if curve else "glorot",
         "dtype": "float64" if optimizer.step else "float32",
     }
+
+
+def _suits_steps(asked: Settings, dataset: Dataset) -> bool:
+    """A table of some size, whose network is left to us. Steps level off beyond the training rows,
+    which would not do where later rows are predicted."""
+    encoder, chosen = dataset.encoder, asked.given().keys() & _SHAPE_THE_NETWORK
+    is_table = not encoder.image and len(encoder.inputs) >= _INPUTS_FOR_STEPS
+    enough = len(dataset.rows["train"]) >= _ROWS_FOR_STEPS and len(encoder.output_names) <= 32
+    return is_table and enough and not chosen and not dataset.division.looks_ahead
 
 
 def _output_activation(asked: Settings, dataset: Dataset) -> str:
@@ -99,7 +118,8 @@ def _training(settings: Settings, dataset: Dataset) -> dict[str, Any]:
         epochs = patience * (20 if validated or rows < TINY else 5)
     # Whoever names a method gets it as the textbook has it, with no decay and no schedule.
     free_hand = settings.optimizer is None and optimizer_name(settings) == DEFAULT_OPTIMIZER
-    annealed = free_hand and rows >= _MANY_ROWS and settings.learning_rate is None
+    long_run = rows >= _MANY_ROWS or settings.init == "steps"
+    annealed = free_hand and long_run and settings.learning_rate is None
     schedule = settings.schedule or ("plateau" if annealed else "constant")
     return {
         "optimizer": optimizer_name(settings),
@@ -126,7 +146,7 @@ def _learning_rate(settings: Settings, dataset: Dataset, batch: int) -> float | 
     if rate is None or optimizer.step:
         return rate
     rate *= (batch / min(rows, 16)) ** 0.5 if batch < 16 else 1  # a small batch is noisy
-    if optimizer_name(settings) == "adam":
+    if optimizer_name(settings) in ("adam", "adamw"):
         if inputs > 100:
             rate *= 1 / 3
         elif rows < TINY:
@@ -141,7 +161,8 @@ def _weight_decay(settings: Settings, rows: int) -> float:
     """A fixed prior on the weights, which counts for less as rows are added."""
     if rows < TINY or settings.goal is not None:
         return 0
-    return _rounded((1 if LOSSES[settings.loss or ""].of_probabilities else 0.05) / rows)
+    prior = 1 if LOSSES[settings.loss or ""].of_probabilities else 0.05
+    return _rounded((0.03 if settings.init == "steps" else prior) / rows)
 
 
 def _rounded(value: float) -> float:
@@ -158,6 +179,13 @@ def _check(settings: Settings, dataset: Dataset) -> None:
         _check_probabilities(output, dataset)
     if settings.rule == "rashid" and (optimizer.step or loss.of_probabilities):
         raise InputError("Rashid's rule needs a squared loss, and sgd, momentum or adam.")
+    if settings.threshold is not None and len(dataset.encoder.classes) != 2:
+        raise InputError("A threshold needs a target with two classes. Leave it out.")
+    if settings.class_weight == "balanced":
+        if not dataset.encoder.classes:
+            raise InputError("Class weights need a target with classes. Leave them out.")
+        if optimizer.least_squares:
+            raise InputError(f"{name} counts all rows alike. For class weights, use cg or adam.")
     if settings.stop == "goal" and settings.goal is None:
         raise InputError("To stop at a goal, set goal to the training error that is good enough.")
     if optimizer.least_squares and loss.of_probabilities:

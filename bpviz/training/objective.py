@@ -24,8 +24,8 @@ class Objective:
         self.engine = problem.engine(freeze=settings.freeze)
         self.free = problem.layout.positions(settings.freeze or ())
         is_weight = np.zeros(problem.layout.size)
-        for view in problem.layout.views(is_weight):
-            view.W[...] = 1
+        for number, view in enumerate(problem.layout.views(is_weight), 1):
+            view.W[...] = problem.decays(number)
         self.decay = (settings.weight_decay or 0) * is_weight[self.free]
         # For each weight into the first hidden layer, the number of its input; 0 for the rest.
         sources = np.zeros(problem.layout.size, np.intp)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.data.dataset import Dataset
+from bpviz.data.rarity import balancing
 from bpviz.engine.engine import Engine
 from bpviz.engine.layout import layout_of
-from bpviz.kernels.plan import aligned_copy
+from bpviz.kernels.plan import aligned, aligned_copy
 from bpviz.network.architecture import Architecture, build_architecture
 from bpviz.network.losses import LOSSES
 from bpviz.settings import Settings
@@ -37,10 +38,22 @@ def architecture_for(dataset: Dataset, settings: Settings) -> Architecture:
     )
 
 
-@functools.lru_cache(maxsize=4)
 def coded(dataset: Dataset, split: str, dtype: str) -> Coded:
+    if len(dataset.rows[split]):
+        return _coded(dataset, split, dtype)
+    widths = len(dataset.encoder.features), len(dataset.encoder.output_names)
+    return Coded(*(aligned((0, width), dtype) for width in widths))
+
+
+@functools.lru_cache(maxsize=4)
+def _coded(dataset: Dataset, split: str, dtype: str) -> Coded:
     """Cached here and not on each problem, so that earlier runs hold no copy of the rows."""
     return Coded(dataset.inputs(split, dtype), aligned_copy(dataset.targets(split, dtype), dtype))
+
+
+def starts_with_steps(architecture: Architecture, settings: Settings) -> bool:
+    dense = len(architecture.weighted) > 1 and not architecture.convolutional
+    return settings.init == "steps" and dense and architecture.bias
 
 
 class Problem:
@@ -54,6 +67,12 @@ class Problem:
         self.validation_rows = len(dataset.rows["validation"])
         self.classify = dataset.encoder.task == "classify"
         self.points = _POINTS_IN_A_LONG_EPOCH if self.rows >= _LONG_EPOCH_ROWS else 1
+        self.has_steps = starts_with_steps(self.architecture, settings)
+        self.class_weights = balancing(dataset) if settings.class_weight == "balanced" else ()
+
+    def decays(self, layer: int) -> bool:
+        """Steps are steep on purpose, so weight decay leaves their layer alone."""
+        return not (layer == 1 and self.has_steps)
 
     def coded(self, split: str) -> Coded:
         return coded(self.dataset, split, self.dtype)
@@ -68,9 +87,12 @@ class Problem:
     def engine(self, rule: str = "exact", freeze: tuple[str, ...] | None = None) -> Engine:
         encoder = self.dataset.encoder
         class_boundary = (encoder.low + encoder.high) / 2 if self.classify else None
-        return Engine(
-            self.architecture, self.dtype, self.loss.name, rule, freeze or (), class_boundary
-        )
+        engine = Engine(
+            self.architecture, self.dtype, self.loss.name, rule, freeze or (), class_boundary,
+            self.class_weights,
+        )  # fmt: skip
+        engine.layers[1].decays = self.decays(1)
+        return engine
 
     def sample(self, split: str, most: int) -> np.ndarray:
         """Positions within a split of at most `most` rows, evenly spread."""

@@ -11,7 +11,10 @@ from bpviz.training.presets import PRESETS, preset_named
 _DECIDE_FIRST_WEIGHTS = {
     "hidden", "bias", "init", "init_scale", "seed", "target", "ignore", "use", "task",
 }  # fmt: skip
-_FOLLOW_THE_TARGET = ("task", "output_activation", "loss", "target_coding")
+_FOLLOW_THE_TARGET = (
+    "task", "output_activation", "loss", "target_coding", "target_transform", "class_weight",
+    "threshold",
+)  # fmt: skip
 # What a preset chose for its own method. The second lot carries over between per-batch methods,
 # for which an epoch is the same amount of work.
 _OF_THE_STEP = (
@@ -21,7 +24,7 @@ _OF_THE_STEP = (
 _OF_THE_PACE = ("batch_size", "epochs", "patience", "rule")
 _SPLITTING = {"validation", "test", "split", "group", "time", "split_seed"}
 # These change what the first weights do, but not what they are.
-_SPARE_FIRST_WEIGHTS = {"activation", "output_activation", "loss", "dtype"}
+_SPARE_FIRST_WEIGHTS = {"activation", "output_activation", "loss", "class_weight", "dtype"}
 
 
 def revised(asked: Settings, **given: Any) -> Settings:
@@ -96,5 +99,5 @@ def outdated(before: Settings, after: Settings) -> Outdated:
         split=bool(of_dataset & _SPLITTING),
         coding=bool(of_dataset - _SPLITTING),
         first_weights=bool(of_network - _SPARE_FIRST_WEIGHTS) or "seed" in groups,
-        run=any(group != "training" for group in groups.values()),
+        run=any(group not in ("training", "answering") for group in groups.values()),
     )

@@ -8,19 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.engine.initialisers import initial_weights
+from bpviz.errors import InputError
 from bpviz.kernels import plan
 from bpviz.settings import Settings
 from bpviz.training import changes
+from bpviz.training.crossed import Committee, OutOfFold
 from bpviz.training.defaults import resolve
 from bpviz.training.ending import FIRST_POINT_ROWS, outcome, resting_place
 from bpviz.training.history import History
-from bpviz.training.optimizers import optimizer_of
 from bpviz.training.problem import Problem
-from bpviz.training.recipe import batch_rows, first_position
+from bpviz.training.recipe import batch_rows
 from bpviz.training.replaying import moment_at
 from bpviz.training.revising import revised
 from bpviz.training.snapshot import Snapshot
+from bpviz.training.starting import first_moment, first_weights
 from bpviz.training.timing import Stopwatch, seconds_per_row
 from bpviz.training.trainer import Interrupt, Trainer, never
 
@@ -49,6 +50,10 @@ class Run:
         self.visible = True
         self.stopwatch = Stopwatch()
         self.budget_share = 1.0
+        self.crossed: OutOfFold | None = None
+        self.remark = ""  # on what `crossed` shows, in place of why training stopped
+        # With one, this run is a copy of its first member, and at its end answers for them all.
+        self.committee: Committee | None = None
         self._trainer: Trainer | None = None
 
     @classmethod
@@ -60,12 +65,8 @@ class Run:
         problem = Problem(dataset, settings)
         problem.engine(settings.rule, settings.freeze)  # refuses what cannot be trained
         if weights is None:
-            weights = initial_weights(problem.layout, settings)
-        weights = plan.aligned_copy(weights, problem.dtype)
-        optimizer_arrays = np.zeros((optimizer_of(settings).vectors, len(weights)), problem.dtype)
-        first = Snapshot(
-            weights, optimizer_arrays, {}, first_position(settings), settings, problem.rows
-        )
+            weights = first_weights(problem, settings)
+        first = first_moment(problem, settings, weights)
         return cls(problem, asked, History(first, problem.rows / problem.points), name)
 
     @property
@@ -95,6 +96,20 @@ class Run:
     @property
     def best_seen(self) -> int:
         return self.latest.best_seen
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether its settings alone lead to the weights at its end."""
+        if self.dataset.past or any(change.seen for change in self.history.changes):
+            return False
+        drawn = first_weights(self.problem, self.settings)
+        return np.array_equal(drawn, self.history.snapshots[0].weights)
+
+    def rests_on(self, snapshot: Snapshot) -> bool:
+        """Whether training has ended well, with these as the weights to use."""
+        latest = self.latest
+        resting = latest.best_seen if self.problem.validation_rows else latest.seen
+        return latest.stopped not in (None, "diverged") and snapshot.seen == resting
 
     def rows_in(self, seconds: float) -> int:
         """About how many rows train in that time. An estimate from sizes, not from a clock."""
@@ -150,6 +165,7 @@ class Run:
         self._standing = Standing(latest, moment, rewound)
 
     def _publish(self, latest: Snapshot, cursor: Snapshot | None = None) -> None:
+        self.crossed, self.remark = None, ""
         self.own_updates += latest.updates - self.latest.updates
         self._standing = Standing(latest, cursor or latest)
 
@@ -213,6 +229,8 @@ class Run:
 
     def change(self, **given: Any) -> None:
         """Go on from the latest moment with other training settings."""
+        if self.committee:
+            raise InputError("A committee trains no further. Open one of its members as a run.")
         asked = revised(self.asked, **given)
         settings = changes.continued(asked, given, self.latest, self.dataset)
         self.problem.engine(settings.rule, settings.freeze)
@@ -221,6 +239,12 @@ class Run:
         if text or self.latest.stopped:
             latest = changes.carried_over(self.latest, settings)
             self.record(np.empty(0, plan.POINT), latest, text or "went on")
+
+    def set_threshold(self, threshold: float | None) -> None:
+        """It needs no training, and holds at every moment."""
+        asked = self.asked.changed(threshold=threshold)
+        resolve(self.settings.changed(threshold=threshold), self.dataset)
+        self.asked = asked
 
     def edit(self, weights: np.ndarray) -> None:
         """Put other weights at the latest moment."""
@@ -257,6 +281,8 @@ class Run:
     def outcome(self) -> str:
         """Why training stopped and which weights are in use, in a sentence or two."""
         latest, cursor, _ = self.standing
+        if self.remark and self.crossed and cursor.seen == self.crossed.seen:
+            return self.remark
         return outcome(latest, cursor, validated=self.problem.validation_rows > 0)
 
     def spacing(self) -> float:

@@ -41,7 +41,7 @@ class Work:
         """Changes whenever saving would write something else."""
         project = self.project
         moments = [
-            (run, run.name, run.visible, run.latest.seen, run.cursor.seen, run.asked)
+            (run, run.name, run.visible, run.latest.seen, run.cursor.seen, run.asked, run.crossed)
             for run in project.runs
         ]
         return (project.current, *moments, sum(len(sweep.outcomes) for sweep in project.sweeps))

@@ -16,7 +16,8 @@ __all__ = ["Finding", "apply_remedy", "diagnose"]
 def diagnose(run: Run, snapshot: Snapshot | None = None) -> list[Finding]:
     """Findings for the run so far, or as it stood at `snapshot`, most important first."""
     case = Case(run, snapshot or run.latest)
-    if not case.now.seen and not case.now.stopped:
+    was_searched_for = bool(run.remark)  # a committee or its imitation has no one training to mend
+    if was_searched_for or not (case.now.seen or case.now.stopped):
         return []
     with np.errstate(all="ignore"):
         if case.now.stopped == "diverged" or not np.isfinite(case.now.weights).all():

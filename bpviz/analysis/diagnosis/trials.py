@@ -33,7 +33,10 @@ class Fit:
     def of(cls, run: Run, snapshot: Snapshot, split: str) -> "Fit":
         found = predictions(Model.of(run, snapshot), run.dataset, split, SAMPLE_ROWS)
         if found.probabilities is None:
-            scale = np.array(run.dataset.encoder.target_scale)
+            encoder = run.dataset.encoder
+            scale = np.array(encoder.target_scale)
+            if encoder.log_shift:
+                scale = scale * np.exp(encoder.target_offset)
             wanted, answers = found.actual / scale, found.predicted / scale
         else:
             answers = found.probabilities

@@ -134,6 +134,8 @@ def as_held(
     division: Division, table: Table, roles: Roles, rows: Rows, files: Mapping[str, HeldFile]
 ) -> Division:
     """The division's words, made to fit the rows that were in fact held out."""
+    if not files:  # with none held out, they still describe the folds of a cross-validation
+        return division
     dealt = any(rows[split].size for split in ("validation", "test") if split not in files)
     sentences = [f"The {split} rows are those of {file.name}." for split, file in files.items()]
     reason = " ".join([*sentences, division.reason] if dealt else sentences)

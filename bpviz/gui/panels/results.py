@@ -17,12 +17,12 @@ from bpviz.analysis.scores import (
     confusion,
     held_out,
     predictions,
-    rare_class,
     roc,
     scores,
     worst_first,
 )
 from bpviz.analysis.verdict import verdict
+from bpviz.data.rarity import rare_class
 from bpviz.data.wording import listed
 from bpviz.gui import theme
 from bpviz.gui.following import follow_rows
@@ -121,7 +121,7 @@ class ResultsPanel(Panel):
         self.split.allow(title for split, title in SPLIT_TITLES.items() if len(dataset.rows[split]))
         if fresh := self._dataset is not dataset:
             self._dataset = dataset
-            self.split.buttons[SPLIT_TITLES[held_out(dataset)]].setChecked(True)
+            self.split.buttons[SPLIT_TITLES[held_out(self.view.model, dataset)]].setChecked(True)
             self.verdict.setText("")
             self.table.fill((), 0, str)
             self.misses.clear()

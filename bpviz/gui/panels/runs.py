@@ -5,8 +5,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from bpviz.analysis.comparison import compared_split, differences, unlike
+from bpviz.analysis.measures import main_measure
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text
-from bpviz.analysis.scores import main_measure, predictions, scores_of
+from bpviz.analysis.scores import predictions, scores_of
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP

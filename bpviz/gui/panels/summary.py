@@ -6,9 +6,11 @@ import numpy as np
 from PySide6.QtWidgets import QLineEdit, QStackedWidget
 
 from bpviz.analysis.landscape import weight_paths
+from bpviz.analysis.measures import main_measure
 from bpviz.analysis.naming import Weight, neuron_name, weight_name
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text, rare_class_text
-from bpviz.analysis.scores import held_out, is_lopsided, main_measure, scores
+from bpviz.analysis.scores import scores
+from bpviz.data.rarity import is_lopsided
 from bpviz.data.wording import counted
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
@@ -144,7 +146,7 @@ class SummaryPanel(Panel):
     def _show_remark(self, found: dict[str, dict[str, Any]]) -> None:
         """What the three figures would hide."""
         dataset, remarks = self.view.run.dataset, []
-        split, doubt = held_out(dataset), dataset.division.doubt
+        split, doubt = [*found][-1], dataset.division.doubt
         if is_lopsided(dataset):
             remarks.append(f"{SPLIT_TITLES[split]}: {rare_class_text(found[split])}.")
         if doubt and split != "train":

@@ -22,7 +22,6 @@ from bpviz.jobs.sweeping import (
     Combination,
     Sweep,
     Vary,
-    good_network,
     parse_vary,
     vary_text,
 )
@@ -153,7 +152,6 @@ class SweepPanel(Panel):
             self._list()
 
     def _find(self) -> None:
-        self._write(good_network(self.view.run.dataset, self.view.run.asked))
         self._start()
 
     def _start(self) -> None:

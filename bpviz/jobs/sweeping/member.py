@@ -2,17 +2,16 @@
 
 import numpy as np
 
-from bpviz.analysis.scores import main_measure, predictions, scores_of
+from bpviz.analysis.measures import main_measure
+from bpviz.analysis.scores import predictions, scores_of
 from bpviz.data.dataset import Dataset
 from bpviz.errors import InputError
 from bpviz.model import Model
+from bpviz.model.folding import LEAST_HISTORY_MB
 from bpviz.project.sweeps import Outcome
 from bpviz.settings import Settings
 from bpviz.training.run import Run
 from bpviz.training.trainer import Interrupt, never
-
-# Enough to find the best weights again. The history's size never changes a result.
-_HISTORY_MB = 8
 
 
 def train_member(
@@ -20,7 +19,7 @@ def train_member(
 ) -> Outcome | None:
     """None if it was interrupted."""
     try:
-        run = Run.start(dataset, asked.changed(history_mb=_HISTORY_MB)).train(interrupted)
+        run = Run.start(dataset, asked.changed(history_mb=LEAST_HISTORY_MB)).train(interrupted)
     except InputError as error:
         return Outcome(problem=str(error))
     except MemoryError:

@@ -1,27 +1,26 @@
 """A grid of settings, trained on one fixed split."""
 
 import itertools
-import os
-import threading
 from collections.abc import Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from bpviz.analysis.measures import is_higher_better, main_measure
 from bpviz.analysis.score_text import MEASURE_TITLES
-from bpviz.analysis.scores import main_measure
 from bpviz.data import dataset as datasets
 from bpviz.data.dataset import Dataset
 from bpviz.data.limits import TINY
 from bpviz.data.splitting.holding import DEFAULT_SHARE
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
+from bpviz.jobs.pooling import as_finished, is_local
 from bpviz.jobs.sweeping.member import train_member
 from bpviz.jobs.sweeping.results import Combination
-from bpviz.jobs.sweeping.vary import checked, good_network
+from bpviz.jobs.sweeping.vary import checked
 from bpviz.project import Project, Source
 from bpviz.project.sweeps import MAX_RUNS, Outcome, RunKey, SweepRecord
 from bpviz.settings import Settings
@@ -31,7 +30,7 @@ from bpviz.training.revising import outdated, revised
 from bpviz.training.run import Run
 from bpviz.training.trainer import Interrupt, never
 
-_MOST_IN_FLIGHT, _BYTES_IN_FLIGHT = 512, 1e9
+_ROWS_TO_RANK_BY = 50
 
 
 class Sweep:
@@ -58,13 +57,15 @@ class Sweep:
         seeds: int = 5,
         folds: int | None = None,
     ) -> "Sweep":
-        """A sweep that has yet to run. Without `vary`, it finds a good network."""
+        """A sweep that has yet to run. Without `vary`, it repeats the settings as they are."""
         if not isinstance(seeds, int) or seeds < 1:
             raise InputError("A sweep needs a whole number of seeds, 1 or more.")
         if folds is not None and (not isinstance(folds, int) or folds < 2):
             raise InputError("Cross-validation needs a whole number of folds, 2 or more.")
         dataset, remarks = source.dataset(asked), []
-        varied = good_network(dataset, asked) if vary is None else checked(vary)
+        varied = checked(vary or {})
+        if not varied:
+            remarks.append("Nothing is varied. To find the most accurate model, use Best fit.")
         rows, with_bayes = dataset.rows, "bayes" in varied.get("optimizer", ())
         if not (folds or len(rows["validation"])) and len(rows["train"]) >= TINY:
             asked = asked.changed(validation=DEFAULT_SHARE)
@@ -75,6 +76,11 @@ class Sweep:
             remarks.append(f"To be ranked, bayes too trains with validation {DEFAULT_SHARE}.")
         if not (folds or len(dataset.rows["validation"])):
             remarks.append("The ranking is on training rows. Use folds for a fairer one.")
+        elif not folds and (count := len(dataset.rows["validation"])) < _ROWS_TO_RANK_BY:
+            remarks.append(
+                f"With {count} validation rows, luck decides much of the ranking, and the best "
+                "score flatters. Use folds, or Best fit."
+            )
         notices = [*dataset.notices, dataset.split_words, *remarks]
         record = SweepRecord(source, dataset, asked, varied, seeds, folds, notices)
         if record.total > MAX_RUNS:
@@ -100,7 +106,7 @@ class Sweep:
         for key, outcome in self._outcomes.copy().items():
             outcomes[key[0]].append(outcome)
         rows = map(Combination, itertools.count(), self._grid, outcomes)
-        return sorted(rows, key=lambda row: row.rank(self.measure != "rmse"))
+        return sorted(rows, key=lambda row: row.rank(is_higher_better(self.measure)))
 
     def best(self) -> Combination | None:
         return first if (first := self.rows()[0]).runs else None
@@ -134,36 +140,21 @@ class Sweep:
         interrupted: Interrupt = never,
     ) -> "Sweep":
         """Train the runs that are not done yet. Finished ones are kept however this ends."""
-        if executor is None:
-            with ThreadPoolExecutor(_cores(), "bpviz-sweep") as pool:
-                return self.run(pool, progress, interrupted)
-        local, ended = isinstance(executor, ThreadPoolExecutor), threading.Event()
-        stop = ended.is_set if local else never  # an event cannot be sent to another process
-        jobs, most = self._jobs(local), 2 * _cores() if local else self._most_in_flight()
-        waiting: dict[Future[Outcome | None], RunKey] = {}
-        try:
-            while not interrupted():
-                for key, dataset, asked in itertools.islice(jobs, most - len(waiting)):
-                    waiting[executor.submit(train_member, dataset, asked, self.split, stop)] = key
-                finished, unfinished = wait(waiting, 0.05, FIRST_COMPLETED)
-                for future in finished:
-                    key = waiting.pop(future)
-                    if outcome := future.result():
-                        self._outcomes[key] = outcome
-                if progress:
-                    progress(self.done / self.total)
-                if not finished and not unfinished:
-                    break
-        finally:
-            ended.set()
-            for future in waiting:
-                future.cancel()
+
+        def asked_to_stop() -> bool:
+            if progress:
+                progress(self.done / self.total)
+            return interrupted()
+
+        jobs, table = self._jobs(is_local(executor)), self.dataset.table
+        for key, outcome in as_finished(train_member, jobs, table, executor, asked_to_stop):
+            self._outcomes[key] = outcome
         return self
 
     def _settings(self, values: dict[str, Any]) -> Settings:
         return revised(self.asked, **values)
 
-    def _jobs(self, local: bool) -> Iterator[tuple[RunKey, Dataset, Settings]]:
+    def _jobs(self, local: bool) -> Iterator[tuple[RunKey, tuple[Dataset, Settings, str]]]:
         """Runs that share their coded rows come together, so few datasets are alive at once."""
         groups: dict[tuple[Any, ...], list[int]] = {}
         for number, values in enumerate(self._grid):
@@ -180,13 +171,13 @@ class Sweep:
                 asked = self._settings(self._grid[number])
                 try:
                     dataset = dataset or self._dataset_for(asked, rows)
-                    dtype = resolve(asked, dataset).dtype
+                    dtype = str(resolve(asked, dataset).dtype)
                 except InputError as error:
                     self._outcomes[key] = Outcome(problem=str(error))
                     continue
                 if local:  # or else every thread would code the same rows at once
                     coded(dataset, "train", dtype)
-                yield key, dataset, asked.changed(seed=(asked.seed + seed) % 2**31)
+                yield key, (dataset, asked.changed(seed=(asked.seed + seed) % 2**31), self.split)
 
     def _dataset_for(self, asked: Settings, rows: dict[str, np.ndarray]) -> Dataset:
         dataset = self.dataset
@@ -197,12 +188,3 @@ class Sweep:
                 raise InputError("These settings change the targets, so scores would not compare.")
             dataset = replace(dataset, division=self.dataset.division)
         return dataset if dataset.rows is rows else dataset.with_rows(rows, asked)
-
-    def _most_in_flight(self) -> int:
-        """Each run that is sent away carries its own copy of the table."""
-        size = sum(column.values.nbytes for column in self.dataset.table.columns)
-        return int(np.clip(_BYTES_IN_FLIGHT / size, 4, _MOST_IN_FLIGHT))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -2,13 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from typing import Any
 
-from bpviz.data.dataset import Dataset
 from bpviz.errors import InputError
-from bpviz.settings import NAMES, Settings, as_text, label, make_settings, place
-from bpviz.training.defaults import resolve
-from bpviz.training.optimizers import optimizer_of
+from bpviz.settings import NAMES, as_text, label, make_settings, place
 
 Vary = dict[str, tuple[Any, ...]]
 
@@ -17,10 +15,14 @@ VARIABLE = tuple(
     name
     for name in NAMES
     if place(name).group in ("network", "training")
-    or name in ("ignore", "use", "sentinels", "image", "scaling", "target_coding", "non_negative")
+    or name in ("ignore", "use", "sentinels", "image", "scaling", "threshold")
+    or name in ("target_coding", "target_transform", "non_negative")
 )
 _BY_LAYER = ("hidden", "activation", "freeze")
 _AUTOMATIC = "auto"
+_NUMBER = r"((?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,2})?)"
+_RANGE = re.compile(rf"{_NUMBER}\.\.{_NUMBER}(?:\.\.{_NUMBER})?")
+_MOST_VALUES = 1000
 
 
 def parse_vary(*texts: str) -> Vary:
@@ -56,28 +58,32 @@ def checked(vary: Mapping[str, Any]) -> Vary:
             )
         if isinstance(values, str) or not isinstance(values, Iterable):
             values = _split(str(values))
+        values = (one for value in values for one in _spelt_out(value))
         result[name] = tuple(dict.fromkeys(_value(name, value) for value in values))
         if not result[name]:
             raise InputError(f"Give {name} at least one value to try.")
     return result
 
 
-def good_network(dataset: Dataset, asked: Settings) -> Vary:
-    """A spread of sizes, rates and penalties, with fewer of each as the data grows."""
-    optimizer, rows = optimizer_of(resolve(asked, dataset)), len(dataset.rows["train"])
-    width = len(dataset.encoder.features)
-    large = rows * (width + 50) > 1e6
-    vary: dict[str, Any] = {"hidden": "8,32,32-32,64-64" if width < 50 else "32,128,128-64"}
-    if optimizer.least_squares:
-        vary["hidden"] = "2,4,8,16,8-8"
-    elif large:
-        vary["hidden"] = "64,64-64,256-128"
-    vary["activation"] = "relu" if large else "relu,tanh"
-    if not optimizer.step and (rate := optimizer.learning_rate):
-        vary["learning_rate"] = [float(f"{rate * x:.1g}") for x in (1 / 3 if large else 3.3, 1)]
-    if not large and asked.optimizer != "bayes":
-        vary["weight_decay"] = [0, float(f"{min(1 / rows, 0.01):.1g}")]
-    return checked(vary)
+def _spelt_out(value: Any) -> list[Any]:
+    """`3..12` is each whole number, `0..1..0.25` has a step, and `0.001..0.1` goes by 1 and 3."""
+    if not (isinstance(value, str) and (match := _RANGE.fullmatch(value.replace(" ", "")))):
+        return [value]
+    low, high, step = (part and Decimal(part) for part in match.groups())
+    whole = all(part.isdigit() for part in match.groups()[:2])
+    if not (step or whole) and 0 < low * 10 <= high:
+        decades = range(low.adjusted(), min(high.adjusted(), low.adjusted() + _MOST_VALUES) + 1)
+        rounds = (Decimal(digit).scaleb(power) for power in decades for digit in (1, 3))
+        values = [low, *(each for each in rounds if low < each < high), high]
+    else:
+        step = step or (1 if whole else (high - low) / 4)
+        if not (low < high and 0 < (count := (high - low) / step) < _MOST_VALUES):
+            raise InputError(
+                f"The range {value} should rise, and hold at most {_MOST_VALUES} values. "
+                "A step goes last, as in 10..200..10."
+            )
+        values = [low + at * step for at in range(int(count) + 1)]
+    return [f"{each.normalize():f}" for each in values]
 
 
 def _split(listed: str) -> list[str]:

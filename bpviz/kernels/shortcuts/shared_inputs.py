@@ -61,4 +61,5 @@ def update_slice(learner: Learner, delta: Matrix, part: int) -> None:
         mean = Total(part_of(layer.W, g, delta.rows, count), 1 / delta.columns, True)
         add_product(mean, delta, part_of(a, at(a.data, first - start), count, a.columns).T)
         w, _, m, v, size = stretch_of(learner.whole, place, place + count * width)
-        update(learner.recipe, learner.position, Stretch(w, g, m, v, size), True)
+        decays = layer.record.decays != 0
+        update(learner.recipe, learner.position, Stretch(w, g, m, v, size), decays)

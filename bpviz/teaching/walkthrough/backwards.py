@@ -23,9 +23,10 @@ def _error(focus: Focus) -> tuple[str, str, str]:
     if focus.is_output:
         steepness = walk.loss_kind.steepness
         two = f"{steepness:g}·" if steepness > 1 else ""
+        c, weight = ("c·", f"{n(walk.row_weight)}·") if walk.class_weights else ("", "")
         return (
-            f"{two}({s('a', 'j')} − t_{{j}})",
-            f"{two}({n(focus.signals.a[unit])} − {n.factor(walk.t[unit])})",
+            f"{c}{two}({s('a', 'j')} − t_{{j}})",
+            f"{weight}{two}({n(focus.signals.a[unit])} − {n.factor(walk.t[unit])})",
             "",
         )
     if focus.layer.shares_weights:

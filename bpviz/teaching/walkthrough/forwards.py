@@ -150,6 +150,13 @@ def pool(focus: Focus) -> Page:
 
 def _loss_formula(focus: Focus) -> tuple[str, str]:
     """The loss in symbols, and with this row's numbers."""
+    general, worked = _plain_loss(focus)
+    if not focus.walk.class_weights:
+        return general, worked
+    return f"c·({general})", f"{focus.digits(focus.walk.row_weight)}·({worked})"
+
+
+def _plain_loss(focus: Focus) -> tuple[str, str]:
     n, t, a, loss = focus.digits, focus.walk.t, focus.signals.a, focus.walk.loss_kind
     general = loss.formula_on(focus.layer.function)
     if not loss.of_probabilities:
@@ -184,7 +191,10 @@ def _answer(focus: Focus, outputs: np.ndarray) -> str:
 def loss(focus: Focus) -> Page:
     walk, (general, worked) = focus.walk, _loss_formula(focus)
     blocks = [
-        Text("The loss says in one number how far the outputs are from the targets."),
+        sentences(
+            "The loss says in one number how far the outputs are from the targets.",
+            "c is the weight of this row's class." if walk.class_weights else "",
+        ),
         Formula(f"L = {general}", general=True),
         Formula(f"L = {worked} = «{focus.digits(walk.loss)}»"),
         *focus.unit_table({"t": walk.t, "a": focus.signals.a, "t − a": walk.t - focus.signals.a}),

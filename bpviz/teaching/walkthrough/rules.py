@@ -103,6 +103,7 @@ def _conjugate_gradient(update: _Update, n: Digits) -> Working:
 _RULES: dict[str, Callable[[_Update, Digits], Working]] = {
     "momentum": _momentum,
     "adam": _adam,
+    "adamw": _adam,
     "adaptive": _adaptive,
     "rprop": _rprop,
     "cg": _conjugate_gradient,

@@ -20,6 +20,8 @@ def update(focus: Focus) -> Page:
     else:
         shares, g = _shares(focus, position)
         lines, step = working(walk, position, g, n)
+        if walk.settings.optimizer == "adamw" and (decay := walk.decay_on(focus.weight)):
+            step += f" − {n.given(walk.step.rate)}·{n.given(decay)}·{n.factor(before)}"
         result = Formula(f"{focus.weight_symbol()} ← {n(before)} {step} = «{n(after)}»")
         blocks += [*shares, *lines, result]
     change = walk.step.weights - walk.weights
@@ -42,9 +44,8 @@ def _shares(focus: Focus, position: int) -> tuple[list[Block], float]:
     others = step.rows - 1 if step.includes_row else step.rows
     if others:
         rows.append([f"the other {others:,} of the batch", n(batch - share)])
-    decay, weight = 0.0, float(walk.weights[position])
-    if focus.weight.source is not None and walk.settings.applies("weight_decay"):
-        decay = walk.settings.weight_decay or 0
+    weight = float(walk.weights[position])
+    decay = 0 if walk.settings.optimizer == "adamw" else walk.decay_on(focus.weight)
     if decay:
         rows.append([f"weight decay: {n.given(decay)}·{n.factor(weight)}", n(decay * weight)])
     g = batch + decay * weight

@@ -58,6 +58,20 @@ class Walk:
     t: np.ndarray
     step: Step
     held_out: bool = False  # a validation or test row, which training must not see
+    class_weights: tuple[float, ...] = ()
+    undecayed: int = 0  # the number of a layer that weight decay leaves alone
+
+    @property
+    def row_weight(self) -> float:
+        """That of its class."""
+        if not self.class_weights:
+            return 1
+        return self.class_weights[self.encoder.decode(self.t[None]).argmax()]
+
+    def decay_on(self, weight: Weight) -> float:
+        spared = weight.source is None or weight.layer == self.undecayed
+        applies = self.settings.applies("weight_decay") and not spared
+        return self.settings.weight_decay or 0 if applies else 0
 
     @property
     def loss_kind(self) -> Loss:
@@ -65,7 +79,8 @@ class Walk:
 
     def engine(self, rule: str | None = None, dtype: object = None) -> Engine:
         loss, rule = self.loss_kind.name, rule or self.settings.rule
-        return Engine(self.architecture, dtype or self.weights.dtype, loss, rule)
+        boundary, dtype = (self.encoder.low + self.encoder.high) / 2, dtype or self.weights.dtype
+        return Engine(self.architecture, dtype, loss, rule, (), boundary, self.class_weights)
 
     @cached_property
     def signals(self) -> list[Signals]:
@@ -190,6 +205,8 @@ def walk_row(
         t,
         step,
         held_out,
+        problem.class_weights,
+        undecayed=0 if problem.decays(1) else 1,
     )
 
 

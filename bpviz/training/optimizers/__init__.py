@@ -13,6 +13,7 @@ OPTIMIZERS: dict[str, Optimizer] = {
     "sgd": per_batch.SGD,
     "momentum": per_batch.MOMENTUM,
     "adam": per_batch.ADAM,
+    "adamw": per_batch.ADAMW,
     "adaptive": ADAPTIVE,
     "rprop": RPROP,
     "cg": CONJUGATE_GRADIENT,

@@ -1,5 +1,7 @@
 """Methods that step after every batch. Their arithmetic is in kernels/updates.py."""
 
+from dataclasses import replace
+
 from bpviz.training.optimizers.base import Optimizer
 
 SGD = Optimizer("Gradient descent", "Δw = −η·g", learning_rate=0.1)
@@ -11,3 +13,4 @@ ADAM = Optimizer(
     vectors=2,
     learning_rate=0.003,
 )
+ADAMW = replace(ADAM, title="AdamW", formula=f"{ADAM.formula} − η·λ·w")

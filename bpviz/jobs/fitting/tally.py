@@ -1,0 +1,112 @@
+"""The recipes' out-of-fold answers so far, and the best mixture of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.analysis.measures import main_measure
+from bpviz.data.dataset import Dataset
+from bpviz.jobs.fitting.mixing import products_of, shares_from
+from bpviz.model.folding import FOLDS, Rows, gathered
+from bpviz.training.crossed import OutOfFold
+
+_CLOSE = 1.04  # a recipe stays in the race if its error is within this of the least
+_HUGE = 1e6  # times guessing's error: the network has diverged
+
+
+class Mixture(NamedTuple):
+    shares: dict[int, float]  # by recipe, largest first
+    error: float
+    recipes: list[int]  # that were compared
+    folds: range  # that they had all finished
+
+
+class Tally:
+    """Errors are root mean squares, of probabilities for classes, as shares of guessing's."""
+
+    def __init__(self, dataset: Dataset, splits: list[Rows], most: int) -> None:
+        self.splits, self.most = splits, most
+        self.answers: dict[tuple[int, int], np.ndarray] = {}  # by recipe and fold
+        self._errors: dict[tuple[int, int], np.ndarray] = {}
+        self._products: dict[tuple[int, int, int], float] = {}
+        encoder = dataset.encoder
+
+        def wanted(rows: np.ndarray) -> np.ndarray:
+            actual = encoder.actual(dataset.table, rows)
+            return actual[:, None] == np.arange(len(encoder.classes)) if encoder.classes else actual
+
+        self._wanted = [wanted(rows["test"]) for rows in splits]
+        variances = wanted(dataset.rows["train"]).var(axis=0)
+        apart = main_measure(dataset) == "mean_r2"
+        variances = variances * len(variances) if apart else np.array([variances.sum()])
+        self._unit = np.sqrt(np.where(variances > 0, variances, 1))
+
+    def add(self, recipe: int, fold: int, values: np.ndarray) -> None:
+        errors = (values - self._wanted[fold]) / self._unit
+        self._errors[recipe, fold] = np.nan_to_num(errors, nan=_HUGE).clip(-_HUGE, _HUGE)
+        for other, own_fold in self._errors:
+            if own_fold == fold:
+                product = float(np.sum(self._errors[other, fold] * self._errors[recipe, fold]))
+                self._products[recipe, other, fold] = self._products[other, recipe, fold] = product
+        self.answers[recipe, fold] = values
+
+    def error_of(self, recipe: int) -> tuple[float | None, int]:
+        """Over the folds that it has finished, and their number."""
+        folds = [fold for fold in range(len(self.splits)) if (recipe, fold) in self.answers]
+        if not folds or self._has_failed(recipe):
+            return None, len(folds)
+        squares = sum(self._products[recipe, recipe, fold] for fold in folds)
+        return (squares / self._rows(folds)) ** 0.5, len(folds)
+
+    def mixture(self, recipes: list[int]) -> Mixture | None:
+        """Of those that have finished the first fold, on the folds that they all have."""
+        recipes = [at for at in recipes if (at, 0) in self.answers and not self._has_failed(at)]
+        if not recipes:
+            return None
+        count = len(self.splits)
+        open_folds = (f for f in range(count) if any((at, f) not in self.answers for at in recipes))
+        folds = range(next(open_folds, count))
+        products = np.array(
+            [[sum(self._products[a, b, f] for f in folds) for b in recipes] for a in recipes]
+        )
+        shares = shares_from(products, self.most)
+        error = (max((products * np.outer(shares, shares)).sum(), 0) / self._rows(folds)) ** 0.5
+        order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
+        return Mixture({recipes[at]: float(shares[at]) for at in order}, error, recipes, folds)
+
+    def leaders(self, recipes: list[int]) -> list[int]:
+        """Those that are in the mixture, or nearly as good as the best."""
+        if not (mixture := self.mixture(recipes)):
+            return recipes
+        errors = {at: self.error_of(at)[0] or 0 for at in mixture.recipes}
+        least = min(errors.values())
+        return [at for at in errors if at in mixture.shares or errors[at] <= _CLOSE * least]
+
+    def out_of_fold(self, mixture: Mixture) -> OutOfFold:
+        """For the first dealing of the rows. Each part of them is answered with the shares that
+        the other parts chose, so that the choosing does not flatter the score."""
+        first = mixture.folds[:FOLDS]
+        found = [
+            gathered(self.splits[: len(first)], [self.answers[at, fold] for fold in first])
+            for at in mixture.recipes
+        ]
+        rows, folds = found[0].rows, found[0].folds
+        parts = folds if len(first) == FOLDS else np.arange(len(rows)) * FOLDS // len(rows)
+        products = np.zeros((FOLDS, len(found), len(found)))
+        for fold in mixture.folds:
+            errors = np.array([self._errors[at, fold] for at in mixture.recipes])
+            own = parts[np.searchsorted(rows, self.splits[fold]["test"])]
+            products += [products_of(errors[:, own == part]) for part in range(FOLDS)]
+        values = np.zeros_like(found[0].values)
+        for part in range(FOLDS):
+            shares = shares_from(np.delete(products, part, 0).sum(axis=0), self.most)
+            for share, each in zip(shares, found, strict=True):
+                values[parts == part] += share * each.values[parts == part]
+        return OutOfFold(rows, folds, values, 0)
+
+    def _has_failed(self, recipe: int) -> bool:
+        squares = (self._products.get((recipe, recipe, f), 0) for f in range(len(self.splits)))
+        return max(squares) >= _HUGE**2
+
+    def _rows(self, folds: list[int] | range) -> int:
+        return sum(len(self._wanted[fold]) for fold in folds)
