@@ -10,7 +10,6 @@ from bpviz.analysis.coordinates import coordinates_of
 from bpviz.analysis.measures import interval_of, main_measure
 from bpviz.data.dataset import Dataset
 from bpviz.data.rarity import rare_class
-from bpviz.data.wording import counted
 from bpviz.model import Answers, Model, SplitRows
 from bpviz.model.calibration import FromHeldOut
 from bpviz.model.threshold import Threshold
@@ -55,15 +54,6 @@ def worst_first(found: Predictions, target: int = 0) -> np.ndarray:
 def held_out(model: Model, dataset: Dataset) -> str:
     """The split that gives the fairest score."""
     return scored_splits(model, dataset)[-1]
-
-
-def split_words(model: Model, dataset: Dataset) -> str:
-    """Which rows are held out, and why."""
-    if not model.crossed:
-        return dataset.split_words
-    folds = counted(model.crossed.fold_count, "fold")
-    rows = f"{len(model.crossed.rows):,} rows in {folds}"
-    return f"{dataset.division.reason} Networks that had not seen them answered {rows}."
 
 
 def scored_splits(model: Model, dataset: Dataset) -> list[str]:

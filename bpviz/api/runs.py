@@ -204,7 +204,7 @@ class TrainedRun(Predictor):
     @property
     def split(self) -> str:
         """Which rows are held out, and why."""
-        from bpviz.analysis.scores import split_words
+        from bpviz.analysis.remarks import split_words
 
         return split_words(self.model, self.project.current.dataset)
 

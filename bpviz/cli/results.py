@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bpviz.analysis.score_text import class_table, interval_text, number, score_table
+from bpviz.analysis.score_text import class_table, number, score_table
 from bpviz.cli import console
 from bpviz.cli.console import note, say
 
@@ -14,6 +14,8 @@ _MOST_CLASSES = 20
 
 
 def show_run(trained: "TrainedRun", saved: Path | None, as_json: bool) -> None:
+    from bpviz.analysis.remarks import remarks_on_scores
+
     judged, findings, scores = trained.verdict, trained.findings, trained.scores
     if trained.diverged:
         note(f"Error: {trained.stopped}")
@@ -35,15 +37,8 @@ def show_run(trained: "TrainedRun", saved: Path | None, as_json: bool) -> None:
     if fairest.get("rare_class") is None and 0 < len(fairest.get("classes", ())) <= _MOST_CLASSES:
         say()
         console.say_table(class_table(fairest))
-    sentences = [trained.split, judged, *findings]
-    if threshold := trained.model.threshold:
-        rare = trained.model.encoder.classes[threshold.rare]
-        sentences.insert(
-            0, f"'{rare}' is answered where its probability is over {threshold.level:g}."
-        )
-    if crossed := scores.get("cross_validation"):
-        sentences.insert(0, f"Cross-validated {interval_text(crossed)}.")
-    for sentence in sentences:
+    remarks = remarks_on_scores(trained.model, trained.project.current.dataset, scores)
+    for sentence in *remarks, trained.split, judged, *findings:
         say(f"\n{sentence}")
 
 

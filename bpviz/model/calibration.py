@@ -11,7 +11,7 @@ from bpviz.data.limits import TINY
 from bpviz.data.rarity import has_rare_class, rare_class
 from bpviz.errors import InputError
 from bpviz.model.error_bars import ErrorBars, calibrated, fit_width, on_error_scale
-from bpviz.model.folding import answer_fold, fold_rows, gathered
+from bpviz.model.folding import FOLDS, answer_fold, fold_rows, gathered
 from bpviz.model.member import Member, answers_of
 from bpviz.model.rows import SplitRows, TableRows
 from bpviz.model.threshold import Threshold, best_level
@@ -90,17 +90,27 @@ class FromHeldOut:
         return calibrated(width, np.abs(errors) / width.answer(inputs))
 
     def _from_folds(self, crossed: OutOfFold) -> ErrorBars | None:
-        """Each half of the errors is measured against widths that were learnt from the other."""
+        """Each part of the errors is measured against widths that were learnt from the others."""
         inputs, errors = self._errors(crossed)
         if len(errors) < _FEWEST_ROWS or not np.isfinite(errors).all():
             return None
-        folds = crossed.folds[self._picks(len(crossed.rows))]
-        odd = (folds if crossed.fold_count > 1 else np.arange(len(folds))) % 2 == 1
+        parts = crossed.folds[self._picks(len(crossed.rows))]
+        parts = (parts if crossed.fold_count > 2 else np.arange(len(parts))) % FOLDS
         ratios = [
-            np.abs(errors[half]) / self._width(inputs[~half], errors[~half]).answer(inputs[half])
-            for half in (odd, ~odd)
+            np.abs(errors[own]) / self._width(inputs[~own], errors[~own]).answer(inputs[own])
+            for own in parts == np.unique(parts)[:, None]
         ]
-        return calibrated(self._width(inputs, errors), np.concatenate(ratios))
+        gain = self._gain_from_all_rows(errors)
+        return calibrated(self._width(inputs, errors), gain * np.concatenate(ratios))
+
+    def _gain_from_all_rows(self, errors: np.ndarray) -> np.ndarray:
+        """The folds' networks had a fifth fewer rows than this model. That costs about a fifth of
+        the gap between their errors and its training errors, unless later rows are predicted."""
+        if self.dataset.division.looks_ahead:
+            return np.ones(1)
+        own = self._errors(self._answered("train", _MOST_ROWS))[1]
+        ratio = np.nan_to_num(np.abs(own).mean(axis=0) / np.abs(errors).mean(axis=0), nan=1)
+        return 1 - (1 - ratio.clip(0, 1)) / FOLDS
 
     def _width(self, inputs: np.ndarray, errors: np.ndarray) -> Member:
         dataset = self.dataset

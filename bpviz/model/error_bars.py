@@ -23,9 +23,10 @@ LEVEL = 0.9  # in the window, prediction files and exports
 _MOST_LEVELS = 40
 _PAIRS, _NEIGHBOURS = 4e7, 1000  # the work that distances may take, and the most rows for them
 _FLOOR = 0.3  # of the mean error, added to each so that a lucky row does not count as exact
-_GROWTH = 0.3  # in the target's standard deviations, for each one of distance from the data
+_GROWTH = 0.8  # in the target's standard deviations, for each one of distance from the data
 _NARROWEST, _WIDEST = 1e-7, 30  # also in its standard deviations
 _UPDATES, _BATCH = 700, 64
+_BETWEEN = 0.15  # the share of made-up rows that lie midway between two real ones
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,10 +85,10 @@ def fit_width(model: Member, inputs: np.ndarray, errors: np.ndarray, spread: np.
     rows, dtype = len(wanted), model.network.dtype
     epochs = max(round(_UPDATES * min(_BATCH, rows) / rows), 1)
     settings = make_settings(
-        optimizer="adamw", learning_rate=0.01, weight_decay=0.5, schedule="cosine", stop="never",
-        batch_size=_BATCH, epochs=min(epochs, 40), loss="cross_entropy", init="glorot", dtype=dtype,
+        optimizer="adamw", learning_rate=0.01, weight_decay=0.1, schedule="cosine", stop="never",
+        batch_size=_BATCH, epochs=min(epochs, 150), loss="cross_entropy", init="glorot", dtype=dtype,
     )  # fmt: skip
-    shape = build_architecture(inputs.shape[1], len(spread), ["16", "16"], ["relu"], "sigmoid")
+    shape = build_architecture(inputs.shape[1], len(spread), ["32", "16"], ["relu"], "sigmoid")
     encoder = replace(
         model.encoder, target_offset=tuple(low.tolist()), target_scale=tuple(span.tolist()),
         log_shift=(0.0,) * len(spread), non_negative=(),
@@ -98,20 +99,23 @@ def fit_width(model: Member, inputs: np.ndarray, errors: np.ndarray, spread: np.
 def _strays(
     inputs: np.ndarray, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Rows with some inputs moved, the real row nearest to each, and how far beyond the usual gap
-    between real rows it lies."""
+    """Made-up rows, the real row nearest to each, and how far beyond the usual gap
+    between real rows it lies, or beyond an input's range."""
     rows, width = inputs.shape
     known = random.permutation(rows)[: min(int((_PAIRS / width) ** 0.5), _NEIGHBOURS)]
-    count, spread = max(rows // 2, 100), inputs.std(axis=0, dtype=float)
+    count, spread = max(len(known) // 2, 100), inputs.std(axis=0, dtype=float)
     starts, unit = inputs[random.choice(known, count)], np.where(spread > 0, spread, 1)
     moved = random.random((count, width)) < np.maximum(random.random((count, 1)) ** 2, 1.5 / width)
     moves = random.normal(size=moved.shape) * moved / np.sqrt(moved.sum(axis=1, keepdims=True) + 1)
-    strays = (starts + moves * spread * random.uniform(0, 8, (count, 1)))[: len(known)]
+    strays = starts + moves * spread * random.uniform(0, 8, (count, 1))
+    between = (starts + starts[::-1]) / 2  # which may lie in a gap
+    strays = np.where(random.random((count, 1)) < _BETWEEN, between, strays)
     real = ((inputs[known] - inputs.mean(axis=0)) / unit).astype(np.float32)
     gaps = _squared_gaps(((strays - inputs.mean(axis=0)) / unit).astype(np.float32), real)
     among = _squared_gaps(real, real) + np.diag(np.full(len(real), np.inf))
     beyond = np.sqrt(np.maximum(gaps.min(axis=1) - np.quantile(among.min(axis=1), 0.9), 0))
-    return strays, known[gaps.argmin(axis=1)], beyond
+    outside = np.maximum(strays - inputs.max(axis=0), inputs.min(axis=0) - strays) / unit
+    return strays, known[gaps.argmin(axis=1)], np.maximum(beyond, outside.max(axis=1))
 
 
 def _squared_gaps(points: np.ndarray, others: np.ndarray) -> np.ndarray:

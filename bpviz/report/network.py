@@ -25,7 +25,9 @@ def network_figure(model: Model) -> Markup:
             for edges in diagram.edges(model.network.weights)
         ]
     for gap, edges in enumerate(gaps):
-        for (to, source), share in np.ndenumerate(edges / (np.abs(edges).max() or 1)):
+        for (to, source), share in np.ndenumerate(
+            (edges / (np.quantile(np.abs(edges), 0.95) or np.abs(edges).max() or 1)).clip(-1, 1)
+        ):
             ends = {"x1": xs[gap], "y1": ys[gap][source], "x2": xs[gap + 1], "y2": ys[gap + 1][to]}
             colour, size = POSITIVE if share > 0 else NEGATIVE, abs(share)
             if size:

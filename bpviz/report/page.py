@@ -4,8 +4,16 @@ from importlib.metadata import version
 from importlib.resources import files
 
 from bpviz.analysis.diagnosis import diagnose
-from bpviz.analysis.score_text import COLUMN_TEXT, SPLIT_TITLES, column_table, score_table
-from bpviz.analysis.scores import confusion, held_out, predictions, scores
+from bpviz.analysis.remarks import remarks_on_scores, split_words
+from bpviz.analysis.score_text import (
+    COLUMN_TEXT,
+    SPLIT_TITLES,
+    class_table,
+    column_table,
+    percent,
+    score_table,
+)
+from bpviz.analysis.scores import confusion, held_out, predictions, scores, scores_of
 from bpviz.analysis.verdict import verdict
 from bpviz.data.dataset import Dataset
 from bpviz.data.summary import summarise
@@ -18,6 +26,7 @@ from bpviz.report.command import repeat_command
 from bpviz.report.markup import Markup, table, tag
 from bpviz.report.network import network_figure
 from bpviz.settings import NAMES, as_text, label
+from bpviz.training.crossed import Committee
 from bpviz.training.run import Run
 from bpviz.training.snapshot import epoch_text
 
@@ -29,22 +38,25 @@ def write_report(project: Project, path: StrPath) -> None:
     """Describe the project's current run, with the weights at its cursor."""
     run, model = project.current, Model.of(project.current)
     title, (command, remark) = run.dataset.table.name, repeat_command(project)
+    found, first = scores(model, run.dataset), "first member's " if model.committee else ""
     sections = {
         "Scores": [
-            tag("p", run.dataset.split_words),
-            table(score_table(scores(model, run.dataset))),
+            tag("p", split_words(model, run.dataset)),
+            table(score_table(found)),
+            *(tag("p", sentence) for sentence in remarks_on_scores(model, run.dataset, found)),
             _answers(model, run.dataset),
         ],
-        "Network": [network_figure(model)],
-        "Training": _training(run),
+        **({"Committee": _committee(run.committee)} if model.committee and run.committee else {}),
+        f"{first}Network".capitalize(): [network_figure(model)],
+        f"{first}Training".capitalize(): _training(run),
         "Data": _data(project),
-        "Settings": [_settings(run)],
+        f"{first}Settings".capitalize(): [_settings(run)],
         "Repeat this run": [*([tag("pre", command)] if command else []), tag("p", remark)],
     }
-    size = counted(model.network.architecture.weight_count, "weight")
+    size = counted(model.weight_count, "weight")
     body = [
         tag("h1", title),
-        tag("p", f"{model.origin} · network {model} · {size}", class_="quiet"),
+        tag("p", f"{model.origin} · {model} · {size}", class_="quiet"),
         tag("p", verdict(model, run.dataset), class_="verdict"),
         *(tag("p", str(finding), class_="finding") for finding in diagnose(run)),
         *(tag("section", tag("h2", name), *parts) for name, parts in sections.items()),
@@ -71,7 +83,25 @@ def _answers(model: Model, dataset: Dataset) -> Markup:
     counts = zip(encoder.classes, confusion(found, len(encoder.classes)), strict=True)
     lines = [[name, *(f"{count:,}" if count else "·" for count in line)] for name, line in counts]
     heading = ["Actual ↓ Predicted →", *encoder.classes]
-    return tag("div", tag("h3", f"{rows} by class"), table([heading, *lines]))
+    figures = table(class_table(scores_of(found, dataset)))
+    return tag("div", tag("h3", f"{rows} by class"), table([heading, *lines]), figures)
+
+
+def _committee(committee: Committee) -> list[Markup]:
+    members = [
+        [seat.run.name, str(seat.run.problem.architecture), f"{seat.share:.0%}"]
+        for seat in committee.seats
+    ]
+    recipes = [
+        [each.title, percent(each.error), str(each.folds), f"{each.share:.0%}"]
+        for each in sorted(committee.placings, key=lambda each: (each.error is None, each.error))
+    ]
+    return [
+        tag("p", f"{committee.outcome} The answer is their mean, weighted by their shares."),
+        table([["Member", "Network", "Share"], *members], (0, 1)),
+        tag("h3", f"The recipes of {committee.effort} effort"),
+        table([["Recipe", "Error, of guessing's", "Folds", "Share"], *recipes]),
+    ]
 
 
 def _training(run: Run) -> list[Markup]:
@@ -81,7 +111,11 @@ def _training(run: Run) -> list[Markup]:
     )
     effort = f"{counted(run.latest.updates, 'update')} took {run.stopwatch.seconds:.2f} s."
     curves = tag("div", *curve_figures(run), class_="pair")
-    return [tag("p", f"{run.outcome()} {effort}"), tag("ul", *changes), curves]
+    return [
+        tag("p", effort if run.committee else f"{run.outcome()} {effort}"),
+        tag("ul", *changes),
+        curves,
+    ]
 
 
 def _data(project: Project) -> list[Markup]:

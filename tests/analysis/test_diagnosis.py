@@ -3,7 +3,7 @@ import pytest
 
 import bpviz
 from bpviz.analysis.diagnosis import apply_remedy, diagnose
-from bpviz.analysis.scores import held_out, scores
+from bpviz.analysis.scores import scores
 from bpviz.data.examples import EXAMPLES
 from bpviz.jobs.opening import new_project
 from bpviz.model import Model
@@ -41,7 +41,7 @@ FAILURES = [
 
 
 def error(run, snapshot=None):
-    score = scores(Model.of(run, snapshot), run.dataset)[held_out(run.dataset)]
+    score = [*scores(Model.of(run, snapshot), run.dataset).values()][-1]
     return 1 - score["accuracy"] if "accuracy" in score else score["rmse"]
 
 

@@ -32,7 +32,7 @@ def test_the_linear_models_agree_with_scikit_learn():
     ):
         dataset = bpviz.train(data, epochs=0).project.current.dataset
         oracle.fit(dataset.inputs("train"), dataset.actual("train"))
-        gaps = linear_predictions(dataset, "test", "float32") - oracle.predict(
-            dataset.inputs("test")
-        )
+        ours = linear_predictions(dataset, "test", "float32")
+        ours = ours.argmax(axis=1) if dataset.encoder.classes else ours
+        gaps = ours - oracle.predict(dataset.inputs("test"))
         assert np.mean(np.abs(gaps) < 0.02) > 0.98

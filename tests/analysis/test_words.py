@@ -35,7 +35,7 @@ def test_two_classes_lead_with_the_rare_one():
 
 def test_every_average_is_named():
     names = [line[0] for line in score_table(bpviz.train("example:iris", epochs=1).scores)]
-    assert names[2:] == ["Accuracy", "Mean precision of classes", "Mean recall of classes"]
+    assert names[2] == "Accuracy" and all(name.startswith("Mean ") for name in names[3:])
     run = bpviz.train(table(a=A, **{f"y{n}": n * A + noise(n) * (n > 0) for n in range(14)}))
     cells = {line[0]: line[-1] for line in score_table(run.scores)}
     assert cells["Pooled R²"] != cells["Mean R² of targets"] and "R²" not in cells

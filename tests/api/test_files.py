@@ -76,4 +76,5 @@ def test_a_typed_date_must_be_certain(data):
 def test_predicting_a_prediction_file_keeps_both_answers():
     run = bpviz.train("example:sine", epochs=1)
     once = with_predictions(run.model, run.project.source.table)
-    assert with_predictions(run.model, once).names[-2:] == ("earlier predicted y", "predicted y")
+    added = ("predicted y", "low y", "high y")
+    assert with_predictions(run.model, once).names[2:] == (*(f"earlier {n}" for n in added), *added)

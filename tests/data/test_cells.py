@@ -218,7 +218,7 @@ def test_cells_are_written_back_as_they_came(tmp_path):
     odd = tmp_path / "odd.csv"
     odd.write_text('colour,wind,due,sum\nRED,1.50,01/02/2024,"1,234"\nn/a,+2e0,03/04/2024,NULL\n')
     for path in CASES / "passthrough_new.csv", odd:
-        written = [line.rsplit(",", 1)[0] for line in predicted(trained("colour"), path)]
+        written = [line.rsplit(",", 3)[0] for line in predicted(trained("colour"), path)]
         assert written == path.read_text().splitlines()
 
 

@@ -60,7 +60,7 @@ def test_test_rows_have_no_say_in_the_ranking(folds):
 
 
 def test_cancelling_keeps_finished_runs_and_the_sweep_can_go_on():
-    sweep = plan_sweep("example:iris", None, 1, None, {"epochs": 20})
+    sweep = plan_sweep("example:iris", {"hidden": "2..30"}, 1, None, {"epochs": 20})
 
     def cancel(share):
         if share:

@@ -18,6 +18,7 @@ from bpviz.settings import Settings
 
 _NAME = "Data"
 _FORMS = "a DataFrame, a 2-D array, a list of rows, a dict of columns or a pair (X, y)"
+_MOST_COPIED = 50e6  # bytes
 
 
 def table_from(data: Any, settings: Settings, like: Like | None = None) -> Table:
@@ -171,7 +172,9 @@ def _has_huge(inputs: Any, columns: list[Any]) -> bool:
 def _floats(column: Any) -> np.ndarray:
     values = np.asarray(column)
     small = values.dtype == np.float32 or values.dtype.itemsize <= 2
-    return values.astype(np.float32 if small else np.float64, copy=False)
+    # A later change to the caller's data must not change the run's. Only a huge array is shared.
+    whole = values.base if isinstance(values.base, np.ndarray) else values
+    return values.astype(np.float32 if small else np.float64, copy=whole.nbytes < _MOST_COPIED)
 
 
 def _declared(column: Any) -> Kind | None:

@@ -130,9 +130,12 @@ def _with_made_up_rows(dataset: Dataset, settings: Settings) -> np.ndarray:
 
 def _given_up(committee: Model, student: Model, dataset: Dataset) -> str:
     measure = main_measure(dataset)
-    before, after = (scores(model, dataset)[CROSSED][measure] for model in (committee, student))
+    before, after = (
+        measure_text(measure, scores(model, dataset)[CROSSED][measure])
+        for model in (committee, student)
+    )
     return (
         f"The {student} network has {student.weight_count:,} weights in place of "
         f"{committee.weight_count:,}. On the same out-of-fold rows its {MEASURE_TITLES[measure]} "
-        f"is {measure_text(measure, after)}, against the committee's {measure_text(measure, before)}."
+        f"is {after}, against the committee's {before}."
     )

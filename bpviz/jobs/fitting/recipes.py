@@ -29,7 +29,7 @@ class Recipe(NamedTuple):
     shrink: float = 0  # with no gradient, AdamW would shrink a weight by e to half this power
     prior: float = 0  # or else Adam's penalty, times the rows
     steps: float = 0  # how steep they are; 0 for an ordinary first layer
-    frozen: bool = False
+    fixed: bool = False  # the first layer is frozen
     log: bool = False
 
     def settings(self, rows: int, work: float) -> dict[str, Any]:
@@ -49,7 +49,7 @@ class Recipe(NamedTuple):
             "weight_decay": float(f"{decay:.2g}"),
             "schedule": "cosine",
             "stop": "never",
-            **({"freeze": "1"} if self.frozen else {}),
+            **({"freeze": "1"} if self.fixed else {}),
             **({"target_transform": "log"} if self.log else {}),
             **({"init": "zeros"} if self.hidden == "none" else {}),
         }
@@ -69,16 +69,38 @@ class Candidate(NamedTuple):
     asked: Settings
 
 
+_SHARP, _SOFT = "tanh,gelu,gelu", "softsign,gelu,gelu"
+# Each effort takes the list from its start. They were chosen as those that most help the others.
 RECIPES = (
-    Recipe("Linear", "none", "relu", 0.03, 300, 8, prior=3),
-    Recipe("Steps", "128,32", "tanh,gelu", 0.01, 800, 20, shrink=5, steps=2),
-    Recipe("Plain", "64,64", "relu", 0.01, 800, 20, shrink=2),
-    Recipe("Log", "64,64", "relu", 0.01, 800, 20, shrink=2, log=True),
-)
+    Recipe("Deep steps", "128,64,64", "tanh,relu,relu", 0.003, 300, 20, 32, prior=0.5, steps=4),
+    Recipe("Linear", "none", "relu", 0.03, 300, 5, prior=3),
+    Recipe("Small and restrained", "32", "relu", 0.04, 300, 10, 32, shrink=5),
+    Recipe("One layer of steps", "128", "softsign", 0.02, 1200, 10, 32, shrink=0.5, steps=1),
+    Recipe("Smooth", "32,32", "gelu", 0.01, 1500, 20, 32, prior=0.5),
+    Recipe("Logarithm", "64,32", "tanh,gelu", 0.01, 600, 15, prior=0.5, steps=2, log=True),
+    Recipe("Fixed steps", "128,64,64", _SHARP, 0.02, 4000, 20, 128, shrink=5, steps=6, fixed=True),
+    Recipe("Soft steps", "64,64", "tanh,relu", 0.003, 1500, 10, 32, 20, steps=2, fixed=True),
+    Recipe("Wide steps", "256,64", "softsign,relu", 0.04, 2000, 20, 32, shrink=5, steps=4),
+    Recipe("Deep and smooth", "64,64,64", "gelu", 0.006, 5000, 50, 64, shrink=2),
+    Recipe("Small and patient", "32", "relu", 0.04, 2500, 10, 32, shrink=5),
+    Recipe("Few steps", "32,32,32", _SOFT, 0.006, 800, 40, prior=2, steps=2, fixed=True),
+    Recipe("Restrained linear", "none", "relu", 0.03, 300, 5, prior=30),
+    Recipe("Smooth logarithm", "32,32", "gelu", 0.01, 2000, 20, 32, shrink=3, log=True),
+    Recipe("Patient steps", "128,64,64", _SHARP, 0.003, 300, 45, 32, prior=0.5, steps=4),
+    Recipe("Linear logarithm", "none", "relu", 0.03, 300, 5, prior=3, log=True),
+    Recipe("Wide", "128,128", "relu", 0.01, 2000, 20, shrink=20),
+    Recipe("Many steps", "256,64,64", _SHARP, 0.02, 4000, 20, 128, shrink=9, steps=8, fixed=True),
+    Recipe("Restrained steps", "128,64", "tanh,gelu", 0.01, 800, 10, shrink=20, steps=4),
+    Recipe("Long and smooth", "32,64", "gelu", 0.02, 10_000, 40, 32, prior=0.5),
+    Recipe("Light steps", "64,32", "softsign,gelu", 0.02, 2000, 10, 128, shrink=0.5, steps=4),
+    Recipe("Tiny", "8", "tanh", 0.03, 3000, 20, 32, prior=0.3),
+    Recipe("Deep logarithm", "128,64,64", _SHARP, 0.02, 800, 40, shrink=20, steps=4, log=True),
+    Recipe("Free linear", "none", "relu", 0.05, 2000, 10, prior=0.1),
+)  # fmt: skip
 EFFORTS = {
-    "quick": Effort(6, 1, 4, 2500, 2, 400),
-    "normal": Effort(16, 1, 8, 30_000, 4, 1200),
-    "thorough": Effort(len(RECIPES), 2.5, 12, 200_000, 8, 4000),
+    "quick": Effort(6, 1.5, 5, 4000, 2, 400),
+    "normal": Effort(20, 1.5, 10, 30_000, 3, 600),
+    "thorough": Effort(len(RECIPES), 4, 16, 200_000, 6, 3000),
 }
 
 

@@ -69,14 +69,14 @@ def _spelt_out(value: Any) -> list[Any]:
     """`3..12` is each whole number, `0..1..0.25` has a step, and `0.001..0.1` goes by 1 and 3."""
     if not (isinstance(value, str) and (match := _RANGE.fullmatch(value.replace(" ", "")))):
         return [value]
-    low, high, step = (part and Decimal(part) for part in match.groups())
+    low, high, step = (Decimal(part or 0) for part in match.groups())
     whole = all(part.isdigit() for part in match.groups()[:2])
     if not (step or whole) and 0 < low * 10 <= high:
         decades = range(low.adjusted(), min(high.adjusted(), low.adjusted() + _MOST_VALUES) + 1)
         rounds = (Decimal(digit).scaleb(power) for power in decades for digit in (1, 3))
         values = [low, *(each for each in rounds if low < each < high), high]
     else:
-        step = step or (1 if whole else (high - low) / 4)
+        step = step or (Decimal(1) if whole else (high - low) / 4)
         if not (low < high and 0 < (count := (high - low) / step) < _MOST_VALUES):
             raise InputError(
                 f"The range {value} should rise, and hold at most {_MOST_VALUES} values. "

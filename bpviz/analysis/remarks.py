@@ -1,0 +1,27 @@
+"""The sentences that go beside a table of scores."""
+
+from typing import Any
+
+from bpviz.analysis.score_text import interval_text
+from bpviz.analysis.scores import CROSSED
+from bpviz.data.dataset import Dataset
+from bpviz.data.wording import counted
+from bpviz.model import Model
+
+
+def split_words(model: Model, dataset: Dataset) -> str:
+    """Which rows are held out, and why."""
+    if not model.crossed:
+        return dataset.split_words
+    rows = f"{len(model.crossed.rows):,} rows in {counted(model.crossed.fold_count, 'fold')}"
+    return f"{dataset.division.reason} Networks that had not seen them answered {rows}."
+
+
+def remarks_on_scores(
+    model: Model, dataset: Dataset, scores: dict[str, dict[str, Any]]
+) -> list[str]:
+    remarks = [f"Cross-validated {interval_text(scores[CROSSED])}."] if CROSSED in scores else []
+    if threshold := model.threshold:
+        rare = dataset.encoder.classes[threshold.rare]
+        remarks.append(f"'{rare}' is answered where its probability is over {threshold.level:g}.")
+    return remarks
