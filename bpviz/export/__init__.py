@@ -51,10 +51,14 @@ def export_model(
     may_be_the_data = not data and path.suffix.lower() == ".csv"
     check_output(path, data, force=force, named=not may_be_the_data)
     steps = Steps.of(model)
-    files = chosen.files(steps, path)
+    files, earlier = chosen.files(steps, path), chosen.earlier_interval(path)
     for companion in files.keys() - {path}:
-        check_output(companion, data, force=force, named=False)
+        check_output(companion, data, force=force, named=companion == earlier)
     _write_together(files)
+    if earlier and earlier not in files:  # it would pass for this model's
+        with suppress(InputError, WriteError, OSError):
+            check_output(earlier, data, force=force)
+            earlier.unlink()
     origin = f" from {model.origin}" if model.origin else ""
     return f"Wrote {listed([str(file) for file in files])}{origin}{chosen.remark(steps)}."
 

@@ -6,10 +6,27 @@ from pathlib import Path
 from bpviz.data.features import Source
 from bpviz.errors import InputError
 from bpviz.export import c_text
-from bpviz.export.c_text import comment, string
+from bpviz.export.c_text import comment, number, string
 from bpviz.export.inputs import Input, titled
 from bpviz.export.source_text import filled, shortened, typical_cell
 from bpviz.export.steps import Steps
+
+_THRESHOLD = """
+/* output[{rare}] ({name}) is answered where its probability is above this. */
+#ifndef {PREFIX}_THRESHOLD
+#define {PREFIX}_THRESHOLD {level}
+#endif
+"""
+_INTERVAL = """
+/* With 1, {prefix}_interval is built too. Arduino's linker drops it where it is never called. */
+#ifndef {PREFIX}_INTERVAL
+#if defined(ARDUINO) || defined(BPVIZ_SELF_TEST)
+#define {PREFIX}_INTERVAL 1
+#else
+#define {PREFIX}_INTERVAL 0
+#endif
+#endif
+"""
 
 
 def check_name(header: Path) -> None:
@@ -23,13 +40,25 @@ def signature(steps: Steps, prefix: str) -> str:
     return f"{result} {prefix}_predict({arguments})"
 
 
+def interval_signature(prefix: str) -> str:
+    size = prefix.upper()
+    ends = f"double low[{size}_OUTPUTS], double high[{size}_OUTPUTS]"
+    return f"void {prefix}_interval(const double input[{size}_INPUTS],\n    {ends})"
+
+
 def text(steps: Steps, prefix: str) -> str:
-    does = "probabilities, and returns the likeliest class" if steps.classifies else "real units"
+    best = "the class by the threshold" if steps.threshold else "the likeliest class"
+    does = f"probabilities, and returns {best}" if steps.classifies else "real units"
     declarations = [
         f"/* Fills `output` with {does}. */\n{signature(steps, prefix)};",
         "/* The name of each output, in UTF-8. */\n"
         f"extern const char *const {prefix}_names[{prefix.upper()}_OUTPUTS];",
     ]
+    if steps.interval:
+        declarations.append(
+            f"/* Fills in the ends of each output's {steps.interval.level:.0%} interval. "
+            f"Build with -D{prefix.upper()}_INTERVAL=1. */\n{interval_signature(prefix)};"
+        )
     if any(source.labels for source in steps.sources):
         declarations.append(
             "/* The value to pass for a category, in any letter case; -1 (missing) if unknown. */\n"
@@ -38,15 +67,24 @@ def text(steps: Steps, prefix: str) -> str:
     outputs = map(titled, steps.answers, steps.answer_units)
     return filled(
         "header.h.txt",
-        architecture=steps.model.network.architecture,
+        title=steps.title,
         origin=comment(steps.model.origin),
         PREFIX=prefix.upper(),
         inputs="\n".join(f" * input[{i}]  {_about(s)}" for i, s in enumerate(steps.inputs)),
         outputs="\n".join(f" * output[{i}]  {comment(n)}" for i, n in enumerate(outputs)),
         input_count=len(steps.sources),
         output_count=len(steps.answers),
+        settings=_settings(steps, prefix),
         declarations="\n\n".join(declarations),
     )
+
+
+def _settings(steps: Steps, prefix: str) -> str:
+    if not steps.threshold:
+        return _INTERVAL.format(prefix=prefix, PREFIX=prefix.upper()) if steps.interval else ""
+    rare, level = steps.threshold
+    name = comment(steps.answers[rare])
+    return _THRESHOLD.format(rare=rare, name=name, PREFIX=prefix.upper(), level=number(level))
 
 
 def _about(one: Input) -> str:
@@ -68,11 +106,19 @@ def calling(steps: Steps, path: Path) -> str:
         return str(int(source.typical // 1) if source.kind == "date" else typical)
 
     call = f"{prefix}_predict(input, output)"
+    ends = (
+        f"\n/* With error bars and -D{prefix.upper()}_INTERVAL=1: "
+        f"{prefix}_interval(input, low, high); */"
+    )
     return (
         f'#include "{path.stem}.h"\n'
         f"/* {shortened([comment(one.title) for one in steps.inputs])} */\n"
         f"double input[] = {{{shortened([cell(*pair) for pair in enumerate(steps.sources)])}}};\n"
         f"double output[{prefix.upper()}_OUTPUTS]; "
         f"/* {shortened(list(map(comment, steps.answers)))} */\n"
-        + (f"const char *answer = {prefix}_names[{call}];" if steps.classifies else f"{call};")
+        + (
+            f"const char *answer = {prefix}_names[{call}];"
+            if steps.classifies
+            else f"{call};{ends}"
+        )
     )

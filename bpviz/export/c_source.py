@@ -1,33 +1,24 @@
 """`.c` and `.h`: C99 with constant weights and no heap."""
 
-import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from bpviz.data.answer_steps import (
-    FLOOR,
-    AnswerStep,
-    Levels,
-    NonNegative,
-    Rescale,
-    SecondOfTwo,
-    Shares,
-)
 from bpviz.data.features import Feature
 from bpviz.data.notation import HEADROOM
-from bpviz.export import c_header, c_text
+from bpviz.export import c_answers, c_header, c_self_test, c_text
 from bpviz.export.c_text import comment, number, string
-from bpviz.export.examples import Examples
 from bpviz.export.format import Format
 from bpviz.export.inputs import Spelling
+from bpviz.export.networks import Network, Stage
 from bpviz.export.source_text import filled, number_lines
-from bpviz.export.steps import Stage, Steps
+from bpviz.export.steps import Steps
 from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
 
 _LONGEST_STRING = 4095  # that C99 promises
 
-# {f} is the suffix of the float versions. Softmax is applied with the ending.
+# {f} is the suffix of the float versions.
 _ACTIVATIONS = {
     "linear": "z",
     "sigmoid": "1 / (1 + exp{f}(-z))",
@@ -44,31 +35,6 @@ _OPS = {
     "sin": "sin(6.283185307179586 * value / {})",
     "cos": "cos(6.283185307179586 * value / {})",
 }
-_NORMALISE = """\
-double total = 0;
-for (int i = 0; i < {count}; i++)
-    total += output[i];
-for (int i = 0; i < {count}; i++)
-    output[i] /= total;"""
-_SOFTMAX = """\
-double top = output[0];
-for (int i = 1; i < {count}; i++)
-    top = output[i] > top ? output[i] : top;
-for (int i = 0; i < {count}; i++)
-    output[i] = exp(output[i] - top);
-"""
-_LIFT = f"""\
-/* Shares under the least stay above zero, and in order. */
-const double least = {FLOOR!r};
-for (int i = 0; i < {{count}}; i++)
-    output[i] = output[i] < least ? least * least / (2 * least - output[i]) : output[i];
-"""
-_BEST = """\
-int best = 0;
-for (int i = 1; i < {count}; i++)
-    if (output[i] > output[best])
-        best = i;
-return best;"""
 
 
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
@@ -81,8 +47,6 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
 
 
 def _source(steps: Steps, prefix: str, header: str) -> str:
-    suffix = "f" if steps.dtype == np.float32 else ""
-    used = {name: _ACTIVATIONS[name].format(f=suffix) for name in map(_activation, steps.stages)}
     labels = [
         f"    {{{index}, {spelling.position}, {_both_cases(spelling)}}},"
         for index, one in enumerate(steps.inputs)
@@ -93,21 +57,17 @@ def _source(steps: Steps, prefix: str, header: str) -> str:
         header=header,
         prefix=prefix,
         PREFIX=prefix.upper(),
-        real="float" if suffix else "double",
+        real="float" if _suffix(steps) else "double",
         headroom=number(HEADROOM),
         names="\n".join(f"    {string(name)}," for name in steps.answers),
-        weights="\n".join(_arrays(stage, steps.bias, suffix) for stage in steps.stages),
+        weights=_weights(steps, steps.members),
         features="\n".join(_preparation(steps)),
-        activations="".join(
-            f"static real apply_{name}(real z) {{ return {body}; }}\n"
-            for name, body in used.items()
-        ),
+        activations=_activations(steps, _used(steps.members)),
         signature=c_header.signature(steps, prefix),
-        buffers=", ".join(f"a{n}[{width}]" for n, width in enumerate(_widths(steps))),
-        layers="\n".join(_call(stage, steps.bias) for stage in steps.stages),
-        ending=_ending(steps),
+        body=c_answers.predict_body(steps, prefix),
+        interval=_interval(steps, prefix),
         lookup=filled("lookup.c.txt", prefix=prefix, labels="\n".join(labels)) if labels else "",
-        checks="\n".join(_checks(steps)),
+        self_test=c_self_test.text(steps, prefix),
     )
 
 
@@ -122,25 +82,49 @@ def _both_cases(spelling: Spelling) -> str:
     return f"{string(lower)}, {string(upper)}"
 
 
-def _widths(steps: Steps) -> list[int]:
-    return [len(steps.features), *(stage.layer.units for stage in steps.stages)]
-
-
-def _activation(stage: Stage) -> str:
-    return stage.layer.activation.replace("softmax", "linear")
-
-
-def _arrays(stage: Stage, bias: bool, suffix: str) -> str:
-    n, (units, inputs) = stage.number, stage.W.shape
-    rows = "\n".join(number_lines(row, "    ", suffix) for row in stage.W)
-    text = (
-        f"/* Layer {n}: W[to][from], {units} rows of {inputs}. */\n"
-        f"static STORED real weights{n}[{stage.W.size}] = {{\n{rows}\n}};\n"
+def _interval(steps: Steps, prefix: str) -> str:
+    """All that it alone needs is behind its macro."""
+    if not (interval := steps.interval):
+        return ""
+    others = _used([interval.width]) - _used(steps.members)
+    return (
+        f"\n#if {prefix.upper()}_INTERVAL\n{_weights(steps, [interval.width])}\n"
+        f"{_activations(steps, others)}\n{c_header.interval_signature(prefix)}\n"
+        f"{{\n{c_answers.interval_body(interval, prefix)}\n}}\n#endif\n"
     )
-    if not bias:
+
+
+def _suffix(steps: Steps) -> str:
+    return "f" if steps.dtype == np.float32 else ""
+
+
+def _used(networks: Sequence[Network]) -> set[str]:
+    return {c_answers.activation(stage) for network in networks for stage in network.stages}
+
+
+def _activations(steps: Steps, names: set[str]) -> str:
+    return "".join(
+        f"static real apply_{name}(real z) {{ return {body.format(f=_suffix(steps))}; }}\n"
+        for name, body in _ACTIVATIONS.items()
+        if name in names
+    )
+
+
+def _weights(steps: Steps, networks: Sequence[Network]) -> str:
+    return "\n".join(_arrays(n, stage, _suffix(steps)) for n in networks for stage in n.stages)
+
+
+def _arrays(network: Network, stage: Stage, suffix: str) -> str:
+    n, (units, inputs), kind = stage.number, stage.W.shape, f"static STORED real {network.prefix}"
+    rows = "\n".join(number_lines(row, "    ", suffix) for row in stage.W)
+    title = network.titled("layer").capitalize()
+    text = (
+        f"/* {title} {n}: W[to][from], {units} rows of {inputs}. */\n"
+        f"{kind}weights{n}[{stage.W.size}] = {{\n{rows}\n}};\n"
+    )
+    if not network.architecture.bias:
         return text
-    biases = number_lines(stage.b, "    ", suffix)
-    return text + f"static STORED real biases{n}[{units}] = {{\n{biases}\n}};\n"
+    return text + f"{kind}biases{n}[{units}] = {{\n{number_lines(stage.b, '    ', suffix)}\n}};\n"
 
 
 def _preparation(steps: Steps) -> list[str]:
@@ -163,55 +147,6 @@ def _scaled(feature: Feature) -> str:
     return f"scaled({_OPS[feature.op].format(feature.argument)}, {constants})"
 
 
-def _call(stage: Stage, bias: bool) -> str:
-    n, layer = stage.number, stage.layer
-    biases = f"biases{n}" if bias else "0"
-    return (
-        f"    dense(a{n - 1}, {layer.inputs}, weights{n}, {biases}, "
-        f"apply_{_activation(stage)}, a{n}, {layer.units});"
-    )
-
-
-def _ending(steps: Steps) -> str:
-    last = steps.stages[-1]
-    count = last.layer.units
-    parts = [f"for (int i = 0; i < {count}; i++)\n    output[i] = (double)a{last.number}[i];"]
-    if last.layer.function.joint:
-        parts.append((_SOFTMAX + _NORMALISE).format(count=count))
-    parts += [_backward(step, count) for step in steps.ending]
-    if steps.classifies:
-        parts.append(_BEST.format(count=len(steps.answers)))
-    return textwrap.indent("\n".join(parts), "    ")
-
-
-def _backward(step: AnswerStep, count: int) -> str:
-    match step:
-        case Rescale(offsets, scales):
-            pairs = enumerate(zip(scales, offsets, strict=True))
-            return "\n".join(f"output[{i}] = output[{i}] * {s} + {o};" for i, (s, o) in pairs)
-        case NonNegative(columns):
-            floored = np.flatnonzero(columns)
-            return "\n".join(f"if (output[{i}] < 0) output[{i}] = 0;" for i in floored)
-        case Levels(low):
-            share = f"(output[i] - {number(low)}) / {number(step.span)}"
-            return f"for (int i = 0; i < {count}; i++)\n    output[i] = {share};"
-        case SecondOfTwo():
-            second = "output[0] < 0 ? 0 : output[0] > 1 ? 1 : output[0]"
-            return f"output[1] = {second};\noutput[0] = 1 - output[1];"
-        case Shares():
-            return (_LIFT + _NORMALISE).format(count=count)
-    raise NotImplementedError(step)
-
-
-def _checks(steps: Steps) -> list[str]:
-    examples = Examples.of(steps)
-    inputs = np.column_stack([column.values for column in examples.table.columns])
-    return [
-        "    {" + ",\n     ".join("{" + ", ".join(map(number, part)) + "}" for part in row) + "},"
-        for row in zip(inputs, examples.answers, examples.allowed, strict=True)
-    ]
-
-
 def _obstacle(steps: Steps) -> str | None:
     for text in [*steps.answers, *(label for source in steps.sources for label in source.labels)]:
         if len(text.encode()) > _LONGEST_STRING:
@@ -223,14 +158,20 @@ def _obstacle(steps: Steps) -> str | None:
 
 
 def _needs(steps: Steps) -> str:
-    flash = steps.model.network.architecture.weight_count * steps.dtype.itemsize + 24 * len(
-        steps.features
-    )
-    ram = sum(_widths(steps)) * steps.dtype.itemsize + 8 * (len(steps.sources) + len(steps.answers))
-    return (
+    size, answers = steps.dtype.itemsize, len(steps.answers)
+    flash = steps.model.weight_count * size + 24 * len(steps.features)
+    doubles = len(steps.sources) + answers * (2 if steps.is_committee else 1)
+    ram = sum(c_answers.buffer_sizes(steps.members)) * size + 8 * doubles
+    words = (
         f"; it needs about {flash:,} bytes of flash for weights and scaling, besides code, "
         f"and {ram:,} bytes of RAM for its values"
     )
+    if not steps.interval:
+        return words
+    width = steps.interval.width
+    flash = width.architecture.weight_count * size
+    ram = sum(c_answers.buffer_sizes([width])) * size + 8 * answers
+    return f"{words}; intervals, if you build them in, add {flash:,} and {ram:,} bytes"
 
 
 FORMAT = Format(

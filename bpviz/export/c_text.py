@@ -19,6 +19,8 @@ def comment(text: str) -> str:
 
 
 def number(value: float) -> str:
+    if math.isinf(value):
+        return "INFINITY" if value > 0 else "-INFINITY"
     return "NAN" if math.isnan(value) else repr(float(value))
 
 

@@ -1,39 +1,63 @@
-"""`.csv`: one row for each weight, and a second file with the scaling."""
+"""`.csv`: a row for each weight, a second file with the scaling, and a third for error bars."""
 
 import io
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from bpviz.data.table import Column, Dialect, Table
 from bpviz.data.writing import write_table
-from bpviz.export.format import Format
+from bpviz.export.format import Format, interval_file
+from bpviz.export.networks import Network
 from bpviz.export.steps import Steps
 
 
+class _Row(NamedTuple):
+    """Of the scaling file."""
+
+    part: str
+    name: str
+    column: str = ""
+    function: str = ""
+    argument: float = np.nan
+    fill: float = np.nan
+    offset: float = np.nan
+    scale: float = np.nan
+    unit: str = ""
+
+
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
-    names = steps.unit_names
-    labels = [name for layer in names for name in layer]
+    tables = {path: _weights(steps.members), _companion(path): _scaling(steps)}
+    if steps.interval:
+        tables[interval_file(path)] = _weights([steps.interval.width])
+    return {file: _as_csv(columns) for file, columns in tables.items()}
+
+
+def _weights(networks: Sequence[Network]) -> tuple[Column, ...]:
+    """Only a lone network's layers are plain numbers, so that no member passes for the model."""
+    labels = list(dict.fromkeys(name for n in networks for own in n.unit_names for name in own))
     labels.append("(bias)" if "bias" in labels else "bias")
-    starts = np.cumsum([0, *map(len, names)])
-    parts = []
-    for stage in steps.stages:
-        below, own, above = starts[stage.number - 1 : stage.number + 2]
-        sources, values = np.arange(below, own), stage.W
-        if steps.bias:
-            sources, values = np.append(sources, starts[-1]), np.column_stack([values, stage.b])
-        source, to = np.meshgrid(sources, np.arange(own, above))
-        layer = np.full(values.size, float(stage.number))
-        parts.append((layer, source.ravel(), to.ravel(), values.ravel()))
+    codes = {label: code for code, label in enumerate(labels)}
+    parts, layers = [], list[str]()
+    for network in networks:
+        units = [[codes[name] for name in own] for own in network.unit_names]
+        for stage in network.stages:
+            sources, values = units[stage.number - 1], stage.W
+            if network.architecture.bias:
+                sources, values = [*sources, len(labels) - 1], np.column_stack([values, stage.b])
+            source, to = np.meshgrid(sources, units[stage.number])
+            layer = np.full(values.size, len(layers))
+            parts.append((layer, source.ravel(), to.ravel(), values.ravel()))
+            layers.append(f"{network.prefix}{stage.number}")
     layer, source, to, values = map(np.concatenate, zip(*parts, strict=True))
-    columns = (
-        Column("layer", "number", layer),
+    return (
+        Column("layer", "category", layer, tuple(layers)),
         Column("from", "category", source, tuple(labels)),
         Column("to", "category", to, tuple(labels)),
         Column("value", "number", values),
     )
-    return {path: _as_csv(columns), _companion(path): _as_csv(_scaling(steps))}
 
 
 def _companion(path: Path) -> Path:
@@ -41,27 +65,44 @@ def _companion(path: Path) -> Path:
 
 
 def _scaling(steps: Steps) -> tuple[Column, ...]:
-    """A row for each input, each layer and, for quantities, each output."""
-    none = float("nan")
-    rows: list[tuple[Any, ...]] = [
-        ("input", f.name, steps.sources[f.source].name, f.op, f.argument, f.fill, f.offset, f.scale)
-        for f in steps.features
-    ]
-    rows += [("layer", str(s.number), "", s.layer.activation, *[none] * 4) for s in steps.stages]
-    rows += [
-        ("output", name, name, "non_negative" if floored else "value", none, none, offset, scale)
-        for name, offset, scale, floored in steps.quantities
-    ]
-    inputs = steps.inputs
-    units = [inputs[f.source].unit for f in steps.features] + [""] * len(steps.stages)
-    rows = [(*row, unit) for row, unit in zip(rows, units + steps.answer_units, strict=False)]
-    names = ("part", "name", "column", "function", "argument", "fill", "offset", "scale", "unit")
+    rows, inputs = [], steps.inputs
+    for f in steps.features:
+        one, numbers = inputs[f.source], (f.argument, f.fill, f.offset, f.scale)
+        rows.append(_Row("input", f.name, one.source.name, f.op, *numbers, one.unit))
+    for network in steps.members:
+        rows += _network_rows(network, steps.answer_units)
+        if steps.is_committee:
+            rows.append(_Row("share", network.name, scale=network.member.share))
+    if threshold := steps.threshold:
+        rare, target = steps.answers[threshold.rare], steps.model.encoder.targets[0]
+        rows.append(_Row("threshold", rare, target, "above", threshold.level))
+    if interval := steps.interval:
+        units = [""] * len(steps.answers) if interval.logarithm else steps.answer_units
+        rows += _network_rows(interval.width, units)
+        function = "logarithm" if interval.logarithm else "value"
+        rows += [
+            _Row("interval", name, name, function, interval.level, scale=factor)
+            for name, factor in zip(steps.answers, interval.factors, strict=True)
+        ]
     return tuple(
         Column(name, "text", np.arange(len(rows)), cells)
         if isinstance(cells[0], str)
         else Column(name, "number", np.array(cells, float))
-        for name, cells in zip(names, zip(*rows, strict=True), strict=True)
+        for name, cells in zip(_Row._fields, zip(*rows, strict=True), strict=True)
     )
+
+
+def _network_rows(network: Network, units: list[str]) -> list[_Row]:
+    """One for each layer and, for quantities, each output."""
+    prefix = network.prefix
+    rows = [_Row(f"{prefix}layer", str(s.number), "", s.layer.activation) for s in network.stages]
+    for (name, offset, scale, shift, floored), unit in zip(network.quantities, units, strict=False):
+        function = "non_negative" if floored else "value"
+        row = _Row(f"{prefix}output", name, name, function, offset=offset, scale=scale, unit=unit)
+        if shift is not None:
+            row = row._replace(function="exp_non_negative" if floored else "exp", argument=shift)
+        rows.append(row)
+    return rows
 
 
 def _as_csv(columns: tuple[Column, ...]) -> bytes:
@@ -75,12 +116,18 @@ def _as_csv(columns: tuple[Column, ...]) -> bytes:
 
 
 def _calling(steps: Steps, path: Path) -> str:
+    first = f'"{steps.members[0].prefix}1"' if steps.is_committee else "1"
+    real = "output * scale + offset"
+    if any(member.encoder.log_shift for member in steps.model.members):
+        real += ",\n# and then exp(that) - argument where the function is exp"
     return (
         "import pandas\n"
         f"weights = pandas.read_csv({path.name!r})  # layer, from, to, value\n"
-        'weights[weights.layer == 1].pivot(index="to", columns="from", values="value")\n'
+        f'weights[weights.layer == {first}].pivot(index="to", columns="from", values="value")\n'
         f"scaling = pandas.read_csv({_companion(path).name!r})\n"
-        "# input = (raw - offset) * scale;  real value = output * scale + offset"
+        f"# input = (raw - offset) * scale;  real value = {real}"
+        + "\n# The answer is the sum of each member's answer times its share."
+        * steps.is_committee
     )
 
 
@@ -90,4 +137,5 @@ FORMAT = Format(
     files=_files,
     calling=_calling,
     most_weights=5_000_000,
+    interval_mark=rb"(\xef\xbb\xbf)?layer,from,to,value\r?\nwidth_1,",
 )

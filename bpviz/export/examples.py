@@ -10,6 +10,7 @@ import numpy as np
 
 from bpviz.data.features import Source
 from bpviz.data.table import Column, Table
+from bpviz.export.networks import Interval, Network
 from bpviz.export.steps import Steps
 
 _ROWS = 6
@@ -20,19 +21,49 @@ _TOLERANCES = {"float32": 1e-3, "float64": 1e-8}
 class Examples:
     table: Table  # a column for each source, in order
     answers: np.ndarray  # probabilities or real units
-    allowed: np.ndarray  # how far rounding may move each answer
+    expected: np.ndarray  # the answers, and then any intervals' low ends and high ends
+    allowed: np.ndarray  # how far rounding may move each of those
+    classes: np.ndarray  # by the threshold; -1 without one, or where rounding may decide
 
     @classmethod
     def of(cls, steps: Steps) -> "Examples":
         random = np.random.default_rng(0)
         columns = [_column(source, n, random) for n, source in enumerate(steps.sources)]
-        table = Table("examples", tuple(columns))
-        answers, unit = steps.model.predict(table).values, np.ones(1)
-        if steps.quantities:
-            _, offset, scale, _ = map(np.array, zip(*steps.quantities, strict=True))
-            unit = np.abs(scale) + np.abs(answers - offset)
-        allowed = np.maximum(_TOLERANCES[steps.dtype.name] * unit, 1e-14 * np.abs(answers))
-        return cls(table, answers, allowed)
+        table, model = Table("examples", tuple(columns)), steps.model
+        answers, x = model.predict(table).values, model.encoder.encode(table, steps.dtype)
+        with np.errstate(all="ignore"):
+            slack = np.sum([one.member.share * _slack(one, x) for one in steps.members], axis=0)
+            expected, allowed = [answers], [slack]
+            if interval := steps.interval:
+                expected += (ends := model.interval(table, interval.level))
+                allowed += [_end_slack(interval, x, answers, slack, end) for end in ends]
+        classes = np.full(_ROWS, -1)
+        if threshold := steps.threshold:
+            clear = np.abs(answers - threshold.level) > slack
+            classes = np.where(clear[:, threshold.rare], threshold.classes(answers), -1)
+        whole = np.hstack(expected)
+        least = 1e-14 * np.abs(whole)
+        return cls(table, answers, whole, np.maximum(np.hstack(allowed), least), classes)
+
+
+def _slack(network: Network, x: np.ndarray) -> np.ndarray:
+    """How far the network's answer moves when its outputs are off by the tolerance."""
+    member, tolerance = network.member, _TOLERANCES[x.dtype.name]
+    if classes := member.encoder.classes:
+        return np.full((len(x), len(classes)), tolerance)
+    y = member.network.outputs(x).astype(float)
+    nudge = tolerance * (1 + np.abs(y))
+    return np.abs(member.encoder.decode(y + nudge) - member.encoder.decode(y - nudge)) / 2
+
+
+def _end_slack(
+    interval: Interval, x: np.ndarray, answers: np.ndarray, slack: np.ndarray, end: np.ndarray
+) -> np.ndarray:
+    half = interval.factors * _slack(interval.width, x)
+    if not (logarithm := interval.logarithm):
+        return slack + half
+    moved = logarithm.forward(answers + slack) - logarithm.forward(answers)
+    return logarithm.backward(logarithm.forward(end) + moved + half) - end
 
 
 def _column(source: Source, number: int, random: np.random.Generator) -> Column:

@@ -1,11 +1,13 @@
 """What every export format provides."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from bpviz.export.steps import Steps
 from bpviz.files import StrPath
+from bpviz.files.guarding import beginning_of
 from bpviz.model import Model
 
 
@@ -19,6 +21,7 @@ class Format:
     most_weights: int | None = None
     obstacle: Callable[[Steps], str | None] = lambda steps: None
     remark: Callable[[Steps], str] = lambda steps: ""
+    interval_mark: bytes = b""  # a pattern for how its `interval_file` begins, if it writes one
 
     def usage(self, model: Model, path: StrPath) -> str:
         """A few lines that show how to call the exported file."""
@@ -26,20 +29,38 @@ class Format:
 
     def refusal(self, model: Model) -> str | None:
         """Why this format cannot express the model, and what does fit."""
-        architecture = model.network.architecture
         if not model.is_finite:
             return (
                 "Some weights are infinite or not numbers, as when training diverges; "
                 "export an earlier epoch, or train again with a lower learning rate."
             )
-        if architecture.convolutional and not self.convolution:
+        steps = Steps.of(model)
+        if not self.convolution and any(n.architecture.convolutional for n in steps.members):
             return (
                 f"The {self.title} export holds dense layers only; "
                 "a network with convolution or pooling fits .onnx, .npz and .json."
             )
-        if self.most_weights and architecture.weight_count > self.most_weights:
+        if self.most_weights and model.weight_count > self.most_weights:
+            kind = "committee" if steps.is_committee else "network"
             return (
                 f"The {self.title} export holds up to {self.most_weights:,} weights, and this "
-                f"network has {architecture.weight_count:,}; use smaller layers, .onnx or .npz."
+                f"{kind} has {model.weight_count:,}; {shrinking(steps)}, or export .onnx or .npz."
             )
-        return self.obstacle(Steps.of(model))
+        return self.obstacle(steps)
+
+    def earlier_interval(self, path: Path) -> Path | None:
+        """The `interval_file` that an earlier export left beside the path."""
+        file = interval_file(path)
+        own = self.interval_mark and re.match(self.interval_mark, beginning_of(file))
+        return file if own else None
+
+
+def interval_file(path: Path) -> Path:
+    return path.with_name(f"{path.stem}.interval{path.suffix}")
+
+
+def shrinking(steps: Steps) -> str:
+    """Advice for a model that is too large."""
+    if steps.is_committee:
+        return "distil it into one small network (bpviz distil)"
+    return "use smaller layers"

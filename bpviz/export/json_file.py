@@ -33,10 +33,11 @@ def read(path: Path) -> Model:
 
 
 def _calling(steps: Steps, path: Path) -> str:
+    prefix, first = steps.members[0].prefix, steps.features[0].name
     return (
         "import bpviz, json\n"
         f'model = json.load(open({path.name!r}, encoding="utf-8"))\n'
-        f'model["W1"][0][0]  # from {steps.features[0].name!r} to the first neuron\n'
+        f'model["{prefix}W1"][0][0]  # from {first!r} to the first neuron\n'
         'model["offset"], model["scale"]  # input = (raw - offset) * scale\n'
         f"bpviz.load({path.name!r}).predict(rows)  # the whole model again"
     )

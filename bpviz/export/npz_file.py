@@ -40,11 +40,11 @@ def read(path: Path) -> Model:
 
 
 def _calling(steps: Steps, path: Path) -> str:
-    first = steps.stages[0]
+    prefix, shape = steps.members[0].prefix, steps.members[0].stages[0].W.shape
     return (
         "import bpviz, numpy\n"
         f"arrays = numpy.load({path.name!r})\n"
-        f'arrays["W1"], arrays["b1"]  # W[to][from], of shape {first.W.shape}\n'
+        f'arrays["{prefix}W1"], arrays["{prefix}b1"]  # W[to][from], of shape {shape}\n'
         'arrays["offset"], arrays["scale"]  # input = (raw - offset) * scale\n'
         f"bpviz.load({path.name!r}).predict(rows)  # the whole model again"
     )

@@ -11,8 +11,10 @@ from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
 from bpviz.data.answer_steps import (
     FLOOR,
+    LARGEST_POWER,
     AnswerStep,
     Levels,
+    Logarithm,
     NonNegative,
     Rescale,
     SecondOfTwo,
@@ -20,8 +22,9 @@ from bpviz.data.answer_steps import (
 )
 from bpviz.data.notation import LARGEST
 from bpviz.export.inputs import Input
+from bpviz.export.networks import Interval, Network, Stage
 from bpviz.export.onnx_labels import patterns
-from bpviz.export.steps import Stage, Steps
+from bpviz.export.steps import Steps
 from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
 
 # IR version and opset. Matching text needs newer ones, which other models are spared.
@@ -53,30 +56,32 @@ class Graph:
         return self.add("Cast", value, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
 
 
-def build(steps: Steps, text_inputs: dict[int, str]) -> ModelProto:
+def build(
+    steps: Steps, text_inputs: dict[int, str], interval: Interval | None = None
+) -> ModelProto:
     graph, describe = Graph(), helper.make_tensor_value_info
     numeric = [index for index in range(len(steps.sources)) if index not in text_inputs]
     inputs = [describe("input", TensorProto.DOUBLE, ["rows", len(numeric)])] if numeric else []
     inputs += [describe(name, TensorProto.STRING, ["rows"]) for name in text_inputs.values()]
     x = _features(graph, steps, _raw(graph, steps, numeric, text_inputs))
-    first = "probabilities" if steps.classifies else "values"
-    y = _network(graph, steps, x)
-    for step in steps.ending:
-        y = _backward(graph, step, y)
-    graph.add("Identity", y, result=first)
-    outputs = [describe(first, TensorProto.DOUBLE, ["rows", len(steps.answers)])]
+    y = _mean(graph, steps, x)
+    results = {"probabilities" if steps.classifies else "values": y}
+    if interval:
+        results |= _ends(graph, steps, interval, x, y)
+    for name, value in results.items():
+        graph.add("Identity", value, result=name)
+    outputs = [describe(name, TensorProto.DOUBLE, ["rows", len(steps.answers)]) for name in results]
     if steps.classifies:
-        best = graph.add("ArgMax", first, axis=1, keepdims=0)
-        graph.add("Gather", np.array(steps.answers, object), best, result="class")
+        graph.add("Gather", np.array(steps.answers, object), _best(graph, steps, y), result="class")
         outputs.append(describe("class", TensorProto.STRING, ["rows"]))
     ir_version, opset = _WITH_TEXT if text_inputs else _NUMBERS_ONLY
     model = helper.make_model(
         helper.make_graph(graph.nodes, "network", inputs, outputs, graph.constants),
         ir_version=ir_version,
         opset_imports=[helper.make_opsetid("", opset)],
-        producer_name="bpviz",
+        producer_name="bpviz interval" if interval else "bpviz",
     )
-    names = {
+    names: dict[str, Any] = {
         "input_names": [steps.sources[index].name for index in numeric],
         "input_units": [one.unit for at, one in enumerate(steps.inputs) if at not in text_inputs],
         "target_units": [] if steps.classifies else steps.answer_units,
@@ -86,6 +91,10 @@ def build(steps: Steps, text_inputs: dict[int, str]) -> ModelProto:
         "classes": steps.model.encoder.classes,
         "origin": steps.model.origin,
     }
+    if steps.threshold:
+        names["threshold_class"] = steps.answers[steps.threshold.rare]
+    if interval:
+        names["level"] = interval.level
     helper.set_model_props(model, {k: json.dumps(v, ensure_ascii=False) for k, v in names.items()})
     return model
 
@@ -145,8 +154,36 @@ def _features(graph: Graph, steps: Steps, raw: str) -> str:
     return graph.add("Mul", value, graph.constant(scale, "scale"))
 
 
-def _network(graph: Graph, steps: Steps, x: str) -> str:
-    architecture, stages = steps.model.network.architecture, iter(steps.stages)
+def _mean(graph: Graph, steps: Steps, x: str) -> str:
+    answers = [_answer(graph, steps, network, x) for network in steps.members]
+    if not steps.is_committee:
+        return answers[0]
+    shares = [graph.constant(float(n.member.share), f"{n.prefix}share") for n in steps.members]
+    return graph.add("Sum", *(graph.add("Mul", *p) for p in zip(answers, shares, strict=True)))
+
+
+def _best(graph: Graph, steps: Steps, probabilities: str) -> str:
+    if not steps.threshold:
+        return graph.add("ArgMax", probabilities, axis=1, keepdims=0)
+    rare, level = steps.threshold
+    own = graph.add("Gather", probabilities, np.int64(rare), axis=1)
+    found = graph.add("Greater", own, graph.constant(float(level), "threshold"))
+    return graph.add("Where", found, np.int64(rare), np.int64(1 - rare))
+
+
+def _ends(graph: Graph, steps: Steps, interval: Interval, x: str, y: str) -> dict[str, str]:
+    factors = graph.constant(interval.factors, "interval_factors")
+    half = graph.add("Mul", _answer(graph, steps, interval.width, x), factors)
+    if interval.logarithm:
+        y = graph.add("Log", graph.add("Add", y, np.array(interval.logarithm.shift, float)))
+    return {
+        "low": _ending(graph, interval.low_ending, graph.add("Sub", y, half)),
+        "high": _ending(graph, interval.high_ending, graph.add("Add", y, half)),
+    }
+
+
+def _answer(graph: Graph, steps: Steps, network: Network, x: str) -> str:
+    architecture, stages = network.architecture, iter(network.stages)
     # ONNX Runtime convolves and pools in float32 only.
     x = graph.cast(x, np.float32 if architecture.convolutional else steps.dtype)
     if architecture.convolutional and architecture.image:
@@ -158,16 +195,19 @@ def _network(graph: Graph, steps: Steps, x: str) -> str:
         elif layer.kind in _POOLS:
             x = graph.add(_POOLS[layer.kind], x, kernel_shape=window, strides=window)
         else:
-            x = _weighted(graph, next(stages), x)
-    return graph.cast(x, np.float64)
+            x = _weighted(graph, network.prefix, next(stages), x)
+    return _ending(graph, network.ending, graph.cast(x, np.float64))
 
 
-def _weighted(graph: Graph, stage: Stage, x: str) -> str:
+def _weighted(graph: Graph, prefix: str, stage: Stage, x: str) -> str:
     layer, weights, biases = stage.layer, stage.W, stage.b
     if layer.kind == "conv":
         filters = weights.reshape(layer.units, layer.size, layer.size, -1).transpose(0, 3, 1, 2)
         weights, biases = filters.astype(np.float32), biases.astype(np.float32)
-    named = graph.constant(weights, f"W{stage.number}"), graph.constant(biases, f"b{stage.number}")
+    named = (
+        graph.constant(weights, f"{prefix}W{stage.number}"),
+        graph.constant(biases, f"{prefix}b{stage.number}"),
+    )
     z = (
         graph.add("Conv", x, *named)
         if layer.kind == "conv"
@@ -186,12 +226,21 @@ def _weighted(graph: Graph, stage: Stage, x: str) -> str:
     return z if layer.activation == "linear" else graph.add(_OPERATORS[layer.activation], z)
 
 
+def _ending(graph: Graph, ending: Sequence[AnswerStep], y: str) -> str:
+    for step in ending:
+        y = _backward(graph, step, y)
+    return y
+
+
 def _backward(graph: Graph, step: AnswerStep, y: str) -> str:
     match step:
         case Rescale(offset, scale):
             return graph.add(
                 "Add", graph.add("Mul", y, np.array(scale, float)), np.array(offset, float)
             )
+        case Logarithm(shift):
+            power = graph.add("Exp", graph.add("Min", y, float(LARGEST_POWER)))
+            return graph.add("Sub", power, np.array(shift, float))
         case NonNegative(columns):
             return graph.add("Max", y, np.where(columns, 0.0, -np.inf))
         case Levels(low):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from bpviz.export.format import Format
+from bpviz.export.format import Format, interval_file
 from bpviz.export.source_text import shortened, typical_cell
 from bpviz.export.steps import Steps
 
@@ -10,7 +10,10 @@ from bpviz.export.steps import Steps
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
     from bpviz.export.onnx_graph import build
 
-    return {path: build(steps, _text_inputs(steps)).SerializeToString()}
+    models = {path: build(steps, _text_inputs(steps))}
+    if steps.interval:  # apart, since programs unpack all the outputs of the first
+        models[interval_file(path)] = build(steps, _text_inputs(steps), steps.interval)
+    return {file: model.SerializeToString() for file, model in models.items()}
 
 
 def _text_inputs(steps: Steps) -> dict[int, str]:
@@ -29,12 +32,14 @@ def _calling(steps: Steps, path: Path) -> str:
     names = [repr(one.title) for one in steps.inputs if one.source.kind != "category"]
     legend = f"# input: {shortened(names)}\n" if numeric else ""
     results = "probabilities, classes" if steps.classifies else "[values]"
+    ends = f"\n# With error bars, {interval_file(path).name!r} gives values, low, high."
     return (
         "import numpy, onnxruntime\n"
         f"session = onnxruntime.InferenceSession({path.name!r})\n"
         f"{legend}"
         f"{results} = session.run(None, {{{shortened(feeds)}}})\n"
         f"# a column for each of {shortened(list(map(repr, steps.answers)))}"
+        f"{'' if steps.classifies else ends}"
     )
 
 
@@ -44,4 +49,5 @@ FORMAT = Format(
     files=_files,
     calling=_calling,
     convolution=True,
+    interval_mark=rb"(?s)\x08.\x12.bpviz interval",  # the IR version and the producer
 )

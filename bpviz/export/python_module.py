@@ -2,27 +2,19 @@
 
 import keyword
 import sys
-import textwrap
 from pathlib import Path
 from pprint import pformat
 from typing import Any
 
-from bpviz.data.answer_steps import (
-    FLOOR,
-    AnswerStep,
-    Levels,
-    NonNegative,
-    Rescale,
-    SecondOfTwo,
-    Shares,
-)
 from bpviz.data.names import DECIMAL
 from bpviz.data.notation import LARGEST, SECONDS, SERIAL_OF_1970, SHARES
 from bpviz.data.reading.units import accepted_units
+from bpviz.export import python_answers
 from bpviz.export.format import Format
 from bpviz.export.inputs import MISSING_WORDS, Input
+from bpviz.export.networks import Network, Stage
 from bpviz.export.source_text import filled, number_lines, shortened, typical_cell
-from bpviz.export.steps import Stage, Steps
+from bpviz.export.steps import Steps
 from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
 
 _ACTIVATIONS = {
@@ -35,13 +27,6 @@ _ACTIVATIONS = {
     "softsign": "lambda z: z / (1 + np.abs(z))",
     "softmax": "softmax",
 }
-_CLASSES = '''\
-    return np.array(CLASSES{kind})[probabilities(rows).argmax(axis=1)]
-
-
-def probabilities(rows):
-    """A column for each of CLASSES."""
-'''
 
 
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
@@ -69,50 +54,23 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
         missing=_literal(MISSING_WORDS),
         largest=repr(LARGEST),
         decimal=repr(DECIMAL.pattern),
-        ending=_ending(steps),
+        constants=python_answers.constants(steps),
+        functions=python_answers.functions(steps),
+        layers_argument="layers" if steps.is_committee else "layers=None",
+        layers="layers" if steps.is_committee else "layers or LAYERS",
         dtype=steps.dtype.name,
         activations="\n".join(
             f"    {name!r}: {_ACTIVATIONS[name]},"
-            for name in dict.fromkeys(stage.layer.activation for stage in steps.stages)
+            for name in dict.fromkeys(s.layer.activation for n in steps.networks for s in n.stages)
         ),
         features="\n".join(
             f"    ({f.source}, {f.op!r}, {f.argument}, {f.fill}, {f.offset}, {f.scale}),"
             f"  # {f.name!r}"
             for f in steps.features
         ),
-        weights="\n".join(map(_arrays, steps.stages)),
-        layers=", ".join(
-            f"(W{s.number}, b{s.number}, {s.layer.activation!r})" for s in steps.stages
-        ),
+        weights="\n\n".join(map(_weights, steps.networks)),
     )
     return {path: text.encode()}
-
-
-def _ending(steps: Steps) -> str:
-    lines = ["y = forward(features(rows))", *map(_backward, steps.ending)]
-    lines.append("return y" if steps.classifies else "return y[:, 0] if len(TARGETS) == 1 else y")
-    body = textwrap.indent("\n".join(lines), "    ")
-    kind = "" if steps.model.encoder.numeric_classes else ", object"
-    return _CLASSES.format(kind=kind) + body if steps.classifies else body
-
-
-def _backward(step: AnswerStep) -> str:
-    match step:
-        case Rescale(offset, scale):
-            return f"y = y * {tuple(map(float, scale))} + {tuple(map(float, offset))}"
-        case NonNegative(columns):
-            return f"y[(y < 0) & {columns}] = 0  # these cannot be negative"
-        case Levels(low):
-            return f"y = (y - {float(low)}) / {float(step.span)}"
-        case SecondOfTwo():
-            return "y = np.hstack([1 - y, y]).clip(0, 1)"
-        case Shares():
-            return (
-                f"floor = {FLOOR!r}  # smaller shares stay above zero, and in order\n"
-                "y = np.where(y < floor, floor**2 / (2 * floor - np.minimum(y, floor)), y)\n"
-                "y = y / y.sum(axis=1, keepdims=True)"
-            )
-    raise NotImplementedError(step)
 
 
 def _notation(one: Input) -> dict[str, Any]:
@@ -146,12 +104,18 @@ def _numbers(classes: tuple[str, ...]) -> list[float]:
     return [int(value) if value % 1 == 0 else value for value in map(float, classes)]
 
 
-def _arrays(stage: Stage) -> str:
+def _weights(network: Network) -> str:
+    p, stages = network.prefix, network.stages
+    layers = ", ".join(f"({p}W{s.number}, {p}b{s.number}, {s.layer.activation!r})" for s in stages)
+    return "\n".join([*(_arrays(p, stage) for stage in stages), f"{p.upper()}LAYERS = [{layers}]"])
+
+
+def _arrays(prefix: str, stage: Stage) -> str:
     rows = "\n".join(f"    [{number_lines(row, '     ').lstrip()[:-1]}]," for row in stage.W)
     end = f"\n], np.{stage.W.dtype.name})\n"
     return (
-        f"W{stage.number} = np.array([\n{rows}{end}"
-        f"b{stage.number} = np.array([\n{number_lines(stage.b, '    ')}{end}"
+        f"{prefix}W{stage.number} = np.array([\n{rows}{end}"
+        f"{prefix}b{stage.number} = np.array([\n{number_lines(stage.b, '    ')}{end}"
     )
 
 
@@ -163,11 +127,12 @@ def _calling(steps: Steps, path: Path) -> str:
     else:
         opening = f'import runpy\npredict = runpy.run_path({path.name!r})["predict"]'
     one_of = "one of " if steps.classifies else ""
+    ends = "" if steps.classifies else "\n# With error bars, the module's interval gives low, high."
     return (
         f"{opening}\n"
         f"# {shortened([repr(one.title) for one in steps.inputs])}\n"
         f"predict([[{shortened([repr(typical_cell(source)) for source in steps.sources])}]])\n"
-        f"# gives {one_of}{shortened(list(map(repr, steps.answers)))}"
+        f"# gives {one_of}{shortened(list(map(repr, steps.answers)))}{ends}"
     )
 
 
@@ -176,5 +141,5 @@ FORMAT = Format(
     purpose="One readable file with predict(rows), which needs only NumPy.",
     files=_files,
     calling=_calling,
-    most_weights=1_000_000,
+    most_weights=2_000_000,
 )

@@ -1,8 +1,11 @@
 """`.xlsx`: the table entry. The sheets are written in `workbook_sheets`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from bpviz.export.format import Format
+from bpviz.errors import InputError
+from bpviz.export.format import Format, shrinking
+from bpviz.export.networks import Network
 from bpviz.export.source_text import shortened
 from bpviz.export.steps import Steps
 
@@ -13,6 +16,8 @@ _MOST_LIMITS = 100  # that fit in the 8,192 characters of a formula
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
     from bpviz.export.workbook_sheets import build
 
+    if refusal := _too_wide(steps, steps.networks):
+        raise InputError(refusal)
     return {path: build(steps)}
 
 
@@ -23,14 +28,19 @@ def _obstacle(steps: Steps) -> str | None:
                 f"A formula holds up to {_MOST_LIMITS} limits such as <5, and '{one.source.name}' "
                 "has more; export .py, .c or .onnx."
             )
-    neurons = sum(stage.layer.units for stage in steps.stages)
-    needed = 2 * (len(steps.sources) + neurons + len(steps.answers) + 1) + len(steps.features)
-    needed += len(steps.sources)
+    return _too_wide(steps, steps.members)
+
+
+def _too_wide(steps: Steps, networks: Sequence[Network]) -> str | None:
+    neurons = sum(stage.layer.units for network in networks for stage in network.stages)
+    # A network takes up to two columns for each answer, and an interval two more.
+    answers = len(steps.answers) * (2 * len(networks) + (3 if len(networks) > 1 else 0))
+    needed = 3 * len(steps.sources) + len(steps.features) + 2 * neurons + answers + 2
     if needed <= _MOST_COLUMNS:
         return None
     return (
-        f"A sheet has {_MOST_COLUMNS:,} columns, and this network needs {needed:,}: about four "
-        "for each input and two for each neuron; use fewer, or export .py, .c or .onnx."
+        f"A sheet has {_MOST_COLUMNS:,} columns, and this model needs {needed:,}: about four for "
+        f"each input and two for each neuron; {shrinking(steps)}, or export .py, .c or .onnx."
     )
 
 
@@ -49,6 +59,6 @@ FORMAT = Format(
     purpose="Live formulas without macros: type raw values in a row and read the prediction.",
     files=_files,
     calling=_calling,
-    most_weights=200_000,
+    most_weights=2_000_000,
     obstacle=_obstacle,
 )

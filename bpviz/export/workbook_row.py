@@ -13,17 +13,21 @@ from xlsxwriter.utility import xl_col_to_name as letter
 
 from bpviz.data.answer_steps import (
     FLOOR,
+    LARGEST_POWER,
     AnswerStep,
     Levels,
+    Logarithm,
     NonNegative,
     Rescale,
     SecondOfTwo,
     Shares,
 )
 from bpviz.data.table import Column
+from bpviz.engine.engine import Signals
 from bpviz.export import workbook_cells as cells
 from bpviz.export.examples import Examples
-from bpviz.export.steps import Stage, Steps
+from bpviz.export.networks import Interval, Network, Stage
+from bpviz.export.steps import Steps
 from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
 
 _OPS = {
@@ -44,6 +48,11 @@ _ACTIVATIONS = {
     "softsign": "{z}/(1+ABS({z}))",
     "softmax": "EXP({z}-MAX({all}))/SUMPRODUCT(EXP({all}-MAX({all})))",
 }
+THRESHOLD_CELL = "Threshold!$B$2"
+
+
+def layer_sheet(network: Network, stage: Stage) -> str:
+    return network.titled(f"layer {stage.number}").capitalize()
 
 
 @dataclass(frozen=True)
@@ -77,15 +86,12 @@ class FormulaRow:
         self.inputs = Span(0, len(steps.sources))
         first_answer = self.inputs.count + 1 if steps.classifies else self.inputs.count
         self.answers = Span(first_answer, len(steps.answers))
-        self.working_start = self.answers.start + self.answers.count + 1
+        self.checked = Span(first_answer, examples.expected.shape[1])  # with any intervals
+        self.working_start = self.checked.start + self.checked.count + 1
         self.working: list[Computed] = []
-        model = steps.model
-        x = model.encoder.encode(examples.table)
-        signals = model.network.signals(x.astype(steps.dtype))
-        below = self._features(self._read(), x)
-        for stage, names, signal in zip(steps.stages, steps.unit_names[1:], signals, strict=True):
-            below = self._layer(stage, names, below, signal.z, signal.a)
-        self.results = self._results(below, signals[-1].a)
+        x = steps.model.encoder.encode(examples.table)
+        self._x, self._scaled = x.astype(steps.dtype), self._features(self._read(), x)
+        self.results = self._results()
 
     def _add(self, titles: Sequence[str], formulas: Sequence[str], shown: Any) -> Span:
         span = Span(self.working_start + len(self.working), len(formulas))
@@ -127,51 +133,99 @@ class FormulaRow:
             formulas.append(f"({value}-{offset})*{scale}")
         return self._add([f"scaled {f.name}" for f in self.steps.features], formulas, x.T)
 
-    def _layer(
-        self, stage: Stage, names: list[str], below: Span, z: np.ndarray, a: np.ndarray
-    ) -> Span:
-        sheet, last = f"'Layer {stage.number}'!", letter(below.count + 1)
+    def _layer(self, network: Network, stage: Stage, below: Span, signal: Signals) -> Span:
+        sheet, last = f"'{layer_sheet(network, stage)}'!", letter(below.count + 1)
+        names = list(map(network.titled, network.unit_names[stage.number]))
         formulas = [
             f"SUMPRODUCT({below},{sheet}$C${line}:${last}${line})+{sheet}$B${line}"
             for line in range(2, len(names) + 2)
         ]
-        sums = self._add([f"sum {name}" for name in names], formulas, z.T)
+        sums = self._add([f"sum {name}" for name in names], formulas, signal.z.T)
         activation = stage.layer.activation
         formulas = [_ACTIVATIONS[activation].format(z=sums[i], all=sums) for i in range(sums.count)]
-        return self._add([f"{activation} {name}" for name in names], formulas, a.T)
+        return self._add([f"{activation} {name}" for name in names], formulas, signal.a.T)
 
-    def _results(self, outputs: Span, values: np.ndarray) -> list[Computed]:
-        steps, answers = self.steps, self.examples.answers
-        formulas, values = [outputs[i] for i in range(outputs.count)], values.astype(float)
-        for step in steps.ending:
-            formulas, values = self._backward(step, formulas, values), step.backward(values)
-        if not steps.classifies:
-            titles = [f"predicted {name}" for name in steps.answers]
-            return list(map(Computed, titles, formulas, answers.T))
-        names = f"Outputs!$A$2:$A${len(steps.answers) + 1}"
-        best = Computed(
+    def _answer(self, network: Network) -> list[str]:
+        """Adds the network's working, and returns the formulas of its answers."""
+        below, signals = self._scaled, network.member.network.signals(self._x)
+        for stage, signal in zip(network.stages, signals, strict=True):
+            below = self._layer(network, stage, below, signal)
+        formulas, values = [below[i] for i in range(below.count)], signals[-1].a.astype(float)
+        for step in network.ending:
+            formulas = self._backward(step, network, formulas, values)
+            values = step.backward(values)
+        return formulas
+
+    def _own_answer(self, network: Network) -> Span:
+        titles = [network.titled(name) for name in self.steps.answers]
+        return self._add(titles, self._answer(network), network.member.answer(self._x).T)
+
+    def _mean(self) -> list[str]:
+        if not self.steps.is_committee:
+            return self._answer(self.steps.members[0])
+        spans = list(map(self._own_answer, self.steps.members))
+        return [
+            "+".join(f"{span[i]}*Members!$B${line}" for line, span in enumerate(spans, 2))
+            for i in range(self.answers.count)
+        ]
+
+    def _results(self) -> list[Computed]:
+        steps, formulas = self.steps, self._mean()
+        titles = [f"p({n})" if steps.classifies else f"predicted {n}" for n in steps.answers]
+        if steps.interval:
+            titles += [f"{side} {name}" for side in ("low", "high") for name in steps.answers]
+            formulas += self._ends(steps.interval)
+        results = list(map(Computed, titles, formulas, self.examples.expected.T))
+        return [self._best(), *results] if steps.classifies else results
+
+    def _best(self) -> Computed:
+        steps, place = self.steps, f"MATCH(MAX({self.answers}),{self.answers},0)"
+        if steps.threshold:
+            rare = steps.threshold.rare
+            place = f"IF({self.answers[rare]}>{THRESHOLD_CELL},{rare + 1},{2 - rare})"
+        return Computed(
             f"predicted {steps.model.encoder.targets[0]}",
-            f"INDEX({names},MATCH(MAX({self.answers}),{self.answers},0))",
-            [steps.answers[index] for index in answers.argmax(axis=1)],
+            f"INDEX(Outputs!$A$2:$A${len(steps.answers) + 1},{place})",
+            [steps.answers[at] for at in steps.model.predict(self.examples.table).predicted],
         )
-        titles = [f"p({name})" for name in steps.answers]
-        return [best, *map(Computed, titles, formulas, answers.T)]
 
-    def _backward(self, step: AnswerStep, ys: list[str], values: np.ndarray) -> list[str]:
-        """`values` are what the formulas `ys` give for the examples."""
+    def _ends(self, interval: Interval) -> list[str]:
+        """The low ends, and then the high ends. Their logarithm is the first member's."""
+        widths, first = self._own_answer(interval.width), self.steps.members[0]
+        middles = [self.answers[i] for i in range(widths.count)]
+        if interval.logarithm:
+            sums = [f"{y}+Outputs!$F${at}" for at, y in enumerate(middles, 2)]
+            middles = [f"IF({y}=0,-{LARGEST_POWER},LN({y}))" for y in sums]
+        formulas = []
+        for sign, ending in ("-", interval.low_ending), ("+", interval.high_ending):
+            ends = [f"{y}{sign}{widths[i]}*Interval!$B${i + 2}" for i, y in enumerate(middles)]
+            for step in ending:
+                ends = self._backward(step, first, ends, self.examples.answers)
+            formulas += ends
+        return formulas
+
+    def _backward(
+        self, step: AnswerStep, network: Network, ys: list[str], values: np.ndarray
+    ) -> list[str]:
+        """For classes, `values` are what the formulas `ys` give for the examples."""
+        top = 2 + self.steps.networks.index(network) * len(ys)  # its first row of Outputs
         match step:
             case Rescale():
-                return [f"{y}*Outputs!$C${at}+Outputs!$B${at}" for at, y in enumerate(ys, 2)]
+                return [f"{y}*Outputs!$C${at}+Outputs!$B${at}" for at, y in enumerate(ys, top)]
+            case Logarithm():
+                powers = [f"EXP(MAX(-{LARGEST_POWER},MIN({LARGEST_POWER},{y})))" for y in ys]
+                return [f"{power}-Outputs!$F${at}" for at, power in enumerate(powers, top)]
             case NonNegative(columns):
                 return [f"MAX(0,{y})" if on else y for y, on in zip(ys, columns, strict=True)]
             case Levels(low):
                 return [f"({y}-({low}))/{step.span}" for y in ys]
             case SecondOfTwo():
-                return [f"1-{self.answers[1]}", f"MAX(0,MIN(1,{ys[0]}))"]
+                second = f"MAX(0,MIN(1,{ys[0]}))"
+                return [f"1-{second}", second]
             case Shares():
                 floor = f"{FLOOR:G}"
                 lifted = self._add(
-                    [f"share {name}" for name in self.steps.answers],
+                    [f"share {network.titled(name)}" for name in self.steps.answers],
                     [f"IF({y}<{floor},{floor}^2/(2*{floor}-{y}),{y})" for y in ys],
                     step.lifted(values).T,
                 )

@@ -15,8 +15,9 @@ from bpviz.data.reading.objects import duration_word
 from bpviz.data.table import Column
 from bpviz.export.examples import Examples
 from bpviz.export.inputs import Input, Spelling
+from bpviz.export.networks import Network
 from bpviz.export.steps import Steps
-from bpviz.export.workbook_row import Computed, FormulaRow
+from bpviz.export.workbook_row import THRESHOLD_CELL, Computed, FormulaRow, layer_sheet
 
 _GUIDE = (
     "On the Predict sheet, type or paste raw values in the yellow columns and read the green ones.",
@@ -53,6 +54,7 @@ def build(steps: Steps) -> bytes:
         _predict_sheet(book, row)
         _check_sheet(book, row)
         _constant_sheets(book, steps)
+        _answer_sheets(book, steps)
     return file.getvalue()
 
 
@@ -94,19 +96,21 @@ class _Book:
             value = (
                 re.sub(r"[\0-\x08\x0b-\x1f\ufffe\uffff]", " ", shown)
                 if isinstance(shown, str)
-                else float(shown)
+                else (float(shown) if np.isfinite(shown) else "#NUM!")
             )
             formula = column.formula.replace("@", str(row + 1))
             sheet.write_formula(row, left, formula, self.styles.get(style), value)
 
-    def table(self, name: str, titles: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    def table(
+        self, name: str, titles: Sequence[str], rows: Iterable[Sequence[Any]], style: str = ""
+    ) -> None:
         sheet = self.sheet(name, len(titles))
         sheet.set_column(0, 0, 26)
         sheet.freeze_panes(1, 1)
         self.put(sheet, 0, 0, titles, "heading")
         for line, cells in enumerate(rows, 1):
             self.put(sheet, line, 0, cells[:1], "title")
-            self.put(sheet, line, 1, cells[1:])
+            self.put(sheet, line, 1, cells[1:], style)
 
 
 def _cells(column: Column, one: Input) -> list[str | float | None]:
@@ -166,13 +170,15 @@ def _predict_sheet(book: _Book, row: FormulaRow) -> None:
 
 def _check_sheet(book: _Book, row: FormulaRow) -> None:
     """Keeps a copy of each example, so that a row that was typed over is not called wrong."""
-    examples, model, count = row.examples, row.steps.model, row.answers.count
+    examples, steps, count = row.examples, row.steps, row.checked.count
     left, top = 2 + 2 * count, len(_GUIDE) + 2
     sheet = book.sheet("Check", left + row.inputs.count, top)
-    book.put(sheet, 0, 0, [f"A {model} network from bpviz. {model.origin}"], "title")
+    book.put(sheet, 0, 0, [f"{steps.title} from bpviz. {steps.model.origin}"], "title")
     for line, sentence in enumerate(_GUIDE, 1):
         book.put(sheet, line, 0, [sentence])
-    titles = [f"{kind} {name}" for kind in ("bpviz:", "tolerance:") for name in row.steps.answers]
+    sides = ("", "low ", "high ") if steps.interval else ("",)
+    names = [side + name for side in sides for name in steps.answers]
+    titles = [f"{kind} {name}" for kind in ("bpviz:", "tolerance:") for name in names]
     book.put(sheet, top, 0, ["row of Predict", "check", *titles], "heading")
     _examples(book, sheet, top, left, row)
 
@@ -180,19 +186,29 @@ def _check_sheet(book: _Book, row: FormulaRow) -> None:
         return f"{letter(start)}@:{letter(start + width - 1)}@"
 
     for index, (answers, allowed) in enumerate(
-        zip(examples.answers, examples.allowed, strict=True)
+        zip(examples.expected, examples.allowed, strict=True)
     ):
         line = top + 1 + index
         typed, found = (
-            f"Predict!{s}".replace("@", str(index + 2)) for s in (row.inputs, row.answers)
+            f"Predict!{s}".replace("@", str(index + 2)) for s in (row.inputs, row.checked)
         )
         changed = f'IFERROR(SUMPRODUCT(1-EXACT({typed}&"",{own(left, row.inputs.count)}&"")),1)>0'
         wrong = f"IFERROR(SUMPRODUCT(1*(ABS({found}-{own(2, count)})>{own(2 + count, count)})),1)>0"
-        formula = f'IF({changed},"row was changed",IF({wrong},"DIFFERS","OK"))'
+        formula = f'IF({changed},"row was changed",IF({wrong},"DIFFERS",{_last_check(row, index)}))'
         book.put(sheet, line, 0, [index + 2])
         # With no stored verdict, the program that opens the file has to work it out.
         book.computed(sheet, line, 1, Computed("check", formula, [""]), "result")
         book.put(sheet, line, 2, [*answers, *allowed])
+
+
+def _last_check(row: FormulaRow, index: int) -> str:
+    """The verdict on an example whose numbers are right."""
+    threshold, expected = row.steps.threshold, row.examples.classes[index]
+    if not threshold or expected < 0:
+        return '"OK"'
+    same = f"EXACT(Predict!${letter(row.inputs.count)}{index + 2},Outputs!$A${expected + 2})"
+    kept = f"ABS({THRESHOLD_CELL}-{threshold.level:.17G})<1E-12"
+    return f'IF({same},"OK",IF({kept},"DIFFERS","threshold was changed"))'
 
 
 def _constant_sheets(book: _Book, steps: Steps) -> None:
@@ -202,23 +218,54 @@ def _constant_sheets(book: _Book, steps: Steps) -> None:
     if labels:
         titles = ["column", "category", "number", "spelt exactly", "or in any case"]
         book.table("Categories", titles, labels)
-    names = steps.unit_names
-    for stage in steps.stages:
+    for network in steps.members:
+        _layer_sheets(book, network)
+    _outputs_sheet(book, steps)
+    inputs = [(i.source.name, _unit(i), i.notation.unit, *i.notation.markers) for i in steps.inputs]
+    book.table("Inputs", ["column", "unit", "may be written with", "also missing"], inputs)
+
+
+def _layer_sheets(book: _Book, network: Network) -> None:
+    names = network.unit_names
+    for stage in network.stages:
         rows = zip(names[stage.number], stage.b.tolist(), stage.W.tolist(), strict=True)
         book.table(
-            f"Layer {stage.number}",
+            layer_sheet(network, stage),
             [f"to \\ from ({stage.layer.activation})", "bias", *names[stage.number - 1]],
             ((name, bias, *weights) for name, bias, weights in rows),
         )
+
+
+def _outputs_sheet(book: _Book, steps: Steps) -> None:
     if steps.classifies:
         numeric = steps.model.encoder.numeric_classes
         book.table("Outputs", ["class"], [[float(n) if numeric else n] for n in steps.answers])
-    else:
-        pairs = zip(steps.quantities, steps.answer_units, strict=True)
-        outputs = [(name, offset, scale, unit) for (name, offset, scale, _), unit in pairs]
-        book.table("Outputs", ["target", "offset", "scale", "unit"], outputs)
-    inputs = [(i.source.name, _unit(i), i.notation.unit, *i.notation.markers) for i in steps.inputs]
-    book.table("Inputs", ["column", "unit", "may be written with", "also missing"], inputs)
+        return
+    rows = []
+    for network in steps.networks:
+        is_ratio = network not in steps.members and steps.model.encoder.log_shift
+        for one, unit in zip(network.quantities, steps.answer_units, strict=True):
+            of = "the value" if one.shift is None else "LN(value + shift)"
+            unit = "" if is_ratio else unit
+            rows.append((network.titled(one.name), one.offset, one.scale, unit, of, one.shift))
+    book.table(
+        "Outputs", ["target", "offset", "scale", "unit", "offset and scale of", "shift"], rows
+    )
+
+
+def _answer_sheets(book: _Book, steps: Steps) -> None:
+    """For a committee, a threshold and error bars."""
+    if steps.is_committee:
+        members = [(n.name, n.member.share, str(n.architecture)) for n in steps.members]
+        book.table("Members", ["network", "share", "layers"], members)
+    if threshold := steps.threshold:
+        rows = [(steps.answers[threshold.rare], threshold.level)]
+        book.table("Threshold", ["class", "answered above this probability"], rows, "input")
+        book.workbook.define_name("threshold", f"={THRESHOLD_CELL}")
+    if interval := steps.interval:
+        titles = ["target", f"widths in half a {interval.level:.0%} interval"]
+        book.table("Interval", titles, zip(steps.answers, interval.factors, strict=True))
+        _layer_sheets(book, interval.width)
 
 
 def _category_row(one: Input, spelling: Spelling) -> tuple[Any, ...]:

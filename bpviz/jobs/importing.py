@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from bpviz.data.table import Column, Table
+from bpviz.errors import InputError
 from bpviz.export import import_model, is_importable
 from bpviz.jobs.opening import run_from_network
 from bpviz.jobs.predicting import with_predictions
@@ -25,6 +26,12 @@ def is_stand_in(source: Source) -> bool:
 def network_alone(path: str | Path) -> Project:
     """A project whose only row is made up: typical inputs, with the network's own answer."""
     model = import_model(path)
+    if len(model.members) > 1:
+        raise InputError(
+            f"{Path(path).name} holds a {model} networks, which the window shows only with its "
+            "data. Open the .bpviz project instead, or get answers from this file with "
+            "bpviz predict or bpviz.load."
+        )
     encoder = model.encoder
     columns = [
         Column(s.name, s.kind, np.array([s.typical], np.int32 if s.labels else float), s.labels)

@@ -5,14 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bpviz.data.dataset import as_trained
+from bpviz.data.dataset import Dataset, as_trained
 from bpviz.data.examples import EXAMPLES
 from bpviz.data.notation import Like
+from bpviz.data.rarity import rare_class
 from bpviz.data.reading import read_table, table_from, target_names
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
 from bpviz.files import DataFile
 from bpviz.model import Model
+from bpviz.model.calibration import Calibration
 from bpviz.project import Project, Source
 from bpviz.project.source import EXAMPLE
 from bpviz.settings import Settings
@@ -98,11 +100,22 @@ def new_project(
 def run_from_network(
     model: Model, source: Source, asked: Settings, name: str = "Run 1"
 ) -> tuple[Run, Source]:
-    """A run that keeps an imported network's layers, weights and scaling."""
+    """A run that keeps an imported network's layers, weights, scaling and threshold."""
+    if len(model.members) > 1:
+        raise InputError(
+            f"Training goes on from one network, and this is a {model}. Distil it into one "
+            "(bpviz distil) and start from that, or run Best fit on the new data."
+        )
+    if asked.target_transform == "log" and not model.encoder.log_shift:
+        raise InputError(
+            "This network did not learn the logarithm, and keeps its scaling. "
+            "Leave target_transform out, or train a new network."
+        )
     shape = model.network.architecture.to_json()
     asked = asked.changed(
         target=model.encoder.targets,
         task=model.encoder.task,
+        target_transform="log" if model.encoder.log_shift else None,
         hidden=shape["hidden"],
         activation=shape["activation"] or None,
         output_activation=shape["output_activation"],
@@ -111,7 +124,19 @@ def run_from_network(
         initial_weights=None,
     )
     source = replace(source, table=as_trained(source.table, model.encoder))
-    return Run.start(source.dataset(asked, model), asked, name, model.network.weights), source
+    dataset = source.dataset(asked, model)
+    asked = _with_threshold(model, dataset, asked)
+    return Run.start(dataset, asked, name, model.network.weights), source
+
+
+def _with_threshold(model: Model, dataset: Dataset, asked: Settings) -> Settings:
+    """An imported threshold holds unless the settings decide. A run's own is chosen afresh."""
+    left_open = asked.threshold is None and asked.class_weight == "none"
+    if not (left_open and isinstance(model.calibration, Calibration) and model.threshold):
+        return asked
+    rare, level = model.threshold
+    # The setting speaks of the rarer class, which in these rows may be the other one.
+    return asked.changed(threshold=level if rare == rare_class(dataset) else round(1 - level, 15))
 
 
 def mnist_test_file(path: Path) -> Path | None:

@@ -1,5 +1,6 @@
 """Taking a run's network, with its split and its method, to other data."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from bpviz.data.selection import select
@@ -9,6 +10,7 @@ from bpviz.files import same_file
 from bpviz.jobs.importing import is_stand_in
 from bpviz.jobs.opening import read_rows, run_from_network, with_held_out_files
 from bpviz.model import Model
+from bpviz.model.calibration import Calibration
 from bpviz.project import Source
 from bpviz.settings import NAMES, Settings, make_settings, place
 from bpviz.training.changes import asked_at
@@ -30,14 +32,13 @@ def on_other_data(
     """An untrained run that starts from the weights at the cursor."""
     table = read_rows(path, reading, progress, run.dataset.encoder.like)
     before = asked_at(run.asked, run.settings, run.cursor.settings)
+    model = Model.of(run)
     if is_stand_in(source):
-        before = make_settings()
+        before, model = make_settings(), replace(model, calibration=Calibration(model.threshold))
     asked = before.changed(**dict.fromkeys([*_OF_ONE_FILE, *_inapplicable(before, table, path)]))
     asked = asked.changed(**reading.given())
     other = Source(table, str(path), source.validation, source.test)
-    return run_from_network(
-        Model.of(run), with_held_out_files(other, asked, progress, before), asked
-    )
+    return run_from_network(model, with_held_out_files(other, asked, progress, before), asked)
 
 
 def _inapplicable(settings: Settings, table: Table, path: Path) -> list[str]:

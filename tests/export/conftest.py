@@ -12,7 +12,10 @@ from bpviz.data.features import Feature, Source
 from bpviz.data.table import Column, Table
 from bpviz.engine.fixed import FixedNetwork
 from bpviz.engine.layout import layout_of
-from bpviz.model import Model
+from bpviz.model import Member, Model
+from bpviz.model.calibration import Calibration
+from bpviz.model.error_bars import ErrorBars
+from bpviz.model.threshold import Threshold
 from bpviz.network.activations import HIDDEN_ACTIVATIONS
 from bpviz.network.architecture import build_architecture
 
@@ -57,16 +60,25 @@ class Case:
         ]
         return [list(row) for row in zip(*columns, strict=True)]
 
+    @property
+    def tolerance(self):
+        network = self.model.network
+        return 1e-4 if network.dtype == "float32" or network.architecture.convolutional else 1e-8
+
     def check(self, answers, classes):
-        model = self.model
-        rounding = (
-            model.network.weights.dtype == np.float32 or model.network.architecture.convolutional
-        )
-        unit = np.abs(model.encoder.target_scale or 1)
+        encoder = self.model.encoder
+        unit = np.abs(self.answers) + 1 if encoder.log_shift else np.abs(encoder.target_scale or 1)
         assert np.shape(answers) == self.answers.shape
         assert (np.ptp(self.answers, axis=0) / unit).max() > 0.01, "the rows tell nothing apart"
-        assert (np.abs(answers - self.answers) / unit).max() < (1e-4 if rounding else 1e-8)
+        assert (np.abs(answers - self.answers) / unit).max() < self.tolerance
         assert classes == self.classes
+
+    def check_ends(self, ends):
+        """The low and the high ends, or None from an export that has none."""
+        assert (ends is not None) == bool(self.model.error_bars)
+        if ends is not None:
+            wanted = np.array(self.model.interval(self.table))
+            np.testing.assert_allclose(ends, wanted, self.tolerance, self.tolerance, strict=True)
 
 
 def numbers(*names):
@@ -184,23 +196,101 @@ PICTURES = {
 }
 
 
+def logarithms(*names):
+    coding = quantities(*names, offset=0.5, scale=0.4)
+    return coding | {
+        "target_offset": (0.5, 9.0)[: len(names)],
+        "log_shift": (1.5, 0.0)[: len(names)],
+    }
+
+
+def committee(*cases):
+    shares = np.arange(len(cases), 0, -1) / sum(range(len(cases) + 1))
+    members = [
+        Member(c.model.encoder, c.model.network, s) for c, s in zip(cases, shares, strict=True)
+    ]
+    return Case(replace(cases[0].model, committee=tuple(members)), cases[0].table)
+
+
+def with_threshold(case, rare):
+    """At a level that splits the rows otherwise than a half does."""
+    level = float(np.quantile(case.answers[:, rare], 0.3).round(4))
+    model = replace(case.model, calibration=Calibration(Threshold(rare, level)))
+    assert (model.predict(case.table).predicted != case.answers.argmax(axis=1)).any()
+    return Case(model, case.table)
+
+
+def with_bars(case):
+    encoder, random = case.model.encoder, np.random.default_rng(2)
+    count = len(encoder.targets)
+    coding = {"target_offset": (-2.0,) * count, "target_scale": (3.0,) * count}
+    own = replace(encoder, log_shift=(0.0,) * count, non_negative=(), **coding)
+    shape = build_architecture(len(encoder.features), count, ["16", "7"], ["relu"], "sigmoid")
+    weights = layout_of(shape).expand(random.normal(0, 0.2, shape.weight_count), case.model.dtype)
+    factors = np.outer([0.7, 1.3, 2.6], np.arange(1, count + 1))
+    bars = ErrorBars(Member(own, FixedNetwork(shape, weights)), np.array([0.5, 0.8, 0.95]), factors)
+    return Case(replace(case.model, calibration=Calibration(error_bars=bars)), case.table)
+
+
+def mixed_committee(order):
+    shared = {"non_negative": (HOSTILE[2],), "dtype": "float32"}
+    plain, log = quantities(*HOSTILE[2:4], offset=95.0, scale=2.0), logarithms(*HOSTILE[2:4])
+    members = [
+        make_case(MIXED, ["12", "5"], ["softsign", "gelu", "linear"], **log, **shared),
+        make_case(MIXED, [], ["linear"], bias=False, **plain, **shared),
+        make_case(MIXED, ["4"], ["tanh", "linear"], **plain, **shared),
+    ]
+    return with_bars(committee(*members[::order]))
+
+
+def voting_committee():
+    two = {"classes": HOSTILE[1:3]}
+    members = [
+        make_case(PLAIN, ["3"], ["relu", "sigmoid"], single=True, **two),
+        make_case(PLAIN, ["5", "4"], ["tanh", "gelu", "softmax"], **two),
+        make_case(PLAIN, ["4"], ["tanh", "tanh"], low=-1.0, **two),
+    ]
+    return with_threshold(committee(*members), 0)
+
+
+def logarithmic():
+    coding = logarithms("u", "v") | {"non_negative": ("u",)}
+    return with_bars(make_case(PLAIN, ["4"], ["tanh", "linear"], **coding))
+
+
+# Models that are more than one plain network.
+WHOLE = {
+    "logarithm": logarithmic,
+    "counts_with_bars": lambda: with_bars(case_named("counts")),
+    "threshold": lambda: with_threshold(case_named("binary"), 1),
+    "committee_log_first": lambda: mixed_committee(1),
+    "committee_log_last": lambda: mixed_committee(-1),
+    "committee_threshold": voting_committee,
+    "committee_classes": lambda: committee(case_named("soft"), case_named("negative_shares")),
+}
+WHOLE_PICTURES = {"picture_with_bars": lambda: with_bars(case_named("pooling_first"))}
+EVERY_CASE = [*DENSE, *WHOLE, *PICTURES, *WHOLE_PICTURES]
+
+
 @functools.cache
 def case_named(name):
+    if make := (WHOLE | WHOLE_PICTURES).get(name):
+        return make()
     *shape, rest = (DENSE | PICTURES)[name]
     return make_case(*shape, **rest)
 
 
 @pytest.fixture(scope="session")
 def cases():
-    return {name: case_named(name) for name in DENSE | PICTURES}
+    return {name: case_named(name) for name in EVERY_CASE}
 
 
-@pytest.fixture(params=DENSE)
+@pytest.fixture(params=[*DENSE, *WHOLE])
 def dense_case(request):
     return case_named(request.param)
 
 
-@pytest.fixture(params=DENSE | PICTURES)
+@pytest.fixture(params=EVERY_CASE)
 def case(request):
     return case_named(request.param)
 

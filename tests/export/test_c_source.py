@@ -22,24 +22,29 @@ def build(program, tmp_path):
 def test_gcc_answers_as_the_app_does(dense_case, build, tmp_path):
     encoder = dense_case.model.encoder
     export_model(dense_case.model, tmp_path / "net.c")
-    build("gcc", "-std=c99", "-O2", "-shared", "-fPIC", "net.c", "-o", "net.so", "-lm")
+    flags = "-std=c99", "-O2", "-DNET_INTERVAL=1", "-shared", "-fPIC"
+    build("gcc", *flags, "net.c", "-o", "net.so", "-lm")
     library = ctypes.CDLL(str(tmp_path / "net.so"))
     if any(source.labels for source in encoder.inputs):
         library.net_category.restype = ctypes.c_double
     names = encoder.classes or encoder.targets
     stored = (ctypes.c_char_p * len(names)).in_dll(library, "net_names")
     assert tuple(name.decode() for name in stored) == names
-    answers, classes = [], []
+    answers, classes, ends = [], [], []
     for row in dense_case.rows:
         cells = [
             cell if isinstance(cell, float) else library.net_category(i, cell and cell.encode())
             for i, cell in enumerate(row)
         ]
         output = (ctypes.c_double * len(names))()
-        best = library.net_predict((ctypes.c_double * len(cells))(*cells), output)
+        best = library.net_predict(given := (ctypes.c_double * len(cells))(*cells), output)
+        if hasattr(library, "net_interval"):
+            library.net_interval(given, low := type(output)(), high := type(output)())
+            ends.append([list(low), list(high)])
         answers.append(list(output))
         classes += [names[best]] if encoder.classes else []
     dense_case.check(np.array(answers), classes or None)
+    dense_case.check_ends(np.swapaxes(ends, 0, 1) if ends else None)
 
 
 def test_it_compiles_as_cpp_and_passes_its_self_test(dense_case, build, tmp_path):
@@ -48,20 +53,50 @@ def test_it_compiles_as_cpp_and_passes_its_self_test(dense_case, build, tmp_path
     assert subprocess.call(tmp_path / "check") == 0
 
 
-def test_the_self_test_notices_a_wrong_weight(cases, build, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "pattern", "wrong"),
+    [
+        ("softmax", r"(weights2\[\d+\] = \{\s+)[^,]+", r"\g<1>2.0f"),
+        ("committee_log_first", r"(member3_biases2\[\d+\] = \{\s+)[^,]+", r"\g<1>2.0f"),
+        ("committee_log_first", r"(width_biases3\[\d+\] = \{\s+)[^,]+", r"\g<1>2.0f"),
+        ("logarithm", r"- 1\.5;", "- 1.499;"),
+        ("threshold", r"> NET_THRESHOLD", "< NET_THRESHOLD"),
+    ],
+)
+def test_the_self_test_notices_a_wrong_part(name, pattern, wrong, cases, build, tmp_path):
     path, statuses = tmp_path / "net.c", []
-    export_model(cases["softmax"].model, path)
-    sound = path.read_text()
-    for text in sound, re.sub(r"(weights2\[\d+\] = \{\s+)[^,]+", r"\g<1>2.0f", sound):
-        path.write_text(text)
+    export_model(cases[name].model, path)
+    sound = path.read_text("utf-8")
+    for text in sound, re.sub(pattern, wrong, sound):
+        path.write_text(text, "utf-8")
         build("gcc", "-std=c99", "-DBPVIZ_SELF_TEST", "net.c", "-o", "check", "-lm")
         statuses.append(subprocess.call(tmp_path / "check"))
     assert statuses[0] == 0 and statuses[1] > 0
 
 
+def test_intervals_cost_nothing_unless_they_are_built_in(cases, build, tmp_path):
+    objects = []
+    for name in "counts", "counts_with_bars":
+        said = export_model(cases[name].model, tmp_path / "net.c")
+        build("gcc", "-std=c99", "-c", "net.c")
+        objects.append((tmp_path / "net.o").read_bytes())
+    assert objects[0] == objects[1]
+    assert f"add {199 * 8:,} and {28 * 8 + 16} bytes" in said
+
+
+def test_the_threshold_can_be_set(cases, build, tmp_path):
+    export_model(cases["threshold"].model, tmp_path / "net.c")
+    main = "int main(void) { double x[] = {1, 2, 3}, y[2]; return net_predict(x, y); }"
+    (tmp_path / "main.c").write_text(f'#include "net.h"\n{main}\n')
+    for level in 0, 1:
+        build("gcc", f"-DNET_THRESHOLD={level}", "main.c", "net.c", "-o", "main", "-lm")
+        assert subprocess.call(tmp_path / "main") == 1 - level
+
+
 def test_models_link_together_and_their_usage_lines_compile(cases, build, tmp_path):
     includes, bodies = [], []
     files = {"2 way-net.c": "softmax", "温度.c": "mixed", "湿度.c": "hostile"}
+    files |= {"many.c": "committee_log_first", "votes.c": "committee_threshold"}
     for name, kind in files.items():
         export_model(cases[kind].model, tmp_path / name)
         include, body = FORMATS[".c"].usage(cases[kind].model, name).split("\n", 1)

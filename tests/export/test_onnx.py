@@ -24,6 +24,12 @@ def test_onnxruntime_answers_as_the_app_does(case, tmp_path):
     case.check(answers, classes[0].tolist() if classes else None)
     assert (names["classes"], names["targets"]) == ([*encoder.classes], [*encoder.targets])
     assert len(session.run(None, {name: cells[:1] for name, cells in feeds.items()})[0]) == 1
+    ends = None
+    if (companion := tmp_path / "m.interval.onnx").exists():
+        onnx.checker.check_model(companion, full_check=True)
+        values, *ends = onnxruntime.InferenceSession(companion).run(None, feeds)
+        case.check(values, None)
+    case.check_ends(ends)
 
 
 def test_numbers_enter_as_one_float64_table_at_pinned_versions(cases, tmp_path):

@@ -1,5 +1,6 @@
 import datetime
 import json
+import re
 import runpy
 import subprocess
 import sys
@@ -36,6 +37,21 @@ def test_a_process_without_bpviz_answers_as_the_app_does(dense_case, tmp_path):
         cwd=tmp_path,
     )
     dense_case.check(*json.loads(said))
+    interval = runpy.run_path(tmp_path / "model.py").get("interval")
+    dense_case.check_ends(interval and np.array(interval(dense_case.rows)))
+
+
+def test_the_threshold_can_be_edited(cases, tmp_path):
+    export_model(cases["threshold"].model, path := tmp_path / "model.py")
+    path.write_text(
+        re.sub(r"(?m)^THRESHOLD = .*", "THRESHOLD = 0", path.read_text("utf-8")), "utf-8"
+    )
+    assert set(runpy.run_path(path)["predict"](cases["threshold"].rows)) == {"yes"}
+
+
+def test_no_member_passes_for_the_committee(cases, tmp_path):
+    export_model(cases["committee_log_first"].model, tmp_path / "model.py")
+    assert not {"LAYERS", "W1"} & runpy.run_path(tmp_path / "model.py").keys()
 
 
 def test_rows_may_take_any_usual_form(mixed):

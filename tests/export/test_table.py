@@ -14,7 +14,7 @@ from bpviz.engine.fixed import FixedNetwork
 from bpviz.engine.layout import layout_of
 from bpviz.errors import InputError, WriteError
 from bpviz.export import FORMATS, export_model
-from bpviz.model import Model
+from bpviz.model import Member, Model
 from bpviz.network.architecture import build_architecture
 
 every_format = pytest.mark.parametrize("suffix", FORMATS)
@@ -62,7 +62,7 @@ def test_weights_that_are_not_finite_are_refused(suffix, cases, tmp_path):
 @pytest.mark.parametrize("failing", [0, -1], ids=["first file", "last file"])
 def test_a_full_disk_leaves_earlier_files_intact(suffix, failing, cases, tmp_path, monkeypatch):
     path = tmp_path / f"net{suffix}"
-    export_model(cases["softmax"].model, path)
+    export_model(cases["logarithm"].model, path)
     before = contents(tmp_path)
     fails = [False] * len(before)
     fails[failing] = True
@@ -73,7 +73,7 @@ def test_a_full_disk_leaves_earlier_files_intact(suffix, failing, cases, tmp_pat
 
     monkeypatch.setattr(os, "fsync", fsync)
     with pytest.raises(WriteError, match="No space"):
-        export_model(cases["mixed"].model, path)
+        export_model(cases["committee_log_first"].model, path)
     assert contents(tmp_path) == before
 
 
@@ -87,7 +87,7 @@ def test_a_place_that_cannot_be_written_leaves_nothing(suffix, cases, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [".npz", ".json", ".csv", ".onnx", ".py"])
-@pytest.mark.parametrize("name", ["softmax", "mixed", "only_categories"])
+@pytest.mark.parametrize("name", ["softmax", "mixed", "only_categories", "committee_log_first"])
 def test_the_usage_lines_run(suffix, name, cases, tmp_path, monkeypatch):
     model, path = cases[name].model, tmp_path / f"my {name}{suffix}"
     export_model(model, path)
@@ -104,9 +104,36 @@ def test_an_unknown_suffix_lists_the_known_ones(cases, tmp_path):
 
 def test_a_network_too_large_for_a_workbook_is_told_what_fits():
     refusal = FORMATS[".xlsx"].refusal
-    assert refusal(blank_model(784, "200")) is None
-    assert "up to 200,000 weights" in refusal(blank_model(784, "300"))
+    assert refusal(blank_model(784, "300")) is None
+    assert "up to 2,000,000 weights" in refusal(blank_model(784, "3000"))
     assert "16,384 columns" in refusal(blank_model(6000, "2"))
+
+
+def twelve_of(model):
+    return replace(model, committee=(Member(model.encoder, model.network, 1 / 12),) * 12)
+
+
+@every_format
+def test_a_committee_fits_or_is_told_to_distil(suffix):
+    refusal = FORMATS[suffix].refusal
+    assert refusal(twelve_of(blank_model(300, "256", "64"))) is None
+    if FORMATS[suffix].most_weights:
+        assert "distil" in refusal(twelve_of(blank_model(2000, "256")))
+    if suffix == ".xlsx":
+        assert "distil" in refusal(twelve_of(blank_model(2, "900")))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".onnx"])
+def test_only_our_own_interval_file_is_replaced_or_removed(suffix, cases, tmp_path):
+    path, companion = tmp_path / f"m{suffix}", tmp_path / f"m.interval{suffix}"
+    for name in "logarithm", "committee_log_first", "counts":
+        export_model(cases[name].model, path)
+        assert companion.exists() == (name != "counts")
+    companion.write_text("mine")
+    with pytest.raises(InputError, match="is kept"):
+        export_model(cases["logarithm"].model, path)
+    export_model(cases["counts"].model, path)
+    assert companion.read_text() == "mine"
 
 
 def test_importing_the_package_loads_no_heavy_library():

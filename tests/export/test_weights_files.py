@@ -30,15 +30,23 @@ def rewritten(model, path, **changes):
 def test_the_round_trip_is_exact(suffix, case, tmp_path):
     export_model(case.model, tmp_path / f"m{suffix}")
     again, model = import_model(tmp_path / f"m{suffix}"), case.model
-    assert (again.encoder, again.network.architecture) == (
-        model.encoder,
-        model.network.architecture,
-    )
-    assert (again.origin, again.network.weights.dtype) == (
+    assert (again.origin, again.encoder, again.threshold) == (
         model.origin,
-        model.network.weights.dtype,
+        model.encoder,
+        model.threshold,
     )
-    assert again.network.weights.tobytes() == model.network.weights.tobytes()
+    for ours, theirs in zip(again.members, model.members, strict=True):
+        assert (ours.encoder, ours.share) == (theirs.encoder, theirs.share)
+        assert ours.network.architecture == theirs.network.architecture
+        assert ours.network.weights.tobytes() == theirs.network.weights.tobytes()
+    assert bool(again.error_bars) == bool(model.error_bars)
+    for level in (0.2, 0.9, 0.99) if model.error_bars else ():
+        assert np.array_equal(again.interval(case.table, level), model.interval(case.table, level))
+
+
+def test_no_member_passes_for_the_committee(cases, tmp_path):
+    export_model(cases["committee_log_first"].model, tmp_path / "m.npz")
+    assert not {"W1", "b1", "activations", "target_scale"} & {*np.load(tmp_path / "m.npz")}
 
 
 def test_a_file_of_version_1_still_opens():
@@ -47,7 +55,7 @@ def test_a_file_of_version_1_still_opens():
     assert network.predict([[5.0], [np.nan]]).tolist() == [140, 110]
 
 
-@pytest.mark.parametrize("name", ["map", "counts"])
+@pytest.mark.parametrize("name", ["map", "counts", "logarithm"])
 def test_the_manuals_numpy_lines_rebuild_the_predictions(
     name, cases, manual, tmp_path, monkeypatch
 ):
@@ -104,6 +112,34 @@ def test_a_changed_file_is_refused_with_the_cause(suffix, changes, message, case
 
 
 @both
+@pytest.mark.parametrize(
+    ("name", "changes", "message"),
+    [
+        ("committee_log_first", {"shares": None}, "is missing"),
+        ("committee_log_first", {"shares": [0.5, 0.3, 0.1]}, "add up to 1"),
+        ("committee_log_first", {"shares": [0.25] * 4}, "member4_.* is missing"),
+        ("committee_log_first", {"member2_W1": [[1.0]]}, "member2_W1 should have the shape"),
+        ("committee_log_first", {"member1_log_shift": None}, "member1_log_shift is missing"),
+        ("logarithm", {"log_shift": [1.0]}, "outputs"),
+        ("logarithm", {"width_b3": [1.0]}, "width_b3 should have the shape"),
+        ("logarithm", {"width_hidden": ["17", "7"]}, "width_W1 should have the shape"),
+        ("logarithm", {"interval_levels": None}, "interval_levels is missing"),
+        ("logarithm", {"interval_levels": [0.5, 0.4, 0.9]}, "should rise"),
+        ("logarithm", {"interval_factors": [[1.0]] * 3}, "should have the shape"),
+        ("logarithm", {"interval_factors": [[1.0, -1.0]] * 3}, "0 at least"),
+        ("threshold", {"threshold": 1.5}, "between 0 and 1"),
+        ("threshold", {"threshold_class": 2}, "neither 0 nor 1"),
+        ("softmax", {"threshold": 0.2, "threshold_class": 1}, "two classes"),
+    ],
+)
+def test_so_is_a_changed_committee_threshold_or_interval(
+    suffix, name, changes, message, cases, tmp_path
+):
+    with pytest.raises(InputError, match=message):
+        import_model(rewritten(cases[name].model, tmp_path / f"m{suffix}", **changes))
+
+
+@both
 def test_damage_anywhere_is_an_input_error_or_harmless(suffix, cases, tmp_path):
     path, random, refused = tmp_path / f"m{suffix}", np.random.default_rng(1), 0
     export_model(cases["mixed"].model, path)
@@ -154,8 +190,11 @@ def test_the_csv_has_a_row_for_each_weight(dense_case, tmp_path):
     with (tmp_path / "m.csv").open(encoding="utf-8-sig", newline="") as file:
         header, *rows = csv.reader(file)
     assert header == ["layer", "from", "to", "value"]
-    assert len(rows) == model.network.architecture.weight_count
+    assert len(rows) == model.weight_count
     assert not any(cell.startswith("=") for row in rows for cell in row)
+    if model.committee:
+        assert all(row[0].startswith("member") for row in rows)
+        return
     last = [row for row in rows if row[0] == str(len(model.network.layers))]
     assert {row[2].removeprefix("'") for row in last} == set(model.encoder.output_names)
     names = [feature.name for feature in model.encoder.features]

@@ -35,6 +35,10 @@ def folder(cases, program, tmp_path_factory):
     edited(folder / "mixed.xlsx", typed / "loose.xlsx", {1: lambda data: fill_down(data, TYPED)})
     changes = {1: lambda data: type_into(data[1][0], 0.5), 5: lambda data: type_into(data[1][1], 3)}
     edited(folder / "softmax.xlsx", typed / "tampered.xlsx", changes)
+    # Sheet 8 is Threshold in the first, and Interval in the second.
+    for name in "threshold", "logarithm":
+        changes = {8: lambda data: type_into(data[1][1], 1)}
+        edited(folder / f"{name}.xlsx", typed / f"edited {name}.xlsx", changes)
     shutil.copy(folder / "softmax.xlsx", typed / "untouched.xlsx")
     calculate(soffice, typed.iterdir(), folder)
     return folder
@@ -57,6 +61,12 @@ def test_libreoffice_answers_as_the_app_does(dense_case, name, folder):
     if encoder.numeric_classes:
         classes = [f"{value:g}" for value in classes]
     dense_case.check(np.array(answers), classes)
+    count, ends = dense_case.answers.shape[1], None
+    if rows[0][start + count]:
+        ends = np.hsplit(
+            np.array([row[start + count :][: 2 * count] for row in rows[FIRST_ADDED:]]), 2
+        )
+    dense_case.check_ends(ends)
     assert verdicts(folder / "done" / name) == ["OK"] * 6
 
 
@@ -83,6 +93,16 @@ def test_cells_may_be_typed_loosely_but_a_word_is_no_number(folder):
 
 def test_check_cells_tell_a_changed_weight_from_a_changed_row(folder):
     assert verdicts(folder / "done/tampered.xlsx") == ["row was changed", *["DIFFERS"] * 5]
+
+
+def test_the_threshold_can_be_edited_and_the_check_says_so(folder):
+    path = folder / "done/edited threshold.xlsx"
+    assert {row[3] for row in sheet(path, "Predict")[1:]} == {"no"}
+    assert "threshold was changed" in verdicts(path) and "DIFFERS" not in verdicts(path)
+
+
+def test_check_cells_cover_the_intervals(folder):
+    assert verdicts(folder / "done/edited logarithm.xlsx") == ["DIFFERS"] * 6
 
 
 def test_check_cells_are_calculated_on_opening(folder):
