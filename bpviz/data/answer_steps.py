@@ -35,6 +35,17 @@ class NonNegative:
 
 
 @dataclass(frozen=True)
+class Ceiling:
+    most: float
+
+    def forward(self, values: np.ndarray) -> np.ndarray:
+        return values
+
+    def backward(self, values: np.ndarray) -> np.ndarray:
+        return np.minimum(values, self.most)
+
+
+@dataclass(frozen=True)
 class Logarithm:
     """Of each quantity plus its shift, which lets it be 0."""
 

@@ -10,6 +10,7 @@ from numpy.typing import DTypeLike
 from bpviz.data import stored
 from bpviz.data.answer_steps import (
     AnswerStep,
+    Ceiling,
     Levels,
     Logarithm,
     NonNegative,
@@ -53,6 +54,7 @@ class Encoder:
     target_sentinels: tuple[tuple[float, ...], ...] = ()
     target_replacement: float | None = None
     log_shift: tuple[float, ...] = ()  # for each target, if their logarithms are learnt
+    ceiling: float | None = None
     non_negative: tuple[str, ...] = ()  # of the targets
     notations: dict[str, Notation] = field(default_factory=dict)  # none from bpviz 0.1.0
 
@@ -90,7 +92,8 @@ class Encoder:
             return SecondOfTwo() if self.single else Shares(), Levels(self.low, self.high)
         floor = [self.floor] if self.non_negative else []
         logarithm = [Logarithm(self.log_shift)] if self.log_shift else []
-        return *floor, *logarithm, Rescale(self.target_offset, self.target_scale)
+        ceiling = [] if self.ceiling is None else [Ceiling(self.ceiling)]
+        return *ceiling, *floor, *logarithm, Rescale(self.target_offset, self.target_scale)
 
     @property
     def floor(self) -> NonNegative:

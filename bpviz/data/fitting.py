@@ -51,6 +51,7 @@ def fit_encoder(
         coding["numeric_classes"] = table.columns[roles.targets[0]].kind == "number"
     else:
         coding = _quantity_coding(targets, rows, settings)
+        coding["ceiling"] = settings.ceiling
         coding["non_negative"] = tuple(c.name for c in targets if _is_non_negative(c, settings))
     return Encoder(
         inputs=inputs,

@@ -20,6 +20,7 @@ from bpviz.training.crossed import OutOfFold
 
 _FEWEST_ROWS, _ENOUGH_ROWS, _MOST_ROWS, _MOST_FOR_A_THRESHOLD = 9, 300, 6000, 30_000
 _MOST_VALUES = 3e6
+_GAIN = 0.14
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,13 +105,13 @@ class FromHeldOut:
         return calibrated(self._width(inputs, errors), gain * np.concatenate(ratios))
 
     def _gain_from_all_rows(self, errors: np.ndarray) -> np.ndarray:
-        """The folds' networks had a fifth fewer rows than this model. That costs about a fifth of
+        """The folds' networks had a fifth fewer rows than this model. That costs a part of
         the gap between their errors and its training errors, unless later rows are predicted."""
         if self.dataset.division.looks_ahead:
             return np.ones(1)
         own = self._errors(self._answered("train", _MOST_ROWS))[1]
         ratio = np.nan_to_num(np.abs(own).mean(axis=0) / np.abs(errors).mean(axis=0), nan=1)
-        return 1 - (1 - ratio.clip(0, 1)) / FOLDS
+        return 1 - (1 - ratio.clip(0, 1)) * _GAIN
 
     def _width(self, inputs: np.ndarray, errors: np.ndarray) -> Member:
         dataset = self.dataset

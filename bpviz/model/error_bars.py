@@ -25,7 +25,7 @@ _PAIRS, _NEIGHBOURS = 4e7, 1000  # the work that distances may take, and the mos
 _FLOOR = 0.3  # of the mean error, added to each so that a lucky row does not count as exact
 _GROWTH = 0.8  # in the target's standard deviations, for each one of distance from the data
 _NARROWEST, _WIDEST = 1e-7, 30  # also in its standard deviations
-_UPDATES, _BATCH = 700, 64
+_UPDATES, _BATCH, _MOST_EPOCHS = 700, 64, 150
 _BETWEEN = 0.15  # the share of made-up rows that lie midway between two real ones
 
 
@@ -83,15 +83,15 @@ def fit_width(model: Member, inputs: np.ndarray, errors: np.ndarray, spread: np.
     span = np.maximum(np.log(_WIDEST * spread), wanted.max(axis=0) + 1) - low
     data = Coded(np.vstack([inputs, strays]), (wanted - low) / span)
     rows, dtype = len(wanted), model.network.dtype
-    epochs = max(round(_UPDATES * min(_BATCH, rows) / rows), 1)
+    epochs = min(max(round(_UPDATES * _BATCH / rows), 1), _MOST_EPOCHS)
     settings = make_settings(
         optimizer="adamw", learning_rate=0.01, weight_decay=0.1, schedule="cosine", stop="never",
-        batch_size=_BATCH, epochs=min(epochs, 150), loss="cross_entropy", init="glorot", dtype=dtype,
+        batch_size=_BATCH, epochs=epochs, loss="cross_entropy", init="glorot", dtype=dtype,
     )  # fmt: skip
     shape = build_architecture(inputs.shape[1], len(spread), ["32", "16"], ["relu"], "sigmoid")
     encoder = replace(
         model.encoder, target_offset=tuple(low.tolist()), target_scale=tuple(span.tolist()),
-        log_shift=(0.0,) * len(spread), non_negative=(),
+        log_shift=(0.0,) * len(spread), non_negative=(), ceiling=None,
     )  # fmt: skip
     return Member(encoder, fitted(shape, data, settings))
 

@@ -238,6 +238,9 @@ class Settings(BaseModel):
     non_negative: Annotated[bool | None, DATA, Plain("Never below 0")] = _about(
         "Answer 0 where the network would predict a negative quantity."
     )
+    ceiling: Annotated[float | None, DATA, Plain("Never above")] = _about(
+        "Answer this where the network would predict a larger quantity."
+    )
     seed: Annotated[int, DATA] = _about(
         "Decides the first weights, the order of rows and, without a split seed, the split.",
         0,

@@ -13,7 +13,7 @@ _DECIDE_FIRST_WEIGHTS = {
 }  # fmt: skip
 _FOLLOW_THE_TARGET = (
     "task", "output_activation", "loss", "target_coding", "target_transform", "class_weight",
-    "threshold",
+    "threshold", "ceiling",
 )  # fmt: skip
 # What a preset chose for its own method. The second lot carries over between per-batch methods,
 # for which an epoch is the same amount of work.

@@ -123,6 +123,7 @@ def test_a_target_over_orders_of_magnitude_gets_a_logarithm():
     frame = table().assign(y=lambda f: np.exp(2 * f.b + f.c))
     run = bpviz.fit(frame, effort="quick")
     assert "log" in [member.settings["target_transform"] for member in run.members]
+    assert run.predict(frame.assign(b=50.0)).max() < 20 * frame.y.max()
 
 
 def test_a_given_setting_holds_for_every_member():

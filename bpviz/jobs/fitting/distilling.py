@@ -10,6 +10,7 @@ from bpviz.analysis.scores import CROSSED, scores
 from bpviz.data.dataset import Dataset
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
+from bpviz.jobs.fitting.recipes import Codings
 from bpviz.jobs.pooling import as_finished
 from bpviz.model import Member, Model, TableRows
 from bpviz.model.folding import LEAST_HISTORY_MB, gathered
@@ -68,7 +69,10 @@ def _student(run: Run, hidden: object) -> Settings:
     assert run.committee
     outputs = len(run.dataset.encoder.output_names)
     own = run.committee.asked.changed(
-        **{name: getattr(run.asked, name) for name in ("validation", "test", "target_transform")}
+        **{
+            name: getattr(run.asked, name)
+            for name in ("validation", "test", "target_transform", "ceiling")
+        }
     )
     return own.changed(
         hidden=max(16, min(2 * outputs, 64)) if hidden is None else hidden, activation="tanh",
@@ -83,11 +87,9 @@ def _answer_fold(
     teachers: list[tuple[Settings, float]],
     interrupted: Interrupt,
 ) -> np.ndarray | None:
-    members, datasets = [], {asked.target_transform: dataset}
+    members, codings = [], Codings(dataset, dataset.rows)
     for own, share in teachers:
-        if own.target_transform not in datasets:
-            datasets[own.target_transform] = dataset.with_rows(dataset.rows, own)
-        run = Run.start(datasets[own.target_transform], own.changed(history_mb=LEAST_HISTORY_MB))
+        run = Run.start(codings.of(own), own.changed(history_mb=LEAST_HISTORY_MB))
         members.append(Member.of(run.train(interrupted), share=share))
     student = _imitating(members, dataset, asked, interrupted)
     return (

@@ -12,7 +12,8 @@ from bpviz.training.defaults import resolve
 from bpviz.training.optimizers import optimizer_name
 
 _USUAL_ROWS = 10_000  # beyond these, batches grow and epochs shrink
-_LARGEST_BATCH, _MOST_EPOCHS = 512, 2000
+_LARGEST_BATCH, _MOST_EPOCHS = 512, 500
+_HEADROOM = 1.25
 _SKEWED = 1.1  # the mean over the median, from which a logarithm is worth trying
 
 
@@ -35,8 +36,8 @@ class Recipe(NamedTuple):
     def settings(self, rows: int, work: float) -> dict[str, Any]:
         growth = max(rows / _USUAL_ROWS, 1) ** 0.5
         batches = math.ceil(rows / min(self.batch * growth, _LARGEST_BATCH))
-        epochs = work * max(self.updates / batches, self.epochs / growth)
-        epochs = min(max(round(epochs), 2), _MOST_EPOCHS)
+        epochs = work * max(min(self.updates / batches, _MOST_EPOCHS), self.epochs / growth)
+        epochs = max(round(epochs), 2)
         decay = self.prior / rows or self.shrink / (self.rate * epochs * batches)
         first = {"init": "steps", "init_scale": self.steps} if self.steps else {"init": "glorot"}
         return first | {
@@ -62,6 +63,19 @@ class Effort(NamedTuple):
     answered: int  # out-of-fold rows that are enough
     repeats: int  # the most dealings of a small table
     repeat_to: int  # the out-of-fold rows that they aim at
+
+
+class Codings:
+    """One split of the rows, coded once for all the recipes that treat the target alike."""
+
+    def __init__(self, dataset: Dataset, rows: dict[str, np.ndarray]) -> None:
+        self._dataset, self._rows = dataset, rows
+        self._known: dict[tuple[str, float | None], Dataset] = {}
+
+    def of(self, asked: Settings) -> Dataset:
+        if (key := (asked.target_transform, asked.ceiling)) not in self._known:
+            self._known[key] = self._dataset.with_rows(self._rows, asked)
+        return self._known[key]
 
 
 class Candidate(NamedTuple):
@@ -98,8 +112,8 @@ RECIPES = (
     Recipe("Free linear", "none", "relu", 0.05, 2000, 10, prior=0.1),
 )  # fmt: skip
 EFFORTS = {
-    "quick": Effort(6, 1.5, 5, 4000, 2, 400),
-    "normal": Effort(20, 1.5, 10, 30_000, 3, 600),
+    "quick": Effort(6, 1.5, 5, 4000, 1, 0),
+    "normal": Effort(20, 1.5, 10, 30_000, 2, 600),
     "thorough": Effort(len(RECIPES), 4, 16, 200_000, 6, 3000),
 }
 
@@ -113,6 +127,9 @@ def candidates_for(dataset: Dataset, asked: Settings, effort: Effort) -> list[Ca
         if recipe.log and not ("target_transform" not in given and _is_skewed(dataset)):
             continue
         own = _giving_way(recipe.settings(rows, effort.work), asked)
+        if (recipe.log or asked.target_transform == "log") and "ceiling" not in given:
+            # Or else e to a wild power, for one odd row, would swamp the other members.
+            own["ceiling"] = _HEADROOM * float(dataset.actual("train").max())
         try:
             settings = asked.changed(**own)
             resolve(settings, dataset)

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from bpviz.data.dataset import ALL_TRAINED, Dataset
+from bpviz.data.dataset import ALL_TRAINED
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
-from bpviz.jobs.fitting.recipes import EFFORTS, Candidate, candidates_for
+from bpviz.jobs.fitting.recipes import EFFORTS, Candidate, Codings, candidates_for
 from bpviz.jobs.fitting.seating import committee_run, seated
-from bpviz.jobs.fitting.tally import Tally
+from bpviz.jobs.fitting.tally import Tally, without_pairs
 from bpviz.jobs.opening import read_source, with_held_out_files
 from bpviz.jobs.pooling import as_finished, is_local
 from bpviz.model.folding import FOLDS, Rows, answer_fold, fold_rows
@@ -30,6 +30,7 @@ from bpviz.training.trainer import Interrupt, never
 _FEWEST_ROWS = 15
 _ROWS_TO_JUDGE_BY = 1200  # with so many answered, the recipes that trail are dropped
 _MOST_AFTER_A_STOP = 3
+_ROWS_TO_NEST = 500  # under this, the score needs a cross-validation within each fold
 _SEARCHING = 0.8  # of the progress bar
 
 
@@ -74,8 +75,10 @@ class Search:
                 f"With {rows}, train one network."
             )
         self.candidates = candidates_for(self.dataset, self.asked, self._effort)
-        self._splits = self._folds(rows)
-        self._tally = Tally(self.dataset, self._splits, self._effort.members)
+        folds = self._folds(rows)
+        nests = rows < _ROWS_TO_NEST and not dataset.division.looks_ahead
+        self._splits = folds + (without_pairs(folds) if nests else [])
+        self._tally = Tally(self.dataset, self._splits, len(folds), self._effort.members)
         self._racing = list(range(len(self.candidates)))
         self.placings = tuple(Placing(each.title) for each in self.candidates)
         self.trace: list[tuple[int, float]] = []  # networks trained, and the mixture's error then
@@ -157,14 +160,12 @@ class Search:
 
     def _jobs(self, folds: Sequence[int], local: bool) -> Iterator[tuple[tuple[int, int], tuple]]:
         for fold in folds:
-            datasets: dict[str, Dataset] = {}
+            codings = Codings(self.dataset, self._splits[fold])
             for at in self._racing:
                 asked = self._seeded(self.candidates[at], fold)
-                if (coding := asked.target_transform) not in datasets:
-                    datasets[coding] = self.dataset.with_rows(self._splits[fold], asked)
                 if local and asked.init == "steps":  # or else every thread would look for them
-                    cuts_of(datasets[coding], asked.dtype or "float32")
-                yield (at, fold), (datasets[coding], asked)
+                    cuts_of(codings.of(asked), asked.dtype or "float32")
+                yield (at, fold), (codings.of(asked), asked)
 
     def _seeded(self, candidate: Candidate, fold: int) -> Settings:
         seed = (candidate.asked.seed + 1000 + fold) % 2**31

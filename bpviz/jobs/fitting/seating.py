@@ -9,7 +9,7 @@ from bpviz.data.dataset import Dataset
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.jobs.fitting.mixing import seats_for
-from bpviz.jobs.fitting.recipes import Candidate
+from bpviz.jobs.fitting.recipes import Candidate, Codings
 from bpviz.jobs.pooling import as_finished
 from bpviz.settings import Settings
 from bpviz.training.crossed import Committee, OutOfFold, Seat
@@ -35,16 +35,14 @@ def seated(
     """A recipe with a large share is trained from several seeds, which split that share."""
     varies = np.array([candidate.asked.hidden != () for candidate, _ in shares])
     counts = seats_for(np.array([share for _, share in shares]), varies, most).tolist()
-    datasets = {"log" if dataset.encoder.log_shift else "none": dataset}
+    codings = Codings(dataset, dataset.rows)
     plans: list[tuple[Dataset, Settings, str, float]] = []
     for (candidate, share), count in zip(shares, counts, strict=True):
-        if (coding := candidate.asked.target_transform) not in datasets:
-            datasets[coding] = dataset.with_rows(dataset.rows, candidate.asked)
         for turn in range(count):
             seed = (candidate.asked.seed + len(plans)) % 2**31
             asked = candidate.asked.changed(seed=seed, split_seed=candidate.asked.seed_of_split)
             name = f"{candidate.title} ({turn + 1})" if count > 1 else candidate.title
-            plans.append((datasets[coding], asked, name, share / count))
+            plans.append((codings.of(asked), asked, name, share / count))
     trained: dict[int, Trained] = {}
 
     def tell() -> bool:

@@ -1,5 +1,6 @@
 """The recipes' out-of-fold answers so far, and the best mixture of them."""
 
+import itertools
 from typing import NamedTuple
 
 import numpy as np
@@ -21,11 +22,25 @@ class Mixture(NamedTuple):
     folds: range  # that they had all finished
 
 
+def without_pairs(folds: list[Rows]) -> list[Rows]:
+    """Splits that hold out two of the first folds. Between them they give a cross-validation within
+    each fold's training rows."""
+    return [
+        {
+            "train": np.intersect1d(one["train"], other["train"]),
+            "validation": np.intersect1d(one["validation"], other["validation"]),
+            "test": np.union1d(one["test"], other["test"]),
+        }
+        for one, other in itertools.combinations(folds[:FOLDS], 2)
+    ]
+
+
 class Tally:
     """Errors are root mean squares, of probabilities for classes, as shares of guessing's."""
 
-    def __init__(self, dataset: Dataset, splits: list[Rows], most: int) -> None:
-        self.splits, self.most = splits, most
+    def __init__(self, dataset: Dataset, splits: list[Rows], count: int, most: int) -> None:
+        """The first `count` splits are folds. Any others are from `without_pairs`."""
+        self.splits, self.count, self.most = splits, count, most
         self.answers: dict[tuple[int, int], np.ndarray] = {}  # by recipe and fold
         self._errors: dict[tuple[int, int], np.ndarray] = {}
         self._products: dict[tuple[int, int, int], float] = {}
@@ -52,7 +67,7 @@ class Tally:
 
     def error_of(self, recipe: int) -> tuple[float | None, int]:
         """Over the folds that it has finished, and their number."""
-        folds = [fold for fold in range(len(self.splits)) if (recipe, fold) in self.answers]
+        folds = [fold for fold in range(self.count) if (recipe, fold) in self.answers]
         if not folds or self._has_failed(recipe):
             return None, len(folds)
         squares = sum(self._products[recipe, recipe, fold] for fold in folds)
@@ -63,7 +78,7 @@ class Tally:
         recipes = [at for at in recipes if (at, 0) in self.answers and not self._has_failed(at)]
         if not recipes:
             return None
-        count = len(self.splits)
+        count = self.count
         open_folds = (f for f in range(count) if any((at, f) not in self.answers for at in recipes))
         folds = range(next(open_folds, count))
         products = np.array(
@@ -92,17 +107,28 @@ class Tally:
         ]
         rows, folds = found[0].rows, found[0].folds
         parts = folds if len(first) == FOLDS else np.arange(len(rows)) * FOLDS // len(rows)
-        products = np.zeros((FOLDS, len(found), len(found)))
-        for fold in mixture.folds:
-            errors = np.array([self._errors[at, fold] for at in mixture.recipes])
-            own = parts[np.searchsorted(rows, self.splits[fold]["test"])]
-            products += [products_of(errors[:, own == part]) for part in range(FOLDS)]
         values = np.zeros_like(found[0].values)
         for part in range(FOLDS):
-            shares = shares_from(np.delete(products, part, 0).sum(axis=0), self.most)
+            shares = shares_from(self._products_without(rows[parts == part], mixture), self.most)
             for share, each in zip(shares, found, strict=True):
                 values[parts == part] += share * each.values[parts == part]
         return OutOfFold(rows, folds, values, 0)
+
+    def _products_without(self, rows: np.ndarray, mixture: Mixture) -> np.ndarray:
+        """On the other rows, and if possible from networks that never met these either."""
+        inner = [
+            at
+            for at in range(self.count, len(self.splits))
+            if np.isin(rows, self.splits[at]["test"]).all()
+            and all((recipe, at) in self.answers for recipe in mixture.recipes)
+        ]
+        errors = [
+            np.array([self._errors[at, fold] for at in mixture.recipes])[
+                :, ~np.isin(self.splits[fold]["test"], rows)
+            ]
+            for fold in inner or mixture.folds
+        ]
+        return products_of(np.concatenate(errors, axis=1))
 
     def _has_failed(self, recipe: int) -> bool:
         squares = (self._products.get((recipe, recipe, f), 0) for f in range(len(self.splits)))
