@@ -10,6 +10,7 @@ from bpviz.data.answer_steps import (
     FLOOR,
     LARGEST_POWER,
     AnswerStep,
+    Ceiling,
     Levels,
     Logarithm,
     NonNegative,
@@ -130,6 +131,9 @@ def _backward(step: AnswerStep, y: str, count: int) -> str:
                 f"{y}[{i}] = exp({y}[{i}] > {top} ? {top} : {y}[{i}]) - {number(shift)};"
                 for i, shift in enumerate(shifts)
             )
+        case Ceiling(most):
+            capped = f"if ({y}[i] > {most!r}) {y}[i] = {most!r};"
+            return f"for (int i = 0; i < {count}; i++)\n    {capped}"
         case NonNegative(columns):
             return "\n".join(f"if ({y}[{i}] < 0) {y}[{i}] = 0;" for i in np.flatnonzero(columns))
         case Levels(low):

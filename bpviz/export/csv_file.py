@@ -102,6 +102,8 @@ def _network_rows(network: Network, units: list[str]) -> list[_Row]:
         if shift is not None:
             row = row._replace(function="exp_non_negative" if floored else "exp", argument=shift)
         rows.append(row)
+    if (ceiling := network.member.encoder.ceiling) is not None:
+        rows.append(_Row(f"{prefix}ceiling", "", "", "min", argument=ceiling))
     return rows
 
 

@@ -42,7 +42,7 @@ def fields_of(steps: Steps) -> dict[str, Any]:
     model = steps.model
     encoder = model.encoder.to_json()
     features = encoder.pop("features")
-    for key in *_PER_TARGET, "non_negative":
+    for key in *_PER_TARGET, "non_negative", "ceiling":
         del encoder[key]
     outputs = steps.answers if steps.is_committee else model.encoder.output_names
     fields: dict[str, Any] = {
@@ -80,6 +80,7 @@ def _of_network(network: Network) -> dict[str, Any]:
         "activations": [stage.layer.activation for stage in network.stages],
         **{key: list(map(float, getattr(encoder, key))) for key in _PER_TARGET},
         "non_negative": list(encoder.floor.columns),
+        **({} if encoder.ceiling is None else {"ceiling": float(encoder.ceiling)}),
     }
     for stage in network.stages:
         fields[f"W{stage.number}"] = np.ascontiguousarray(stage.W)
@@ -176,6 +177,8 @@ class _Reader:
         if int(self.fields["version"]) > 1:
             pairs = zip(shared["targets"], self._items(f"{prefix}non_negative"), strict=True)
             own["non_negative"] = [name for name, floored in pairs if floored]
+        if f"{prefix}ceiling" in self.fields:
+            own |= {"ceiling": self._items(f"{prefix}ceiling")}
         if prefix:
             own |= {key: self.details[f"{prefix}coding"][key] for key in _CLASS_CODING}
         return Encoder.from_json(shared | own)

@@ -13,6 +13,7 @@ from bpviz.data.answer_steps import (
     FLOOR,
     LARGEST_POWER,
     AnswerStep,
+    Ceiling,
     Levels,
     Logarithm,
     NonNegative,
@@ -241,6 +242,8 @@ def _backward(graph: Graph, step: AnswerStep, y: str) -> str:
         case Logarithm(shift):
             power = graph.add("Exp", graph.add("Min", y, float(LARGEST_POWER)))
             return graph.add("Sub", power, np.array(shift, float))
+        case Ceiling(most):
+            return graph.add("Min", y, float(most))
         case NonNegative(columns):
             return graph.add("Max", y, np.where(columns, 0.0, -np.inf))
         case Levels(low):

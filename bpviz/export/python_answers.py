@@ -7,6 +7,7 @@ from bpviz.data.answer_steps import (
     FLOOR,
     LARGEST_POWER,
     AnswerStep,
+    Ceiling,
     Levels,
     Logarithm,
     NonNegative,
@@ -104,6 +105,8 @@ def _backward(step: AnswerStep, y: str) -> str:
             return f"{y} = {y} * {_floats(scale)} + {_floats(offset)}"
         case Logarithm(shift):
             return f"{y} = np.exp(np.minimum({y}, {LARGEST_POWER})) - {_floats(shift)}"
+        case Ceiling(most):
+            return f"{y} = np.minimum({y}, {float(most)})"
         case NonNegative(columns):
             return f"{y}[({y} < 0) & {columns}] = 0  # these cannot be negative"
         case Levels(low):

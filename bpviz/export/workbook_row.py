@@ -15,6 +15,7 @@ from bpviz.data.answer_steps import (
     FLOOR,
     LARGEST_POWER,
     AnswerStep,
+    Ceiling,
     Levels,
     Logarithm,
     NonNegative,
@@ -215,6 +216,8 @@ class FormulaRow:
             case Logarithm():
                 powers = [f"EXP(MAX(-{LARGEST_POWER},MIN({LARGEST_POWER},{y})))" for y in ys]
                 return [f"{power}-Outputs!$F${at}" for at, power in enumerate(powers, top)]
+            case Ceiling(most):
+                return [f"MIN({most:.17G},{y})" for y in ys]
             case NonNegative(columns):
                 return [f"MAX(0,{y})" if on else y for y, on in zip(ys, columns, strict=True)]
             case Levels(low):

@@ -201,6 +201,7 @@ def logarithms(*names):
     return coding | {
         "target_offset": (0.5, 9.0)[: len(names)],
         "log_shift": (1.5, 0.0)[: len(names)],
+        "ceiling": 90.0,
     }
 
 
@@ -224,7 +225,7 @@ def with_bars(case):
     encoder, random = case.model.encoder, np.random.default_rng(2)
     count = len(encoder.targets)
     coding = {"target_offset": (-2.0,) * count, "target_scale": (3.0,) * count}
-    own = replace(encoder, log_shift=(0.0,) * count, non_negative=(), **coding)
+    own = replace(encoder, log_shift=(0.0,) * count, non_negative=(), ceiling=None, **coding)
     shape = build_architecture(len(encoder.features), count, ["16", "7"], ["relu"], "sigmoid")
     weights = layout_of(shape).expand(random.normal(0, 0.2, shape.weight_count), case.model.dtype)
     factors = np.outer([0.7, 1.3, 2.6], np.arange(1, count + 1))

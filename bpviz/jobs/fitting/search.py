@@ -78,7 +78,9 @@ class Search:
         folds = self._folds(rows)
         nests = rows < _ROWS_TO_NEST and not dataset.division.looks_ahead
         self._splits = folds + (without_pairs(folds) if nests else [])
-        self._tally = Tally(self.dataset, self._splits, len(folds), self._effort.members)
+        self._tally = Tally(
+            self.dataset, self._splits, len(folds), self._effort.members, len(self.candidates)
+        )
         self._racing = list(range(len(self.candidates)))
         self.placings = tuple(Placing(each.title) for each in self.candidates)
         self.trace: list[tuple[int, float]] = []  # networks trained, and the mixture's error then

@@ -38,12 +38,14 @@ def without_pairs(folds: list[Rows]) -> list[Rows]:
 class Tally:
     """Errors are root mean squares, of probabilities for classes, as shares of guessing's."""
 
-    def __init__(self, dataset: Dataset, splits: list[Rows], count: int, most: int) -> None:
+    def __init__(
+        self, dataset: Dataset, splits: list[Rows], count: int, most: int, recipes: int
+    ) -> None:
         """The first `count` splits are folds. Any others are from `without_pairs`."""
         self.splits, self.count, self.most = splits, count, most
         self.answers: dict[tuple[int, int], np.ndarray] = {}  # by recipe and fold
         self._errors: dict[tuple[int, int], np.ndarray] = {}
-        self._products: dict[tuple[int, int, int], float] = {}
+        self._products = np.zeros((count, recipes, recipes))  # of their errors, in each fold
         encoder = dataset.encoder
 
         def wanted(rows: np.ndarray) -> np.ndarray:
@@ -59,10 +61,10 @@ class Tally:
     def add(self, recipe: int, fold: int, values: np.ndarray) -> None:
         errors = (values - self._wanted[fold]) / self._unit
         self._errors[recipe, fold] = np.nan_to_num(errors, nan=_HUGE).clip(-_HUGE, _HUGE)
-        for other, own_fold in self._errors:
-            if own_fold == fold:
-                product = float(np.sum(self._errors[other, fold] * self._errors[recipe, fold]))
-                self._products[recipe, other, fold] = self._products[other, recipe, fold] = product
+        for other in range(self._products.shape[1] if fold < self.count else 0):
+            if (other, fold) in self._errors:
+                product = np.sum(self._errors[other, fold] * self._errors[recipe, fold])
+                self._products[fold, recipe, other] = self._products[fold, other, recipe] = product
         self.answers[recipe, fold] = values
 
     def error_of(self, recipe: int) -> tuple[float | None, int]:
@@ -70,7 +72,7 @@ class Tally:
         folds = [fold for fold in range(self.count) if (recipe, fold) in self.answers]
         if not folds or self._has_failed(recipe):
             return None, len(folds)
-        squares = sum(self._products[recipe, recipe, fold] for fold in folds)
+        squares = float(self._products[:, recipe, recipe].sum())
         return (squares / self._rows(folds)) ** 0.5, len(folds)
 
     def mixture(self, recipes: list[int]) -> Mixture | None:
@@ -81,9 +83,7 @@ class Tally:
         count = self.count
         open_folds = (f for f in range(count) if any((at, f) not in self.answers for at in recipes))
         folds = range(next(open_folds, count))
-        products = np.array(
-            [[sum(self._products[a, b, f] for f in folds) for b in recipes] for a in recipes]
-        )
+        products = self._products[: len(folds)].sum(axis=0)[np.ix_(recipes, recipes)]
         shares = shares_from(products, self.most)
         error = (max((products * np.outer(shares, shares)).sum(), 0) / self._rows(folds)) ** 0.5
         order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
@@ -131,8 +131,7 @@ class Tally:
         return products_of(np.concatenate(errors, axis=1))
 
     def _has_failed(self, recipe: int) -> bool:
-        squares = (self._products.get((recipe, recipe, f), 0) for f in range(len(self.splits)))
-        return max(squares) >= _HUGE**2
+        return bool(self._products[:, recipe, recipe].max() >= _HUGE**2)
 
     def _rows(self, folds: list[int] | range) -> int:
         return sum(len(self._wanted[fold]) for fold in folds)
