@@ -201,7 +201,7 @@ def logarithms(*names):
     return coding | {
         "target_offset": (0.5, 9.0)[: len(names)],
         "log_shift": (1.5, 0.0)[: len(names)],
-        "ceiling": 90.0,
+        "ceiling": 16_000.0,
     }
 
 

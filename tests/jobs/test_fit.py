@@ -120,7 +120,7 @@ def test_a_small_linear_table_is_fitted_about_as_well_as_by_ridge_regression():
 
 
 def test_a_target_over_orders_of_magnitude_gets_a_logarithm():
-    frame = table().assign(y=lambda f: np.exp(2 * f.b + f.c))
+    frame = table().assign(y=lambda f: np.exp(3 * np.tanh(f.b) + np.tanh(f.c)))
     run = bpviz.fit(frame, effort="quick")
     assert "log" in [member.settings["target_transform"] for member in run.members]
     assert run.predict(frame.assign(b=50.0)).max() < 20 * frame.y.max()

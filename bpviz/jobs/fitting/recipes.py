@@ -91,7 +91,7 @@ RECIPES = (
     Recipe("Small and restrained", "32", "relu", 0.04, 300, 10, 32, shrink=5),
     Recipe("One layer of steps", "128", "softsign", 0.02, 1200, 10, 32, shrink=0.5, steps=1),
     Recipe("Smooth", "32,32", "gelu", 0.01, 1500, 20, 32, prior=0.5),
-    Recipe("Logarithm", "64,32", "tanh,gelu", 0.01, 600, 15, prior=0.5, steps=2, log=True),
+    Recipe("Logarithm", "32,32", "gelu", 0.01, 1200, 15, 32, shrink=3, log=True),
     Recipe("Fixed steps", "128,64,64", _SHARP, 0.02, 4000, 20, 128, shrink=5, steps=6, fixed=True),
     Recipe("Soft steps", "64,64", "tanh,relu", 0.003, 1500, 10, 32, 20, steps=2, fixed=True),
     Recipe("Wide steps", "256,64", "softsign,relu", 0.04, 2000, 20, 32, shrink=5, steps=4),
@@ -99,7 +99,7 @@ RECIPES = (
     Recipe("Small and patient", "32", "relu", 0.04, 2500, 10, 32, shrink=5),
     Recipe("Few steps", "32,32,32", _SOFT, 0.006, 800, 40, prior=2, steps=2, fixed=True),
     Recipe("Restrained linear", "none", "relu", 0.03, 300, 5, prior=30),
-    Recipe("Smooth logarithm", "32,32", "gelu", 0.01, 2000, 20, 32, shrink=3, log=True),
+    Recipe("Logarithm in steps", "64,32", "tanh,gelu", 0.01, 800, 15, prior=0.5, steps=2, log=True),
     Recipe("Patient steps", "128,64,64", _SHARP, 0.003, 300, 45, 32, prior=0.5, steps=4),
     Recipe("Linear logarithm", "none", "relu", 0.03, 300, 5, prior=3, log=True),
     Recipe("Wide", "128,128", "relu", 0.01, 2000, 20, shrink=20),
@@ -112,7 +112,7 @@ RECIPES = (
     Recipe("Free linear", "none", "relu", 0.05, 2000, 10, prior=0.1),
 )  # fmt: skip
 EFFORTS = {
-    "quick": Effort(6, 1.5, 5, 4000, 1, 0),
+    "quick": Effort(6, 1.25, 5, 4000, 1, 0),
     "normal": Effort(20, 1.5, 10, 30_000, 2, 600),
     "thorough": Effort(len(RECIPES), 4, 16, 200_000, 6, 3000),
 }

@@ -30,7 +30,7 @@ from bpviz.training.trainer import Interrupt, never
 _FEWEST_ROWS = 15
 _ROWS_TO_JUDGE_BY = 1200  # with so many answered, the recipes that trail are dropped
 _MOST_AFTER_A_STOP = 3
-_ROWS_TO_NEST = 500  # under this, the score needs a cross-validation within each fold
+_ROWS_TO_NEST = 200  # under this, the score needs a cross-validation within each fold
 _SEARCHING = 0.8  # of the progress bar
 
 
