@@ -42,7 +42,8 @@ def realmlp(known, unseen, classify):
     means = known.iloc[:, :-1].mean(numeric_only=True)
     x, unseen = (with_words(part.fillna(means))[0] for part in (known.iloc[:, :-1], unseen))
     words = dict.fromkeys(with_words(x)[1], "category")
-    model = (RealMLP_TD_Classifier if classify else RealMLP_TD_Regressor)(random_state=0)
+    kind = RealMLP_TD_Classifier if classify else RealMLP_TD_Regressor
+    model = kind(random_state=0, n_threads=1)  # its small batches gain nothing from more
     y = known.iloc[:, -1].to_numpy(str if classify else float)
     return timed_peer(model, x.astype(words), y, unseen.astype(words), classify)
 

@@ -54,8 +54,7 @@ def _network(asked: Settings, dataset: Dataset) -> dict[str, Any]:
         "init": "nguyen_widrow" if curve else "glorot",
     }
     if _suits_steps(asked, dataset):
-        hidden = (64, 32) if rows < _MANY_ROWS else (96, 64)
-        layers = {"hidden": hidden, "activation": ("tanh", "gelu"), "init": "steps"}
+        layers = {"hidden": (96, 48), "activation": ("tanh", "relu"), "init": "steps"}
     return layers | {
         "output_activation": output,
         "loss": "cross_entropy" if probable and exact else "squared",
@@ -162,7 +161,7 @@ def _weight_decay(settings: Settings, rows: int) -> float:
     if rows < TINY or settings.goal is not None:
         return 0
     prior = 1 if LOSSES[settings.loss or ""].of_probabilities else 0.05
-    return _rounded((0.03 if settings.init == "steps" else prior) / rows)
+    return _rounded((0.1 if settings.init == "steps" else prior) / rows)
 
 
 def _rounded(value: float) -> float:
