@@ -16,7 +16,6 @@ from bpviz.jobs.resuming import open_to_train, prepare_to_resume
 from bpviz.jobs.transferring import reading_for_other_data
 from bpviz.model import Model
 from bpviz.model.error_bars import LEVEL
-from bpviz.model.folding import FOLDS
 from bpviz.project import Project, load_project, save_project
 from bpviz.settings import Settings, label, make_settings
 from bpviz.training.presets import PRESETS
@@ -254,7 +253,7 @@ class TrainedRun(Predictor):
         return super().interval(rows, level)
 
     def cross_validate(
-        self, folds: int = FOLDS, executor: Executor | None = None
+        self, folds: int | None = None, executor: Executor | None = None
     ) -> dict[str, Any]:
         """Train the same settings without each fold. The score also joins `scores`."""
         from bpviz.jobs.crossing import cross_validate

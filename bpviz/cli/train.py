@@ -89,10 +89,9 @@ def command(
 
 def _cross_validate(run: "Run", folds: int | None, interrupted: console.Interruption) -> None:
     from bpviz.jobs.crossing import cross_validate
-    from bpviz.model.folding import FOLDS
 
     with console.progress_bar("Cross-validating") as show, suppress(Cancelled):
-        run.crossed = cross_validate(run, folds or FOLDS, None, interrupted.cancelling(show))
+        run.crossed = cross_validate(run, folds, None, interrupted.cancelling(show))
 
 
 def _train(run: "Run", interrupted: console.Interruption) -> None:

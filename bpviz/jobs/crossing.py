@@ -7,19 +7,19 @@ import numpy as np
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.jobs.pooling import as_finished
-from bpviz.model.folding import FOLDS, answer_fold, fold_rows, gathered
+from bpviz.model.folding import answer_fold, fold_rows, gathered
 from bpviz.training.crossed import OutOfFold
 from bpviz.training.run import Run
 
 
 def cross_validate(
     run: Run,
-    folds: int = FOLDS,
+    folds: int | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> OutOfFold:
     """Train afresh without each fold of the non-test rows. The result is for `run.crossed`."""
-    if not isinstance(folds, int) or folds < 2:
+    if folds is not None and (not isinstance(folds, int) or folds < 2):
         raise InputError("Cross-validation needs a whole number of folds, 2 or more.")
     if run.committee or (run.crossed and not run.is_repeatable):
         raise InputError(f"{run.name} was cross-validated as it was made.")
@@ -35,10 +35,10 @@ def cross_validate(
 
     def tell() -> bool:
         if progress:
-            progress(len(answers) / folds)
+            progress(len(answers) / len(splits))
         return False
 
     jobs = ((at, (dataset.with_rows(rows, asked), asked)) for at, rows in enumerate(splits))
     for at, values in as_finished(answer_fold, jobs, dataset.table, executor, tell):
         answers[at] = values
-    return gathered(splits, [answers[at] for at in range(folds)], run.cursor.seen)
+    return gathered(splits, [answers[at] for at in range(len(splits))], run.cursor.seen)

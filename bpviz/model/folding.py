@@ -21,10 +21,14 @@ LEAST_HISTORY_MB = 8
 Rows = dict[str, np.ndarray]
 
 
-def fold_rows(dataset: Dataset, asked: Settings, count: int = FOLDS) -> list[Rows]:
+def fold_rows(dataset: Dataset, asked: Settings, count: int | None = None) -> list[Rows]:
     """In each, the fold is the test rows. The real test rows are in none. Where validation rows
-    decide when to stop, each takes as large a share of its own."""
+    decide when to stop, each takes as large a share of its own. Few groups make fewer folds."""
     held, known = len(dataset.rows["validation"]), len(dataset.rows["train"])
+    if count is None:
+        every = np.union1d(dataset.rows["train"], dataset.rows["validation"])
+        units = Pool.of(dataset.table, dataset.roles, every, dataset.division).units.max() + 1
+        count = int(np.clip(units - (dataset.division.method == "time"), 2, FOLDS))
     result = []
     for rows in folds(dataset, count, asked):
         train = rows["train"]

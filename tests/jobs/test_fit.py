@@ -94,6 +94,13 @@ def test_no_row_is_answered_by_a_network_that_saw_it():
     assert run.scores["cross_validation"]["accuracy"] < 0.7 and "clearly beats" not in run.verdict
 
 
+def test_few_groups_make_fewer_folds():
+    run = bpviz.fit(
+        table(90).assign(site=np.arange(90) % 3), effort="quick", group="site", target="y"
+    )
+    assert run.scores["cross_validation"]["folds"] == 3
+
+
 def test_test_rows_play_no_part():
     frame = table()
     one = bpviz.fit(frame, effort="quick", test=0.2, split="random")
@@ -170,6 +177,7 @@ def test_any_run_is_cross_validated_without_its_test_rows(tmp_path):
     ("data", "given", "words"),
     [
         ("example:xor", {}, "15 or more"),
+        ("example:iris", {"optimizer": "lm"}, "in batches"),
         ("example:iris", {"effort": "huge"}, "quick, normal"),
         ("example:iris", {"target_transform": "log"}, "needs a quantity"),
         ("example:iris", {"threshold": 0.3}, "two classes"),

@@ -23,7 +23,7 @@ from bpviz.training.run import Run
 from bpviz.training.trainer import Interrupt
 
 _MADE_UP_ROWS, _MOST_VALUES = 20_000, 2e7
-_UPDATES, _BATCH = 20_000, 64
+_UPDATES, _BATCH, _RATE, _MOST_SHRINK = 20_000, 64, 0.02, 30
 _MOVED, _BLUR = 0.3, 0.5  # the share of a row's columns that move, and the most of the way
 
 
@@ -110,8 +110,15 @@ def _imitating(
     for step in encoder.answer_steps:
         wanted = step.forward(wanted)
     epochs = max(_UPDATES * _BATCH // len(inputs), 3)
+    # With few rows for its inputs, most directions of the weights are never put right by a row.
+    shrink = min(_MOST_SHRINK * len(encoder.features) / len(dataset.rows["train"]), _MOST_SHRINK)
     settings = settings.changed(
-        learning_rate=0.02, schedule="cosine", epochs=epochs, batch_size=_BATCH
+        optimizer="adamw",
+        weight_decay=shrink / (_RATE * _UPDATES),
+        learning_rate=_RATE,
+        schedule="cosine",
+        epochs=epochs,
+        batch_size=_BATCH,
     )
     shape = architecture_for(dataset, settings)
     return Member(encoder, fitted(shape, Coded(inputs, wanted), settings, interrupted))
@@ -126,6 +133,7 @@ def _with_made_up_rows(dataset: Dataset, settings: Settings) -> np.ndarray:
     shape = (count, len(encoder.inputs))
     whole = np.array([source.kind == "category" for source in encoder.inputs])
     ways = np.where(whole, 1, _BLUR * random.random(shape)) * (random.random(shape) < _MOVED)
+    ways[::2, ~whole] = random.random((len(ways[::2]), 1))  # keeps columns that move together so
     ways = ways[:, [feature.source for feature in encoder.features]].astype(real.dtype)
     return np.vstack([real, one + ways * (other - one)])
 

@@ -9,7 +9,7 @@ from bpviz.data.dataset import Dataset
 from bpviz.errors import InputError
 from bpviz.settings import Settings
 from bpviz.training.defaults import resolve
-from bpviz.training.optimizers import optimizer_name
+from bpviz.training.optimizers import optimizer_name, optimizer_of
 
 _USUAL_ROWS = 10_000  # beyond these, batches grow and epochs shrink
 _LARGEST_BATCH, _MOST_EPOCHS = 512, 500
@@ -120,6 +120,11 @@ EFFORTS = {
 
 def candidates_for(dataset: Dataset, asked: Settings, effort: Effort) -> list[Candidate]:
     """The user's own settings override each recipe's. Recipes that then agree count once."""
+    if optimizer_of(asked).step:
+        raise InputError(
+            f"Best fit trains in batches, which {asked.optimizer} does not. Leave the method "
+            "automatic, or train with it and cross-validate that run."
+        )
     rows, given = len(dataset.rows["train"]), asked.given()
     found: dict[Settings, Candidate] = {}
     refusal: InputError | None = None

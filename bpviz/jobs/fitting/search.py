@@ -76,7 +76,7 @@ class Search:
             )
         self.candidates = candidates_for(self.dataset, self.asked, self._effort)
         folds = self._folds(rows)
-        nests = rows < _ROWS_TO_NEST and not dataset.division.looks_ahead
+        nests = rows < _ROWS_TO_NEST and len(folds) >= FOLDS and not dataset.division.looks_ahead
         self._splits = folds + (without_pairs(folds) if nests else [])
         self._tally = Tally(
             self.dataset, self._splits, len(folds), self._effort.members, len(self.candidates)
@@ -157,6 +157,8 @@ class Search:
         for repeat in range(1 if self.dataset.division.looks_ahead else repeats):
             seed = (self.asked.seed_of_split + repeat) % 2**31
             splits += fold_rows(self.dataset, self.asked.changed(split_seed=seed))
+            if len(splits) < FOLDS:  # each is one group, however they are dealt
+                return splits
         wanted = -(-effort.answered * FOLDS // rows)
         return splits if wanted >= FOLDS else splits[-wanted:]
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from bpviz.analysis.measures import main_measure
 from bpviz.data.dataset import Dataset
+from bpviz.data.scaling import Spread
 from bpviz.jobs.fitting.mixing import products_of, shares_from
 from bpviz.model.folding import FOLDS, Rows, gathered
 from bpviz.training.crossed import OutOfFold
@@ -53,10 +54,10 @@ class Tally:
             return actual[:, None] == np.arange(len(encoder.classes)) if encoder.classes else actual
 
         self._wanted = [wanted(rows["test"]) for rows in splits]
-        variances = wanted(dataset.rows["train"]).var(axis=0)
+        spreads = np.array([Spread.of(1.0 * own).sd for own in wanted(dataset.rows["train"]).T])
         apart = main_measure(dataset) == "mean_r2"
-        variances = variances * len(variances) if apart else np.array([variances.sum()])
-        self._unit = np.sqrt(np.where(variances > 0, variances, 1))
+        unit = spreads * len(spreads) ** 0.5 if apart else np.hypot.reduce(spreads)
+        self._unit = np.where(unit > 0, unit, 1)
 
     def add(self, recipe: int, fold: int, values: np.ndarray) -> None:
         errors = (values - self._wanted[fold]) / self._unit
@@ -106,9 +107,9 @@ class Tally:
             for at in mixture.recipes
         ]
         rows, folds = found[0].rows, found[0].folds
-        parts = folds if len(first) == FOLDS else np.arange(len(rows)) * FOLDS // len(rows)
+        parts = folds if len(first) > 2 else np.arange(len(rows)) * FOLDS // len(rows)
         values = np.zeros_like(found[0].values)
-        for part in range(FOLDS):
+        for part in np.unique(parts):
             shares = shares_from(self._products_without(rows[parts == part], mixture), self.most)
             for share, each in zip(shares, found, strict=True):
                 values[parts == part] += share * each.values[parts == part]
