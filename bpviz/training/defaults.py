@@ -12,6 +12,7 @@ from bpviz.settings import Settings
 from bpviz.training.optimizers import DEFAULT_OPTIMIZER, optimizer_name, optimizer_of
 from bpviz.training.problem import architecture_for
 from bpviz.training.recipe import batch_rows
+from bpviz.training.starting import calls_for_steps
 
 # JᵀJ and its factor take 16 bytes x weights², and a step takes time in proportion to weights³.
 MAX_LEAST_SQUARES_WEIGHTS = 4000
@@ -63,12 +64,13 @@ def _network(asked: Settings, dataset: Dataset) -> dict[str, Any]:
 
 
 def _suits_steps(asked: Settings, dataset: Dataset) -> bool:
-    """A table of some size, whose network is left to us. Steps level off beyond the training rows,
+    """A table that shows thresholds, whose network is left to us. Steps level off beyond the data,
     which would not do where later rows are predicted."""
     encoder, chosen = dataset.encoder, asked.given().keys() & _SHAPE_THE_NETWORK
     is_table = not encoder.image and len(encoder.inputs) >= _INPUTS_FOR_STEPS
     enough = len(dataset.rows["train"]) >= _ROWS_FOR_STEPS and len(encoder.output_names) <= 32
-    return is_table and enough and not chosen and not dataset.division.looks_ahead
+    allowed = is_table and enough and not chosen and not dataset.division.looks_ahead
+    return allowed and calls_for_steps(dataset, asked.dtype or "float32")
 
 
 def _output_activation(asked: Settings, dataset: Dataset) -> str:

@@ -13,6 +13,7 @@ from bpviz.training.cuts import Cuts, find_cuts
 from bpviz.training.optimizers import optimizer_of
 from bpviz.training.problem import Problem, coded
 from bpviz.training.recipe import first_position
+from bpviz.training.roughness import is_rough
 from bpviz.training.snapshot import Snapshot
 
 _STEPS, _SHARP = 0.8, 0.3  # shares of the layer's neurons, and of those steps
@@ -24,6 +25,11 @@ _SECOND_LAYER = 0.3  # steps are all near ±1, so the sums above them would star
 @while_it_lives
 def cuts_of(dataset: Dataset, dtype: str) -> Cuts:
     return find_cuts(*coded(dataset, "train", dtype))
+
+
+@while_it_lives
+def calls_for_steps(dataset: Dataset, dtype: str) -> bool:
+    return is_rough(*coded(dataset, "train", dtype), cuts_of(dataset, dtype))
 
 
 def first_moment(problem: Problem, settings: Settings, weights: np.ndarray) -> Snapshot:

@@ -36,6 +36,13 @@ def test_steps_are_automatic_only_where_the_network_is_left_open(given):
     assert start(thresholds(300), **given).settings.init == "glorot"
 
 
+@pytest.mark.parametrize("noise", [0, 0.1])
+def test_a_smooth_relation_gets_a_smooth_network(noise):
+    x = (random := np.random.default_rng(0)).random((1000, 4))
+    y = x[:, 0] ** 2 + x[:, 1] * x[:, 2] + random.normal(0, noise, 1000)
+    assert start((x, y)).settings.init == "glorot"
+
+
 def test_weight_decay_spares_the_steps():
     given = {
         "init": "steps",
