@@ -1,6 +1,6 @@
 """What each neuron does across the rows, and how much the answer hangs on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,9 +9,13 @@ from bpviz.data.dataset import Dataset
 from bpviz.engine.engine import Signals
 from bpviz.model import Model
 from bpviz.network.layers import Layer
+from bpviz.remembering import while_it_lives
+from bpviz.training.run import Run
+from bpviz.training.snapshot import Snapshot
 
 _PRODUCTS, _FEWEST_ROWS, _MOST_ROWS = 1e7, 30, 400
 _NEARLY_ALWAYS = 0.9
+_ALONG_ONE = 3  # times the length of a neuron's other weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +44,29 @@ class LayerActivity:
 class Activity:
     probe: Probe
     layers: list[LayerActivity]  # the inputs, and then each of `architecture.layers`
+    steps: np.ndarray | None = None  # as from `steep_weights`
 
     def by_group(self, values: np.ndarray) -> np.ndarray:
         """The mean of (rows, units) in each group of rows, as (groups, units)."""
         return self.probe.grouping.means(self.probe.groups, values)
 
 
-def activity_of(model: Model, dataset: Dataset) -> Activity:
+def steep_weights(run: Run) -> np.ndarray | None:
+    """A mask on the first layer's W: the one weight of each neuron that started as a step."""
+    problem = run.problem
+    has_any = problem.has_steps and problem.architecture.layers[0].function.bounded
+    return _steep_weights(run, run.first) if has_any else None
+
+
+@while_it_lives
+def _steep_weights(run: Run, first: Snapshot) -> np.ndarray | None:
+    squares = np.square(run.problem.layout.views(first.weights)[0].W, dtype=float)
+    steep = squares > _ALONG_ONE**2 * (squares.sum(axis=1, keepdims=True) - squares)
+    return steep if steep.any() else None
+
+
+def activity_of(model: Model, dataset: Dataset, steps: np.ndarray | None = None) -> Activity:
+    """`steps` are flat on both sides by design, and so do not count as saturated."""
     network = model.network
     probe = probe_of(dataset, int(np.clip(_PRODUCTS // model.products, _FEWEST_ROWS, _MOST_ROWS)))
     coded = probe.rows.coded(model.encoder, model.dtype)
@@ -57,7 +77,10 @@ def activity_of(model: Model, dataset: Dataset) -> Activity:
             errors = signals[0].delta @ network.layers[0].W
         layers = [network.architecture.input_layer, *network.architecture.layers]
         every = [Signals(coded, coded, errors, errors), *signals]
-        return Activity(probe, list(map(_of_layer, layers, every)))
+        found = list(map(_of_layer, layers, every))
+    if steps is not None:
+        found[1] = replace(found[1], saturated=found[1].saturated & ~steps.any(axis=1))
+    return Activity(probe, found, steps)
 
 
 def _directions(probe: Probe, outputs: int) -> np.ndarray:

@@ -75,9 +75,10 @@ def asking(dataset: Dataset, question: Question) -> Asking:
 
 
 def score_words(run: Run, snapshot: Snapshot) -> str:
-    """Such as "Validation accuracy 97.5%"."""
+    """Such as "Validation accuracy 97.5%". For a committee, it is the first member's."""
     split, measure = compared_split(run.dataset), main_measure(run.dataset)
-    found = scores_of(predictions(Model.of(run, snapshot), run.dataset, split, 10_000), run.dataset)
+    model = Model.of(run, snapshot).alone
+    found = scores_of(predictions(model, run.dataset, split, 10_000), run.dataset)
     return (
         f"{SPLIT_TITLES[split]} {MEASURE_TITLES[measure]} {measure_text(measure, found[measure])}"
     )

@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from bpviz.analysis.measures import main_measure
+from bpviz.analysis.score_text import SPLIT_TITLES
+from bpviz.analysis.scores import CROSSED
 from bpviz.data.dataset import Dataset
+from bpviz.data.wording import counted
 from bpviz.remembering import while_it_lives
 from bpviz.settings import NAMES, Settings, as_text, label
 from bpviz.training.history import Change
@@ -18,11 +21,45 @@ from bpviz.training.snapshot import epoch_text
 # listed themselves.
 _UNLISTED = ("preset", "initial_weights", "history_mb")
 _NO_EFFECT = object()
+_OF_A_COMMITTEE = ("data", "target", "threshold")  # the rest is its first member's alone
 
 
 def compared_split(dataset: Dataset) -> str:
     """Choosing among runs by their test scores would make those scores too hopeful."""
     return "validation" if len(dataset.rows["validation"]) else "train"
+
+
+def ranking_splits(run: Run) -> list[str]:
+    """The rows that its weights in use can be ranked by, the fairest first."""
+    own = compared_split(run.dataset)
+    if not (run.crossed and run.crossed.seen == run.cursor.seen):
+        return [own]
+    return [CROSSED] if run.committee or own == "train" else [CROSSED, own]
+
+
+def shared_split(runs: Sequence[Run], current: Run) -> str:
+    """Of those that rank the current run, the one that most runs have."""
+    every = [split for run in runs for split in ranking_splits(run)]
+    return max(ranking_splits(current), key=every.count)
+
+
+def nearest_split(run: Run, wanted: str) -> str:
+    splits = ranking_splits(run)
+    return wanted if wanted in splits else splits[0]
+
+
+def unlike_scores(run: Run, other: Run, wanted: str) -> str:
+    """As `unlike`, where `other` is scored on the `wanted` rows. Out-of-fold scores compare if
+    they come from one table, dealt in one way."""
+    ours, theirs, split = run.dataset, other.dataset, nearest_split(run, wanted)
+    if _aim(ours) != _aim(theirs):
+        return "other target"
+    if split != wanted:
+        return f"{SPLIT_TITLES[split].lower()} rows"
+    if split != CROSSED:
+        return unlike(run, other)
+    dealt = [(d.table.name, len(d.table), d.division.method) for d in (ours, theirs)]
+    return "" if dealt[0] == dealt[1] else "other rows"
 
 
 def unlike(run: Run, other: Run) -> str:
@@ -90,12 +127,15 @@ def differences(runs: Sequence[Run]) -> list[list[str]]:
     """For each run: its value of every setting on which the runs differ, first those that were
     chosen and then the automatic ones; and what was done to it by hand."""
     values = [_listed_values(run) for run in runs]
-    varied = [name for name in values[0] if len({own[name] for own in values}) > 1]
-    automatic = {name for name in NAMES if len({getattr(run.asked, name) for run in runs}) == 1}
+    names = dict.fromkeys(name for own in values for name in own)
+    varied = [name for name in names if len({own[name] for own in values if name in own}) > 1]
+    single = [run.asked for run in runs if not run.committee]
+    automatic = {name for name in NAMES if len({getattr(asked, name) for asked in single}) == 1}
     varied.sort(key=lambda name: name in automatic)
     return [
         [
-            *(_setting_text(name, own[name]) for name in varied if own[name] is not _NO_EFFECT),
+            *_committee_text(run),
+            *(_setting_text(n, own[n]) for n in varied if own.get(n, _NO_EFFECT) is not _NO_EFFECT),
             *(_change_text(run, change) for change in run.history.changes[-2:]),
         ]
         for run, own in zip(runs, values, strict=True)
@@ -104,8 +144,8 @@ def differences(runs: Sequence[Run]) -> list[list[str]]:
 
 def _listed_values(run: Run) -> dict[str, Any]:
     settings = settings_behind(run)
-    values = settings_in_force(run.dataset, settings)
-    return {
+    values = settings_in_force(run.dataset, settings) | {"threshold": run.asked.threshold}
+    listed = {
         "data": run.dataset.table.name,
         "first weights": "imported" if run.dataset.past else "new",
         **{
@@ -114,6 +154,13 @@ def _listed_values(run: Run) -> dict[str, Any]:
             if name not in _UNLISTED
         },
     }
+    return {name: listed[name] for name in _OF_A_COMMITTEE} if run.committee else listed
+
+
+def _committee_text(run: Run) -> list[str]:
+    if not (committee := run.committee):
+        return []
+    return [counted(len(committee.seats), "network"), f"effort {committee.effort}"]
 
 
 def _setting_text(name: str, value: Any) -> str:

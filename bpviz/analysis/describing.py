@@ -3,18 +3,32 @@
 import numpy as np
 
 from bpviz.analysis.activity import Activity, LayerActivity
+from bpviz.analysis.score_text import number
 from bpviz.data.encoder import Encoder
 from bpviz.data.features import Feature
 from bpviz.data.wording import listed
+from bpviz.engine.layout import Weights
 
 _WORTH_NAMING, _MOST_NAMED = 0.25, 3  # a correlation, and a number of columns
 _CLEAR_LEAD = 0.15  # of the neuron's range, from one group of rows to the rest
+_STILL_A_STEP = 1.5  # how much more its one input must move its sum than all the others do
 
 
 def neuron_words(
-    activity: Activity, layer: LayerActivity, unit: int, encoder: Encoder
+    activity: Activity,
+    layer: LayerActivity,
+    unit: int,
+    encoder: Encoder,
+    first: Weights | None = None,
 ) -> list[str]:
+    """With the `first` layer's weights, a step is told by where it rises."""
     rows = len(layer.values)
+    if (
+        first
+        and layer is activity.layers[1]
+        and (step := _step_words(activity, first, unit, encoder))
+    ):
+        return [step, _answer_words(activity, layer, unit)]
     if layer.dead[unit]:
         return [f"Dead: it gives 0 on all {rows} rows tried, so it cannot learn."]
     values = layer.values[:, unit]
@@ -25,6 +39,25 @@ def neuron_words(
     if layer.saturated[unit]:
         words.append("Saturated: it sits on a flat end of its function, and hardly learns.")
     return words
+
+
+def _step_words(activity: Activity, first: Weights, unit: int, encoder: Encoder) -> str:
+    """Empty unless it started as a step, and still follows that input above all."""
+    if activity.steps is None or not activity.steps[unit].any():
+        return ""
+    at, coded = int(activity.steps[unit].argmax()), activity.layers[0].values
+    slope, feature = float(first.W[unit, at]), encoder.features[at]
+    rest = np.delete(coded, at, axis=1) @ np.delete(first.W[unit], at) + first.b[unit]
+    if not abs(slope) * coded[:, at].std() > _STILL_A_STEP * rest.std():
+        return ""
+    source = encoder.inputs[feature.source]
+    if feature.op != "value" or source.kind != "number" or not feature.scale:
+        return f"A step: on with {_condition(feature, slope > 0)}."
+    place = feature.unscaled(-rest.mean() / slope)
+    # Enough figures to place it within a hundredth of the input's range.
+    figures = np.log10(max(abs(place), 1e-30) / ((source.high - source.low) or 1)) + 3
+    side = "above" if slope * feature.scale > 0 else "below"
+    return f"A step: on where {source.name} is {side} {number(place, int(np.clip(figures, 3, 9)))}."
 
 
 def _inputs_words(values: np.ndarray, coded: np.ndarray, encoder: Encoder) -> str:

@@ -6,7 +6,9 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset
 from bpviz.data.encoder import Encoder
-from bpviz.model import RawRows, TableRows, TypicalRows
+from bpviz.model import Answers, Model, RawRows, TableRows, TypicalRows
+from bpviz.model.calibration import Calibration
+from bpviz.model.threshold import Threshold
 from bpviz.remembering import while_it_lives
 
 _MOST_GRID_VALUES = 2**21
@@ -23,6 +25,22 @@ class InputGrid:
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(len(axis) for axis in reversed(self.axes))
+
+
+def answers_for(model: Model, rows: RawRows) -> Answers:
+    """Ready to draw: with no probability undefined, and the threshold worked out already."""
+    answers = model.predict(rows)
+    values = np.nan_to_num(answers.values) if answers.of_classes else answers.values
+    return Answers(values, answers.of_classes, Calibration(model.threshold))
+
+
+def leanings(shares: np.ndarray, threshold: Threshold | None) -> np.ndarray:
+    """Probabilities, reweighted so that the class answered is the one with the most."""
+    if not threshold:
+        return shares
+    level = threshold.level
+    weighted = shares * np.where(np.arange(2) == threshold.rare, 1 - level, level)
+    return weighted / np.maximum(weighted.sum(axis=-1, keepdims=True), 1e-30)
 
 
 def plottable(encoder: Encoder) -> list[int]:

@@ -44,27 +44,29 @@ def spreads_of(problem: Problem, weights: np.ndarray, rule: str = "exact") -> Sp
     every = zip(architecture.layers, problem.engine(rule).signals(weights, x, t), strict=True)
     signals = [own for layer, own in every if layer.has_weights]
     with np.errstate(all="ignore"):  # a diverged network is shown as it is
-        return Spreads(_activations(architecture.weighted, signals), _deltas(signals), len(picks))
+        activations = _activations(architecture.weighted, signals, problem.has_steps)
+        return Spreads(activations, _deltas(signals, problem.has_steps), len(picks))
 
 
-def _activations(layers: Sequence[Layer], signals: list[Signals]) -> Spread:
+def _activations(layers: Sequence[Layer], signals: list[Signals], has_steps: bool) -> Spread:
     values = [_finite(own.a) for own in signals]
     low, high = _extent(values)
     for function in (layer.function for layer in layers if layer.function.bounded):
         low, high = min(low, function.low), max(high, function.high)
     low, high = -_round_up(-low), _round_up(high)
     span = (low, high) if low < high else (-1, 1)
-    return _spread(values, span, [own.a for own in signals], _activation_fault(layers, signals))
+    fault = _activation_fault(layers, signals, has_steps)
+    return _spread(values, span, [own.a for own in signals], fault)
 
 
-def _deltas(signals: list[Signals]) -> Spread:
+def _deltas(signals: list[Signals], has_steps: bool) -> Spread:
     deltas = [own.delta for own in signals]
     values = [_finite(np.log10(np.abs(delta))) for delta in deltas]
     low, high = _extent(values)
     # Whole decades keep the axis steady from one frame to the next.
     top = max(math.ceil(high), 0)
     span = min(math.floor(low), top - _LEAST_DECADES), top
-    return _spread(values, span, deltas, _delta_fault(deltas))
+    return _spread(values, span, deltas, _delta_fault(deltas, 1 + has_steps))
 
 
 def _finite(values: np.ndarray) -> np.ndarray:
@@ -96,7 +98,7 @@ def _spread(
     )
 
 
-def _activation_fault(layers: Sequence[Layer], signals: list[Signals]) -> str:
+def _activation_fault(layers: Sequence[Layer], signals: list[Signals], has_steps: bool) -> str:
     if not all(np.isfinite(own.a).all() for own in signals):
         return "Diverged: some activations are no longer numbers."
     hidden = list(enumerate(zip(layers, signals, strict=True), 1))[:-1]
@@ -104,6 +106,8 @@ def _activation_fault(layers: Sequence[Layer], signals: list[Signals]) -> str:
         if layer.units > 1 and not np.ptp(own.a, axis=-1).any():
             return f"Every {layer.noun} of layer {number} gives the same value."
     flat = [np.mean(np.abs(own.z) > layer.function.flat_beyond) for _, (layer, own) in hidden]
+    if has_steps:  # they are flat on both sides by design
+        flat[0] = 0
     if max(flat, default=0) > 0.6:
         return f"Saturated: {max(flat):.0%} of layer {np.argmax(flat) + 1} is stuck at an end."
     for number, (_, own) in hidden:
@@ -114,21 +118,23 @@ def _activation_fault(layers: Sequence[Layer], signals: list[Signals]) -> str:
     return ""
 
 
-def _delta_fault(deltas: list[np.ndarray]) -> str:
+def _delta_fault(deltas: list[np.ndarray], first: int) -> str:
+    """From layer `first` on. Little error passes a layer of steps, and none needs to."""
+    deltas = deltas[first - 1 :]
     sizes = np.array([np.sqrt(np.mean(delta.astype(float) ** 2)) for delta in deltas])
     if not np.isfinite(sizes).all():
         return "Diverged: some deltas are no longer numbers."
     if not sizes[-1]:
         return ""
     if not sizes.all():
-        return f"Blocked: no error reaches layer {np.flatnonzero(sizes == 0)[-1] + 1} or below."
+        return f"Blocked: no error reaches layer {np.flatnonzero(sizes == 0)[-1] + first} or below."
     ratio = sizes[0] / sizes[-1]
     if ratio < 1 / _STEEP:
-        return f"Vanishing: layer 1's δ is {_times(1 / ratio)} smaller than the output's."
+        return f"Vanishing: layer {first}'s δ is {_times(1 / ratio)} smaller than the output's."
     if ratio > _STEEP:
-        return f"Exploding: layer 1's δ is {_times(ratio)} larger than the output's."
+        return f"Exploding: layer {first}'s δ is {_times(ratio)} larger than the output's."
     if (idle := np.mean(np.abs(deltas[0]) < 1e-6 * sizes[-1])) > 0.9:
-        return f"Blocked: {idle:.0%} of layer 1's deltas are next to nothing."
+        return f"Blocked: {idle:.0%} of layer {first}'s deltas are next to nothing."
     return ""
 
 

@@ -32,7 +32,13 @@ def flows(
             spread = np.ones(1)
         sensitivity = activity.layers[above.index + 1].sensitivity[above.shown]
         with np.errstate(all="ignore"):
-            result.append(np.nan_to_num(np.abs(weights) * spread * sensitivity[:, None], posinf=0))
+            moves = np.abs(weights) * spread
+            if not gap and activity.steps is not None:
+                # However steep a step is, it passes on no more than its own rise.
+                rise = activity.layers[1].spread[above.shown]
+                own = np.minimum(rise / np.maximum(moves.max(axis=1), 1e-30), 1)
+                moves *= np.where(activity.steps[above.shown].any(axis=1), own, 1)[:, None]
+            result.append(np.nan_to_num(moves * sensitivity[:, None], posinf=0))
     return result
 
 

@@ -140,6 +140,7 @@ class Actions(QObject):
             None,
             Command("Export the network…", files.export, "Ctrl+E", id="export"),
             Command("Predict a file…", files.predict, id="predict"),
+            Command("Save out-of-fold predictions…", files.save_out_of_fold, id="save_out_of_fold"),
             Command("Save a report…", files.report, id="save_report"),
             Command("Save the curves as CSV…", files.save_curves, id="save_curves"),
             Submenu("Save a picture of", pictures(capture.ask_save_picture), id="save_picture"),
@@ -191,6 +192,16 @@ class Actions(QObject):
             if not self.workspace.front().step(direction):
                 otherwise()
 
+        fitter, show = self.bench.fitter, self.workspace.bring_forward
+
+        def best_fit() -> None:
+            fitter.toggle()
+            show("search")
+
+        def cross_validate() -> None:
+            fitter.cross_validate()
+            show("results")
+
         return [
             Command("Train or pause", playback.toggle, "Space; F5", id="train"),
             Command(
@@ -216,6 +227,11 @@ class Actions(QObject):
                 "Ctrl+Shift+R",
                 id="reset_new_seed",
             ),
+            None,
+            Command("Best fit, or stop it", best_fit, "Ctrl+F", id="best_fit"),
+            Command("Distil the committee", fitter.distil, id="distil"),
+            Command("Cross-validate", cross_validate, "Ctrl+K", id="cross_validate"),
+            Command("Sweep…", partial(show, "sweep"), id="sweep"),
             None,
             Command(
                 "Pace the run to be watched", lambda: playback.set_speed(None), id="auto_speed"

@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bpviz.data.reading import read_text
-from bpviz.data.table import Column, Table
+from bpviz.data.table import Column, Progress, Table
 from bpviz.data.writing import save_table
 from bpviz.errors import BpvizError, InputError
 from bpviz.export import is_importable
@@ -16,7 +16,7 @@ from bpviz.files import check_output
 from bpviz.gui.dialogs.base import DATA_FILES, ask_path, suggested_name
 from bpviz.gui.dialogs.exporting import ExportDialog
 from bpviz.gui.dialogs.failure import show_message
-from bpviz.gui.dialogs.predicting import predict_file
+from bpviz.gui.dialogs.predicting import predict_file, save_out_of_fold
 from bpviz.gui.dialogs.reading import ReadingDialog, can_preview
 from bpviz.gui.dialogs.typed_table import TypedTableDialog
 from bpviz.gui.dialogs.unsaved import QuitDialog, UnsavedWorkDialog, when_saved
@@ -30,7 +30,9 @@ from bpviz.project.autosave import Leftover
 from bpviz.project.saving import Saved
 from bpviz.settings import Settings, make_settings
 from bpviz.training.presets import PRESETS
+from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.storage import NetworkRefused
 
 Offer = tuple[str, Callable[[], None]]
 
@@ -89,7 +91,7 @@ class FileCommands:
         if not isinstance(error, InputError):
             raise error
         self.bench.state.say(str(error), "error")
-        if data and can_preview(data):
+        if data and can_preview(data) and not isinstance(error, NetworkRefused):
             ReadingDialog(
                 self.window,
                 self.bench,
@@ -213,7 +215,24 @@ class FileCommands:
 
     def export(self) -> None:
         self.bench.playback.pause()
-        ExportDialog(self.window, self.bench).open()
+        view = self.bench.view()
+
+        def ask(_: object = None) -> None:
+            ExportDialog(self.window, self.bench, view).open()
+
+        if view.run.problem.classify:
+            ask()
+            return
+
+        def work(report: Progress) -> object:
+            """An export has error bars, which take too long for the dialog to work out."""
+            self.bench.warmup.wait_for({view.run.problem.dtype}, report)
+            return view.model.error_bars
+
+        self.bench.tasks.submit("export", Task(work, ask, title="Preparing the export"), True)
+
+    def save_out_of_fold(self) -> None:
+        save_out_of_fold(self.window, self.bench)
 
     def predict(self) -> None:
         predict_file(self.window, self.bench)

@@ -22,13 +22,16 @@ from bpviz.gui.widgets.basics import (
 from bpviz.gui.widgets.rate import RateSlider
 from bpviz.gui.widgets.setting_field import SettingField
 from bpviz.training.changes import asked_at
+from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
 
 _SECTIONS = ("data", "network", "training")
+_SHOWN_WITH = {"answering": "data"}
 _IN_VIEW = (
     "target",
     "task",
+    "threshold",
     "hidden",
     "activation",
     "optimizer",
@@ -46,6 +49,8 @@ class SettingsForm(QWidget):
         super().__init__()
         self.bench = bench
         self._shown: object = None
+        self._level: float | None = None  # the automatic threshold
+        self._level_for: object = None
         self.fields: dict[str, SettingField] = {}
         self._forms: dict[str, QFormLayout] = {}
         self.file, self.shape, self.size_note = (
@@ -58,10 +63,11 @@ class SettingsForm(QWidget):
         data, network, training = (self._section(group, _IN_VIEW) for group in _SECTIONS)
         self.rate = RateSlider(self.fields["learning_rate"], self._change)
         training.insertRow(2, "", self.rate)
+        self._headings = {title: label(title, "heading") for title in ("NETWORK", "TRAINING")}
         self._body = column(
             label("DATA", "heading"), self.file, self.shape, data,
-            label("NETWORK", "heading"), network, self.size_note,
-            label("TRAINING", "heading"), training, row(self.more, STRETCH), STRETCH,
+            self._headings["NETWORK"], network, self.size_note,
+            self._headings["TRAINING"], training, row(self.more, STRETCH), STRETCH,
             margin=GAP, spacing=GAP - 2,
         )  # fmt: skip
         for index in 9, 7, 4:
@@ -76,7 +82,7 @@ class SettingsForm(QWidget):
         form.setRowWrapPolicy(QFormLayout.RowWrapPolicy.WrapLongRows)  # rather than cut a value
         options: dict[str, Any] = {"target": []}
         for name in names:
-            if settings.place(name).group == group:
+            if _SHOWN_WITH.get(own := settings.place(name).group, own) == group:
                 self.fields[name] = field = SettingField(name, self._change, options.get(name))
                 self._forms[name], title = form, label(settings.title(name))
                 title.setMinimumWidth(90)
@@ -100,7 +106,28 @@ class SettingsForm(QWidget):
     def _change(self, name: str, value: Any) -> None:
         self.bench.attempt(self.bench.editor.change, **{name: value})
 
+    def _follow_threshold(self, view: View) -> None:
+        """The automatic one comes from held-out rows, so it is worked out in the background."""
+        run = view.run
+        chosen = len(run.dataset.encoder.classes) == 2 and run.asked.threshold is None
+        key = None if view.training or not (chosen and view.ready) else view.answering
+        if key == self._level_for:
+            return
+
+        def take(level: float | None) -> None:
+            if level != self._level:
+                self._level, self._shown = level, None
+
+        self._level_for = key
+        if key:
+            task = Task(lambda _: own.level if (own := view.model.threshold) else 0.5, take)
+            self.bench.tasks.submit(self, task)
+        else:
+            self.bench.tasks.cancel(self)
+            take(None)
+
     def show_view(self, view: View) -> None:
+        self._follow_threshold(view)
         run, now = (
             view.run,
             view.snapshot.settings if self.bench.state.run.rewound else view.latest.settings,
@@ -118,13 +145,23 @@ class SettingsForm(QWidget):
         inputs = len(dataset.encoder.inputs)
         self.shape.say(f"{counted(len(dataset.table), 'row')}, {counted(inputs, 'input')}")
         self.size_note.say(f"{architecture}, {counted(architecture.weight_count, 'weight')}")
+        for title, heading in self._headings.items():
+            heading.setText(f"{title} OF THE FIRST MEMBER" if run.committee else title)
         self.fields["target"].options = [(name, name) for name in dataset.table.names]
         asked, resolved = (
-            asked_at(run.asked, run.settings, now),
-            settings_in_force(run.dataset, now),
+            asked_at(run.asked, run.settings, now).changed(threshold=run.asked.threshold),
+            settings_in_force(run.dataset, now) | {"threshold": self._level},
         )
+        classes = len(dataset.encoder.classes)
+        suits = {
+            "threshold": classes == 2,
+            "class_weight": classes,
+            "target_transform": not classes,
+        }
         for name, field in self.fields.items():
-            self._forms[name].setRowVisible(field.widget, now.applies(name))
+            self._forms[name].setRowVisible(
+                field.widget, bool(suits.get(name, True)) and now.applies(name)
+            )
             field.show(asked, resolved[name])
             field.widget.setMinimumWidth(min(field.width_needed(), _WIDEST_FIELD))
         self._forms["learning_rate"].setRowVisible(self.rate, now.applies("learning_rate"))

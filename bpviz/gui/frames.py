@@ -27,7 +27,7 @@ def caption(view: View) -> list[str]:
     epoch = view.snapshot.epoch
     errors = {split: error_on_curve(view, split) for split in ("train", "validation")}
     return [
-        view.run.dataset.table.name,
+        view.run.dataset.table.name + (", first member" if view.run.committee else ""),
         f"Epoch {epoch_text(epoch // 1 if epoch > 20 else epoch)}",
         *(f"{SPLIT_TITLES[s]} error {number(e, 3)}" for s, e in errors.items() if math.isfinite(e)),
     ]

@@ -7,6 +7,7 @@ from bpviz.gui import theme
 from bpviz.gui.widgets.basics import Elided, button, row, set_tone
 from bpviz.gui.widgets.rate import RateControl
 from bpviz.kernels.machine.cache import first_time_notice
+from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import Status, View
 
@@ -23,13 +24,19 @@ class StatusLine(QWidget):
         self.rate = RateControl(bench)
         self.setLayout(row((self.text, 1), self.button, self.progress, self.cancel, self.rate))
         self._shown: object = None
+        self._task: Task | None = None
+        self._said_before = Status()
 
     def show_view(self, view: View) -> None:
         self.rate.show_view(view)
         task, status = self.bench.tasks.shown, self.bench.state.status
         compiling = self.bench.warmup.compiling and not view.ready
+        if task is not self._task:
+            self._task, self._said_before = task, status
         if task:
-            status = Status(f"{task.title}…")
+            # A refusal of something else is news, even while long work goes on.
+            if status is self._said_before or status.tone not in ("warning", "error"):
+                status = Status(f"{task.title}…")
             self.progress.setValue(int(100 * task.share))
         elif compiling and status.tone == "info":
             status = Status(first_time_notice())
@@ -42,6 +49,8 @@ class StatusLine(QWidget):
             self.button.setVisible(status.action is not None)
             self.progress.setMaximum(100 if task and not task.vital else 0)
             self.progress.setVisible(bool(task or compiling))
+            self.cancel.setText("Stop, and keep the best" if task and task.stop else "Cancel")
+            self.cancel.setAccessibleName(self.cancel.text())
             self.cancel.setVisible(bool(task and not task.vital))
 
     def _act(self) -> None:
@@ -51,7 +60,9 @@ class StatusLine(QWidget):
 
     def _cancel(self) -> None:
         self.cancel.clearFocus()
-        if task := self.bench.tasks.shown:
+        if (task := self.bench.tasks.shown) and task.stop:
+            task.stop()
+        elif task:
             task.cancelled = True
             self.bench.state.say(f"{task.title}: cancelled.")
             self.bench.state.revision += 1

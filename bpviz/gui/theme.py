@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from bpviz.drawing.palette import NEGATIVE, POSITIVE, rgb
+from bpviz.drawing.palette import NEGATIVE, POSITIVE, as_hex, rgb
 
 GAP = 8  # every margin is a half, a whole or a multiple of this
 ASSETS = Path(__file__).parent / "assets"
@@ -39,6 +39,11 @@ class Look:
     @property
     def presenting(self) -> bool:
         return self.zoom != 1
+
+    @property
+    def pale(self) -> str:
+        """The grey of error bars."""
+        return as_hex(*self.inked(np.array(0.22)))
 
     def px(self, size: float) -> int:
         return round(size * self.zoom)
@@ -83,6 +88,8 @@ QLabel[tone="title"] { font-weight: 600; }
 QLabel[tone="figure"] { font-size: ${large}px; font-weight: 600; }
 QLabel[tone="good"] { color: $good; }
 #questions { background: $tint; border: 1px solid $accent; border-radius: 8px; }
+#note { background: $tint; border-radius: 6px; }
+#note QPushButton { color: $accent; }
 QLabel[tone="warning"] { color: $warning; }
 QLabel[tone="error"] { color: $error; }
 QMenuBar { background: $window; }

@@ -17,6 +17,7 @@ from bpviz.workbench.quantities import error_on_curve, training_error
 from bpviz.workbench.state import View
 
 _STEPS_IN_A_DECADE, _MAX = 3, 19
+_ROOM_FOR_WORDS = 1150
 _READABLE_SECONDS = 0.08  # figures that change faster than this are only a blur
 
 
@@ -60,6 +61,12 @@ class Toolbar(QWidget):
         self.train = tool("Train", "play", "train", "Train or pause", "primary")
         self.step = tool("Step", "debug-step-over", "step", "Make one update")
         self.epoch = tool("Epoch", "skip-next", "step_epoch", "Train to the end of this epoch")
+        self.best_fit = tool(
+            "Best fit",
+            "auto-fix",
+            "best_fit",
+            "Try many networks, and keep a committee of the most accurate",
+        )
         self.export = tool(
             "Export", "tray-arrow-up", "export", "Write the network for use elsewhere"
         )
@@ -74,7 +81,7 @@ class Toolbar(QWidget):
         self.auto.setCheckable(True)
         self.slider = Slider("Speed in updates a second", _MAX)
         self.slider.setValue(_MAX // 2)
-        self.slider.setFixedWidth(110)
+        self.slider.setFixedWidth(84)
         self.slider.valueChanged.connect(lambda step: bench.playback.set_speed(_speed_at(step)))
         self.speed, self.progress = label(tone="muted"), Elided(tone="title")
         self.progress.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -90,23 +97,29 @@ class Toolbar(QWidget):
             self.slider,
             self.speed,
             (self.progress, 1),
+            self.best_fit,
             self.export,
             spacing=GAP - 2,
         )
         for index in 11, 6, 2:
-            layout.insertSpacing(index, 2 * GAP)
+            layout.insertSpacing(index, GAP)
         self.setLayout(layout)
+        self.setMinimumWidth(1)  # it gives up words, and so need not hold the window wide
         self._styled: object = None
         self._written: tuple[object, float] = (None, 0.0)
         self._epoch, self._error = 0.0, math.nan
 
     def show_view(self, view: View) -> None:
         speed, now = self.bench.playback.speed, time.monotonic()
-        if self._styled != (style := (theme.look, view.training, speed)):
+        searching, narrow = (
+            self.bench.fitter.searching,
+            self.width() < theme.look.px(_ROOM_FOR_WORDS),
+        )
+        if self._styled != (style := (theme.look, view.training, speed, searching, narrow)):
             self._styled = style
-            self._restyle(view.training, speed)
+            self._restyle(view.training, speed, searching, narrow)
         moving = view.training or self.bench.playback.replaying or not view.ready
-        shown = (view.snapshot, len(view.run.history.curve), moving)
+        shown = (view.snapshot, len(view.run.history.curve), moving, view.committee)
         wait = _READABLE_SECONDS if view.training else 0
         if shown != self._written[0] and now > self._written[1] + wait:
             self._written = (shown, now)
@@ -125,19 +138,26 @@ class Toolbar(QWidget):
         self._write_progress()
 
     def _write_progress(self) -> None:
-        self.progress.say(f"Epoch {epoch_text(self._epoch)}  ·  Error {number(self._error, 3)}")
+        view = self.bench.view()
+        if view.committee:  # which has no one epoch or error
+            self.progress.say(f"Committee of {len(view.committee.seats)}")
+        else:
+            self.progress.say(f"Epoch {epoch_text(self._epoch)}  ·  Error {number(self._error, 3)}")
 
-    def _restyle(self, training: bool, speed: float | None) -> None:
+    def _restyle(self, training: bool, speed: float | None, searching: bool, narrow: bool) -> None:
         self._icons[self.train] = "pause" if training else "play"
+        self._icons[self.best_fit] = "stop" if searching else "auto-fix"
+        self.best_fit.setText("Stop" if searching else "Best fit")
+        self.best_fit.setMinimumWidth(theme.look.px(86))
         self.train.setText("Pause" if training else "Train")
         self.train.setMinimumWidth(theme.look.px(92))
         for made, name in self._icons.items():
             made.setIconSize(QSize(theme.look.px(16), theme.look.px(16)))
             made.setIcon(theme.icon(name, theme.look.card if made is self.train else None))
-        for made in self.open, self.examples, self.export:  # large text needs their room
-            made.setText("" if theme.look.presenting else made.accessibleName())
+        for made in self.open, self.examples, self.export:  # the figures need their room
+            made.setText("" if narrow or theme.look.presenting else made.accessibleName())
         self.auto.setChecked(speed is None)
-        self.speed.setFixedWidth(theme.look.px(76))
+        self.speed.setFixedWidth(theme.look.px(66))
         if speed is None:
             self.speed.setText("")
         else:

@@ -9,6 +9,7 @@ from bpviz.gui import theme
 from bpviz.gui.form import SettingsForm
 from bpviz.gui.panels import PANELS, Panel
 from bpviz.gui.panels.data import DataPanel
+from bpviz.gui.panels.paged import PagedPanel
 from bpviz.gui.questions import Questions
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import card, column, holder
@@ -99,6 +100,12 @@ class Workspace(QWidget):
             self._lent = []
 
     def bring_forward(self, panel_id: str) -> Panel:
+        """A panel, or a page of one."""
+        for paged in PANELS:
+            if issubclass(paged, PagedPanel) and panel_id in [page.id for page in paged.kinds]:
+                panel = self.bring_forward(paged.id)
+                assert isinstance(panel, PagedPanel)
+                return panel.turn_to(panel_id)
         kind = next(kind for kind in PANELS if kind.id == panel_id)
         self.tabs[kind.area].setCurrentIndex(self._kinds[kind.area].index(kind))
         if kind.area in ("side", "detail") and self.front().wide:

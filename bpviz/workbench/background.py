@@ -22,6 +22,7 @@ class Task:
     title: str = ""  # a task with a title shows its progress, and can be cancelled
     vital: bool = False  # it writes the user's file, so it always finishes
     rest: float = 0.0  # the least seconds between repeats during training
+    stop: Callable[[], None] | None = None  # ends it early with a result, in place of cancelling
     share: float = 0.0
     cancelled: bool = False
     seconds: float = 0.0

@@ -11,6 +11,7 @@ from bpviz.project.saving import Saved
 from bpviz.training.run import Run
 from bpviz.workbench.background import Background, Task
 from bpviz.workbench.editor import Editor
+from bpviz.workbench.fitting import Fitter
 from bpviz.workbench.playback import Playback
 from bpviz.workbench.state import Selection, State, View
 from bpviz.workbench.storage import Storage
@@ -27,6 +28,8 @@ class Workbench:
         self.playback = Playback(self.state, self.is_ready)
         self.editor = Editor(self.state, self.playback, self.tasks)
         self.storage = Storage(self.editor)
+        self.fitter = Fitter(self.editor, self.warmup)
+        self.playback.open_member = self.fitter.open_member
         self._diagnosed: object = None
         self._diagnosed_at = 0.0
         self.closed = False
@@ -100,6 +103,7 @@ class Workbench:
         self.tasks.sparing = self.playback.training
         self.tasks.deliver()
         self.storage.tick()
+        self.fitter.tick()
         if self.is_ready():
             self._measure_start(self.state.run)
             self._diagnose(self.state.run)

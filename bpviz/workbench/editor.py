@@ -4,6 +4,7 @@ A change never overwrites training. It goes on from the cursor or starts again, 
 the current one has been trained.
 """
 
+import itertools
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ import numpy as np
 
 from bpviz.analysis.diagnosis import Finding, apply_remedy
 from bpviz.analysis.naming import Weight
+from bpviz.data.rarity import rare_class
 from bpviz.data.table import Progress
 from bpviz.data.wording import listed
 from bpviz.errors import InputError
@@ -35,11 +37,13 @@ from bpviz.workbench.undo import UndoStack
 
 # Raising one of these on a finished run lets that same run go on.
 _LIMITS = {"epochs", "patience", "stop", "goal", "rise", "history_mb", "threads"}
-_APPLIED = "one update by hand"
+_APPLIED, _THRESHOLD = "one update by hand", "change threshold"
 
 
 def _is_spare(run: Run, runs: list[Run]) -> bool:
     """Whether replacing it loses no training: it has none, or only what another run holds too."""
+    if run.crossed:
+        return False
     if run.own_updates or not run.latest.updates:
         return not run.own_updates
     errors = run.history.curve["train_error"]
@@ -63,8 +67,12 @@ class Editor:
         state, run = self.state, self.state.run
         if self.tasks.has("data") and self._pending_for is run:  # build on what is being prepared
             given = self._pending | given
+        if given.keys() == {"threshold"}:
+            self.set_threshold(given["threshold"])
+            return
         moment = run.cursor if run.rewound else run.latest
         shown = changes.asked_at(run.asked, run.settings, moment.settings)
+        shown = shown.changed(threshold=run.asked.threshold)
         asked = revised(shown, **given)
         wanted = given
         given = {name: getattr(asked, name) for name in asked.differing(shown)}
@@ -74,6 +82,9 @@ class Editor:
         text = "change " + ", ".join(label(name).lower() for name in given if name in wanted)
         live = run.latest.updates > 0 and not outdated(shown, asked).run
         before, source = run.cursor.settings, state.project.source
+        if run.committee and outdated(shown, asked).dataset:
+            # Its first member was chosen for these columns, and holds no rows out.
+            asked = revised(run.committee.asked.changed(threshold=shown.threshold), **wanted)
         if live and self._can_go_on(asked, given, moment):
             self._change_in_mid_run(given, text)
         elif needs_new_dataset(run, source, asked):
@@ -86,6 +97,23 @@ class Editor:
             self.adopt(restarted(run, asked), text)
         if "optimizer" in wanted:
             self._tell_of_the_rate(before, wanted)
+
+    def set_threshold(self, level: Any, going_on: bool = False) -> None:
+        """It needs no training, and makes no new run. The rest of a drag is `going_on`, and is
+        undone with its start."""
+        run, before = self.state.run, self.history.now(_THRESHOLD)
+        run.set_threshold(level)
+        if (level := run.asked.threshold) == before.asked.threshold:
+            return
+        if not (going_on and self.history.undo_text == _THRESHOLD):
+            self.history.push(before)
+        self.state.revision += 1
+        rare = run.dataset.encoder.classes[rare_class(run.dataset)]
+        self.state.say(
+            f"'{rare}' is answered where its probability is over {level:g}."
+            if level
+            else "The threshold is automatic again."
+        )
 
     def use_on(self, path: Path, reading: Settings, failed: Callable[[Exception], None]) -> None:
         """Go on with the network at the cursor on other data, as a new run."""
@@ -114,12 +142,12 @@ class Editor:
             self.adopt(restarted(run, run.asked.changed(**network)), "reset")
         self.playback.pause()
 
-    def adopt(self, run: Run, text: str, source: Source | None = None) -> None:
+    def adopt(self, run: Run, text: str, source: Source | None = None, name: str = "") -> None:
         """Make a new run current. It takes the place of one that has not been trained."""
         self.playback.pause()
         project, old = self.state.project, self.state.run
         spare = _is_spare(old, project.runs)
-        run.name = old.name if spare else project.fresh_name()
+        run.name = self._free(name) if name else old.name if spare else project.fresh_name()
         with self._undoable(text):
             self.state.switch(lambda: project.add(run, source, old if spare else None))
         start = (
@@ -127,7 +155,17 @@ class Editor:
         )
         afresh = ("Start from the beginning instead", self.reset) if run.latest.seen else None
         kept = "" if spare else f" {old.name} is kept under Runs."
-        self.state.say(f"{run.name} {start}.{kept}", action=afresh)
+        single = ", as a single network" if old.committee else ""
+        self.state.say(f"{run.name} {start}{single}.{kept}", action=afresh)
+
+    def adopt_trained(self, run: Run, text: str, source: Source) -> None:
+        """Under its own name. Undo returns to the run before it, and leaves it under Runs."""
+        self.playback.pause()
+        project, old, before = self.state.project, self.state.run, self.history.now(text)
+        run.name, before.project.sources[run] = self._free(run.name), source
+        spare = old if _is_spare(old, project.runs) else None
+        self.state.switch(lambda: project.add(run, source, spare))
+        self.history.push(before)
 
     def set_weights(self, values: Mapping[Weight, float]) -> None:
         self.playback.pause()
@@ -293,6 +331,11 @@ class Editor:
                 offer = f"Use {usual:g}", lambda: self.change(learning_rate=None)
         self.state.say(said, action=offer or self.state.status.action)
 
+    def _free(self, name: str) -> str:
+        taken = {run.name for run in self.state.project.runs}
+        names = itertools.chain([name], (f"{name} {count}" for count in itertools.count(2)))
+        return next(each for each in names if each not in taken)
+
     def _settle(self) -> None:
         self.tasks.cancel("data")
         self.playback.pause()
@@ -323,7 +366,7 @@ class Editor:
         with self.playback.held():
             run = state.run
             goes_on = given.keys() <= _LIMITS and run.latest.stopped != "diverged"
-            if run.rewound or (run.latest.stopped and not goes_on):
+            if run.rewound or run.remark or (run.latest.stopped and not goes_on):
                 branch = self._at_cursor()
                 branch.change(**given)
                 self.adopt(branch, text)

@@ -22,6 +22,7 @@ class Playback:
     def __init__(self, state: State, is_ready: Callable[[], bool]) -> None:
         self.state, self._is_ready = state, is_ready
         self.speed: Speed = None
+        self.open_member: Callable[[], None] = lambda: None  # offered in place of training them all
         self._worker: Worker | None = None
         self._until: float | None = None  # how far the user asked to train; None when paused
         self._replay_started: float | None = None
@@ -47,7 +48,12 @@ class Playback:
         state, project = self.state, self.state.project
         if is_stand_in(project.source):
             raise InputError(NO_DATA)
-        if self._start_of_training() is not state.run.latest:
+        if state.run.committee and not state.run.rewound:
+            words = f"{state.run.name} is a committee, which trains no further. A member can."
+            state.say(words, action=("Open the first member", self.open_member))
+            return
+        # Going on would wipe a distilled run's score, which cannot be had again.
+        if state.run.remark or self._start_of_training() is not state.run.latest:
             self.branch()
         if state.run.latest.stopped or state.run.latest.epoch >= (state.run.settings.epochs or 0):
             state.switch(lambda: prepare_to_resume(project))
@@ -95,6 +101,13 @@ class Playback:
         self.pause()
         self._move_cursor(seen)
         run = self.state.run
+        if run.committee and run.crossed and run.cursor.seen != run.crossed.seen:
+            self.state.say(
+                f"Showing the first member alone, at epoch {epoch_text(run.cursor.epoch)}. Train "
+                "from here, and that becomes a new run.",
+                action=("Back to the committee", self.come_to_rest),
+            )
+            return
         self.state.say(
             f"Showing epoch {epoch_text(run.cursor.epoch)}. Train from here, with any change, "
             "and that becomes a new run."
@@ -109,7 +122,16 @@ class Playback:
 
     def seek_best(self) -> None:
         self.pause()
-        self.seek(self.state.run.best_seen)
+        run = self.state.run
+        self.come_to_rest() if run.committee else self.seek(run.best_seen)
+
+    def come_to_rest(self) -> None:
+        """Put an ended run's cursor where training left it."""
+        self.pause()
+        run = self.state.run
+        self._move_cursor(run.best_seen if run.problem.validation_rows else run.latest.seen)
+        run.place_cursor(run.cursor)
+        self.state.say(run.outcome())
 
     def toggle_replay(self) -> None:
         wanted = not self.replaying and self.state.run.latest.seen > 0
@@ -121,6 +143,8 @@ class Playback:
             share = (time.monotonic() - self._replay_started) / _REPLAY_SECONDS
             self._move_cursor(share**2 * self.state.run.latest.seen, _SEEK_SECONDS / 4)
             self._replay_started = self._replay_started if share < 1 else None
+            if share >= 1 and self.state.run.committee:
+                self.come_to_rest()
         if self._worker is None:
             self._start()
         elif self._worker.finished:

@@ -9,6 +9,7 @@ from bpviz.analysis.diagnosis import Finding
 from bpviz.analysis.naming import Neuron, Weight
 from bpviz.model import Model
 from bpviz.project import Project
+from bpviz.training.crossed import Committee, OutOfFold
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot
 
@@ -43,7 +44,37 @@ class View:
 
     @property
     def model(self) -> Model:
+        """What answers. At a committee's end, that is all its members."""
         return Model.of(self.run, self.snapshot)
+
+    @property
+    def inside(self) -> Model:
+        """The one network whose weights are in view."""
+        return self.model.alone
+
+    @property
+    def crossed(self) -> OutOfFold | None:
+        """The out-of-fold answers, if they speak for this moment."""
+        crossed = self.run.crossed
+        return crossed if crossed and crossed.seen == self.snapshot.seen else None
+
+    @property
+    def committee(self) -> Committee | None:
+        """The one that answers. Rewound, its first member answers alone."""
+        return self.run.committee if self.crossed else None
+
+    @property
+    def answering(self) -> tuple:
+        """Changes whenever the answers may have."""
+        return self.run, self.snapshot, self.crossed, self.run.asked.threshold, self.ready
+
+    @property
+    def wants_error_bars(self) -> bool:
+        """They take training of their own, so they wait until the weights are at rest."""
+        run = self.run
+        if run.problem.classify or self.training or not (self.snapshot.seen or run.dataset.past):
+            return False
+        return not run.rewound or run.rests_on(self.snapshot)
 
 
 @dataclass(eq=False)

@@ -10,18 +10,19 @@ import platformdirs
 
 from bpviz.data.table import Progress, Table
 from bpviz.data.wording import counted
-from bpviz.errors import WriteError
+from bpviz.errors import InputError, WriteError
 from bpviz.export import is_importable
 from bpviz.files import DataFile, check_output
 from bpviz.jobs.changing import coded_ahead
 from bpviz.jobs.importing import NO_DATA, is_stand_in, network_alone
-from bpviz.jobs.opening import new_project
+from bpviz.jobs.opening import read_source
 from bpviz.project import Project, is_project, load_project
 from bpviz.project.autosave import Leftover, discard, leftovers
 from bpviz.project.packing import pack
 from bpviz.project.saving import Saved, save_anywhere, save_project
 from bpviz.settings import Settings
 from bpviz.training.presets import PRESETS
+from bpviz.training.run import Run
 from bpviz.workbench.background import Task
 from bpviz.workbench.editor import Editor
 from bpviz.workbench.work import Work
@@ -33,6 +34,19 @@ SWEEP = "sweep"  # the key of the task that adds to the project's newest sweep
 def home() -> Path:
     """Where autosaves and preferences are kept."""
     return Path(os.environ.get("BPVIZ_HOME") or platformdirs.user_state_dir("bpviz"))
+
+
+class NetworkRefused(InputError):
+    """The data was read, and the fault is in the settings of the network or its training."""
+
+
+def _new_project(data: str | Path | Table | None, asked: Settings, progress: Progress) -> Project:
+    source, asked = read_source(data, asked, progress)
+    dataset = source.dataset(asked)
+    try:
+        return Project.of(Run.start(dataset, asked), source)
+    except InputError as error:
+        raise NetworkRefused(str(error)) from error
 
 
 class Storage:
@@ -62,7 +76,7 @@ class Storage:
             elif isinstance(data, str | Path) and is_importable(data):
                 project = network_alone(data)
             else:
-                project = new_project(data, asked, progress)
+                project = _new_project(data, asked, progress)
             coded_ahead(project.current)
             return project
 

@@ -89,6 +89,10 @@ def _put_back(change: _InPlace, project: Project) -> _InPlace | None:
     """As when they are typed, an ended or rewound run gets a branch with the settings.
     Otherwise the run itself changes, and the result reverses that."""
     run, values = change
+    if values.keys() == {"threshold"}:  # it holds at every moment, and so needs no branch
+        reverse: dict[str, Any] = {"threshold": run.asked.threshold}
+        run.set_threshold(values["threshold"])
+        return _InPlace(run, reverse)
     if run.rewound or run.latest.stopped:
         branch = run.branch(run.cursor.repositioned(stopped=0), project.fresh_name())
         branch.change(**values)

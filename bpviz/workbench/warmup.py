@@ -2,8 +2,11 @@
 
 import subprocess
 import threading
+import time
+from collections.abc import Callable, Collection
 from contextlib import suppress
 
+from bpviz.data.table import Progress
 from bpviz.engine.engine import kernels
 from bpviz.kernels.machine import cache
 from bpviz.training.threads import serial_blas
@@ -23,6 +26,14 @@ class Warmup:
 
     def is_ready(self, dtype: str) -> bool:
         return dtype in _ready
+
+    def wait_for(
+        self, dtypes: Collection[str], report: Progress, stop: Callable[[], bool] = bool
+    ) -> None:
+        """For a background task, whose `report` raises if it is cancelled."""
+        while not (all(map(self.is_ready, dtypes)) or stop()):
+            report(0)
+            time.sleep(0.1)
 
     def start(self, first: str) -> None:
         if self._thread is None:

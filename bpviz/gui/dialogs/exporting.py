@@ -11,12 +11,23 @@ from bpviz.gui.dialogs.base import Dialog, ask_path, suggested_name
 from bpviz.gui.preferences import preferences
 from bpviz.gui.widgets.basics import card, column, label, row, word_list
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.state import View
+
+
+def _what_is_written(view: View) -> str:
+    model = view.model
+    if len(model.members) > 1:
+        return f"Writes {model.origin}, a {model} networks, as one model."
+    words = f"Writes the {model} network of {model.origin}."
+    if view.run.committee and not view.committee:
+        return f"{words} Rewound, that is the first member alone, and not the committee."
+    return words if view.snapshot.seen else f"{words} It has not been trained yet."
 
 
 class ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, bench: Workbench) -> None:
+    def __init__(self, parent: QWidget, bench: Workbench, view: View) -> None:
         super().__init__(parent, "Export the network", (920, 440))
-        self.bench, self.model, self._owner = bench, bench.view().model, parent
+        self.bench, self.model, self._owner = bench, view.model, parent
         self.formats = word_list(
             "Format", [f"{each.title}  ({end})" for end, each in FORMATS.items()]
         )
@@ -29,12 +40,7 @@ class ExportDialog(Dialog):
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font.setPixelSize(theme.look.px(12))
         self.usage.setFont(font)
-        untrained = "" if bench.view().snapshot.seen else " It has not been trained yet."
-        self.origin = label(
-            f"Writes the {self.model} network of {self.model.origin}.{untrained}",
-            "title",
-            True,
-        )
+        self.origin = label(_what_is_written(view), "title", True)
         details = column(self.purpose, label("HOW TO USE IT", "heading"), (self.usage, 1))
         self.finish([self.origin, (row(card(self.formats), (details, 1)), 1)], "Export…", self._ask)
         self.formats.currentRowChanged.connect(lambda _: self._describe())

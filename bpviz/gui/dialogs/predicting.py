@@ -7,12 +7,19 @@ from PySide6.QtWidgets import QWidget
 from bpviz.data.table import Column, Progress, Table
 from bpviz.data.wording import counted
 from bpviz.data.writing import save_table
+from bpviz.errors import InputError
 from bpviz.gui.dialogs.base import DATA_FILES, Dialog, ask_path, suggested_name
 from bpviz.gui.widgets.basics import card, label
 from bpviz.gui.widgets.tables import Cells
 from bpviz.jobs.opening import read_rows
-from bpviz.jobs.predicting import remarks_on, rows_without_target, with_predictions
+from bpviz.jobs.predicting import (
+    remarks_on,
+    rows_without_target,
+    with_out_of_fold,
+    with_predictions,
+)
 from bpviz.jobs.transferring import reading_for_other_data
+from bpviz.model import Model
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
 
@@ -52,6 +59,23 @@ def predict_blank_rows(parent: QWidget, bench: Workbench) -> None:
         ).open()
 
     bench.tasks.submit("predict", Task(work, done, title="Predicting"), at_once=True)
+
+
+def save_out_of_fold(parent: QWidget, bench: Workbench) -> None:
+    run = bench.state.run
+    if not (crossed := run.crossed):
+        raise InputError(f"{run.name} has no out-of-fold predictions. Cross-validate it first.")
+    model = Model.of(run, run.at(crossed.seen))
+
+    def write(path: Path) -> str:
+        save_table(with_out_of_fold(model, run.dataset), path)
+        return f"Wrote {counted(len(crossed.rows), 'row')} to {path.name}."
+
+    def save(path: Path) -> None:
+        bench.attempt(bench.storage.write, path, lambda: write(path))
+
+    name = suggested_name(run.dataset.table.name, "-out-of-fold.csv")
+    ask_path(parent, "Save the out-of-fold predictions", "CSV (*.csv)", save, name)
 
 
 class PredictionsDialog(Dialog):
@@ -95,5 +119,5 @@ class PredictionsDialog(Dialog):
 def _cell(column: Column, row: int) -> str:
     if column.kind == "number" and column.name.startswith("p("):
         return f"{column.values[row]:.4f}"
-    rounded = column.kind == "number" and column.name.startswith("predicted ")
+    rounded = column.kind == "number" and column.name.startswith(("predicted ", "low ", "high "))
     return f"{column.values[row]:.7g}" if rounded else column.written(row)

@@ -1,6 +1,7 @@
 """The table of panels, in the order of their tabs."""
 
 from bpviz.gui.panels.base import Panel
+from bpviz.gui.panels.best_fit import BestFitPanel
 from bpviz.gui.panels.curves import CurvesPanel
 from bpviz.gui.panels.data import DataPanel
 from bpviz.gui.panels.fit import FitPanel
@@ -11,7 +12,6 @@ from bpviz.gui.panels.results import ResultsPanel
 from bpviz.gui.panels.runs import RunsPanel
 from bpviz.gui.panels.stepper import StepperPanel
 from bpviz.gui.panels.summary import SummaryPanel
-from bpviz.gui.panels.sweep import SweepPanel
 from bpviz.gui.panels.trial import TrialPanel
 from bpviz.gui.panels.weights import WeightsPanel
 
@@ -24,7 +24,7 @@ PANELS: tuple[type[Panel], ...] = (
     InputsPanel,
     TrialPanel,
     LandscapePanel,
-    SweepPanel,
+    BestFitPanel,
     FitPanel,
     SummaryPanel,
     RunsPanel,

@@ -74,6 +74,8 @@ class CurvesPanel(Panel):
         keys = [(SPLIT_TITLES[split], colour, "―") for split, (colour, _) in pens.items()]
         if "validation" in pens:
             keys.append(("Best", look.text, "○"))
+        if run.committee:
+            keys.insert(0, ("First member:", "", ""))
         ends = []
         for other, (x, y) in zip(others, self._old, strict=True):
             colour = run_colour(self.bench.state.project, other)
@@ -81,6 +83,7 @@ class CurvesPanel(Panel):
             if len(x):
                 ends.append((other.name[:24], colour, x[-1], y[-1]))
             why = (unlike_errors if self._kind == "error" else unlike)(other, run)
+            why = ", ".join(filter(None, ["first member" if other.committee else "", why]))
             keys.append((f"{other.name} ({why})" if why else other.name, colour, "―"))
         for change in run.history.changes[-30:]:
             plot.marker(look.muted, dashed=True, at=change.seen / run.problem.rows)

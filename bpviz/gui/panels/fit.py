@@ -1,33 +1,55 @@
 """What the network has learnt so far, drawn over the data."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget
 
+from bpviz.analysis.comparison import compared_split
 from bpviz.analysis.grouping import grouping_of
-from bpviz.analysis.probing import InputGrid, grid_over, sample_of, telling_inputs
+from bpviz.analysis.probing import InputGrid, answers_for, grid_over, sample_of, telling_inputs
+from bpviz.analysis.score_text import SPLIT_TITLES
+from bpviz.analysis.scores import CROSSED, confusion, predictions
 from bpviz.drawing.answer_colours import group_colours
 from bpviz.drawing.palette import class_colour
 from bpviz.gui import theme
 from bpviz.gui.following import follow_rows
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import Choice, column, number, row
-from bpviz.gui.widgets.decision import decision_pixels
+from bpviz.gui.widgets.basics import Choice, column, row
+from bpviz.gui.widgets.decision import decision_pixels, decision_words
 from bpviz.gui.widgets.dots import Dots
 from bpviz.gui.widgets.heat import HeatMaps
 from bpviz.gui.widgets.plot import Plot, span_of, widened
 from bpviz.gui.widgets.score_plots import confusion_heat
-from bpviz.model import RawRows, TableRows
+from bpviz.model import Answers, RawRows
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.results import ERROR_BAR, Ends
+from bpviz.workbench.state import View
 
-Draw = Callable[[np.ndarray], None]  # given the answers for the panel's rows
+Draw = Callable[[Answers], None]  # given the answers for the panel's rows
 
 MAP, CURVE = "Decision map", "Fitted curve"
 AGAINST, CONFUSION = "Predicted against actual", "Confusion"
 _MAP_STEPS, _CURVE_STEPS = 96, 200
 _MOST_CLASSES = 30
+_ROWS_WHILE_MOVING, _PRODUCTS_AT_REST = 300, 5e9
+
+
+def _counted(view: View) -> tuple[np.ndarray, str]:
+    """The confusion of held-out rows, if there are any, and its title."""
+    model, dataset = view.model, view.run.dataset
+    split, most = compared_split(dataset), _ROWS_WHILE_MOVING
+    if model.crossed and (model.committee or split == "train"):
+        split = CROSSED
+    if not view.training and (not view.run.rewound or view.run.rests_on(view.snapshot)):
+        most = max(int(_PRODUCTS_AT_REST / model.products), most)
+    found = predictions(model, dataset, split, most)
+    every = len(model.crossed.rows if model.crossed and split == CROSSED else dataset.rows[split])
+    title = f"{len(found.rows):,} {SPLIT_TITLES[split].lower()} rows"
+    counts = confusion(found, len(dataset.encoder.classes))
+    return counts, title if len(found.rows) == every else f"A sample of {title}"
 
 
 class FitPanel(Panel):
@@ -62,16 +84,27 @@ class FitPanel(Panel):
         self.pages.setCurrentWidget(self.heat if mode == CONFUSION else self.plot)
         self._rows: RawRows = self._sample.rows
         plots = {MAP: self._map, CURVE: self._curve, AGAINST: self._against}
-        self._draw = plots.get(mode, self._confusion)()
+        self._draw_band: Callable[[Ends | None], None] | None = None
+        self._draw = plots[mode]() if mode in plots else None
+        self._banded: object = None
+        self.heat.show_maps([])
 
     def refresh(self) -> None:
-        model, rows = self.view.model, self._rows
-
-        def work(_: object) -> np.ndarray:
-            answers = model.predict(rows)
-            return np.nan_to_num(answers.values) if answers.of_classes else answers.values
-
-        self.compute(work, self._draw, rest=0.04)
+        view, rows = self.view, self._rows
+        if self._draw:
+            self.compute(lambda _: answers_for(view.model, rows), self._draw, rest=0.04)
+        else:
+            self.compute(lambda _: _counted(view), lambda found: self._confusion(*found), rest=0.04)
+        if self._draw_band and self._banded != (key := (view.answering, view.wants_error_bars)):
+            self._banded = key
+            self.bench.tasks.cancel((self.id, "band"))
+            self._draw_band(None)
+            if view.wants_error_bars:
+                self.compute(
+                    lambda _: view.model.interval(rows) if view.model.error_bars else None,
+                    self._draw_band,
+                    "band",
+                )
 
     def _offer(self, sources: list[int]) -> None:
         encoder = self.view.run.dataset.encoder
@@ -112,7 +145,8 @@ class FitPanel(Panel):
             (name, colour, "●") for name, colour in zip(grouping.classes, colours, strict=False)
         ]
         held = [("validation", muted, "○")] if sample.held_out.any() else []
-        self.plot.legend([*keys, *(named or [("training", muted, "●")]), *held])
+        self._entries = [*keys, *(named or [("training", muted, "●")]), *held]
+        self.plot.legend(self._entries)
         groups = grouping.of(sample.actual)
         return self.plot.row_dots(sample.rows.rows, colours, groups, sample.held_out)
 
@@ -126,16 +160,9 @@ class FitPanel(Panel):
         self._dots().move(*map(self._raw, sources))
         image = self.plot.picture()
 
-        def draw(values: np.ndarray) -> None:
-            shares = values.reshape(*grid.shape, -1)
-            image.cover(decision_pixels(shares), *grid.axes)
-
-            def describe(x: float, y: float) -> str:
-                across, up = np.abs(grid.axes[0] - x).argmin(), np.abs(grid.axes[1] - y).argmin()
-                here = shares[up, across]
-                return f"{number(x, 3)}, {number(y, 3)}: {classes[here.argmax()]} {here.max():.0%}"
-
-            self.plot.describe = describe
+        def draw(answers: Answers) -> None:
+            image.cover(decision_pixels(answers, grid.axes), *grid.axes)
+            self.plot.describe = partial(decision_words, answers, grid.axes, classes)
 
         return draw
 
@@ -150,18 +177,37 @@ class FitPanel(Panel):
         else:
             y, ink = self._sample.actual[:, self.target.value], theme.look.text
             self.plot.reset(self._name(source), encoder.targets[self.target.value])
-            self._dots(("network", ink, "―")).move(x, y)
+            self._dots(("fit", ink, "―")).move(x, y)
+            self._draw_band = self._band(axis)
             heights = span_of(y, margin=0.15)
             lines = {self.target.value: self.plot.line(ink, 2.2, z=3)}
         self.plot.show_range(across := span_of(axis, margin=0), heights)
 
-        def draw(values: np.ndarray) -> None:
+        def draw(answers: Answers) -> None:
+            values = answers.values
             # Its ends may swing out of the frame, but the curve is never wholly out of sight.
             middles = np.median(values[:, list(lines)], axis=0)
             self.plot.show_range(across, widened(heights, middles))
             for index, line in lines.items():
                 finite = np.abs(values[:, index]) < 1e30
                 line.setData(axis[finite], values[finite, index])
+
+        return draw
+
+    def _band(self, axis: np.ndarray) -> Callable[[Ends | None], None]:
+        band, target, (fit, *rows) = (
+            self.plot.band(theme.look.pale),
+            self.target.value,
+            self._entries,
+        )
+
+        def draw(ends: Ends | None) -> None:
+            if ends and (np.abs(ends) < 1e30).all():
+                band.between(axis, *(end[:, target] for end in ends))
+                self.plot.legend([fit, (ERROR_BAR, theme.look.pale, "■"), *rows])
+            else:
+                band.between()
+                self.plot.legend([fit, *rows])
 
         return draw
 
@@ -172,23 +218,13 @@ class FitPanel(Panel):
         diagonal, dots = self.plot.line(theme.look.muted, 1), self._dots()
         self.plot.show_range(data_span := span_of(actual), data_span)
 
-        def draw(values: np.ndarray) -> None:
+        def draw(answers: Answers) -> None:
+            values = answers.values
             self.plot.show_range(span := widened(data_span, values[:, target]), span)
             diagonal.setData(np.array(span), np.array(span))
             dots.move(actual, values[:, target])
 
         return draw
 
-    def _confusion(self) -> Draw:
-        sample, classes = self._sample, self.view.run.dataset.encoder.classes
-        chosen = sample.held_out if sample.held_out.any() else ~sample.held_out
-        title = f"{chosen.sum():,} {'validation' if sample.held_out.any() else 'training'} rows"
-        self._rows = TableRows(sample.rows.table, sample.rows.rows[chosen])
-        self.heat.show_maps([])
-
-        def draw(shares: np.ndarray) -> None:
-            counts = np.zeros((len(classes), len(classes)), int)
-            np.add.at(counts, (sample.actual[chosen], shares.argmax(axis=1)), 1)
-            self.heat.show_maps([confusion_heat(counts, classes, title)])
-
-        return draw
+    def _confusion(self, counts: np.ndarray, title: str) -> None:
+        self.heat.show_maps([confusion_heat(counts, self.view.run.dataset.encoder.classes, title)])

@@ -3,12 +3,16 @@
 import numpy as np
 
 from bpviz.analysis.importance import Importance, Response, importance, response
+from bpviz.analysis.measures import main_measure
+from bpviz.analysis.score_text import SPLIT_TITLES
+from bpviz.analysis.scores import SCORED
 from bpviz.drawing.palette import class_colour
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.bars import Bars
 from bpviz.gui.widgets.basics import STRETCH, Choice, column, holder, label, number, row, scrolling
+from bpviz.gui.widgets.member_note import MemberNote
 from bpviz.gui.widgets.plot import Plot, span_of
 from bpviz.workbench.bench import Workbench
 
@@ -40,13 +44,19 @@ class InputsPanel(Panel):
             (self.plot, 1),
             spacing=4,
         )
-        self.setLayout(row((left, 2), (right, 3), margin=GAP, spacing=2 * GAP))
+        self.note = MemberNote(bench, inside=False)
+        body = row((left, 2), (right, 3), spacing=2 * GAP)
+        self.setLayout(column(self.note, (body, 1), margin=GAP))
 
     def rebuild(self) -> None:
-        encoder = self.view.run.dataset.encoder
+        dataset = self.view.run.dataset
+        encoder = dataset.encoder
         loss = "Accuracy lost" if encoder.task == "classify" else "Rise in RMSE"
+        if main_measure(dataset) == "f1":
+            loss = "Rise in the Brier score, as a share of guessing's,"
+        split = next(split for split in reversed(SCORED) if len(dataset.rows[split]))
         self.caption.setText(
-            f"{loss} when that column is shuffled, on held-out rows if there are any."
+            f"{loss} when that column is shuffled, on {SPLIT_TITLES[split].lower()} rows."
         )
         self.input.offer((source.name, index) for index, source in enumerate(encoder.inputs))
         self._ranked: list[Importance] = []
@@ -56,8 +66,9 @@ class InputsPanel(Panel):
 
     def refresh(self) -> None:
         view = self.view
-        if self._asked != (asked := (view.snapshot, view.ready)):
-            self._asked = asked
+        self.note.show_view(view)
+        if self._asked != view.answering:
+            self._asked = view.answering
             self.compute(
                 lambda report: importance(view.model, view.run.dataset, progress=report),
                 self._rank,

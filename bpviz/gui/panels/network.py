@@ -14,6 +14,7 @@ from bpviz.gui.picture.living import WEIGHT, LivingPicture
 from bpviz.gui.picture.untangling import UntanglingView
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import STRETCH, Choice, Segments, Slider, button, column, holder, row
+from bpviz.gui.widgets.member_note import MemberNote
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.layers import edited_layers
 
@@ -59,8 +60,9 @@ class NetworkPanel(Panel):
         self.pages = QStackedWidget()
         self.pages.addWidget(self.picture)
         self.pages.addWidget(self.layers)
+        self.note = MemberNote(bench)
         top = row(self.page, STRETCH, *self._controls.values(), spacing=2)
-        self.setLayout(column(top, (self.pages, 1), margin=GAP // 2, spacing=2))
+        self.setLayout(column(self.note, top, (self.pages, 1), margin=GAP // 2, spacing=2))
         self._controls[LAYERS].hide()
         self._gliding: tuple[float, int, float] | None = None  # from, to, and since when
         self._columns: object = None
@@ -82,11 +84,12 @@ class NetworkPanel(Panel):
 
     def refresh(self) -> None:
         view = self.view
+        self.note.show_view(view)
         if self.page.value == NEURONS:
             self.picture.show_view(view)
         else:
             self.compute(
-                lambda _: untangle(view.model, view.run.dataset),
+                lambda _: untangle(view.inside, view.run.dataset),
                 lambda found: self.layers.show_rows(found, grouping_of(view.run.dataset)),
                 "layers",
                 rest=0.05,

@@ -1,69 +1,54 @@
-"""How good the network is, on each split, at the cursor."""
+"""How good the model is, on each split, at the cursor."""
 
-from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Any
 
-import numpy as np
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStackedWidget
 
 from bpviz.analysis.coordinates import coordinates_of
 from bpviz.analysis.grouping import grouping_of
-from bpviz.analysis.score_text import SPLIT_TITLES, score_table
-from bpviz.analysis.scores import (
-    Predictions,
-    Roc,
-    confusion,
-    held_out,
-    predictions,
-    roc,
-    scores,
-    worst_first,
+from bpviz.analysis.score_text import (
+    SPLIT_TITLES,
+    class_table,
+    interval_text,
+    score_table,
 )
+from bpviz.analysis.scores import CROSSED, confusion, scored_splits
 from bpviz.analysis.verdict import verdict
-from bpviz.data.rarity import rare_class
+from bpviz.data.rarity import has_rare_class, is_lopsided
 from bpviz.data.wording import listed
 from bpviz.gui import theme
+from bpviz.gui.dialogs.predicting import save_out_of_fold
 from bpviz.gui.following import follow_rows
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets import score_plots
-from bpviz.gui.widgets.basics import Choice, Elided, Segments, button, column, holder, label, row
+from bpviz.gui.widgets.basics import (
+    STRETCH,
+    Choice,
+    Elided,
+    Segments,
+    button,
+    column,
+    holder,
+    label,
+    row,
+)
 from bpviz.gui.widgets.heat import HeatMaps
+from bpviz.gui.widgets.member_note import MemberNote
 from bpviz.gui.widgets.misses import Misses
 from bpviz.gui.widgets.plot import Plot
 from bpviz.gui.widgets.split_line import SplitLine
 from bpviz.gui.widgets.tables import Cells
+from bpviz.gui.widgets.threshold import ThresholdControl, level_at
 from bpviz.jobs.importing import NO_DATA, is_stand_in
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.columns import with_role
-from bpviz.workbench.state import View
+from bpviz.workbench.results import Results, results_of, tuning_split, with_error_bars
 
-_ROWS_WHILE_TRAINING, _MOST_CURVES = 2000, 10
 _TALL = 560  # from this height on, the lesser plots stand one above another
-CONFUSION, ROC, SURENESS = "Confusion", "ROC curves", "How sure"
+CONFUSION, PRECISION, ROC, SURENESS = "Confusion", "Precision-recall", "ROC curves", "How sure"
 MAP, AGAINST, RESIDUALS, HISTOGRAM = "Map", "Against actual", "Residuals", "Histogram"
-
-
-@dataclass(frozen=True, eq=False)
-class _Results:
-    scores: dict[str, dict[str, Any]]
-    found: Predictions
-    curves: dict[int, Roc]
-    order: np.ndarray
-
-
-def _work_out(view: View, split: str, target: int) -> _Results:
-    model, dataset, most = (
-        view.model,
-        view.run.dataset,
-        _ROWS_WHILE_TRAINING if view.training else None,
-    )
-    found, classes = predictions(model, dataset, split, most), len(dataset.encoder.classes)
-    wanted = [rare_class(dataset)] if classes == 2 else range(min(classes, _MOST_CURVES))
-    curves = {i: curve for i in wanted if (curve := roc(found, i))}
-    return _Results(scores(model, dataset, most), found, curves, worst_first(found, target))
 
 
 class ResultsPanel(Panel):
@@ -74,30 +59,50 @@ class ResultsPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.split = Segments(list(SPLIT_TITLES.values()), self.refresh)
-        self.page, self.target = (
-            Segments((ROC, SURENESS, AGAINST, RESIDUALS, HISTOGRAM), self._arrange),
-            Choice("Target", self.redo, 10),
-        )
+        lesser_kinds = PRECISION, ROC, SURENESS, AGAINST, RESIDUALS, HISTOGRAM
+        self.page, self.target = Segments(lesser_kinds, self._arrange), Choice("Target", self.redo)
         self.verdict, self.table = label(wrap=True), Cells("Scores")
-        self.split_line = SplitLine(bench)
+        self.note, self.split_line = MemberNote(bench, inside=False), SplitLine(bench)
         self.ignore = button(
             "", lambda: bench.attempt(self._ignore_suspects), "Start again without"
         )
+        self.cross = button(
+            "Cross-validate",
+            lambda: bench.attempt(bench.fitter.cross_validate),
+            "Train these settings five times, each without a fifth of the rows, for a surer score",
+        )
+        self.save = button(
+            "Save out-of-fold…",
+            lambda: bench.attempt(save_out_of_fold, self, bench),
+            "Write each row with the answer of networks that never saw it",
+        )
+        self.by_class = button("By class", self._show_again, "Figures for each class", "flat")
+        self.by_class.setCheckable(True)
         self.heat, self.misses = HeatMaps("Confusion matrix"), Misses(bench)
-        self.unit = Elided(tone="muted")
+        self.remark = Elided(tone="title")
         self.heat.picked.connect(self._open_cell)
+        self.threshold = ThresholdControl(self._slid)
+        self.threshold.slider.sliderReleased.connect(self._let_go)
         self.plots = [Plot("Results") for _ in range(4)]  # the chief one, and the lesser ones
         for plot in self.plots:
             follow_rows(plot, bench)
+            plot.pressed.connect(lambda x, y, plot=plot: self._drag(plot, x, y))
+            plot.clicked.connect(self._let_go)
         self._chief = QStackedWidget()
         self._chief.addWidget(self.heat)
         self._chief.addWidget(self.plots[0])
-        lesser = column(*((plot, 1) for plot in self.plots[1:]), spacing=GAP // 2)
+        lesser = column(*((plot, 1) for plot in self.plots[1:]), self.threshold, spacing=GAP // 2)
         figures = column((self.table, 1), (self.misses, 1), spacing=GAP // 2)
-        controls = row(self.split, (self.unit, 1), self.target, self.page)
+        controls = row(self.split, self.by_class, STRETCH, self.target, self.page)
         self.setLayout(
             column(
-                row((self.verdict, 1), self.ignore),
+                self.note,
+                row(
+                    (column(self.verdict, self.remark, spacing=2), 1),
+                    self.ignore,
+                    self.cross,
+                    self.save,
+                ),
                 self.split_line,
                 controls,
                 (row((holder(figures), 14), (self._chief, 10), (lesser, 9)), 1),
@@ -106,35 +111,39 @@ class ResultsPanel(Panel):
             )
         )
         self._dataset: object = None
-        self._results: _Results | None = None
+        self._results: Results | None = None
         self._kinds: list[str] = []  # what each of the plots shows
+        self._splits: list[str] = []
+        self._dragging = False  # the threshold, which keeps the test scores out of sight
+        self._crossed: object = None
 
     def rebuild(self) -> None:
         dataset = self.view.run.dataset
         encoder, self._place = dataset.encoder, coordinates_of(dataset)
         classify = encoder.task == "classify"
-        self.split_line.show_run(self.view.run)
         suspects = [dataset.table.names[at][:20] for at in dataset.suspects]
         self.ignore.setText(f"Ignore {listed(suspects, 2)}".replace("&", "&&"))
         self.ignore.setAccessibleName(self.ignore.text())
         self.ignore.setVisible(bool(suspects))
-        self.split.allow(title for split, title in SPLIT_TITLES.items() if len(dataset.rows[split]))
         if fresh := self._dataset is not dataset:
-            self._dataset = dataset
-            self.split.buttons[SPLIT_TITLES[held_out(self.view.model, dataset)]].setChecked(True)
+            self._dataset, self._splits = dataset, []
             self.verdict.setText("")
+            self._remark_on(None)
             self.table.fill((), 0, str)
             self.misses.clear()
         if classify:
-            self._kinds = [CONFUSION, ROC, SURENESS]
+            rare = has_rare_class(dataset) or is_lopsided(dataset)
+            self._kinds = [CONFUSION, *([PRECISION] if rare else []), ROC, SURENESS]
         else:
             self._kinds = [*([MAP] if self._place else []), AGAINST, RESIDUALS, HISTOGRAM]
         self.page.allow(self._kinds[1:], fresh)
         self.target.offer((name, index) for index, name in enumerate(encoder.targets))
         self.target.setVisible(len(encoder.targets) > 1)
+        self.by_class.setVisible(classify)
+        self.threshold.setVisible(len(encoder.classes) == 2)
         self._chief.setCurrentIndex(not classify)
         self._cell: tuple[int, int] | None = None
-        self._results = None
+        self._results, self._dragging = None, False
         self._asked: object = None
         for plot in self.plots:
             plot.reset("", "")
@@ -153,57 +162,110 @@ class ResultsPanel(Panel):
         self.page.setHidden(self._is_tall)
         for plot, kind in zip_longest(self.plots[1:], self._kinds[1:]):
             plot.setVisible(kind == self.page.value or (kind is not None and self._is_tall))
-        if self._results:
-            self._show(self._results)
+        self._show_again()
 
     def refresh(self) -> None:
         view, target = self.view, self.target.value
+        self.note.show_view(view)
+        self._offer_splits()
         split = next(split for split, title in SPLIT_TITLES.items() if title == self.split.value)
+        asked = view.answering, split, view.training, view.wants_error_bars, self._dragging
         if is_stand_in(self.bench.state.project.source):
             self.verdict.setText(NO_DATA)
-        elif self._asked != (asked := (view.snapshot, split, view.training, view.ready)):
+        elif self._asked != asked:
             self._asked = asked
-            self.compute(lambda _: _work_out(view, split, target), self._show, rest=0.2)
-            self.compute(
-                lambda _: verdict(view.model, view.run.dataset),
-                self.verdict.setText,
-                "verdict",
-                rest=0.5,
-            )
+            self.bench.tasks.cancel((self.id, "error bars"))
 
-    def _show(self, results: _Results) -> None:
-        self._results, encoder = results, self.view.run.dataset.encoder
-        header, *lines = score_table(results.scores)
+            def take(results: Results) -> None:
+                self._show(results)
+                if view.wants_error_bars and self._asked is asked:
+                    self.compute(
+                        lambda _: with_error_bars(results, view, target), self._show, "error bars"
+                    )
+
+            self.compute(lambda _: results_of(view, split, target), take, rest=0.2)
+            if not self._dragging:
+                self.compute(
+                    lambda _: verdict(view.model, view.run.dataset),
+                    self.verdict.setText,
+                    "verdict",
+                    rest=0.5,
+                )
+
+    def _offer_splits(self) -> None:
+        """The fairest comes forward on new data, and out-of-fold answers when they are new."""
+        view, before = self.view, self._splits
+        self._splits = splits = scored_splits(view.model, view.run.dataset)
+        self.split.allow(SPLIT_TITLES[split] for split in reversed(splits))
+        if not before:
+            self._choose_split(splits[-1])
+        elif view.crossed and view.crossed is not self._crossed:
+            self._choose_split(CROSSED)
+        self._crossed = view.run.crossed
+        self.split_line.show_run(view.run)
+        self.cross.setVisible(not view.run.crossed)
+        self.save.setVisible(bool(view.crossed))
+
+    def _choose_split(self, split: str) -> None:
+        self.split.buttons[SPLIT_TITLES[split]].setChecked(True)
+
+    def _show_again(self) -> None:
+        if self._results:
+            self._show(self._results)
+
+    def _show(self, results: Results) -> None:
+        self._results, dataset, found = results, self.view.run.dataset, results.found
+        self._show_table(results)
+        self._remark_on(results)
+        if classes := dataset.encoder.classes:
+            counts, title = confusion(found, len(classes)), "Click a cell for its rows"
+            self.heat.show_maps([score_plots.confusion_heat(counts, classes, title, self._cell)])
+            self.misses.show_classes(dataset, found, results.order, self._cell)
+        else:
+            target = self.target.value
+            self.misses.show_quantities(dataset, found, results.order, target, results.ends)
+        if results.level:
+            self.threshold.show_level(results.level, self.view.run.asked.threshold is None)
+        for plot, kind in zip(self.plots, self._kinds, strict=False):
+            if not plot.isHidden():
+                self._draw(plot, kind, results)
+
+    def _show_table(self, results: Results) -> None:
+        if self.by_class.isChecked() and self.view.run.problem.classify:
+            header, *lines = class_table(results.scores[results.split])
+        else:
+            header, *lines = score_table(results.scores)
+            if self._dragging and "test" in results.scores:
+                lines = [[*line[:-1], "…"] for line in lines]
         self.table.fill_rows(header, lines)
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.widen(range(1, len(header)))
         heading = self.table.horizontalHeader().sizeHint().height()
         self.table.setMaximumHeight(heading + self.table.verticalHeader().length() + 2)
-        unit = self._place.unit if self._place else ""
-        self.unit.say(f"Distances are in {unit}." if unit else "")
-        dataset, found = self.view.run.dataset, results.found
-        if encoder.task == "classify":
-            counts, title = confusion(found, len(encoder.classes)), "Click a cell for its rows"
-            self.heat.show_maps(
-                [score_plots.confusion_heat(counts, encoder.classes, title, self._cell)]
-            )
-            self.misses.show_classes(dataset, found, results.order, self._cell)
-        else:
-            self.misses.show_quantities(dataset, found, results.order, self.target.value)
-        for plot, kind in zip(self.plots, self._kinds, strict=False):
-            if not plot.isHidden():
-                self._draw(plot, kind, results)
 
-    def _draw(self, plot: Plot, kind: str, results: _Results) -> None:
+    def _remark_on(self, results: Results | None) -> None:
+        remarks = []
+        if results and CROSSED in results.scores:
+            remarks.append(f"Cross-validated {interval_text(results.scores[CROSSED])}.")
+        if results and results.coverage:
+            remarks.append(results.coverage)
+        if self._place and self._place.unit:
+            remarks.append(f"Distances are in {self._place.unit}.")
+        self.remark.say("  ".join(remarks))
+        # Its line is kept while error bars are on their way, so that nothing jumps.
+        self.remark.setVisible(bool(remarks) or not self.view.run.problem.classify)
+
+    def _draw(self, plot: Plot, kind: str, results: Results) -> None:
         dataset, found, target = self.view.run.dataset, results.found, self.target.value
         encoder, name = dataset.encoder, dataset.encoder.targets[target]
         plot.setAccessibleName(kind)
-        if kind == ROC:
-            score_plots.draw_roc(plot, results.curves, encoder.classes)
+        if kind in (PRECISION, ROC):
+            draw = score_plots.draw_roc if kind == ROC else score_plots.draw_precision
+            draw(plot, results.curves, encoder.classes, results.level)
         elif kind == SURENESS:
             score_plots.draw_sureness(plot, found)
         elif kind == AGAINST:
-            score_plots.draw_against(plot, found, grouping_of(dataset), target, name)
+            score_plots.draw_against(plot, found, grouping_of(dataset), target, name, results.ends)
         elif kind == RESIDUALS:
             score_plots.draw_residuals(plot, found, grouping_of(dataset), target, name)
         elif kind == HISTOGRAM:
@@ -211,11 +273,50 @@ class ResultsPanel(Panel):
         elif self._place:
             score_plots.draw_map(plot, found, self._place, encoder.targets)
 
+    def _turn_to_tuning_rows(self) -> str | None:
+        """Those that a threshold may be set on, which then come into view."""
+        state = self.bench.state
+        if not (split := tuning_split(state.run)):
+            words = "A threshold is set on validation or out-of-fold rows, and this run has none."
+            state.say(words, "warning", ("Cross-validate", self.bench.fitter.cross_validate))
+            self._show_again()
+        elif self.split.value != (title := SPLIT_TITLES[split]):
+            self._choose_split(split)
+            self.refresh()
+            state.say(f"Showing {title.lower()} rows, so that the test score stays a fair one.")
+        return split
+
+    def _drag(self, plot: Plot, x: float, y: float) -> None:
+        kind, results = plot.accessibleName(), self._results
+        if kind not in (PRECISION, ROC) or not (results and results.level and results.curves):
+            return
+        if results.split == self._turn_to_tuning_rows():
+            (curve,) = results.curves.values()
+            points = score_plots.curve_points(curve, kind == PRECISION)
+            self._set_threshold(level_at(curve, int(plot.gaps(points, x, y).argmin())), True)
+
+    def _slid(self, level: float | None) -> None:
+        if level is None or self._turn_to_tuning_rows():
+            self._set_threshold(level, self.threshold.slider.isSliderDown())
+
+    def _set_threshold(self, level: float | None, dragging: bool) -> None:
+        state, before = self.bench.state, self.bench.state.revision
+        self.bench.attempt(self.bench.editor.set_threshold, level, self._dragging)
+        if state.revision != before:
+            self._dragging = dragging
+            if level and "test" in self._splits:
+                rows = self.split.value.lower()
+                state.say(f"{state.status.text} Choose it by the {rows} rows, not the test rows.")
+
+    def _let_go(self) -> None:
+        if self._dragging:
+            self._dragging = False
+            self.refresh()
+
     def _ignore_suspects(self) -> None:
         run = self.view.run
         self.bench.editor.change(**with_role(run, list(run.dataset.suspects), "ignored"))
 
     def _open_cell(self, _: int, actual: int, predicted: int) -> None:
         self._cell = None if self._cell == (actual, predicted) else (actual, predicted)
-        if self._results:
-            self._show(self._results)
+        self._show_again()

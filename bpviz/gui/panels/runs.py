@@ -1,19 +1,22 @@
 """The runs of the project: what differs between them, and how each scored."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
-from bpviz.analysis.comparison import compared_split, differences, unlike
+from bpviz.analysis.comparison import differences, nearest_split, shared_split, unlike_scores
 from bpviz.analysis.measures import main_measure
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text
-from bpviz.analysis.scores import predictions, scores_of
+from bpviz.analysis.scores import CROSSED, predictions, scores_of
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import Elided, button, column, row, tip
 from bpviz.gui.widgets.run_colours import run_colour
 from bpviz.model import Model
+from bpviz.training.crossed import OutOfFold
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot
 from bpviz.workbench.bench import Workbench
@@ -21,10 +24,22 @@ from bpviz.workbench.bench import Workbench
 NAME, SCORE, DIFFERENCE = range(3)
 
 
-def _score(run: Run, snapshot: Snapshot) -> str:
-    split = compared_split(run.dataset)
-    found = scores_of(predictions(Model.of(run, snapshot), run.dataset, split, 10_000), run.dataset)
-    return measure_text(measure := main_measure(run.dataset), found[measure])
+class _Scored(NamedTuple):
+    """All that a run's score depends on."""
+
+    run: Run
+    snapshot: Snapshot
+    split: str
+    threshold: float | None
+    crossed: OutOfFold | None
+
+
+def _score(asked: _Scored) -> str:
+    model, dataset = Model.of(asked.run, asked.snapshot), asked.run.dataset
+    if asked.split == CROSSED and not model.crossed:  # it has trained on since
+        return ""
+    found = predictions(model, dataset, asked.split, None if asked.split == CROSSED else 10_000)
+    return measure_text(measure := main_measure(dataset), scores_of(found, dataset)[measure])
 
 
 class RunsPanel(Panel):
@@ -61,7 +76,7 @@ class RunsPanel(Panel):
             )
         )
         self._runs: list[Run] = []
-        self._scores: dict[Snapshot, str] = {}
+        self._scores: dict[_Scored, str] = {}
         self._listed: object = None
         self._ticked = False  # a click on a tick box does not also choose that run
 
@@ -71,13 +86,16 @@ class RunsPanel(Panel):
         if self._listed != (key := (view.run, view.revision, resting, theme.look)):
             self._listed = key
             self._list_runs()
-        cursors, known = {run: run.cursor for run in self._runs}, self._scores
-        ready = {
-            run: at for run, at in cursors.items() if self.bench.warmup.is_ready(run.problem.dtype)
-        }
+        split, known = shared_split(self._runs, view.run), self._scores
+        self.about.say(f"{SPLIT_TITLES[split]} {MEASURE_TITLES[main_measure(view.run.dataset)]}")
+        ready = [
+            _Scored(run, run.cursor, nearest_split(run, split), run.asked.threshold, run.crossed)
+            for run in self._runs
+            if self.bench.warmup.is_ready(run.problem.dtype)
+        ]
         self.compute(
-            lambda _: {at: known.get(at) or _score(run, at) for run, at in ready.items()},
-            lambda found: self._show_scores(cursors, found),
+            lambda _: {each: known.get(each) or _score(each) for each in ready},
+            lambda found: self._show_scores(found, split),
             rest=0.3,
         )
 
@@ -103,9 +121,6 @@ class RunsPanel(Panel):
                 item.setText(DIFFERENCE, "\n".join(own))
                 item.setToolTip(DIFFERENCE, tip("\n".join(own)))
             self.list.setCurrentItem(self._items()[project.current])
-        dataset = project.current.dataset
-        split, measure = compared_split(dataset), main_measure(dataset)
-        self.about.say(f"{SPLIT_TITLES[split]} {MEASURE_TITLES[measure]}")
         self.delete.setEnabled(len(self._runs) > 1)
 
     def _items(self) -> dict[Run, QTreeWidgetItem]:
@@ -115,21 +130,22 @@ class RunsPanel(Panel):
             if (item := self.list.topLevelItem(index))
         }
 
-    def _show_scores(self, cursors: dict[Run, Snapshot], found: dict[Snapshot, str]) -> None:
-        self._scores = found
+    def _show_scores(self, found: dict[_Scored, str], split: str) -> None:
+        self._scores, items = found, self._items()
         with QSignalBlocker(self.list):
-            for run, item in self._items().items():
-                if run in cursors and cursors[run] in found:
-                    self._show_score(item, run, found[cursors[run]])
+            for scored, score in found.items():
+                if scored.run in items:
+                    self._show_score(items[scored.run], scored, score, split)
 
-    def _show_score(self, item: QTreeWidgetItem, run: Run, score: str) -> None:
-        """Only a score on the present run's rows stands in the column."""
-        current = self.bench.state.run
-        why = unlike(run, current)
-        measure = MEASURE_TITLES[main_measure(run.dataset)]
-        hint = f"{SPLIT_TITLES[compared_split(run.dataset)]} {measure}: {score}."
+    def _show_score(self, item: QTreeWidgetItem, scored: _Scored, score: str, split: str) -> None:
+        """Only a score on the present run's kind of rows stands in the column."""
+        current, run = self.bench.state.run, scored.run
+        why = unlike_scores(run, current, split)
+        hint = f"{SPLIT_TITLES[scored.split]} {MEASURE_TITLES[main_measure(run.dataset)]}: {score}."
         if why:
             hint += f" It does not compare with that of {current.name}: {why}."
+        if CROSSED in (split, scored.split) and split != scored.split:
+            hint += " Cross-validated runs compare with each other."
         item.setText(SCORE, why or score)
         item.setToolTip(SCORE, tip(hint))
         item.setForeground(SCORE, QColor(theme.look.muted if why else theme.look.text))

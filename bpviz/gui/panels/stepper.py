@@ -5,6 +5,7 @@ import random
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox, QSplitter
 
+from bpviz.analysis.activity import steep_weights
 from bpviz.analysis.naming import Neuron, Weight
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
@@ -17,6 +18,7 @@ from bpviz.gui.picture.view import NetworkView
 from bpviz.gui.picture.walk_scene import busiest_neurons, walk_scene
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import Elided, Segments, button, column, label, row, scrolling
+from bpviz.gui.widgets.member_note import MemberNote
 from bpviz.gui.widgets.paper import Paper, as_pdf
 from bpviz.gui.widgets.stage_strip import StageStrip
 from bpviz.teaching.walkthrough.document import Digits, Page, Text
@@ -71,6 +73,7 @@ class StepperPanel(Panel):
         body.setSizes([1000, 1000])
         self.type_row = button("Type a row…", self._type_row, kind="flat")
         self.save = button("Save…", self._save, "Save every stage as a printable PDF", "flat")
+        self.note = MemberNote(bench)
         controls = row(
             label("Row"), self.row,
             button("Random", self._random_row, "Take another training row", "flat"),
@@ -80,6 +83,7 @@ class StepperPanel(Panel):
         )  # fmt: skip
         self.setLayout(
             column(
+                self.note,
                 controls,
                 (body, 1),
                 row((self.strip, 1), self.back, self.next, self.apply),
@@ -100,6 +104,7 @@ class StepperPanel(Panel):
 
     def refresh(self) -> None:
         view, chosen = self.view, self.view.row if self.typed is None else self.typed
+        self.note.show_view(view)
         if chosen != self._followed:
             self._followed = None
         follows = self._followed is not None and not view.training
@@ -183,7 +188,9 @@ class StepperPanel(Panel):
             )
         diagram = scenes.diagram_for(self.picture, view, subject, _PITCH, busiest_neurons(walk))
         lit = subject if kind in ("gradients", "inputs") else None
-        self.picture.show_scene(walk_scene(diagram, focus), lit, travel)
+        scene = walk_scene(diagram, focus)
+        scene.mark_steps(steep_weights(view.run))
+        self.picture.show_scene(scene, lit, travel)
         self.paper.show_page(page_of(focus, self.form.value == "Matrices"))
         self.strip.show_stages(walk.stages, self.stage)
         self.back.setEnabled(self.stage > 0)
@@ -235,11 +242,12 @@ class StepperPanel(Panel):
     def _save(self) -> None:
         if not (walk := self.walk):
             return
-        explanation = Explanation(walk)
+        explanation, origin = Explanation(walk), self.view.model.origin
+        origin += ", first member" if self.view.run.committee else ""
         pages = [
             Page(
                 "One update, worked through",
-                [Text(f"{self.view.model.origin}. {explanation.heading}")],
+                [Text(f"{origin}. {explanation.heading}")],
             ),
             *explanation.pages(self.view.selection, self.decimals.value()),
         ]

@@ -9,7 +9,7 @@ from bpviz.analysis.landscape import weight_paths
 from bpviz.analysis.measures import main_measure
 from bpviz.analysis.naming import Weight, neuron_name, weight_name
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text, rare_class_text
-from bpviz.analysis.scores import scores
+from bpviz.analysis.scores import CROSSED, scores
 from bpviz.data.rarity import is_lopsided
 from bpviz.data.wording import counted
 from bpviz.gui import theme
@@ -91,7 +91,7 @@ class SummaryPanel(Panel):
 
     def rebuild(self) -> None:
         for split, tile in self._tiles.items():
-            tile.setVisible(len(self.view.run.dataset.rows[split]) > 0)
+            tile.setVisible(len(self.view.run.dataset.rows.get(split, ())) > 0)
             self.figures[split].say("–")
         self.remark.hide()
         self._paths_for: object = None
@@ -110,7 +110,12 @@ class SummaryPanel(Panel):
         ]
         if settings.applies("schedule") and settings.schedule != "constant":
             state.append(f"Rate now {number(view.snapshot.position['rate'], 3)}")
-        self.method.say("  ·  ".join([*state, counted(view.snapshot.updates, "update")]))
+        state.append(counted(view.snapshot.updates, "update"))
+        if committee := view.committee:
+            state = [f"A committee of {counted(len(committee.seats), 'network')}"]
+        elif view.run.committee:
+            state = ["The first member alone", state[-1]]
+        self.method.say("  ·  ".join(state))
         self.evidence.setText(findings[0].evidence if findings else "")
         self.evidence.setVisible(bool(findings))
         self.bars_title.setVisible(bool(findings and findings[0].bars))
@@ -119,7 +124,8 @@ class SummaryPanel(Panel):
         if is_stand_in(self.bench.state.project.source):
             self.caption.say("There is no data to score.")
             return
-        most = _ROWS_WHILE_MOVING if view.training or self.bench.state.run.rewound else None
+        moving = view.training or (view.run.rewound and not view.crossed)
+        most = _ROWS_WHILE_MOVING if moving else None
         self.compute(
             lambda _: scores(view.model, view.run.dataset, most), self._show_scores, rest=0.12
         )
@@ -127,6 +133,9 @@ class SummaryPanel(Panel):
     def _show_scores(self, found: dict[str, dict[str, Any]]) -> None:
         dataset, first = self.view.run.dataset, found["train"]
         key = main_measure(dataset) if first[main_measure(dataset)] is not None else "rmse"
+        # Three figures fit. Out-of-fold rows include the validation rows.
+        for split, tile in self._tiles.items():
+            tile.setVisible(split in found and not (split == "validation" and CROSSED in found))
         for split, score in found.items():
             value = score["distance"]["mean"] if "distance" in score else score[key]
             self.figures[split].say(measure_text(key, value))
@@ -134,6 +143,8 @@ class SummaryPanel(Panel):
         if "distance" in first:
             unit = first["distance"]["unit"]
             measure = f"Mean distance, in {unit}" if unit else "Mean distance"
+        elif key == "f1":
+            measure = f"F1 of '{first['rare_class']}'" if "rare_class" in first else "Mean F1"
         elif key != "accuracy":
             measure += f" of {', '.join(dataset.encoder.targets)}"
         self._show_remark(found)

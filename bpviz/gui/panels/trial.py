@@ -6,7 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from bpviz.analysis.activity import steep_weights
 from bpviz.analysis.pictures import as_row, backward_query, framed, framing_of, read_picture
+from bpviz.analysis.probing import answers_for
 from bpviz.data.table import Table
 from bpviz.data.wording import counted
 from bpviz.drawing.palette import class_colour
@@ -32,16 +34,21 @@ from bpviz.gui.widgets.basics import (
     row,
     scrolling,
 )
+from bpviz.gui.widgets.member_note import MemberNote
 from bpviz.gui.widgets.pad import Pad
 from bpviz.gui.widgets.row_form import RowForm
 from bpviz.gui.widgets.tiles import Tiles
-from bpviz.model import Answers
+from bpviz.model import Answers, TableRows
 from bpviz.teaching.shares import share_working
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.results import ERROR_BAR, Ends
 from bpviz.workbench.state import View
 from bpviz.workbench.typed import texts_of
 
 _MOST_BARS, _PITCH = 10, 26
+_ABOUT_BARS = (
+    "Nine true values in ten lie within such a bar. It widens where data are noisy or thin."
+)
 
 
 def _answer(view: View, table: Table, with_dreams: bool) -> tuple:
@@ -51,7 +58,7 @@ def _answer(view: View, table: Table, with_dreams: bool) -> tuple:
     return (
         x,
         model.network.row_signals(x),
-        model.predict(table),
+        answers_for(model, TableRows(table)),
         model.encoder.flags(table),
         np.array([backward_query(model, i) for i in outputs]),
     )
@@ -83,6 +90,8 @@ class TrialPanel(Panel):
         self.picture.describe = lambda subject: scenes.describe(subject, self.view)
         # A heading and a figure for each target.
         self.answers = [(Elided(tone="muted"), Elided(tone="figure")) for _ in range(_MOST_BARS)]
+        self.error_bars = [label(wrap=True) for _ in self.answers]
+        self.note = MemberNote(bench)
         self.bars = Bars("Outputs", 20)
         self.working = label("", "muted", wrap=True)
         self.remark = label("", "warning", wrap=True)
@@ -113,14 +122,24 @@ class TrialPanel(Panel):
         right = scrolling(
             holder(
                 column(
-                    *chain(*self.answers), self.bars, self.working, self.remark, STRETCH, spacing=4
+                    *chain(
+                        *(
+                            (*pair, bar)
+                            for pair, bar in zip(self.answers, self.error_bars, strict=True)
+                        )
+                    ),
+                    self.bars,
+                    self.working,
+                    self.remark,
+                    STRETCH,
+                    spacing=4,
                 )
             )
         )
         self.setLayout(
             row(
                 (left, 5),
-                (column((self.picture, 1), self._dream_area, spacing=0), 10),
+                (column(self.note, (self.picture, 1), self._dream_area, spacing=0), 10),
                 (right, 4),
                 margin=GAP,
                 spacing=GAP,
@@ -144,6 +163,7 @@ class TrialPanel(Panel):
             for part in heading, figure:
                 part.setVisible(at < len(targets))
         self._clear_shares()
+        self._barred: object = None
         blank = len(run.dataset.rows["predict"])
         self.blank.setText(f"Predict the {counted(blank, 'row')} with no target")
         self.blank.setVisible(blank > 0)
@@ -158,6 +178,8 @@ class TrialPanel(Panel):
     def refresh(self) -> None:
         view, dataset, dreaming = self.view, self.view.run.dataset, self._dreaming
         assert self.form
+        self.note.show_view(view)
+        self.bench.tasks.cancel((self.id, "error bars"))
         if view.row != self._row:
             self._row, self._drawing = view.row, None
             self.form.load(texts_of(dataset, view.row))
@@ -175,6 +197,33 @@ class TrialPanel(Panel):
                 lambda found: self._show(*found),
                 rest=0.05,
             )
+            self._ask_for_error_bars(table)
+
+    def _ask_for_error_bars(self, table: Table) -> None:
+        view = self.view
+        if view.run.problem.classify:
+            return
+        if self._barred != (key := (view.answering, view.wants_error_bars)):
+            self._barred, waits = key, view.snapshot.seen and not view.wants_error_bars
+            self._clear_shares()
+            self._explain("Error bars come where training comes to rest." if waits else "")
+        if view.wants_error_bars:
+            self.compute(
+                lambda _: view.model.interval(table) if view.model.error_bars else None,
+                self._show_error_bars,
+                "error bars",
+            )
+
+    def _show_error_bars(self, ends: Ends | None) -> None:
+        self._explain(_ABOUT_BARS if ends else "Too few rows are held out for error bars.")
+        if ends:
+            for bar, low, high in zip(self.error_bars, ends[0][0], ends[1][0], strict=False):
+                # Enough figures to tell the ends apart.
+                figures = 3 + int(
+                    np.log10(np.nan_to_num(abs(high) / (high - low or 1)).clip(1, 1e5))
+                )
+                bar.setText(f"{ERROR_BAR}: {number(low, figures)} to {number(high, figures)}")
+                bar.show()
 
     def animate(self) -> None:
         self.picture.animate()
@@ -198,6 +247,7 @@ class TrialPanel(Panel):
         encoder, values = model.encoder, answers.values[0]
         diagram = scenes.diagram_for(self.picture, view, view.selection, _PITCH)
         scene = scenes.scene_of(diagram, model.network.weights, view.snapshot.settings)
+        scene.mark_steps(steep_weights(view.run))
         show_activations(scene, model.network.weights, x, signals, len(diagram.stacks))
         self.picture.show_scene(scene, view.selection)
         self.remark.setText("" if encoder.image else "\n".join(flags[:4]))
@@ -213,7 +263,12 @@ class TrialPanel(Panel):
                 [class_colour(i) for i in top],
                 1,
             )
-            self._explain(share_working(encoder, signals[-1].a, values))
+            # A committee's percentages are not those of the member in the picture.
+            working = ["" if model.committee else share_working(encoder, signals[-1].a, values)]
+            if threshold := answers.calibration.threshold:
+                rare = encoder.classes[threshold.rare]
+                working.append(f"'{rare}' is answered above {100 * threshold.level:g}%.")
+            self._explain("\n".join(filter(None, working)))
         if len(dreams):
             self.dreams.show_tiles(theme.look.inked(dreams), encoder.output_names)
 
@@ -224,6 +279,8 @@ class TrialPanel(Panel):
     def _clear_shares(self) -> None:
         self.bars.show_bars([])
         self._explain("")
+        for bar in self.error_bars:
+            bar.hide()
 
     def _say(self, figures: list[str]) -> None:
         for (_, figure), text in zip(self.answers, figures, strict=False):

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
+from bpviz.analysis.activity import steep_weights
 from bpviz.analysis.frozen import Frozen
 from bpviz.analysis.naming import Neuron, Weight, neuron_name, source_name
 from bpviz.errors import InputError
@@ -14,6 +15,7 @@ from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import STRETCH, Choice, Elided, Segments, column, holder, row
 from bpviz.gui.widgets.heat import Heat, HeatMaps, scale_of
+from bpviz.gui.widgets.member_note import MemberNote
 from bpviz.gui.widgets.tables import Cells
 from bpviz.gui.widgets.tiles import Tiles
 from bpviz.workbench.bench import Workbench
@@ -66,9 +68,13 @@ class WeightsPanel(Panel):
         self.pages = QStackedWidget()
         for page in self._pages.values():
             self.pages.addWidget(page)
+        self.note = MemberNote(bench)
         self.setLayout(
             column(
-                row(self.form, (self.caption, 1), self.quantity), (self.pages, 1), margin=GAP // 2
+                self.note,
+                row(self.form, (self.caption, 1), self.quantity),
+                (self.pages, 1),
+                margin=GAP // 2,
             )
         )
 
@@ -84,6 +90,7 @@ class WeightsPanel(Panel):
 
     def refresh(self) -> None:
         view, quantity = self.view, self.quantity.value
+        self.note.show_view(view)
         frozen = Frozen.of(view.snapshot.settings, view.run.problem.architecture)
         self.freeze_layer.setChecked(self.layer.value in frozen.layers)
         self.freeze_biases.setChecked(frozen.biases)
@@ -140,7 +147,7 @@ class WeightsPanel(Panel):
 
     def _show(self, flat: np.ndarray) -> None:
         problem, chosen = self.view.run.problem, self.view.selection
-        views = problem.layout.views(flat)
+        views, steep = problem.layout.views(flat), self._steep()
 
         def matrix(layer: int) -> np.ndarray:
             weights, biases = views[layer - 1]
@@ -156,14 +163,25 @@ class WeightsPanel(Panel):
             layers = range(1, min(len(views), _MOST_MAPS) + 1)
             self.heat.show_maps(
                 [
-                    Heat(f"Layer {n}", matrix(n), *self._names(n), marked=self._marked(n))
+                    Heat(
+                        f"Layer {n}",
+                        matrix(n),
+                        *self._names(n),
+                        marked=self._marked(n),
+                        apart=steep if n == 1 else None,
+                    )
                     for n in layers
                 ]
             )
         elif not (self.view.training and self.table.state() == Cells.State.EditingState):
-            self._show_numbers(
-                matrix(self.layer.value), scale_of(*map(matrix, range(1, len(views) + 1)))
-            )
+            first, *rest = map(matrix, range(1, len(views) + 1))
+            scale = scale_of(first if steep is None else first[~steep], *rest)
+            self._show_numbers(matrix(self.layer.value), scale)
+
+    def _steep(self) -> np.ndarray | None:
+        """The first layer's cells that would swamp the scale: each step's weight, and its bias."""
+        steep = steep_weights(self.view.run) if self.quantity.value == "Weight" else None
+        return None if steep is None else np.column_stack([steep, steep.any(axis=1)])
 
     def _marked(self, layer: int) -> tuple[int | None, int | None] | None:
         chosen, architecture = self.view.selection, self.view.run.problem.architecture
@@ -197,7 +215,9 @@ class WeightsPanel(Panel):
             lambda to, source: f"{values[to, source]:.{figures}g}",
             row_name=to_name,
             left=lambda _: False,
-            fill=lambda to, source: theme.shade(values[to, source] / scale * 0.4),
+            fill=lambda to, source: theme.shade(
+                np.clip(values[to, source] / scale, -1.5, 1.5) * 0.4
+            ),
             edit=(lambda *cell: self.bench.attempt(edit, *cell))
             if self.quantity.value == "Weight"
             else None,

@@ -124,4 +124,6 @@ def _notes(scene: Scene, left_out: int) -> list[str]:
         notes.append("grey: many weights")
     if left_out:
         notes.append(f"{counted(left_out, 'weak edge')} hidden")
+    if scene.steep is not None:
+        notes.append("steps drawn thinner")
     return notes

@@ -30,10 +30,11 @@ class Lighting:
 
 def light(diagram: Diagram, view: View, activity: Activity, row: int) -> Lighting:
     """Its diagram is another, if the answer was among the outputs that are folded away."""
-    model, dataset, portrait = view.model, view.run.dataset, Portrait()
+    model, dataset, portrait = view.inside, view.run.dataset, Portrait()
     passing = picture_row(model, view, row)
-    values = np.nan_to_num(model.predict(TableRows(dataset.table, np.array([row]))).values[0])
-    answer = int(values.argmax()) if model.encoder.classes else 0
+    answers = model.predict(TableRows(dataset.table, np.array([row])))
+    values = np.nan_to_num(answers.values[0])
+    answer = int(answers.predicted[0]) if model.encoder.classes else 0
     if model.encoder.classes and diagram.stacks[-1].folded:
         worth = values.copy()
         if view.selection and view.selection.layer == diagram.stacks[-1].number:
@@ -51,7 +52,9 @@ def light(diagram: Diagram, view: View, activity: Activity, row: int) -> Lightin
             shares = layer.within_range(own, stack.shown)
             portrait.faces[index] = [_lamp(share, map_faces.activation_ink()) for share in shares]
     _add_outputs(portrait, diagram, activity, values, model.encoder.single)
-    said = _answer_words(dataset, row, values, answer)
+    said = _answer_words(
+        dataset, row, values, answer, "member" if view.run.committee else "network"
+    )
     if diagram.stacks[0].is_picture:
         map_faces.add_picture(portrait, diagram, passing)
     else:
@@ -79,23 +82,23 @@ def _add_outputs(
     portrait.faces[len(diagram.stacks) - 1] = faces
 
 
-def _answer_words(dataset: Dataset, row: int, values: np.ndarray, answer: int) -> str:
+def _answer_words(dataset: Dataset, row: int, values: np.ndarray, answer: int, who: str) -> str:
     encoder = dataset.encoder
     (actual,) = encoder.actual(dataset.table, np.array([row]))
     if encoder.classes:
         names = short_names(encoder.classes)
         truth = f" is {cut(names[actual], 24)}" if actual >= 0 else ""
         said = f"{cut(names[answer], 24)} ({values[answer]:.0%})"
-        return f"Row {row + 1}{truth}. The network says {said}"
+        return f"Row {row + 1}{truth}. The {who} says {said}"
     target = cut(short_names(encoder.targets)[0], 24)
     truth = f" has {target} {number(actual[0])}" if np.isfinite(actual[0]) else ""
-    return f"Row {row + 1}{truth}. The network says {number(values[0])}"
+    return f"Row {row + 1}{truth}. The {who} says {number(values[0])}"
 
 
 def _add_pushes(portrait: Portrait, diagram: Diagram, view: View, row: int, answer: int) -> str:
     """Returns the sum in words."""
     dataset, stack = view.run.dataset, diagram.stacks[0]
-    encoder, pushes = dataset.encoder, pushes_on(view.model, dataset, row, answer)
+    encoder, pushes = dataset.encoder, pushes_on(view.inside, dataset, row, answer)
     moves, cells = np.nan_to_num(pushes.by_input), encoder.align(dataset.table)
     largest = np.abs(moves).max() or 1
     decimals = int(np.clip(1 - np.floor(np.log10(largest)) + (largest < 100), 0, 8))

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bpviz.analysis.activity import Activity, activity_of
+from bpviz.analysis.activity import Activity, activity_of, steep_weights
 from bpviz.analysis.describing import neuron_words
 from bpviz.analysis.importance import importance_shares
 from bpviz.analysis.naming import Neuron, Weight
@@ -103,7 +103,8 @@ class LivingPicture(NetworkView):
         keep = scenes.neurons_of(view.selection, diagram.architecture)
 
         def work(_: object) -> tuple[Diagram, Diagram, Activity, Portrait]:
-            activity, new = activity_of(view.model, view.run.dataset), diagram
+            activity = activity_of(view.inside, view.run.dataset, steep_weights(view.run))
+            new = diagram
             if free and view.snapshot.updates:
                 weights = view.snapshot.weights
                 new = arranged(diagram, weights, activity, columns, shares, keep, not moving)
@@ -130,16 +131,14 @@ class LivingPicture(NetworkView):
             self.view,
             _EFFORT_WHILE_MOVING if self.moving or self.view.run.rewound else 1,
         )
-        if view.run.dataset.encoder.image or self._measured == (
-            key := (view.snapshot, effort, view.ready)
-        ):
+        if view.run.dataset.encoder.image or self._measured == (key := (view.answering, effort)):
             return
         self._measured = key
 
         given = bool(view.run.dataset.past)
 
         def measure(report: Progress) -> np.ndarray:
-            shares = importance_shares(view.model, view.run.dataset, report, effort)
+            shares = importance_shares(view.inside, view.run.dataset, report, effort)
             # Random first weights can beat guessing by luck, which says nothing of the data.
             return shares if view.snapshot.updates or given else np.zeros_like(shares)
 
@@ -179,6 +178,7 @@ class LivingPicture(NetworkView):
             (view.snapshot.weights, WEIGHT) if self._flat is None else (self._flat, self.quantity)
         )
         scene = scenes.scene_of(diagram, flat, view.snapshot.settings, quantity.lower())
+        scene.mark_steps(steep_weights(view.run))
         scene.note, scene.moving = QUANTITIES[quantity], self.moving
         if before and scene.moving and not scene.steady and 0.5 < scene.scale / before.scale < 1:
             scene.scale = before.scale  # a scale that flips to and fro would look like learning
@@ -221,9 +221,9 @@ class LivingPicture(NetworkView):
             index = [at for at, layer in enumerate(architecture.layers) if layer.has_weights][
                 subject.layer - 1
             ]
-            words = neuron_words(
-                self._activity, self._activity.layers[index + 1], subject.unit, encoder
-            )
+            first = self.view.run.problem.layout.views(self.view.snapshot.weights)[0]
+            layer = self._activity.layers[index + 1]
+            words = neuron_words(self._activity, layer, subject.unit, encoder, first)
         return "\n".join([title, *words, *lines])
 
 

@@ -26,8 +26,8 @@ class Motion:
         self._glide_started = 0.0
 
     def aim_at(self, scene: Scene) -> None:
-        shares = [scene.shares(gap) for gap in scene.edges]
-        stands_out = [emphasis(np.abs(gap)) for gap in scene.strengths or scene.edges]
+        shares = [scene.shares(gap) for gap in scene.drawn]
+        stands_out = [emphasis(np.abs(gap)) for gap in scene.strengths or scene.drawn]
         self._targets = np.concatenate(shares, axis=None), np.concatenate(stands_out, axis=None)
         self.settled = False
         if scene.diagram is not self._diagram:

@@ -31,7 +31,7 @@ def portrait_of(
     over: tuple[int, ...],
 ) -> Portrait:
     """`shares` are the columns' importance. Faces are maps `over` those inputs, if any."""
-    model, dataset, portrait = view.model, view.run.dataset, Portrait()
+    model, dataset, portrait = view.inside, view.run.dataset, Portrait()
     first, last = diagram.stacks[0], len(diagram.stacks) - 1
     answers = (diagram.stacks[-1].shown + model.encoder.single).tolist()
     # The fit is shown on rows that training has not seen, if there are any.

@@ -14,6 +14,7 @@ from bpviz.gui.picture.faces import Face
 from bpviz.teaching.walkthrough.document import Digits
 
 DEAD, SATURATED = "dead", "saturated"
+_STEP_WIDTH = 0.5  # of the scale
 
 
 class InputLabel(NamedTuple):
@@ -79,6 +80,20 @@ class Scene:
     crossing: tuple[int, int] | None = None
     edge_labels: dict[int, np.ndarray] = field(default_factory=dict)  # values to write, by gap
     focus: tuple[int, int] | None = None  # (stack, unit) that the working is about
+    steep: np.ndarray | None = None  # a mask of the first gap's edges that are steps
+
+    def mark_steps(self, steep: np.ndarray | None) -> None:
+        """From a mask on all the first layer's weights."""
+        if steep is not None and self.steady:
+            self.steep = steep[np.ix_(self.diagram.stacks[1].shown, self.diagram.stacks[0].shown)]
+
+    @property
+    def drawn(self) -> list[np.ndarray]:
+        """The edges' values as they are drawn. At their true width, steps would hide the rest."""
+        if self.steep is None:
+            return self.edges
+        first, most = self.edges[0], _STEP_WIDTH * self.scale
+        return [np.where(self.steep, first.clip(-most, most), first), *self.edges[1:]]
 
     def shares(self, values: np.ndarray) -> np.ndarray:
         """Values as widths, from -1 to 1."""

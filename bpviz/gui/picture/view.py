@@ -182,7 +182,7 @@ class NetworkView(QWidget):
         way = (now - self._crossing_since) / _CROSSING_SECONDS
         if scene.crossing and scene.crossing[1] and way < 1:
             gap, direction = scene.crossing
-            lines, shares = places.lines[gap].reshape(-1, 4), scene.shares(scene.edges[gap]).ravel()
+            lines, shares = places.lines[gap].reshape(-1, 4), scene.shares(scene.drawn[gap]).ravel()
             edges.paint_signal(painter, lines, shares, way if direction > 0 else 1 - way)
 
     def _paint_card(self, painter: QPainter, scene: Scene, places: Geometry) -> None:

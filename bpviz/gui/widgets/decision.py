@@ -1,21 +1,36 @@
 """A classifier's answers over a plane, as colours."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from bpviz.analysis.probing import leanings
 from bpviz.drawing.palette import class_colour, rgb
 from bpviz.gui import theme
+from bpviz.gui.widgets.basics import number
+from bpviz.model import Answers
 
 
-def decision_pixels(shares: np.ndarray) -> np.ndarray:
-    """RGB bytes for probabilities as (…, classes). Each point has its likeliest class's colour,
+def decision_pixels(answers: Answers, axes: Sequence[np.ndarray]) -> np.ndarray:
+    """RGB bytes for the answers over a grid. Each point has the colour of the class answered,
     never a mixture, and fades where the runner-up is close, which draws the boundary."""
+    shares = leanings(answers.values, answers.calibration.threshold)
     look, count = theme.look, shares.shape[-1]
     paper = np.array(rgb(look.card), np.float32)
     inks = np.array([rgb(class_colour(index)) for index in range(count)], np.float32) - paper
     if count == 2:  # a sort along so short an axis is slow
-        lead, winner = np.abs(shares[..., 1] - shares[..., 0]), shares[..., 1] > shares[..., 0]
+        lead = np.abs(shares[:, 1] - shares[:, 0])
     else:
         ranked = np.sort(shares, axis=-1)
-        lead, winner = ranked[..., -1] - ranked[..., -2], shares.argmax(axis=-1)
+        lead = ranked[:, -1] - ranked[:, -2]
     strength = np.sqrt(lead, dtype=np.float32) * (0.5 if look.dark else 0.38)
-    return (paper + inks[winner.astype(np.intp)] * strength[..., None]).astype(np.uint8)
+    pixels = (paper + inks[answers.predicted] * strength[:, None]).astype(np.uint8)
+    return pixels.reshape(len(axes[1]), len(axes[0]), 3)
+
+
+def decision_words(
+    answers: Answers, axes: Sequence[np.ndarray], classes: Sequence[str], x: float, y: float
+) -> str:
+    at = np.abs(axes[1] - y).argmin() * len(axes[0]) + np.abs(axes[0] - x).argmin()
+    given = answers.predicted[at]
+    return f"{number(x, 3)}, {number(y, 3)}: {classes[given]} {answers.values[at, given]:.0%}"

@@ -13,6 +13,7 @@ from bpviz.gui import theme
 from bpviz.gui.widgets.basics import as_image, number, one_line, tip
 
 Align = Qt.AlignmentFlag
+_APART = 0.4  # the depth of their grey
 _MOST_PIXELS = 240  # on a side; larger matrices are shown at every so many cells
 
 
@@ -68,6 +69,14 @@ def paint_colour_key(painter: QPainter, box: QRectF, scale: float) -> None:
     )
 
 
+def _paint_apart_key(painter: QPainter, box: QRectF) -> None:
+    look, side = theme.look, box.height() * 0.5
+    swatch = QRectF(box.left(), box.top() + side / 2, side, side)
+    painter.fillRect(swatch, QColor(*look.inked(np.array(_APART)).tolist()))
+    words = "a step's steep weight and bias"
+    write(painter, box.adjusted(side + 5, 0, 0, 0), words, look.muted, Align.AlignLeft)
+
+
 def _paint_numbers(painter: QPainter, box: QRectF, heat: "Heat", scale: float) -> None:
     """In their cells, where there is room. Counts shrink to fit, as half a count would mislead."""
     look, values = theme.look, heat.values
@@ -80,8 +89,7 @@ def _paint_numbers(painter: QPainter, box: QRectF, heat: "Heat", scale: float) -
         longest = painter.fontMetrics().horizontalAdvance(str(values.max()))
         largest = np.clip(height / look.px(4), 11, 16)
         painter.setFont(look.font(min(math.floor(11 * (width - 1) / longest), largest)))
-    colours = look.signed(values / scale) if heat.colours is None else heat.colours
-    pale = colours @ (0.3, 0.59, 0.11) > 130
+    pale = heat.pixels(scale) @ (0.3, 0.59, 0.11) > 130
     for (row, column), value in np.ndenumerate(values):
         text = str(value or "") if counts else number(value, 3 if width > look.px(56) else 2)
         cell = QRectF(box.left() + column * width, box.top() + row * height, width, height)
@@ -99,6 +107,19 @@ class Heat:
     colours: np.ndarray | None = None  # RGB bytes for each cell, if not those of its sign
     marked: tuple[int | None, int | None] | None = None
     largest: int = 76  # the side of a cell
+    apart: np.ndarray | None = None  # a mask of the steps' cells, which are grey and set no scale
+
+    @property
+    def scaled(self) -> np.ndarray:
+        return self.values if self.apart is None else self.values[~self.apart]
+
+    def pixels(self, scale: float) -> np.ndarray:
+        if self.colours is not None:
+            return self.colours
+        pixels = theme.look.signed(self.values / scale)
+        if self.apart is not None:
+            pixels[self.apart] = theme.look.inked(np.array(_APART))
+        return pixels
 
 
 class HeatMaps(QWidget):
@@ -120,7 +141,7 @@ class HeatMaps(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         shares = [heat.values.shape[1] ** 0.4 + 1 for heat in self.maps]
         edges = np.cumsum([0, *shares]) / (sum(shares) or 1) * self.width()
-        look, scale = theme.look, scale_of(*(heat.values for heat in self.maps))
+        look, scale = theme.look, scale_of(*(heat.scaled for heat in self.maps))
         with QPainter(self) as painter:
             self.boxes = [
                 self._paint_map(painter, heat, QRectF(left, 0, right - left, self.height()), scale)
@@ -130,6 +151,9 @@ class HeatMaps(QWidget):
                 top, width = max(box.bottom() for box in self.boxes) + 3, look.px(220)
                 painter.setFont(look.font(11))
                 key = QRectF((self.width() - width) / 2, top, width, look.px(18))
+                if any(heat.apart is not None for heat in self.maps):
+                    key.translate(look.px(90), 0)
+                    _paint_apart_key(painter, key.translated(-look.px(190), 0))
                 paint_colour_key(painter, key, scale)
 
     def _paint_map(self, painter: QPainter, heat: Heat, room: QRectF, scale: float) -> QRectF:
@@ -153,8 +177,10 @@ class HeatMaps(QWidget):
         spare = room.height() - head - line - height * rows
         top = head + spare / 2 if len(self.maps) > 1 else head
         box = QRectF(left, top, width * columns, height * rows)
-        own = heat.colours
-        painter.drawImage(box, signed_image(heat.values, scale) if own is None else as_image(own))
+        plain = heat.colours is None and heat.apart is None
+        painter.drawImage(
+            box, signed_image(heat.values, scale) if plain else as_image(heat.pixels(scale))
+        )
         for row, name in enumerate(names):
             write(
                 painter,

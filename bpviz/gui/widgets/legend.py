@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bpviz.gui import theme
 from bpviz.gui.widgets.basics import one_line
 
-Key = tuple[str, str, str]  # text, colour, and one of ● ○ ― ■
+Key = tuple[str, str, str]  # text, colour, and one of ● ○ ― │ ■
 _FONT, _MARK, _SPACE = 11.5, 12, 8
 
 
@@ -55,6 +55,12 @@ class Legend(QWidget):
                     painter.setBrush(QColor(look.card if mark == "○" else colour))
                     if mark == "―":
                         painter.drawLine(QPointF(x, middle), QPointF(x + key, middle))
+                    elif mark == "│":
+                        painter.drawLine(
+                            QLineF(0, -0.5 * key, 0, 0.5 * key).translated(x + key * 0.7, middle)
+                        )
+                    elif mark == "■":
+                        painter.drawRect(QRectF(x + 1, middle - key * 0.35, key - 1, key * 0.7))
                     else:
                         painter.drawEllipse(QPointF(x + key * 0.7, middle), key * 0.28, key * 0.28)
                     x += key + 4

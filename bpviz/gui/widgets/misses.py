@@ -14,6 +14,7 @@ from bpviz.gui.following import follow_rows
 from bpviz.gui.widgets.basics import Elided, column, number
 from bpviz.gui.widgets.rows import RowCells, RowTiles
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.results import ERROR_BAR, Ends
 
 _MOST_PICTURES = 30
 
@@ -37,15 +38,22 @@ class Misses(QWidget):
         self.gallery.hide()
 
     def show_quantities(
-        self, dataset: Dataset, found: Predictions, order: np.ndarray, target: int
+        self,
+        dataset: Dataset,
+        found: Predictions,
+        order: np.ndarray,
+        target: int,
+        ends: Ends | None = None,
     ) -> None:
         self.caption.say("The largest errors first")
 
         def cells(at: int) -> list[str]:
             actual, predicted = found.actual[at, target], found.predicted[at, target]
-            return [number(actual), number(predicted), number(actual - predicted, 3)]
+            bar = [" to ".join(number(end[at, target]) for end in ends)] if ends else []
+            return [number(actual), number(predicted), number(actual - predicted, 3), *bar]
 
-        self._list(dataset, found, order, ("actual", "predicted", "residual"), cells)
+        headers = ["actual", "predicted", "residual", *([ERROR_BAR] if ends else [])]
+        self._list(dataset, found, order, headers, cells)
 
     def show_classes(
         self, dataset: Dataset, found: Predictions, order: np.ndarray, cell: tuple[int, int] | None

@@ -2,14 +2,14 @@
 
 import html
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QObject, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QHideEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
+from PySide6.QtGui import QColor, QFontMetrics, QHideEvent, QMouseEvent, QPainter, QPolygonF
+from PySide6.QtWidgets import QFrame, QGraphicsPolygonItem, QSizePolicy, QWidget
 
 from bpviz.analysis.score_text import tick_text
 from bpviz.gui import theme
@@ -87,7 +87,8 @@ class _Axis(pg.AxisItem):
         """The sparsest round values that suit the room, and are enough to give a scale."""
         room = max(size / theme.look.px(70 if self.orientation == "bottom" else 30), 2.5)
         if self.logarithmic and high - low > 0.7:
-            step = math.ceil((high - low) / max(size / theme.look.px(20), 3))
+            apart = theme.look.px(50 if self.orientation == "bottom" else 20)
+            step = math.ceil((high - low) / max(size / apart, 3))
             decades = range(math.floor(high), math.floor(low) - 1, -step)
             options = [
                 (step, [at for d in decades for at in d + np.log10(digits) if low <= at <= high])
@@ -156,7 +157,13 @@ class Plot(QWidget):
         self.reset("", "")
 
     def reset(
-        self, x: str, y: str, log: bool = False, grid: bool = True, equal: bool = False
+        self,
+        x: str,
+        y: str,
+        log: bool = False,
+        grid: bool = True,
+        equal: bool = False,
+        log_across: bool = False,
     ) -> None:
         """Empty the plot, and give it the present theme and these axes."""
         look = theme.look
@@ -167,7 +174,7 @@ class Plot(QWidget):
         self._ranges = ((0.0, 0.0), (0.0, 0.0))
         self.canvas.setBackground(look.card)
         self._item.vb.setAspectLocked(equal)
-        self._axes["left"].logarithmic = log
+        self._axes["left"].logarithmic, self._axes["bottom"].logarithmic = log, log_across
         for axis, name in zip(self._axes.values(), self._names[::-1], strict=True):
             axis.enableAutoSIPrefix(False)
             axis.label.setFont(look.font(11.5))
@@ -215,12 +222,16 @@ class Plot(QWidget):
                 self._axes["left"].setWidth(theme.look.px(26 + 7 * max(digits, 4)))
             self._item.vb.setRange(xRange=x, yRange=y, padding=0)
 
-    def name_ticks(self, names: Sequence[str]) -> None:
-        """Label the positions 0, 1, … across."""
+    def name_ticks(self, names: Sequence[str], places: Iterable[float] | None = None) -> None:
+        """Label these positions across, or 0, 1, …"""
         if names:
-            self._axes["bottom"].setTicks(
-                [[(at, one_line(name)[:16]) for at, name in enumerate(names)]]
-            )
+            pairs = zip(range(len(names)) if places is None else places, names, strict=True)
+            self._axes["bottom"].setTicks([[(at, one_line(name)[:16]) for at, name in pairs]])
+
+    def gaps(self, points: np.ndarray, x: float, y: float) -> np.ndarray:
+        """How far each of (points, 2) lies from a place, as the eye judges it."""
+        spans = [(high - low) or 1 for low, high in self._ranges]
+        return np.hypot(*((points - (x, y)) / spans).T)
 
     def add(self, item: Any, z: float = 0) -> Any:
         item.setZValue(z)
@@ -235,6 +246,14 @@ class Plot(QWidget):
         curve.thickness = pen.widthF()
         curve.setSegmentedLineMode("on")  # a thick path with joins is many times slower
         return self.add(curve, z)
+
+    def whiskers(self, colour: str, x: np.ndarray, low: np.ndarray, high: np.ndarray) -> None:
+        """An upright line at each x."""
+        ends = np.nan_to_num(np.column_stack([low, high])).clip(-1e29, 1e29).ravel()
+        self.line(colour, 1, z=0.6).setData(x.repeat(2), ends, connect="pairs")
+
+    def band(self, colour: str) -> "_Band":
+        return self.add(_Band(colour), 0.2)
 
     def dots(
         self, colour: str, hollow: bool = False, size: float = 6, x: Any = (), y: Any = ()
@@ -329,6 +348,21 @@ class _Curve(pg.PlotCurveItem):
     def paint(self, painter: QPainter, *rest: Any) -> None:
         """Its pen counts device pixels, which would leave a hairline on a dense screen or slide."""
         self.opts["pen"].setWidthF(self.thickness * painter.device().devicePixelRatioF())
+        super().paint(painter, *rest)
+
+
+class _Band(QGraphicsPolygonItem):
+    def __init__(self, colour: str) -> None:
+        super().__init__()
+        self.setBrush(QColor(colour))
+        self.setPen(Qt.PenStyle.NoPen)
+
+    def between(self, x: Any = (), low: Any = (), high: Any = ()) -> None:
+        outline = zip([*x, *x[::-1]], [*low, *high[::-1]], strict=True)
+        self.setPolygon(QPolygonF([QPointF(*point) for point in outline]))
+
+    def paint(self, painter: QPainter, *rest: Any) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         super().paint(painter, *rest)
 
 

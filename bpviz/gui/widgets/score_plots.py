@@ -16,6 +16,8 @@ from bpviz.gui.widgets.dots import Dots
 from bpviz.gui.widgets.heat import Heat
 from bpviz.gui.widgets.legend import Key
 from bpviz.gui.widgets.plot import Plot, span_of
+from bpviz.gui.widgets.threshold import point_at
+from bpviz.workbench.results import ERROR_BAR, Ends
 
 _MOST_DOTS, _MOST_ARROWS = 1000, 250
 
@@ -39,30 +41,60 @@ def confusion_heat(
     )
 
 
-def draw_roc(plot: Plot, curves: dict[int, Roc], classes: Sequence[str]) -> None:
-    plot.reset("false positive rate", "true positive rate")
-    plot.show_range((-0.03, 1.03), (-0.03, 1.03))
-    plot.line(theme.look.line, 1, (0, 1), (0, 1))
+def curve_points(curve: Roc, precision: bool) -> np.ndarray:
+    """As (points, 2): on the precision-recall curve, or on the ROC curve."""
+    if precision:
+        return np.column_stack([curve.true_positive, curve.precision])
+    return np.column_stack([curve.false_positive, curve.true_positive])
+
+
+def _draw_curves(
+    plot: Plot, curves: dict[int, Roc], precision: bool, level: float | None, keys: list[Key]
+) -> None:
+    """With the threshold on it, where there are two classes."""
+    plot.show_range((-0.04, 1.04), (-0.04, 1.04))
     for index, curve in curves.items():
-        picks = spread(len(curve.true_positive), 200)
+        points = curve_points(curve, precision)
+        # Between two rows of the class, either curve runs straight.
+        rises = np.diff(curve.true_positive) > 0
+        corners = points[np.append(True, rises) | np.append(rises, True)]
         plot.line(
-            class_colour(index),
-            1.8,
-            [*curve.false_positive[picks], 1],
-            [*curve.true_positive[picks], 1],
+            class_colour(index), 1.8, *np.vstack([corners[spread(len(corners), 300)], points[-1]]).T
         )
+        if level:
+            x, y = points[point_at(curve, level), :, None]
+            plot.dots(theme.look.text, hollow=True, size=14, x=x, y=y)
+            plot.dots(theme.look.text, size=6, x=x, y=y)
+            keys = [*keys, ("threshold: drag it", theme.look.text, "○")]
+    plot.legend(keys)
+
+
+def draw_roc(
+    plot: Plot, curves: dict[int, Roc], classes: Sequence[str], level: float | None = None
+) -> None:
+    plot.reset("false positive rate", "true positive rate")
+    plot.line(theme.look.line, 1, (0, 1), (0, 1))
     areas = [
         (f"{classes[i]}: {number(curve.area, 3)}", class_colour(i), "―")
         for i, curve in curves.items()
     ]
-    plot.legend([("AUC", "", ""), *areas])
+    _draw_curves(plot, curves, False, level, [("AUC", "", ""), *areas])
+
+
+def draw_precision(
+    plot: Plot, curves: dict[int, Roc], classes: Sequence[str], level: float | None = None
+) -> None:
+    plot.reset("recall: the share found", "precision")
+    _draw_curves(plot, curves, True, level, [(classes[i], class_colour(i), "―") for i in curves])
 
 
 def draw_sureness(plot: Plot, found: Predictions) -> None:
     assert found.probabilities is not None
-    sureness = 100 * np.nan_to_num(found.probabilities.max(axis=1)).clip(0, 1)
+    given = found.probabilities[np.arange(len(found.rows)), found.predicted]
+    sureness = 100 * np.nan_to_num(given).clip(0, 1)
     wrong, look = found.actual != found.predicted, theme.look
-    edges = np.arange(100 // found.probabilities.shape[1] // 5 * 5, 101, 5)
+    least = min(100 // found.probabilities.shape[1], sureness.min(initial=100))
+    edges = np.arange(least // 5 * 5, 101, 5)
     counts, mistakes = (np.histogram(part, edges)[0] for part in (sureness, sureness[wrong]))
     plot.reset("probability of the answer given (%)", "rows")
     plot.show_range(span_of(edges, margin=0.02), (0, max(counts.max(), 1) * 1.08))
@@ -79,21 +111,34 @@ def _pair(found: Predictions, target: int, most: int | None) -> tuple[np.ndarray
     )
 
 
-def _row_dots(plot: Plot, found: Predictions, grouping: Grouping, *keys: Key) -> Dots:
+def _row_dots(
+    plot: Plot, found: Predictions, grouping: Grouping, *keys: Key, bars: bool = False
+) -> Dots:
     """Each row in the colour of its answer, as in every other panel."""
     picks, colours = spread(len(found.rows), _MOST_DOTS), group_colours(grouping)
-    plot.legend([("low", colours[0], "●"), (f"high {grouping.target}", colours[-1], "●"), *keys])
+    high = "high" if bars else f"high {grouping.target}"  # there is no room for both
+    bar = [(ERROR_BAR, theme.look.muted, "│")] if bars else []
+    plot.legend([("low", colours[0], "●"), (high, colours[-1], "●"), *bar, *keys])
     return plot.row_dots(found.rows[picks], colours, grouping.of(found.actual[picks]))
 
 
 def draw_against(
-    plot: Plot, found: Predictions, grouping: Grouping, target: int, name: str
+    plot: Plot,
+    found: Predictions,
+    grouping: Grouping,
+    target: int,
+    name: str,
+    ends: Ends | None = None,
 ) -> None:
     actual, predicted = _pair(found, target, _MOST_DOTS)
     plot.reset(f"actual {name}", "predicted")
     plot.show_range(span := span_of(actual, predicted), span)
     plot.line(theme.look.muted, 1, span, span)
-    _row_dots(plot, found, grouping, ("perfect", theme.look.muted, "―")).move(actual, predicted)
+    dots = _row_dots(plot, found, grouping, ("perfect", theme.look.muted, "―"), bars=bool(ends))
+    dots.move(actual, predicted)
+    if ends:
+        low, high = (end[spread(len(found.rows), _MOST_DOTS), target] for end in ends)
+        plot.whiskers(theme.look.pale, actual, low, high)
 
 
 def draw_residuals(

@@ -30,10 +30,11 @@ class SplitLine(QWidget):
             self.ways.buttons[way].setToolTip(tip(hint or ""))
         chosen = next((way for way in _METHODS if _METHODS[way] == division.method), RANDOM)
         self.ways.buttons[chosen].setChecked(True)
-        self.reason.say(dataset.split_words)
+        self.reason.say(division.reason if run.crossed else dataset.split_words)
         self.reason.setMinimumHeight(2 * self.reason.fontMetrics().lineSpacing() + 4)
         set_tone(self.reason, "warning" if division.doubt else "muted")
-        self.setVisible(bool(len(dataset.rows["validation"]) + len(dataset.rows["test"])))
+        held = len(dataset.rows["validation"]) + len(dataset.rows["test"])
+        self.setVisible(bool(held or (run.crossed and division.reason)))
 
     def _choose(self) -> None:
         method, run = _METHODS[self.ways.value], self.bench.state.run

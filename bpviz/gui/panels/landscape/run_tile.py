@@ -1,6 +1,7 @@
 """One run's fit, under its name, its score and what sets it apart."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -12,11 +13,12 @@ from bpviz.analysis.grouping import grouping_of
 from bpviz.data.dataset import Dataset
 from bpviz.drawing.answer_colours import group_colours
 from bpviz.gui import theme
-from bpviz.gui.widgets.basics import STRETCH, Elided, column, number
-from bpviz.gui.widgets.decision import decision_pixels
+from bpviz.gui.widgets.basics import STRETCH, Elided, column
+from bpviz.gui.widgets.decision import decision_pixels, decision_words
 from bpviz.gui.widgets.plot import Plot, Range, span_of
+from bpviz.model import Answers
 
-Draw = Callable[[np.ndarray], None]  # given the answers to the question
+Draw = Callable[[Answers], None]  # given the answers to the question
 
 
 def shared_ranges(question: Question, asked: Asking, classes: int) -> tuple[Range, Range]:
@@ -76,15 +78,9 @@ class RunTile(QWidget):
         self._dots()(*self._asked.inputs)
         image = self.plot.picture()
 
-        def draw(values: np.ndarray) -> None:
-            shares = np.nan_to_num(values).reshape(len(up), len(across), -1)
-            image.cover(decision_pixels(shares), across, up)
-
-            def describe(x: float, y: float) -> str:
-                here = shares[np.abs(up - y).argmin(), np.abs(across - x).argmin()]
-                return f"{number(x, 3)}, {number(y, 3)}: {classes[here.argmax()]} {here.max():.0%}"
-
-            self.plot.describe = describe
+        def draw(answers: Answers) -> None:
+            image.cover(decision_pixels(answers, (across, up)), across, up)
+            self.plot.describe = partial(decision_words, answers, (across, up), classes)
 
         return draw
 
@@ -94,9 +90,9 @@ class RunTile(QWidget):
         self._dots(("network", ink, "―"))(self._asked.inputs[0], self._asked.sample.actual[:, 0])
         line = self.plot.line(ink, 2.2, z=3)
 
-        def draw(values: np.ndarray) -> None:
-            finite = np.abs(values[:, 0]) < 1e30
-            line.setData(axis[finite], values[finite, 0])
+        def draw(answers: Answers) -> None:
+            finite = np.abs(answers.values[:, 0]) < 1e30
+            line.setData(axis[finite], answers.values[finite, 0])
 
         return draw
 
@@ -104,7 +100,7 @@ class RunTile(QWidget):
         self.plot.reset(f"actual {self._dataset.encoder.targets[0]}", "predicted")
         self.plot.line(theme.look.muted, 1, *self._ranges)
         move, actual = self._dots(), self._asked.sample.actual[:, 0]
-        return lambda values: move(actual, values[:, 0])
+        return lambda answers: move(actual, answers.values[:, 0])
 
     def _confidence(self) -> Draw:
         encoder, sample = self._dataset.encoder, self._asked.sample
@@ -112,4 +108,4 @@ class RunTile(QWidget):
         self.plot.name_ticks(encoder.classes)
         # A row is nudged aside by the same amount in every tile.
         move, across = self._dots(), sample.actual + 0.7 * (sample.rows.rows * 0.618034 % 1 - 0.5)
-        return lambda values: move(across, values[np.arange(len(across)), sample.actual])
+        return lambda answers: move(across, answers.values[np.arange(len(across)), sample.actual])

@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
@@ -15,15 +14,15 @@ from bpviz.analysis.alongside import (
     score_words,
 )
 from bpviz.analysis.comparison import differences, unlike
+from bpviz.analysis.probing import answers_for
 from bpviz.gui.following import follow_rows
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.panels.landscape.run_tile import RunTile, shared_ranges
 from bpviz.gui.panels.landscape.ticked import colour_of, ticked_runs
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import Elided, column, label, number
-from bpviz.model import Model
+from bpviz.model import Answers, Model
 from bpviz.training.run import Run
-from bpviz.training.snapshot import Snapshot
 from bpviz.workbench.bench import Workbench
 
 _MOST_TILES, _MOST_ACROSS = 8, 5
@@ -68,7 +67,8 @@ class SideBySidePage(Panel):
         project = self.bench.state.project
         for index, (run, tile) in enumerate(self.tiles.items()):
             epoch = (self.view.snapshot if run is self.view.run else run.cursor).epoch
-            tile.entitle(f"{run.name}, at epoch {number(epoch)}", colour_of(project, run))
+            name = f"{run.name}, first member" if run.committee else run.name
+            tile.entitle(f"{name}, at epoch {number(epoch)}", colour_of(project, run))
             self._ask(index, run, tile)
         moments = [run.cursor for run in self.tiles], self.view.revision
         if self._for_differences != moments and len(self.tiles) == len(self._runs) > 0:
@@ -90,7 +90,11 @@ class SideBySidePage(Panel):
         if index == len(self._pool):
             self._pool.append(RunTile())
             follow_rows(self._pool[-1].plot, self.bench)
-        run, tile, classes = self._runs[index], self._pool[index], self.view.model.encoder.classes
+        run, tile, classes = (
+            self._runs[index],
+            self._pool[index],
+            self.view.run.dataset.encoder.classes,
+        )
         ranges = shared_ranges(self._question, self._asked[self.view.run], len(classes))
         tile.lay_out(run.dataset, self._question, self._asked[run], ranges)
         for text in tile.score, tile.differs:
@@ -103,7 +107,7 @@ class SideBySidePage(Panel):
     def _clear(self) -> None:
         self.tiles: dict[Run, RunTile] = {}
         self._asked: dict[Run, Asking] = {}
-        self._moments: dict[Run, Snapshot] = {}
+        self._moments: dict[Run, object] = {}
         self._for_differences = None
         for each in *self._pool, self.invitation:
             each.hide()
@@ -145,13 +149,14 @@ class SideBySidePage(Panel):
 
     def _ask(self, index: int, run: Run, tile: RunTile) -> None:
         moment = self.view.snapshot if run is self.view.run else run.cursor
-        if self._moments.get(run) is moment or not self.view.ready:
+        key = moment, run.asked.threshold, run.crossed
+        if self._moments.get(run) == key or not self.view.ready:
             return
-        self._moments[run], rows, model = moment, self._asked[run].rows, Model.of(run, moment)
+        self._moments[run], rows = key, self._asked[run].rows
         why = unlike(run, self.view.run)
 
-        def answer(_: object) -> np.ndarray:
-            return model.predict(rows).values
+        def answer(_: object) -> Answers:
+            return answers_for(Model.of(run, moment).alone, rows)
 
         def score(_: object) -> str:
             return f"{score_words(run, moment)} ({why})" if why else score_words(run, moment)

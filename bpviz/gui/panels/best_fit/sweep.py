@@ -3,18 +3,16 @@
 import time
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from bpviz.analysis.score_text import percent
 from bpviz.data.table import Progress
+from bpviz.data.wording import counted
 from bpviz.errors import InputError
-from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
-from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import Choice, Elided, button, column, label, number, row, tip
-from bpviz.gui.widgets.plot import Plot, span_of
+from bpviz.gui.panels.best_fit.sweep_plot import SweepPlot, axis_order, value_text
+from bpviz.gui.widgets.basics import Choice, Elided, button, column, holder, label, number, row, tip
 from bpviz.gui.widgets.tables import Cells
 from bpviz.jobs.importing import NO_DATA, is_stand_in
 from bpviz.jobs.sweeping import (
@@ -26,23 +24,22 @@ from bpviz.jobs.sweeping import (
     vary_text,
 )
 from bpviz.project.sweeps import SweepRecord
-from bpviz.settings import as_text
 from bpviz.settings import label as setting_label
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.state import Tone
 from bpviz.workbench.storage import SWEEP
 
 _REFRESH_SECONDS = 0.3
 _INVITATION = (
-    "Click Find a good network, or list settings to vary and click Start.\n"
+    "List settings to vary, such as hidden=3..12 or learning_rate=0.001..0.1, and click Start.\n"
     "Each combination is trained on all cores, and ranked on validation rows."
 )
 
 
-class SweepPanel(Panel):
+class SweepPage(Panel):
     id = "sweep"
     title = "Sweep"
-    wide = True
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
@@ -57,7 +54,7 @@ class SweepPanel(Panel):
         self.vary.setAccessibleName("Settings to vary")
         self.vary.setToolTip(
             tip(
-                "Each setting with its values. 8-8 is two layers. "
+                "Each setting with its values. 8-8 is two layers, and 3..12 is a range. "
                 f"These can vary: {', '.join(VARIABLE)}."
             )
         )
@@ -70,11 +67,8 @@ class SweepPanel(Panel):
         self.seeds.setAccessibleName("Seeds")
         self.folds.setAccessibleName("Cross-validation folds")
         self.start = button("Start", lambda: bench.attempt(self._start), kind="primary")
-        self.ready_made = button(
-            "Find a good network",
-            lambda: bench.attempt(self._find),
-            "Try a ready-made spread of sizes, rates and penalties",
-        )
+        self.across = Choice("Setting across", self._draw, 11)
+        self.notices = Elided(tone="muted", lines=2)
         self.open = button(
             "Open as a run",
             lambda: bench.attempt(self._open),
@@ -83,13 +77,14 @@ class SweepPanel(Panel):
         self.about, self.table, self.plot = (
             Elided(tone="muted"),
             Cells("Sweep results"),
-            Plot("Sweep results"),
+            SweepPlot(),
         )
+        self.plot.header.addWidget(self.across)
         self.invitation = label(_INVITATION, "muted", wrap=True)
         self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.table.horizontalHeader().sectionClicked.connect(self._sort)
         self.table.activated.connect(lambda _: bench.attempt(self._open))
-        self.table.clicked.connect(lambda _: self._draw())
+        self.table.selectionModel().selectionChanged.connect(lambda *_: self._draw())
         self.plot.pressed.connect(self._pick)
         controls = row(
             label("Vary"),
@@ -99,14 +94,13 @@ class SweepPanel(Panel):
             label("Folds"),
             self.folds,
             self.start,
-            self.ready_made,
         )
+        self.controls = holder(controls)
         self.setLayout(
             column(
-                controls,
-                (row((self.invitation, 1), (self.table, 9), (self.plot, 4)), 1),
-                row((self.about, 1), self.earlier, self.open),
-                margin=GAP,
+                (row((self.invitation, 1), (self.table, 1), (self.plot, 1)), 1),
+                row((column(self.about, self.notices, spacing=0), 1), self.earlier, self.open),
+                spacing=4,
             )
         )
 
@@ -129,6 +123,11 @@ class SweepPanel(Panel):
         self.listed, self._order = [], None
         self.table.fill((), 0, str)
         self.about.say("")
+        self.notices.say(" ".join(reversed(record.notices)) if record else "")
+        self.notices.setMinimumHeight(2 * self.notices.fontMetrics().lineSpacing() + 2)
+        names = axis_order(record.vary) if record else []
+        self.across.offer(((f"Across: {setting_label(n).lower()}", n) for n in names), None)
+        self.across.setVisible(len(names) > 1)
         if record and not self.bench.tasks.has(SWEEP):
             self._write(record.vary)
             self.seeds.setValue(record.seeds)
@@ -148,16 +147,13 @@ class SweepPanel(Panel):
         if state != self._shown[0] and now > self._shown[1] + wait:
             self._shown = (state, now)
             self.start.setText("Stop" if running else "Start")
-            self.ready_made.setEnabled(not running)
             self._list()
-
-    def _find(self) -> None:
-        self._start()
 
     def _start(self) -> None:
         bench = self.bench
         if bench.tasks.has(SWEEP):
             bench.tasks.cancel(SWEEP)
+            bench.state.say("The sweep was stopped. Its finished runs are kept.")
             return
         if is_stand_in(source := bench.state.project.source):
             raise InputError(NO_DATA)
@@ -167,23 +163,17 @@ class SweepPanel(Panel):
         kept = bench.state.project.sweeps
         kept[:] = [record for record in kept if record.outcomes]
 
-        def work(report: Progress) -> None:
+        def work(report: Progress) -> Sweep:
             sweep = Sweep.plan(source, asked, vary, seeds, folds if folds > 1 else None)
             kept.append(sweep.record)
-            while not all(map(bench.warmup.is_ready, sweep.dtypes())):
-                report(0)
-                time.sleep(0.1)
-            sweep.run(progress=report)
+            bench.warmup.wait_for(sweep.dtypes(), report)
+            return sweep.run(progress=report)
 
         self.setFocus()  # or it would pass from the disabled button to some other
         bench.playback.pause()
         bench.tasks.submit(
             SWEEP,
-            Task(
-                work,
-                lambda _: bench.state.say("The sweep is done. Open any row as a run.", "good"),
-                title="Sweeping",
-            ),
+            Task(work, lambda sweep: bench.state.say(*_ending(sweep)), title="Sweeping"),
         )
 
     def _sort(self, section: int) -> None:
@@ -191,7 +181,7 @@ class SweepPanel(Panel):
         self._list()
 
     def _list(self) -> None:
-        self.open.setEnabled(bool(self.sweep and self.sweep.done))
+        self.open.setEnabled(bool(self.sweep and self.sweep.best()))
         if not (sweep := self.sweep):
             return
         self.listed = sweep.rows()
@@ -208,7 +198,7 @@ class SweepPanel(Panel):
             value = values(lines[at])[place]
             if place < 2:
                 return score(value)
-            return "auto" if value is None else as_text(value)
+            return value_text(value)
 
         headers = ["Mean", "± sd", *map(setting_label, sweep.vary), "Weights", ""]
         self.table.fill(
@@ -228,39 +218,17 @@ class SweepPanel(Panel):
         self._draw()
 
     def _draw(self) -> None:
-        sweep, plot = self.sweep, self.plot
-        quantity = sweep.title if sweep else ""
-        if sweep and sweep.measure == "accuracy":
-            quantity += " (%)"
-        plot.reset("row of the table", quantity)
-        for part in plot, self.table:
-            part.setVisible(bool(sweep))
-        self.invitation.setVisible(not sweep)
-        scored = [
-            (at + 1, line.mean, line.spread or 0)
-            for at, line in enumerate(self.listed)
-            if line.mean is not None
-        ]
-        if not sweep or not scored:
-            return
-        x, mean, spread = np.array(scored).T
-        if sweep.measure == "accuracy":
-            mean, spread = 100 * mean, 100 * spread
-        plot.show_range((0.3, len(self.listed) + 0.7), span_of(mean - spread, mean + spread))
-        plot.line(theme.look.muted, 1).setData(
-            np.repeat(x, 2),
-            np.column_stack([mean - spread, mean + spread]).ravel(),
-            connect="pairs",
-        )
-        chosen = np.isin(x - 1, self.table.chosen_rows())
-        plot.dots(theme.look.text, hollow=True, size=14, x=x[chosen], y=mean[chosen])
-        plot.dots(theme.look.text, size=7, x=x, y=mean)
-        plot.legend([("mean", theme.look.text, "●"), ("± one sd", theme.look.muted, "―")])
+        for part in self.plot, self.table:
+            part.setVisible(bool(self.sweep))
+        self.invitation.setVisible(not self.sweep)
+        if self.sweep:
+            chosen = [self.listed[at].number for at in self.table.chosen_rows()[: len(self.listed)]]
+            self.plot.draw(self.sweep, self.across.value, chosen[0] if chosen else None)
 
-    def _pick(self, x: float, _: float) -> None:
-        if self.listed:
-            self.table.selectRow(min(max(round(x) - 1, 0), len(self.listed) - 1))
-            self._draw()
+    def _pick(self, x: float, y: float) -> None:
+        numbers = [line.number for line in self.listed]
+        if (nearest := self.plot.nearest(x, y)) in numbers:
+            self.table.selectRow(numbers.index(nearest))
 
     def _open(self) -> None:
         if (sweep := self.sweep) and self.listed:
@@ -268,6 +236,25 @@ class SweepPanel(Panel):
             line = self.listed[chosen[0]] if chosen else sweep.best() or self.listed[0]
             self.bench.editor.adopt(sweep.start(line), "open a row of the sweep", sweep.source)
             self.bench.playback.train()
+
+
+def _ending(sweep: Sweep) -> tuple[str, Tone]:
+    """It is done only if every run was trained."""
+    rows = sweep.rows()
+    diverged, scored = sum(line.diverged for line in rows), sum(line.runs for line in rows)
+    refused, why = sweep.done - diverged - scored, max(line.problem for line in rows)
+    if scored == sweep.total:
+        return "The sweep is done. Open any row as a run.", "good"
+    fates = [
+        f"{count:,} {fate}"
+        for count, fate in ((diverged, "diverged"), (refused, "refused"))
+        if count
+    ]
+    start = f"Only {scored:,}" if scored else "None"
+    words = (
+        f"{start} of the sweep's {counted(sweep.total, 'run')} gave a score: {', '.join(fates)}."
+    )
+    return f"{words} {why or 'Try lower learning rates.'}", "warning" if scored else "error"
 
 
 def _title(number: int, record: SweepRecord) -> str:
