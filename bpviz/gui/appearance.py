@@ -9,7 +9,7 @@ from bpviz.gui.theme import apply_theme
 from bpviz.gui.workspace import Workspace
 
 THEMES = ("system", "light", "dark")
-_FIRST_SIZE = QSize(1440, 900)
+_FIRST_SIZE, _ROOMY = QSize(1440, 900), QSize(1240, 660)
 _FRAME = QMargins(8, 48, 8, 12)  # ample, since a window does not know its frame until it is shown
 
 
@@ -39,6 +39,9 @@ class Appearance(QObject):
         if not (window.isMaximized() or window.isFullScreen()):
             screen = QGuiApplication.screenAt(wanted.center()) or window.screen()
             window.setGeometry(fitted(wanted, screen.availableGeometry()))
+        room = window.screen().availableSize()
+        if room.width() < _ROOMY.width() or room.height() < _ROOMY.height():
+            workspace.squeeze()
         workspace.reset_layout()
         for name, splitter in workspace.splitters.items():
             if stored.contains(f"splitters/{name}"):

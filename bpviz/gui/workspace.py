@@ -16,6 +16,7 @@ from bpviz.gui.widgets.basics import card, column, holder
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
 
+_SQUEEZED = {"main": (400, 160), "side": (120, 70), "detail": (120, 70), "timeline": (300, 70)}
 _ROOM_FOR_ALL = 2200  # in a narrower window, a wide panel takes the room of those beside it
 
 
@@ -59,10 +60,17 @@ class Workspace(QWidget):
         self.questions = Questions(bench, self.show_cell)
         self.setLayout(column(self.questions, (whole, 1), spacing=GAP - 2))
 
+    def squeeze(self) -> None:
+        """For a small screen: the panels give way, so that the window need not overhang."""
+        for area, size in _SQUEEZED.items():
+            self.tabs[area].setMinimumSize(*size)
+
     def reset_layout(self) -> None:
         width, height = self.window().width(), self.window().height() - 100
         form = max(theme.look.px(250), width // 6)
         timeline, side = max(height * 22 // 100, 162), int((width - form) * 0.31)
+        if height < 500:
+            form, timeline, side = self.form.minimumWidth() + GAP, 84, int((width - form) * 0.27)
         sizes = {
             "whole": [form, width - form - 22],
             "right": [height - timeline, timeline],

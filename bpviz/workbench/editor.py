@@ -31,6 +31,7 @@ from bpviz.training.revising import outdated, revised
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot, epoch_text
 from bpviz.workbench.background import Background, Task
+from bpviz.workbench.chosen import is_distilled, users_settings
 from bpviz.workbench.playback import Playback
 from bpviz.workbench.state import State
 from bpviz.workbench.undo import UndoStack
@@ -82,9 +83,9 @@ class Editor:
         text = "change " + ", ".join(label(name).lower() for name in given if name in wanted)
         live = run.latest.updates > 0 and not outdated(shown, asked).run
         before, source = run.cursor.settings, state.project.source
-        if run.committee and outdated(shown, asked).dataset:
-            # Its first member was chosen for these columns, and holds no rows out.
-            asked = revised(run.committee.asked.changed(threshold=shown.threshold), **wanted)
+        stale = outdated(shown, asked)
+        if (run.committee and stale.dataset) or (is_distilled(run) and stale.run):
+            asked = revised(users_settings(run), **wanted)
         if live and self._can_go_on(asked, given, moment):
             self._change_in_mid_run(given, text)
         elif needs_new_dataset(run, source, asked):

@@ -19,6 +19,7 @@ from bpviz.project import Project
 from bpviz.training.crossed import OutOfFold
 from bpviz.training.run import Run
 from bpviz.workbench.background import Task
+from bpviz.workbench.chosen import users_settings
 from bpviz.workbench.editor import Editor
 from bpviz.workbench.warmup import Warmup
 
@@ -73,9 +74,7 @@ class Fitter:
         self._require_data()
         self.playback.pause()
         run, source, effort = self.state.run, self.state.project.source, self.effort
-        # A committee's run has its first member's settings, which the user did not choose.
-        own = run.committee.asked if run.committee else run.asked
-        asked = data_settings(own.changed(threshold=run.asked.threshold))
+        asked = data_settings(users_settings(run))
         self._planned, self._stopping = planned, stopping = list[Search](), threading.Event()
 
         def work(report: Progress) -> tuple[Run, str] | None:

@@ -83,7 +83,7 @@ def _coverage(model: Model, dataset: Dataset, target: int) -> str:
     """Only rows that did not set the widths can check them."""
     enough = len(dataset.rows["validation"]) >= _FEWEST_TO_SET_WIDTHS
     if not (len(dataset.rows["test"]) and (model.crossed or enough)):
-        return f"{ERROR_BAR}s have no separate test rows to check them."
+        return ""
     found = predictions(model, dataset, "test")
     low, high = _ends(model, dataset, found)
     within = ((low <= found.actual) & (found.actual <= high))[:, target]

@@ -37,11 +37,15 @@ SETTINGS = {
     "rule": ["rashid", "exact"],
     "target": ["1", "2", None],
     "threads": [1, 2],
+    "threshold": [0.2, 0.9, 7, None],
+    "class_weight": ["balanced", None],
+    "target_transform": ["log", None],
 }
 COMMANDS = [
     *["train"] * 6, "step", "step_epoch", "step_back", "replay", "seek_best", "reset",
     "reset_new_seed", "undo", "undo", "redo", "auto_speed", "full_speed", "accept_offer",
-    "remove_layer",
+    "remove_layer", "best_fit", "best_fit", "distil", "cross_validate", "sweep",
+    "save_out_of_fold", "export",
 ]  # fmt: skip
 
 
@@ -54,10 +58,11 @@ class Monkey:
             folder,
             plants,
         )
+        self.bench.fitter.effort = "quick"
         self.moves = [
             *[self.command] * 6, *[self.setting] * 3, *[self.tab] * 3, *[self.control] * 4,
             *[self.poke] * 3, *[self.rewind] * 2, *[self.wait] * 3, self.open, self.resize_layer,
-            self.edit, self.export, self.save, self.runs,
+            self.edit, self.export, self.save, self.runs, self.committee, self.member,
         ]  # fmt: skip
 
     def command(self):
@@ -74,7 +79,7 @@ class Monkey:
         panel = self.chance.choice(self.app.workspace.in_sight())
         found = panel.findChildren(QAbstractButton) + panel.findChildren(Choice)
         usable = [each for each in found if each.isVisible() and each.isEnabled()]
-        usable = [each for each in usable if "Find" not in each.accessibleName()]
+        usable = [each for each in usable if each.accessibleName() not in ("Normal", "Thorough")]
         if isinstance(chosen := usable and self.chance.choice(usable), Choice) and chosen.count():
             chosen.setCurrentIndex(index := self.chance.randrange(chosen.count()))
             chosen.activated.emit(index)
@@ -131,6 +136,17 @@ class Monkey:
             self.chance.choice(self.app.project.runs)
         )
 
+    def committee(self):
+        """Wait for one, since a search that is merely started is often given up."""
+        fitter = self.bench.fitter
+        fitter.start()
+        self.app.until(lambda: not fitter.searching or (fitter.search and fitter.search.done > 2))
+        fitter.stop()
+        self.app.until(lambda: not fitter.searching)
+
+    def member(self):
+        self.bench.fitter.open_member()
+
     def act(self):
         with contextlib.suppress(BpvizError):
             self.chance.choice(self.moves)()
@@ -143,7 +159,9 @@ class Monkey:
         """Once things are still, nothing on screen is stale, and the work saves and opens whole."""
         app = self.app
         self.bench.playback.pause()
-        self.bench.tasks.cancel("sweep")
+        self.bench.fitter.stop()
+        for key in "sweep", "distil", "cross-validate":
+            self.bench.tasks.cancel(key)
         app.settle()
         assert all(panel.view == self.bench.view() for panel in app.workspace.in_sight())
         scene = app.tab("network").picture.scene
@@ -154,6 +172,7 @@ class Monkey:
             )
         assert str(app.run.problem.architecture) in app.workspace.form.size_note.words
         assert np.all(np.diff(app.run.history.curve["seen"]) > 0)
+        assert all(run.crossed and run.latest.stopped for run in app.project.runs if run.committee)
         self.save()
         app.settle()
         # Undo may return to a project whose file another has replaced, and that saves beside it.

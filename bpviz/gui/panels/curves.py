@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 
 from bpviz.analysis.comparison import compared_split, unlike, unlike_errors
 from bpviz.analysis.score_text import SPLIT_TITLES
@@ -46,6 +47,11 @@ class CurvesPanel(Panel):
         self._wanted: float | None = None
         self._others: object = None
         self._drawn_to = self._pixel = 0.0  # in epochs
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """On a small screen, these two are left to the Train menu."""
+        for each in self.best, self.replay:
+            each.setVisible(self.height() >= 5 * each.sizeHint().height())
 
     @property
     def _kind(self) -> str:

@@ -40,6 +40,8 @@ class NetworkPanel(Panel):
         self.quantity = Choice("Edges", lambda: self.picture.set_quantity(self.quantity.value), 13)
         self.quantity.offer((text, name) for name, text in _EDGES.items())
         self.faces = Choice("Faces", self._choose_faces, 16)
+        for choice in self.quantity, self.faces:
+            choice.setMinimumWidth(90)
         zooms = [
             button(text, lambda by=by: self.picture.zoom_by(by), hint, "flat")  # type: ignore[misc]
             for text, by, hint in (

@@ -174,8 +174,8 @@ class WeightsPanel(Panel):
                 ]
             )
         elif not (self.view.training and self.table.state() == Cells.State.EditingState):
-            first, *rest = map(matrix, range(1, len(views) + 1))
-            scale = scale_of(first if steep is None else first[~steep], *rest)
+            lowest, *rest = map(matrix, range(1, len(views) + 1))
+            scale = scale_of(lowest if steep is None else lowest[~steep], *rest)
             self._show_numbers(matrix(self.layer.value), scale)
 
     def _steep(self) -> np.ndarray | None:

@@ -25,11 +25,11 @@ class MemberNote(QFrame):
         self.setVisible(len(seats) > 1 and (self._inside or not view.committee))
         if not seats:
             return
-        first = f"first of {len(seats)} members, {seats[0].run.name}"
+        first = f"1 of {len(seats)}, {seats[0].run.name}"
         if view.committee:
-            self.text.say(f"This is the {first}. Scores and exports use them all.")
+            self.text.say(f"Showing member {first}. Scores use them all.")
         else:
-            self.text.say(f"Rewound: only the {first}, answers.")
+            self.text.say(f"Rewound: member {first}, answers alone.")
         self.go.setText("Members" if view.committee else "Back to the committee")
         self.go.setAccessibleName(self.go.text())
 

@@ -50,9 +50,9 @@ class Misses(QWidget):
         def cells(at: int) -> list[str]:
             actual, predicted = found.actual[at, target], found.predicted[at, target]
             bar = [" to ".join(number(end[at, target]) for end in ends)] if ends else []
-            return [number(actual), number(predicted), number(actual - predicted, 3), *bar]
+            return [number(actual), number(predicted), *bar, number(actual - predicted, 3)]
 
-        headers = ["actual", "predicted", "residual", *([ERROR_BAR] if ends else [])]
+        headers = ["actual", "predicted", *([ERROR_BAR] if ends else []), "residual"]
         self._list(dataset, found, order, headers, cells)
 
     def show_classes(

@@ -14,7 +14,7 @@ from bpviz.training.crossed import Placing
 
 LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 _LEAST_LINE, _MOST_LINE, _HEAD = 14, 30, 20
-_GLIDE = 0.22  # of the way that is left, in each frame
+_GLIDE = 0.3  # of the way that is left, in each frame
 _ABOUT = (
     "Each recipe's error on rows that it has not seen, as a share of the error of guessing. "
     "Share is its part in the committee. Recipes that trail on a large table are dropped."
@@ -76,7 +76,7 @@ class Race(QWidget):
             name, bar, figure, folds, share = cells(0, head - 4)
             painter.setFont(look.font(11))
             write(painter, name, "Recipe", look.muted, LEFT)
-            write(painter, bar.united(figure), "Error, where guessing has 100%", look.muted, LEFT)
+            write(painter, bar.united(figure), "Error ÷ guessing's", look.muted, LEFT)
             write(painter, folds, "Folds", look.muted, RIGHT)
             write(painter, share, "Share", look.muted, RIGHT)
 

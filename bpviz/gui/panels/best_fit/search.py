@@ -55,8 +55,8 @@ class SearchPage(Panel):
         fitter, view = self.bench.fitter, self.view
         search, run = fitter.search, committee_in(self.bench.state.project)
         progress = fitter.searching, fitter.stopping, search and (search.placings, search.done)
-        shown = progress, run, view.revision, view.committee, view.ready, fitter.is_busy(DISTIL)
-        if self._shown != (shown := (shown, fitter.effort)):
+        state = view.revision, view.committee, view.ready, fitter.is_busy(DISTIL), fitter.effort
+        if self._shown != (shown := (progress, run, state)):
             self._shown = shown
             self._show(search, None if fitter.searching else run)
         self.race.animate()
@@ -105,7 +105,7 @@ class SearchPage(Panel):
     def _draw(self, trace: Trace, total: int) -> None:
         plot, ink = self.plot, theme.look.text
         plot.reset("networks trained", "error, % of guessing's")
-        plot.legend([("best mixture so far", ink, "―")])
+        plot.legend([("mixture, on finished folds", ink, "―")])
         x, y = np.array(trace, float).reshape(-1, 2).T * [[1], [100]]
         plot.show_range((0, 1.04 * total), span_of(y, margin=0.1) if len(y) else (0, 100))
         plot.line(ink, 2, x.repeat(2)[1:], y.repeat(2)[:-1])

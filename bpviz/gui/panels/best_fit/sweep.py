@@ -27,6 +27,7 @@ from bpviz.project.sweeps import SweepRecord
 from bpviz.settings import label as setting_label
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.chosen import users_settings
 from bpviz.workbench.state import Tone
 from bpviz.workbench.storage import SWEEP
 
@@ -158,7 +159,11 @@ class SweepPage(Panel):
         if is_stand_in(source := bench.state.project.source):
             raise InputError(NO_DATA)
         vary = parse_vary(*self.vary.text().replace(", ", ",").replace(";", " ").split())
-        asked, seeds, folds = bench.state.run.asked, self.seeds.value(), self.folds.value()
+        asked, seeds, folds = (
+            users_settings(bench.state.run),
+            self.seeds.value(),
+            self.folds.value(),
+        )
 
         kept = bench.state.project.sweeps
         kept[:] = [record for record in kept if record.outcomes]

@@ -165,6 +165,7 @@ class SideBySidePage(Panel):
         self.compute(score, tile.score.say, f"score {index}", rest=0.3)
 
     def _show_differences(self, found: dict[Run, list[str]]) -> None:
+        single = sum(not run.committee for run in found)
         for run, tile in self.tiles.items():
-            alike = "the same settings" if len(found) > 1 else str(run.problem.architecture)
+            alike = "the same settings" if single > 1 else str(run.problem.architecture)
             tile.differs.say(", ".join(found[run]) or alike)
