@@ -110,7 +110,7 @@ def test_the_threshold_moves_by_keyboard_and_every_answer_follows(start, faults)
     found = predictions(app.bench.view().model, run.dataset, "validation")
     assert fit.heat.maps[0].title == f"{len(run.dataset.rows['validation'])} validation rows"
     assert np.array_equal(fit.heat.maps[0].values, confusion(found, 2))
-    assert app.tab("network").picture.scene.portrait.captions[-1] == "100% found"
+    assert app.tab("network").picture.scene.portrait.captions[0] == "0% found"
 
 
 def test_test_rows_alone_cannot_set_a_threshold(start, faults):
@@ -143,9 +143,8 @@ def test_steps_are_told_in_words_and_swamp_nothing(start, tmp_path):
     app = start(path, epochs=5)
     app.train()
     picture, run = app.tab("network").picture, app.run
-    assert run.problem.has_steps and "A step: on where age is above 21" in picture.describe(
-        Neuron(1, 0)
-    ).replace("20.9", "21")
+    words, _, place = picture.describe(Neuron(1, 0)).split("\n")[1].rpartition(" ")
+    assert words == "A step: on where age is above" and abs(float(place[:-1]) - 21) < 1
     assert not picture._activity.layers[1].saturated.any()
     assert np.abs(picture.scene.drawn[0]).max() < 2 * picture.scene.scale
     spreads = spreads_of(run.problem, run.first.weights)

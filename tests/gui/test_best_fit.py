@@ -86,7 +86,8 @@ def test_a_committee_is_told_from_its_first_member_everywhere(start, plants):
     app.press("Space")
     assert app.run is best and "trains no further" in app.status
     app.press("Ctrl+E")
-    assert "committee of" in (dialog := app.dialog(ExportDialog)).origin.text()
+    dialog = app.dialog(ExportDialog)
+    assert "committee of" in dialog.origin.text()
     dialog.reject()
     app.scrub(best.latest.epoch / 2)
     assert "answers alone" in app.tab("results").note.text.words

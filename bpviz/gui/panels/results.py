@@ -201,7 +201,7 @@ class ResultsPanel(Panel):
             self._choose_split(splits[-1])
         elif view.crossed and view.crossed is not self._crossed:
             self._choose_split(CROSSED)
-        self._crossed = view.run.crossed
+        self._crossed = view.crossed
         self.split_line.show_run(view.run)
         self.cross.setVisible(not view.run.crossed)
         self.save.setVisible(bool(view.crossed))
