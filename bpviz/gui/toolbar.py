@@ -17,7 +17,7 @@ from bpviz.workbench.quantities import error_on_curve, training_error
 from bpviz.workbench.state import View
 
 _STEPS_IN_A_DECADE, _MAX = 3, 19
-_ROOM_FOR_WORDS = 1150
+_ROOM_FOR_WORDS = 1200
 _READABLE_SECONDS = 0.08  # figures that change faster than this are only a blur
 
 
@@ -156,6 +156,9 @@ class Toolbar(QWidget):
             made.setIcon(theme.icon(name, theme.look.card if made is self.train else None))
         for made in self.open, self.examples, self.export:  # the figures need their room
             made.setText("" if narrow or theme.look.presenting else made.accessibleName())
+        for made in self.reset, self.step, self.epoch:
+            cramped = narrow and not theme.look.presenting
+            made.setText("" if cramped else made.accessibleName())
         self.auto.setChecked(speed is None)
         self.speed.setFixedWidth(theme.look.px(66))
         if speed is None:

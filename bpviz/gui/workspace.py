@@ -70,7 +70,7 @@ class Workspace(QWidget):
         form = max(theme.look.px(250), width // 6)
         timeline, side = max(height * 22 // 100, 162), int((width - form) * 0.31)
         if height < 500:
-            form, timeline, side = self.form.minimumWidth() + GAP, 84, int((width - form) * 0.27)
+            form, timeline, side = self.form.minimumWidth() + GAP, 84, 236
         sizes = {
             "whole": [form, width - form - 22],
             "right": [height - timeline, timeline],

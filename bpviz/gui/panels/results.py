@@ -46,6 +46,8 @@ from bpviz.workbench.bench import Workbench
 from bpviz.workbench.columns import with_role
 from bpviz.workbench.results import Results, results_of, tuning_split, with_error_bars
 
+_ROOM_FOR_FOUR = 1350  # splits in the table of scores
+_SHORT = 330  # under this height, the split is left to Data, and the rows are left out
 _TALL = 560  # from this height on, the lesser plots stand one above another
 CONFUSION, PRECISION, ROC, SURENESS = "Confusion", "Precision-recall", "ROC curves", "How sure"
 MAP, AGAINST, RESIDUALS, HISTOGRAM = "Map", "Against actual", "Residuals", "Histogram"
@@ -79,6 +81,7 @@ class ResultsPanel(Panel):
         self.by_class = button("By class", self._show_again, "Figures for each class", "flat")
         self.by_class.setCheckable(True)
         self.heat, self.misses = HeatMaps("Confusion matrix"), Misses(bench)
+        self.table.line = self.misses.rows.line = 20
         self.remark = Elided(tone="title")
         self.heat.picked.connect(self._open_cell)
         self.threshold = ThresholdControl(self._slid)
@@ -92,7 +95,8 @@ class ResultsPanel(Panel):
         self._chief.addWidget(self.heat)
         self._chief.addWidget(self.plots[0])
         lesser = column(*((plot, 1) for plot in self.plots[1:]), self.threshold, spacing=GAP // 2)
-        figures = column((self.table, 1), (self.misses, 1), spacing=GAP // 2)
+        figures = column((self.table, 4), (self.misses, 3), spacing=GAP // 2)
+        self._split_holder = holder(column(self.split_line))
         controls = row(self.split, self.by_class, STRETCH, self.target, self.page)
         self.setLayout(
             column(
@@ -103,9 +107,9 @@ class ResultsPanel(Panel):
                     self.cross,
                     self.save,
                 ),
-                self.split_line,
+                self._split_holder,
                 controls,
-                (row((holder(figures), 14), (self._chief, 10), (lesser, 9)), 1),
+                (row((holder(figures), 15), (self._chief, 10), (lesser, 9)), 1),
                 margin=GAP,
                 spacing=GAP // 2,
             )
@@ -150,6 +154,8 @@ class ResultsPanel(Panel):
         self._arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.misses.setVisible(roomy := self.height() >= _SHORT)
+        self._split_holder.setVisible(roomy)
         if self._kinds and self._is_tall != self.page.isHidden():
             self._arrange()
 
@@ -234,7 +240,10 @@ class ResultsPanel(Panel):
         if self.by_class.isChecked() and self.view.run.problem.classify:
             header, *lines = class_table(results.scores[results.split])
         else:
-            header, *lines = score_table(results.scores)
+            shown = dict(results.scores)
+            if len(shown) > 3 and self.width() < theme.look.px(_ROOM_FOR_FOUR):
+                del shown["train" if results.split == "validation" else "validation"]
+            header, *lines = score_table(shown)
             if self._dragging and "test" in results.scores:
                 lines = [[*line[:-1], "…"] for line in lines]
         self.table.fill_rows(header, lines)

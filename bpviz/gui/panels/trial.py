@@ -26,6 +26,7 @@ from bpviz.gui.widgets.bars import Bars
 from bpviz.gui.widgets.basics import (
     STRETCH,
     Elided,
+    between_text,
     button,
     column,
     holder,
@@ -218,11 +219,7 @@ class TrialPanel(Panel):
         self._explain(_ABOUT_BARS if ends else "Too few rows are held out for error bars.")
         if ends:
             for bar, low, high in zip(self.error_bars, ends[0][0], ends[1][0], strict=False):
-                # Enough figures to tell the ends apart.
-                figures = 3 + int(
-                    np.log10(np.nan_to_num(abs(high) / (high - low or 1)).clip(1, 1e5))
-                )
-                bar.setText(f"{ERROR_BAR}: {number(low, figures)} to {number(high, figures)}")
+                bar.setText(f"{ERROR_BAR}: {between_text(low, high)}")
                 bar.show()
 
     def animate(self) -> None:

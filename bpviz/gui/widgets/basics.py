@@ -42,6 +42,13 @@ def number(value: float | None, figures: int = 4) -> str:
     return neat_digits(score_text.number(value if known else None, figures))
 
 
+def between_text(low: float, high: float) -> str:
+    """With enough figures to tell the ends apart."""
+    closeness = abs(high) / (high - low) if 0 < high - low < math.inf else 1
+    figures = 3 + int(math.log10(min(max(closeness, 1), 1e5)))
+    return f"{number(low, figures)} to {number(high, figures)}"
+
+
 def tip(text: str) -> str:
     """A tooltip that wraps, and in which nothing counts as HTML."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"

@@ -11,7 +11,7 @@ from bpviz.analysis.scores import Predictions
 from bpviz.data.dataset import Dataset
 from bpviz.gui import theme
 from bpviz.gui.following import follow_rows
-from bpviz.gui.widgets.basics import Elided, column, number
+from bpviz.gui.widgets.basics import Elided, between_text, column, number
 from bpviz.gui.widgets.rows import RowCells, RowTiles
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.results import ERROR_BAR, Ends
@@ -49,7 +49,7 @@ class Misses(QWidget):
 
         def cells(at: int) -> list[str]:
             actual, predicted = found.actual[at, target], found.predicted[at, target]
-            bar = [" to ".join(number(end[at, target]) for end in ends)] if ends else []
+            bar = [between_text(ends[0][at, target], ends[1][at, target])] if ends else []
             return [number(actual), number(predicted), *bar, number(actual - predicted, 3)]
 
         headers = ["actual", "predicted", *([ERROR_BAR] if ends else []), "residual"]

@@ -91,6 +91,8 @@ class Cells(QTableView):
         super().__init__()
         self.setAccessibleName(name)
         self.cells, self.least_width = _Model(self), 52 if whole_rows else 110
+        self.line = 24  # the height of a row
+        self.verticalHeader().setMinimumSectionSize(16)
         self.paste: Callable[[str], object] | None = None
         # Told of a Tab forward or back past the end, it says whether it has moved the focus.
         self.turn_page: Callable[[bool], bool] = lambda forward: False
@@ -119,7 +121,7 @@ class Cells(QTableView):
         model.headers, model.count, model.text = headers, count, text
         for name, part in parts.items():
             setattr(model, name, part)
-        self.verticalHeader().setDefaultSectionSize(theme.look.px(24))
+        self.verticalHeader().setDefaultSectionSize(theme.look.px(self.line))
         self.verticalHeader().setVisible(model.row_name is not None)
         if same:
             self.viewport().update()

@@ -21,6 +21,7 @@ class CommitteeCard(QWidget):
         self.caption, self.figure = Elided(tone="muted"), Elided(tone="figure")
         self.interval = Elided(tone="muted")
         self.members = Cells("Members of the committee")
+        self.members.line = 20
         self.members.activated.connect(lambda _: self._open())
         self.open = button("Open member", self._open, "Open the selected one as an ordinary run")
         self.distil = button(

@@ -15,6 +15,7 @@ from bpviz.training.run import Run
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.fitting import DISTIL, Trace, committee_in, crossed_score
 
+_ROOM_FOR_THREE = 900
 _INVITATION = (
     "Best fit tries many kinds of network on this data, and keeps a committee of the best.\n"
     "Each is scored on rows that it has not seen. It takes a few seconds, and your runs are kept."
@@ -38,6 +39,7 @@ class SearchPage(Panel):
         self.invitation = label(_INVITATION, "muted", wrap=True)
         self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.race, self.plot = Race(), Plot("The committee's error as networks are trained")
+        self.plot.setToolTip(tip("It falls as recipes join, and can rise when a harder fold does."))
         self.card, self._track = CommitteeCard(bench), scrolling(self.race)
         self.setLayout(
             row(
@@ -56,10 +58,14 @@ class SearchPage(Panel):
         search, run = fitter.search, committee_in(self.bench.state.project)
         progress = fitter.searching, fitter.stopping, search and (search.placings, search.done)
         state = view.revision, view.committee, view.ready, fitter.is_busy(DISTIL), fitter.effort
-        if self._shown != (shown := (progress, run, state)):
+        if self._shown != (shown := (progress, run, state, self._is_wide)):
             self._shown = shown
             self._show(search, None if fitter.searching else run)
         self.race.animate()
+
+    @property
+    def _is_wide(self) -> bool:
+        return self.width() >= theme.look.px(_ROOM_FOR_THREE)
 
     def _choose_effort(self) -> None:
         self.bench.fitter.effort = self.effort.value.lower()
@@ -74,7 +80,8 @@ class SearchPage(Panel):
         self.start.setEnabled(not fitter.stopping)
         self.invitation.setVisible(not (fitter.searching or run))
         self._track.setVisible(bool(fitter.searching or run))
-        self.plot.setVisible(fitter.searching or (run is not None and run in fitter.traces))
+        traced = run is not None and run in fitter.traces and self._is_wide
+        self.plot.setVisible(fitter.searching or traced)
         self.card.setVisible(run is not None)
         if run:
             self._show_committee(run)
