@@ -164,6 +164,7 @@ class Monkey:
             self.bench.tasks.cancel(key)
         app.settle()
         assert all(panel.view == self.bench.view() for panel in app.workspace.in_sight())
+        app.click(app.tab("network").page.buttons["Neurons"])
         scene = app.tab("network").picture.scene
         assert scene.diagram.architecture == app.run.problem.architecture
         if scene.quantity == "weight":

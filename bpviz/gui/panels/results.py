@@ -109,7 +109,7 @@ class ResultsPanel(Panel):
                 ),
                 self._split_holder,
                 controls,
-                (row((holder(figures), 15), (self._chief, 10), (lesser, 9)), 1),
+                (row((holder(figures), 16), (self._chief, 10), (lesser, 9)), 1),
                 margin=GAP,
                 spacing=GAP // 2,
             )

@@ -68,7 +68,7 @@ class SweepPage(Panel):
         self.seeds.setAccessibleName("Seeds")
         self.folds.setAccessibleName("Cross-validation folds")
         self.start = button("Start", lambda: bench.attempt(self._start), kind="primary")
-        self.across = Choice("Setting across", self._draw, 11)
+        self.across = Choice("Setting across", self._draw, 14)
         self.notices = Elided(tone="muted", lines=2)
         self.open = button(
             "Open as a run",
