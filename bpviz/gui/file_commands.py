@@ -218,7 +218,8 @@ class FileCommands:
         view = self.bench.view()
 
         def ask(_: object = None) -> None:
-            ExportDialog(self.window, self.bench, view).open()
+            if view.run in self.bench.state.project.runs:
+                ExportDialog(self.window, self.bench, view).open()
 
         if view.run.problem.classify:
             ask()

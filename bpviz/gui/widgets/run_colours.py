@@ -6,4 +6,5 @@ from bpviz.training.run import Run
 
 
 def run_colour(project: Project, run: Run) -> str:
-    return run_colour_at(project.runs.index(run))
+    # Background work may still speak of a run that has just left the project.
+    return run_colour_at([*project.runs, run].index(run))
