@@ -146,11 +146,11 @@ def with_division(
 
 
 def folds(dataset: Dataset, k: int, settings: Settings) -> list[Rows]:
-    """k splits of the non-test rows, in each of which one fold is the validation rows. In time,
-    a fold is predicted from the earlier ones alone."""
+    """k splits of the non-test rows, in each of which one fold is the validation rows. Where the
+    last rows are held out, a fold is predicted from the earlier ones alone."""
     rows = np.sort(np.concatenate([dataset.rows["train"], dataset.rows["validation"]]))
     pool = Pool.of(dataset.table, dataset.roles, rows, dataset.division)
-    if dataset.division.method == "time":
+    if dataset.division.looks_ahead:
         fold = fold_numbers(pool, k + 1, settings.seed_of_split)
         pairs = [(fold < number, fold == number) for number in range(1, k + 1)]
     else:

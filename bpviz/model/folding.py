@@ -28,7 +28,7 @@ def fold_rows(dataset: Dataset, asked: Settings, count: int | None = None) -> li
     if count is None:
         every = np.union1d(dataset.rows["train"], dataset.rows["validation"])
         units = Pool.of(dataset.table, dataset.roles, every, dataset.division).units.max() + 1
-        count = int(np.clip(units - (dataset.division.method == "time"), 2, FOLDS))
+        count = int(np.clip(units - dataset.division.looks_ahead, 2, FOLDS))
     result = []
     for rows in folds(dataset, count, asked):
         train = rows["train"]

@@ -105,6 +105,7 @@ def _committee(committee: Committee, source: Source, members: Members) -> dict[s
         "asked": _settings(committee.asked),
         "effort": committee.effort,
         "placings": [stored.dump(placing) for placing in committee.placings],
+        "trace": committee.trace,
         "seconds": committee.seconds,
         "complete": committee.complete,
     }

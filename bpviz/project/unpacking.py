@@ -150,7 +150,8 @@ class _Unpacker:
         placings = tuple(stored.load(Placing, each, "search") for each in entry["placings"])
         asked, effort = make_settings(**entry["asked"]), str(entry["effort"])
         seconds, complete = float(entry["seconds"]), bool(entry["complete"])
-        return Committee(seats, asked, effort, placings, seconds, complete)
+        trace = tuple(map(float, entry["trace"]))
+        return Committee(seats, asked, effort, placings, trace, seconds, complete)
 
     def curve(self, entry: Any) -> np.ndarray:
         if (key := (entry["array"], entry["points"])) in self.known:

@@ -66,7 +66,8 @@ def continued(
 
 def asked_at(asked: Settings, latest: Settings, then: Settings) -> Settings:
     """What the user's settings were at an earlier moment."""
-    return asked.changed(**{name: getattr(then, name) for name in differences(latest, then)})
+    names = (name for name in differences(latest, then) if place(name).group != "answering")
+    return asked.changed(**{name: getattr(then, name) for name in names})
 
 
 def carried_over(snapshot: Snapshot, settings: Settings) -> Snapshot:

@@ -55,10 +55,11 @@ class Placing:
 
 @dataclass(frozen=True, eq=False)
 class Committee:
-    seats: tuple[Seat, ...]  # the largest share first
+    seats: tuple[Seat, ...]  # by their recipes' shares, largest first
     asked: Settings
     effort: str
     placings: tuple[Placing, ...]
+    trace: tuple[float, ...]  # the error of the best mixture of the first 1, 2, … recipes
     seconds: float
     complete: bool = True  # False if the search was stopped
 

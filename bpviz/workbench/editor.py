@@ -19,6 +19,7 @@ from bpviz.data.table import Progress
 from bpviz.data.wording import listed
 from bpviz.errors import InputError
 from bpviz.jobs.changing import coded_ahead, needs_new_dataset, with_new_dataset
+from bpviz.jobs.fitting.chosen import is_distilled, users_settings
 from bpviz.jobs.transferring import on_other_data
 from bpviz.project import Source
 from bpviz.settings import Settings, label, place
@@ -31,7 +32,6 @@ from bpviz.training.revising import outdated, revised
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot, epoch_text
 from bpviz.workbench.background import Background, Task
-from bpviz.workbench.chosen import is_distilled, users_settings
 from bpviz.workbench.playback import Playback
 from bpviz.workbench.state import State
 from bpviz.workbench.undo import UndoStack

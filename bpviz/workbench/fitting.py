@@ -1,7 +1,6 @@
 """Best fit, distilling and cross-validation: long work whose result joins the project."""
 
 import threading
-import weakref
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -12,6 +11,7 @@ from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.jobs.crossing import cross_validate
 from bpviz.jobs.fitting import Search, data_settings, distil
+from bpviz.jobs.fitting.chosen import users_settings
 from bpviz.jobs.fitting.seating import member_run
 from bpviz.jobs.importing import NO_DATA, is_stand_in
 from bpviz.model import Model
@@ -19,12 +19,10 @@ from bpviz.project import Project
 from bpviz.training.crossed import OutOfFold
 from bpviz.training.run import Run
 from bpviz.workbench.background import Task
-from bpviz.workbench.chosen import users_settings
 from bpviz.workbench.editor import Editor
 from bpviz.workbench.warmup import Warmup
 
 SEARCH, DISTIL, CROSS = "best fit", "distil", "cross-validate"  # the keys of the tasks
-Trace = list[tuple[int, float]]
 
 
 def crossed_score(run: Run) -> dict[str, Any]:
@@ -44,7 +42,6 @@ class Fitter:
         self.state, self.playback, self.tasks = editor.state, editor.playback, editor.tasks
         self.effort = "normal"
         # How each committee's error fell. A project file does not hold it.
-        self.traces: weakref.WeakKeyDictionary[Run, Trace] = weakref.WeakKeyDictionary()
         self._planned: list[Search] = []  # filled by the task, once the rows are dealt
         self._stopping = threading.Event()
         self._started: dict[str, tuple[Task, object]] = {}  # each with its project's lineage
@@ -90,7 +87,6 @@ class Fitter:
                 self.state.say("Best fit was stopped before any network had finished.")
                 return
             best, score = found
-            self.traces[best] = planned[0].trace
             self.editor.adopt_trained(best, "best fit", source)
             self.state.say(f"{best.name}: cross-validated {score}. {best.outcome()}", "good")
 

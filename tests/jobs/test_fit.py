@@ -110,9 +110,12 @@ def test_test_rows_play_no_part():
     assert other.scores["test"]["rmse"] > 2 * one.scores["test"]["rmse"]
 
 
-def test_later_rows_are_never_used_to_answer_earlier_ones():
+@pytest.mark.parametrize("split", ["time", "order"])
+def test_later_rows_are_never_used_to_answer_earlier_ones(split):
     frame = table().assign(day=pd.date_range("2020-01-01", periods=300))
-    run = bpviz.fit(frame, effort="quick", time="day", target="y").project.current
+    fitted = bpviz.fit(frame.assign(y=frame.y > 1), effort="quick", split=split, target="y")
+    assert "repeating the last value" in fitted.verdict
+    run = fitted.project.current
     for rows in run.crossed.splits(run.dataset):
         assert rows["train"].max() < rows["test"].min()
 

@@ -83,7 +83,8 @@ class Search:
         )
         self._racing = list(range(len(self.candidates)))
         self.placings = tuple(Placing(each.title) for each in self.candidates)
-        self.trace: list[tuple[int, float]] = []  # networks trained, and the mixture's error then
+        self.trace: tuple[float, ...] = ()
+        self._traced: object = None
         self.done = 0
 
     @property
@@ -147,7 +148,9 @@ class Search:
             progress and (lambda share: progress(_SEARCHING + (1 - _SEARCHING) * share)),
         )  # fmt: skip
         seconds = time.perf_counter() - self._started
-        committee = Committee(seats, self.given, self._name, self.placings, seconds, complete)
+        committee = Committee(
+            seats, self.given, self._name, self.placings, self.trace, seconds, complete
+        )
         return committee_run(committee, tally.out_of_fold(mixture), name)
 
     def _folds(self, rows: int) -> list[Rows]:
@@ -185,5 +188,5 @@ class Search:
             )
             for at, each in enumerate(self.candidates)
         )  # fmt: skip
-        if mixture:
-            self.trace = [*self.trace, (self.done, mixture.error)]
+        if mixture and self._traced != (basis := (mixture.recipes, mixture.folds)):
+            self._traced, self.trace = basis, tally.trace(mixture)

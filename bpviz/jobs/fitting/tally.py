@@ -84,11 +84,21 @@ class Tally:
         count = self.count
         open_folds = (f for f in range(count) if any((at, f) not in self.answers for at in recipes))
         folds = range(next(open_folds, count))
+        return self._mixed(recipes, folds)
+
+    def trace(self, mixture: Mixture) -> tuple[float, ...]:
+        """The error as one recipe after another joins, all on the same folds."""
+        counts = range(1, len(mixture.recipes) + 1)
+        return tuple(self._mixed(mixture.recipes[:n], mixture.folds).error for n in counts)
+
+    def _mixed(self, recipes: list[int], folds: range) -> Mixture:
         products = self._products[: len(folds)].sum(axis=0)[np.ix_(recipes, recipes)]
         shares = shares_from(products, self.most)
         error = (max((products * np.outer(shares, shares)).sum(), 0) / self._rows(folds)) ** 0.5
         order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]
-        return Mixture({recipes[at]: float(shares[at]) for at in order}, error, recipes, folds)
+        return Mixture(
+            {recipes[at]: float(shares[at]) for at in order}, float(error), recipes, folds
+        )
 
     def leaders(self, recipes: list[int]) -> list[int]:
         """Those that are in the mixture, or nearly as good as the best."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bpviz.errors import InputError
+from bpviz.jobs.fitting.chosen import users_settings
 from bpviz.jobs.opening import read_source, with_held_out_files
 from bpviz.jobs.sweeping.sweep import Sweep
 from bpviz.project import is_project, load_project
@@ -18,7 +19,7 @@ def plan_sweep(
     if not is_project(data):
         return Sweep.plan(*read_source(data, make_settings(**given)), vary, seeds, folds)
     project = load_project(data)
-    before = project.current.asked
+    before = users_settings(project.current)
     asked = revised(before, **given)
     if outdated(before, asked).table:
         raise InputError("A project's data is read already. Sweep the data file to read it anew.")

@@ -190,6 +190,8 @@ def _answer(focus: Focus, outputs: np.ndarray) -> str:
 
 def loss(focus: Focus) -> Page:
     walk, (general, worked) = focus.walk, _loss_formula(focus)
+    # Which of two classes is answered also depends on the threshold, which plays no part here.
+    verb = "leans to" if len(walk.encoder.classes) == 2 else "answers"
     blocks = [
         sentences(
             "The loss says in one number how far the outputs are from the targets.",
@@ -199,7 +201,7 @@ def loss(focus: Focus) -> Page:
         Formula(f"L = {worked} = «{focus.digits(walk.loss)}»"),
         *focus.unit_table({"t": walk.t, "a": focus.signals.a, "t − a": walk.t - focus.signals.a}),
         Text(
-            f"The network answers {_answer(focus, focus.signals.a)}; "
+            f"The network {verb} {_answer(focus, focus.signals.a)}; "
             f"the row says {_answer(focus, walk.t)}."
         ),
     ]

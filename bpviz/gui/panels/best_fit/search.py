@@ -13,7 +13,7 @@ from bpviz.gui.widgets.plot import Plot, span_of
 from bpviz.jobs.fitting import EFFORTS, Search
 from bpviz.training.run import Run
 from bpviz.workbench.bench import Workbench
-from bpviz.workbench.fitting import DISTIL, Trace, committee_in, crossed_score
+from bpviz.workbench.fitting import DISTIL, committee_in, crossed_score
 
 _ROOM_FOR_THREE = 900
 _INVITATION = (
@@ -38,8 +38,10 @@ class SearchPage(Panel):
         )
         self.invitation = label(_INVITATION, "muted", wrap=True)
         self.invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.race, self.plot = Race(), Plot("The committee's error as networks are trained")
-        self.plot.setToolTip(tip("It falls as recipes join, and can rise when a harder fold does."))
+        self.race, self.plot = Race(), Plot("The committee's error as recipes join")
+        self.plot.setToolTip(
+            tip("The best mixture of so many recipes, on the folds that all have finished.")
+        )
         self.card, self._track = CommitteeCard(bench), scrolling(self.race)
         self.setLayout(
             row(
@@ -80,7 +82,7 @@ class SearchPage(Panel):
         self.start.setEnabled(not fitter.stopping)
         self.invitation.setVisible(not (fitter.searching or run))
         self._track.setVisible(bool(fitter.searching or run))
-        traced = run is not None and run in fitter.traces and self._is_wide
+        traced = run is not None and self._is_wide
         self.plot.setVisible(fitter.searching or traced)
         self.card.setVisible(run is not None)
         if run:
@@ -90,11 +92,11 @@ class SearchPage(Panel):
             done = f"Trained {search.done:,} of {search.total:,} networks."
             self.about.say("Training the members on all the rows…" if seating else done)
             self.race.show_placings(search.placings)
-            self._draw(search.trace, search.total)
+            self._draw(search.trace, len(search.placings))
         else:
             self.about.say("Dealing the rows into folds…" if fitter.searching else "")
             self.race.show_placings(())
-            self._draw([], 10)
+            self._draw((), 10)
 
     def _show_committee(self, run: Run) -> None:
         assert run.committee
@@ -102,18 +104,17 @@ class SearchPage(Panel):
         data = "" if table.name == self.view.run.dataset.table.name else f" on {table.name}"
         self.about.say(f"{committee.outcome} It took {committee.seconds:.1f} s{data}.")
         self.race.show_placings(committee.placings)
-        if trace := self.bench.fitter.traces.get(run):
-            self._draw(trace, trace[-1][0])
+        self._draw(committee.trace, len(committee.trace))
         self.card.show_run(run)
         if self._scored != (key := (run, run.asked.threshold, self.view.ready)):
             self._scored = key
             self.compute(lambda _: crossed_score(run), self.card.show_score, at_once=True)
 
-    def _draw(self, trace: Trace, total: int) -> None:
+    def _draw(self, trace: tuple[float, ...], total: int) -> None:
         plot, ink = self.plot, theme.look.text
-        plot.reset("networks trained", "error, % of guessing's")
-        plot.legend([("mixture, on finished folds", ink, "―")])
-        x, y = np.array(trace, float).reshape(-1, 2).T * [[1], [100]]
+        plot.reset("recipes in the race", "error, % of guessing's")
+        plot.legend([("their best mixture", ink, "―")])
+        x, y = np.arange(len(trace)) + 1.0, 100 * np.array(trace)
         plot.show_range((0, 1.04 * total), span_of(y, margin=0.1) if len(y) else (0, 100))
         plot.line(ink, 2, x.repeat(2)[1:], y.repeat(2)[:-1])
         plot.dots(ink, size=8, x=x[-1:], y=y[-1:])

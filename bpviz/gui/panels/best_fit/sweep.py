@@ -14,6 +14,7 @@ from bpviz.gui.panels.base import Panel
 from bpviz.gui.panels.best_fit.sweep_plot import SweepPlot, axis_order, value_text
 from bpviz.gui.widgets.basics import Choice, Elided, button, column, holder, label, number, row, tip
 from bpviz.gui.widgets.tables import Cells
+from bpviz.jobs.fitting.chosen import users_settings
 from bpviz.jobs.importing import NO_DATA, is_stand_in
 from bpviz.jobs.sweeping import (
     VARIABLE,
@@ -27,7 +28,6 @@ from bpviz.project.sweeps import SweepRecord
 from bpviz.settings import label as setting_label
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
-from bpviz.workbench.chosen import users_settings
 from bpviz.workbench.state import Tone
 from bpviz.workbench.storage import SWEEP
 

@@ -1,6 +1,6 @@
 """The settings to start other work from."""
 
-from bpviz.jobs.fitting import data_settings
+from bpviz.jobs.fitting.search import data_settings
 from bpviz.settings import Settings
 from bpviz.training.run import Run
 
