@@ -43,10 +43,11 @@ def test_targets_go_last_under_their_names():
     assert target_names(x) == ()
 
 
-def test_float_arrays_are_not_copied():
-    x = np.ones((5, 3), np.float32)
-    table = table_from((x, list("ababa")), Settings())
-    assert all(np.shares_memory(column.values, x) for column in table.columns[:3])
+@pytest.mark.parametrize(("rows", "shared"), [(10, False), (5_000_000, True)])
+def test_only_a_huge_array_is_not_copied(rows, shared):
+    x = np.zeros((rows, 3), np.float32)
+    table = table_from((x, x[:, 0] + 1), Settings())
+    assert [np.shares_memory(column.values, x) for column in table.columns[:3]] == [shared] * 3
 
 
 def test_pandas_types():
