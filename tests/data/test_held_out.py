@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -319,3 +320,12 @@ def test_groups_that_straddle_the_strata_keep_the_splits_to_size(seed):
     shop = np.arange(1000) // 40
     data = table(shop_id=shop, a=noise(1, 1000), y=3 * noise(seed, 25)[shop] + noise(2, 1000))
     assert set(counts(prepared(data, seed=seed), shop >= 0)[1:]) <= {120, 160}
+
+
+def test_a_file_sorted_within_each_year_does_not_make_the_year_a_group():
+    random = np.random.default_rng(0)
+    year, size = np.repeat(np.arange(70, 83), 30), np.sort(random.normal(size=(13, 30))).ravel()
+    frame = pd.DataFrame(size[:, None] + random.normal(0, 0.3, (390, 3))).add_prefix("x")
+    frame = frame.assign(model=year, y=0.1 * year - size + random.normal(0, 0.3, 390))
+    run = bpviz.train(frame, target="y", epochs=0)
+    assert "model" in [source.name for source in run.model.encoder.inputs]

@@ -87,7 +87,8 @@ def _grouping(profile: Profile, rows: np.ndarray, sample: _Sample) -> Grouping |
     named = named and profile.position not in sample.roles.suspects
     if not (named or _could_be_codes(profile)) or sample.roles.inputs == (profile.position,):
         return None
-    filled = np.flatnonzero(~column.missing[sample.rows])
+    # Shuffled, since neighbours in a sorted file are alike whatever their group.
+    filled = np.random.default_rng(0).permutation(np.flatnonzero(~column.missing[sample.rows]))
     order = filled[np.argsort(column.values[sample.rows[filled]], kind="stable")]
     pairs = np.array([order[:-1], order[1:]])
     same = np.equal(*column.values[sample.rows[pairs]])
