@@ -135,7 +135,7 @@ def _figures(
             return number(1 - each.mean(), 3)
         if classify:
             return percent(1 - each.mean())
-        return number(1 - each.mean() if unitless else each.mean() ** 0.5)
+        return number(round(1 - each.mean(), 9) + 0.0 if unitless else each.mean() ** 0.5)
 
     if classify:
         auc = "an AUC" if len(dataset.encoder.classes) == 2 else "a mean AUC"

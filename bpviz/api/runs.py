@@ -167,8 +167,10 @@ class TrainedRun(Predictor):
 
         if not (committee := self.project.current.committee):
             return [self]
-        source = self.project.source
-        return [TrainedRun(Project.of(member_run(seat), source)) for seat in committee.seats]
+        runs = [member_run(seat) for seat in committee.seats]
+        for run in runs:
+            run.set_threshold(self.project.current.asked.threshold)
+        return [TrainedRun(Project.of(run, self.project.source)) for run in runs]
 
     @property
     def shares(self) -> list[float]:

@@ -5,6 +5,7 @@ all training rows. Held-out errors then set their scale, which is conformal pred
 """
 
 from dataclasses import dataclass, replace
+from numbers import Real
 from statistics import NormalDist
 
 import numpy as np
@@ -40,8 +41,8 @@ class ErrorBars:
 
     def factor(self, level: float = LEVEL) -> np.ndarray:
         """Beyond what the held-out rows can show, it grows as for normal errors."""
-        if not 0 < level < 1:
-            raise InputError(f"The level must lie between 0 and 1, such as 0.9, not {level}.")
+        if not (isinstance(level, Real) and 0 < level < 1):
+            raise InputError(f"The level must lie between 0 and 1, such as 0.9, not {level!r}.")
         known = float(np.clip(level, self.levels[0], self.levels[-1]))
         inner = np.array([np.interp(known, self.levels, own) for own in self.factors.T])
         return inner * _normal(level) / _normal(known)

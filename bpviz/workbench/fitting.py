@@ -116,7 +116,7 @@ class Fitter:
             return distil(run, progress=report)
 
         def done(small: Run) -> None:
-            small.set_threshold(run.asked.threshold)
+            small.set_threshold(run.asked.threshold)  # it may have been moved meanwhile
             self.editor.adopt_trained(small, "distil", source)
             self.state.say(small.outcome(), "good")
 

@@ -165,6 +165,40 @@ def test_distilling_states_its_loss_truly(fitted):
     assert rmse(small, FRESH) < min(1.1 * claimed, 1.5 * rmse(fitted, FRESH))
 
 
+def test_a_moved_threshold_holds_for_the_members_and_the_distilled_network():
+    rows = table(200)
+    best = bpviz.fit(rows.assign(y=np.where(rows.y > 3, "fault", "ok")), effort="quick")
+    best.threshold = 0.03
+    assert {run.threshold for run in [*best.members, best.distil(hidden=2)]} == {0.03}
+
+
+def test_a_distilled_network_that_comes_out_ahead_on_noise_owns_up():
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(45, 9)), columns=list("abcdefghy"))
+    best = bpviz.fit(noise, effort="quick")
+    small = best.distil(hidden=2)
+    before, after = (run.scores["cross_validation"]["rmse"] for run in (best, small))
+    assert ("flatters" in small.stopped) == (after < before)
+
+
+def test_a_validation_share_does_not_starve_the_members():
+    dataset = plan_search(table(60), "quick", {"validation": 0.3}).dataset
+    assert len(dataset.rows["train"]) == 60 and "no validation rows" in dataset.notices[-1]
+    stopping = plan_search(table(60), "quick", {"validation": 0.3, "stop": "patience"})
+    assert len(stopping.dataset.rows["validation"]) == 18
+
+
+@pytest.mark.parametrize("level", ["90%", None, 90])
+def test_a_level_that_is_no_share_is_refused(fitted, level):
+    with pytest.raises(bpviz.InputError, match="between 0 and 1"):
+        fitted.interval(FRESH[:1], level)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_guessing_has_no_rounding_dust_in_the_verdict(seed):
+    run = bpviz.train(table(60, seed), target=["a", "y"], validation=0, test=0, epochs=2)
+    assert "against 0 for guessing" in run.verdict
+
+
 def test_any_run_is_cross_validated_without_its_test_rows(tmp_path):
     run = bpviz.train(table(), hidden=8)
     score = run.cross_validate()

@@ -34,8 +34,9 @@ def distil(
     progress: Progress | None = None,
     name: str = "Distilled",
 ) -> Run:
-    """Its `remark` says what was given up. The whole procedure, teachers included, is repeated
-    without each of the committee's folds, so the two are scored on the same unseen rows."""
+    """Its `remark` says what was given up. The teachers and the student are trained again
+    without each of the committee's folds, so the two are scored on the same rows. The teachers'
+    recipes were chosen on all of them, which favours the student."""
     committee, crossed, dataset = run.committee, run.crossed, run.dataset
     if not (committee and crossed):
         raise InputError("Only a committee can be distilled. Best fit makes one.")
@@ -71,7 +72,7 @@ def _student(run: Run, hidden: object) -> Settings:
     own = run.committee.asked.changed(
         **{
             name: getattr(run.asked, name)
-            for name in ("validation", "test", "target_transform", "ceiling")
+            for name in ("validation", "test", "target_transform", "ceiling", "threshold")
         }
     )
     return own.changed(
@@ -140,12 +141,13 @@ def _with_made_up_rows(dataset: Dataset, settings: Settings) -> np.ndarray:
 
 def _given_up(committee: Model, student: Model, dataset: Dataset) -> str:
     measure = main_measure(dataset)
-    before, after = (
-        measure_text(measure, scores(model, dataset)[CROSSED][measure])
-        for model in (committee, student)
+    before, after = (scores(model, dataset)[CROSSED][measure] for model in (committee, student))
+    ahead = None not in (before, after) and (
+        after < before if measure == "rmse" else after > before
     )
     return (
         f"The {student} network has {student.weight_count:,} weights in place of "
         f"{committee.weight_count:,}. On the same out-of-fold rows its {MEASURE_TITLES[measure]} "
-        f"is {after}, against the committee's {before}."
-    )
+        f"is {measure_text(measure, after)}, against the committee's "
+        f"{measure_text(measure, before)}."
+    ) + (" That flatters it, since these rows chose its teachers." if ahead else "")

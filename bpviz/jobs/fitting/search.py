@@ -32,6 +32,9 @@ _ROWS_TO_JUDGE_BY = 1200  # with so many answered, the recipes that trail are dr
 _MOST_AFTER_A_STOP = 3
 _ROWS_TO_NEST = 200  # under this, the score needs a cross-validation within each fold
 _SEARCHING = 0.8  # of the progress bar
+_NO_VALIDATION = (
+    "Best fit cross-validates, so it sets no validation rows aside. To keep rows back, set test."
+)
 
 
 def data_settings(asked: Settings) -> Settings:
@@ -40,6 +43,13 @@ def data_settings(asked: Settings) -> Settings:
     kept = [n for n in given if place(n).group not in ("network", "training") and n != "preset"]
     kept += ["class_weight"] if "class_weight" in given else []
     return make_settings(**{name: given[name] for name in kept if name != "target_coding"})
+
+
+def _holds_out_in_vain(asked: Settings) -> bool:
+    """Unless a share of validation rows stops the training, it only starves the members. Its score
+    would flatter too, since those rows help to choose the mixture."""
+    is_share = bool(asked.validation) and not isinstance(asked.validation, str)
+    return is_share and asked.stop in (None, "never")
 
 
 def plan_search(data: Any, effort: str, given: dict[str, Any]) -> "Search":
@@ -64,10 +74,12 @@ class Search:
         self._started, self._name, self._effort = time.perf_counter(), name, EFFORTS[name]
         self.source, self.given = source, asked
         # Every row is scored by networks that have not seen it, so none needs to be kept back.
-        self.asked = asked.changed(validation=asked.validation or 0, test=asked.test or 0)
+        idle = _holds_out_in_vain(asked)
+        validation = 0 if idle else asked.validation or 0
+        self.asked = asked.changed(validation=validation, test=asked.test or 0)
         dataset = source.dataset(self.asked)
         notices = tuple(notice for notice in dataset.notices if not notice.startswith(ALL_TRAINED))
-        self.dataset = replace(dataset, notices=notices)
+        self.dataset = replace(dataset, notices=notices + ((_NO_VALIDATION,) if idle else ()))
         rows = len(dataset.rows["train"]) + len(dataset.rows["validation"])
         if rows < _FEWEST_ROWS:
             raise InputError(
