@@ -43,6 +43,7 @@ def command(
     for --epochs more, and is saved back unless -o is given. Ctrl+C stops and saves the run so far.
     """
     from bpviz.api.runs import TrainedRun, load
+    from bpviz.jobs.crossing import check_repeatable
     from bpviz.jobs.resuming import open_to_train
     from bpviz.project import is_project
     from bpviz.project.saving import stamps_now
@@ -60,6 +61,8 @@ def command(
         raise InputError("Cross-validation needs a whole number of folds, 2 or more.")
     stamps = stamps_now(output)
     project, moved = open_to_train(data, settings, load(start_from).model if start_from else None)
+    if folds or out_of_fold:  # before training changes a project that is saved back
+        check_repeatable(project.current)
     if moved:
         note(f"To suit the method: {', '.join(moved)}.")
     project.stamps = stamps | project.stamps

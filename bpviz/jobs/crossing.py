@@ -12,6 +12,17 @@ from bpviz.training.crossed import OutOfFold
 from bpviz.training.run import Run
 
 
+def check_repeatable(run: Run) -> None:
+    """Refuse a run that its settings alone would not train again."""
+    if run.committee or (run.crossed and not run.is_repeatable):
+        raise InputError(f"{run.name} was cross-validated as it was made.")
+    if not run.is_repeatable:
+        raise InputError(
+            f"{run.name} was imported, edited or changed in mid-run, so its settings alone would "
+            "train another network. Start a new run with them, and cross-validate that."
+        )
+
+
 def cross_validate(
     run: Run,
     folds: int | None = None,
@@ -21,13 +32,7 @@ def cross_validate(
     """Train afresh without each fold of the non-test rows. The result is for `run.crossed`."""
     if folds is not None and (not isinstance(folds, int) or folds < 2):
         raise InputError("Cross-validation needs a whole number of folds, 2 or more.")
-    if run.committee or (run.crossed and not run.is_repeatable):
-        raise InputError(f"{run.name} was cross-validated as it was made.")
-    if not run.is_repeatable:
-        raise InputError(
-            f"{run.name} was imported, edited or changed in mid-run, so its settings alone would "
-            "train another network. Start a new run with them, and cross-validate that."
-        )
+    check_repeatable(run)
     if not run.rests_on(run.cursor):
         raise InputError("Let the run finish, and leave the cursor where it comes to rest.")
     dataset, asked, answers = run.dataset, run.asked, dict[int, np.ndarray]()

@@ -177,7 +177,15 @@ def test_a_distilled_network_that_comes_out_ahead_on_noise_owns_up():
     best = bpviz.fit(noise, effort="quick")
     small = best.distil(hidden=2)
     before, after = (run.scores["cross_validation"]["rmse"] for run in (best, small))
-    assert ("flatters" in small.stopped) == (after < before)
+    assert ("may flatter" in small.stopped) == (after < before)
+
+
+def test_refusing_to_cross_validate_a_project_leaves_it_as_it_was(fitted, tmp_path):
+    path = tmp_path / "small.bpviz"
+    fitted.distil(hidden=2).save(path)
+    before = path.read_bytes()
+    assert command(["train", str(path), "--folds", "5"]) == 2
+    assert path.read_bytes() == before
 
 
 def test_a_validation_share_does_not_starve_the_members():

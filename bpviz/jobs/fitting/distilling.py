@@ -150,4 +150,4 @@ def _given_up(committee: Model, student: Model, dataset: Dataset) -> str:
         f"{committee.weight_count:,}. On the same out-of-fold rows its {MEASURE_TITLES[measure]} "
         f"is {measure_text(measure, after)}, against the committee's "
         f"{measure_text(measure, before)}."
-    ) + (" That flatters it, since these rows chose its teachers." if ahead else "")
+    ) + (" That may flatter it, since these rows chose its teachers." if ahead else "")
