@@ -40,12 +40,13 @@ def command(
     """Train a network, print its scores and save the project.
 
     DATA is a file or example:NAME. Given a .bpviz project, training goes on from where it stopped,
-    for --epochs more, and is saved back unless -o is given. Ctrl+C stops and saves the run so far.
+    for --epochs more, and is saved back unless -o is given; with only --folds, a finished run is
+    cross-validated as it is. Ctrl+C stops and saves the run so far.
     """
     from bpviz.api.runs import TrainedRun, load
     from bpviz.jobs.crossing import check_repeatable
     from bpviz.jobs.resuming import open_to_train
-    from bpviz.project import is_project
+    from bpviz.project import is_project, load_project
     from bpviz.project.saving import stamps_now
 
     settings, resuming = given(flags), is_project(data)
@@ -60,8 +61,13 @@ def command(
     if folds is not None and folds < 2:
         raise InputError("Cross-validation needs a whole number of folds, 2 or more.")
     stamps = stamps_now(output)
-    project, moved = open_to_train(data, settings, load(start_from).model if start_from else None)
-    if folds or out_of_fold:  # before training changes a project that is saved back
+    crossing = bool(folds or out_of_fold)
+    if as_it_is := crossing and resuming and not (settings or start_from):
+        project, moved = load_project(str(data)), list[str]()
+    else:
+        model = load(start_from).model if start_from else None
+        project, moved = open_to_train(data, settings, model)
+    if crossing:  # before training changes a project that is saved back
         check_repeatable(project.current)
     if moved:
         note(f"To suit the method: {', '.join(moved)}.")
@@ -70,9 +76,10 @@ def command(
     note(*trained.notices)
     console.compile_kernels(run.problem.dtype)
     with console.gentle_interrupt() as interrupted:
-        _train(run, interrupted)
+        if not (as_it_is and run.latest.stopped):
+            _train(run, interrupted)
         try:
-            if (folds or out_of_fold) and run.rests_on(run.cursor):
+            if crossing and run.rests_on(run.cursor):
                 _cross_validate(run, folds, interrupted)
         finally:
             if output or interrupted():

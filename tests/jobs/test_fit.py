@@ -188,6 +188,15 @@ def test_refusing_to_cross_validate_a_project_leaves_it_as_it_was(fitted, tmp_pa
     assert path.read_bytes() == before
 
 
+def test_a_saved_run_is_cross_validated_as_it_is(tmp_path):
+    run, path = bpviz.train(table(60), hidden=4), tmp_path / "one.bpviz"
+    run.save(path)
+    assert command(["train", str(path), "--folds", "3"]) == 0
+    again = bpviz.load(path)
+    assert again.epochs == run.epochs
+    assert again.scores["cross_validation"] == run.cross_validate(3)
+
+
 def test_a_validation_share_does_not_starve_the_members():
     dataset = plan_search(table(60), "quick", {"validation": 0.3}).dataset
     assert len(dataset.rows["train"]) == 60 and "no validation rows" in dataset.notices[-1]
