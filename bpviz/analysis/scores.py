@@ -208,8 +208,10 @@ def _areas(found: Predictions, classes: np.ndarray) -> dict[int, float | None]:
     count = found.probabilities.shape[1]
     picks = spread(len(found.rows), max(_MOST_RANKED // count, 1000))
     sample = Predictions(*(values[picks] for values in vars(found).values()))
-    curves = {at: roc(sample, at) for at in (classes[:1] if count == 2 else classes)}
-    return {at: (curve := curves.get(at, curves[classes[0]])) and curve.area for at in classes}
+    if count == 2:  # small probabilities keep more digits, so the rarer class ranks better
+        curve = roc(sample, int(np.mean(sample.actual) < 0.5))
+        return dict.fromkeys(classes.tolist(), curve and curve.area)
+    return {at: (curve := roc(sample, at)) and curve.area for at in classes.tolist()}
 
 
 def _errors(actual: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:

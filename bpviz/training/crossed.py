@@ -59,7 +59,7 @@ class Committee:
     asked: Settings
     effort: str
     placings: tuple[Placing, ...]
-    trace: tuple[float, ...]  # the error of the best mixture of the first 1, 2, … recipes
+    trace: tuple[float, ...]  # the error of the best mixture of the worst 1, 2, … recipes
     seconds: float
     complete: bool = True  # False if the search was stopped
 

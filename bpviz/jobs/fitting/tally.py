@@ -87,9 +87,10 @@ class Tally:
         return self._mixed(recipes, folds)
 
     def trace(self, mixture: Mixture) -> tuple[float, ...]:
-        """The error as one recipe after another joins, all on the same folds."""
-        counts = range(1, len(mixture.recipes) + 1)
-        return tuple(self._mixed(mixture.recipes[:n], mixture.folds).error for n in counts)
+        """The error as one recipe after another joins, worst first, all on the same folds."""
+        squares = np.diag(self._products[: len(mixture.folds)].sum(axis=0))
+        order = sorted(mixture.recipes, key=lambda at: -squares[at])
+        return tuple(self._mixed(order[: n + 1], mixture.folds).error for n in range(len(order)))
 
     def _mixed(self, recipes: list[int], folds: range) -> Mixture:
         products = self._products[: len(folds)].sum(axis=0)[np.ix_(recipes, recipes)]

@@ -112,7 +112,7 @@ class SearchPage(Panel):
 
     def _draw(self, trace: tuple[float, ...], total: int) -> None:
         plot, ink = self.plot, theme.look.text
-        plot.reset("recipes in the race", "error, % of guessing's")
+        plot.reset("recipes, worst first", "error, % of guessing's")
         plot.legend([("their best mixture", ink, "―")])
         x, y = np.arange(len(trace)) + 1.0, 100 * np.array(trace)
         plot.show_range((0, 1.04 * total), span_of(y, margin=0.1) if len(y) else (0, 100))
