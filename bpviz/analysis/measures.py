@@ -11,6 +11,7 @@ _DRAWS = 300
 # Standard errors to each end of a 95% interval. Folds share training rows, which makes their
 # errors alike, so 1.96 would be too few.
 _REACH = 2.4
+_FEW_ROWS = 15  # a small table seldom holds the rare large errors, and so understates its spread
 
 
 def main_measure(dataset: Dataset) -> str:
@@ -34,6 +35,8 @@ def interval_of(
     draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), _DRAWS)
     times = np.vstack([np.ones(count), draws])  # the first takes each case once
 
+    errors_out = _REACH * (1 + 2 / count + _FEW_ROWS / len(rows))
+
     def total(values: np.ndarray) -> np.ndarray:
         return times @ np.bincount(cases, values, count)
 
@@ -44,14 +47,14 @@ def interval_of(
             else:
                 values, known = total(actual == predicted) / total(np.ones(len(rows))), len(rows)
             # A perfect score on few rows has no spread, yet is not certain.
-            reach = max(_REACH * np.nanstd(values), 3 / max(known, 1))
+            reach = max(errors_out * np.nanstd(values), 3 / max(known, 1))
             return max(values[0] - reach, 0), min(values[0] + reach, 1)
         errors = np.square(predicted - actual)
         if measure == "mean_r2":
             varies = np.ptp(actual, axis=0) > 0
             errors = errors[:, varies] / actual.var(axis=0)[varies]
         logs = np.log(total(errors.sum(axis=1) / errors.shape[1]) / total(np.ones(len(rows))))
-        low, high = np.exp(logs[0] + _REACH * (1 + 2 / count) * logs.std() * np.array([-1, 1]))
+        low, high = np.exp(logs[0] + errors_out * logs.std() * np.array([-1, 1]))
     return (1 - high, 1 - low) if measure == "mean_r2" else (low**0.5, high**0.5)
 
 

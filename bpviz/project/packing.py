@@ -102,6 +102,7 @@ def _crossed(crossed: OutOfFold, members: Members) -> dict[str, Any]:
 def _committee(committee: Committee, source: Source, members: Members) -> dict[str, Any]:
     return {
         "seats": [{"share": s.share, "run": _run(s.run, source, members)} for s in committee.seats],
+        "by_fold": [[(_settings(own), share) for own, share in mix] for mix in committee.by_fold],
         "asked": _settings(committee.asked),
         "effort": committee.effort,
         "placings": [stored.dump(placing) for placing in committee.placings],

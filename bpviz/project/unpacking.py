@@ -151,7 +151,13 @@ class _Unpacker:
         asked, effort = make_settings(**entry["asked"]), str(entry["effort"])
         seconds, complete = float(entry["seconds"]), bool(entry["complete"])
         trace = tuple(map(float, entry["trace"]))
-        return Committee(seats, asked, effort, placings, trace, seconds, complete)
+        by_fold = tuple(
+            tuple((make_settings(**own), float(share)) for own, share in mix)
+            for mix in entry["by_fold"]
+        )
+        folds = head.crossed.fold_count if head.crossed else 0
+        require(len(by_fold) == folds and all(by_fold), "its folds lack their recipes")
+        return Committee(seats, by_fold, asked, effort, placings, trace, seconds, complete)
 
     def curve(self, entry: Any) -> np.ndarray:
         if (key := (entry["array"], entry["points"])) in self.known:

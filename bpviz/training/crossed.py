@@ -12,6 +12,8 @@ from bpviz.settings import Settings
 if TYPE_CHECKING:
     from bpviz.training.run import Run
 
+Mix = tuple[tuple[Settings, float], ...]  # recipes, with their shares
+
 
 @dataclass(frozen=True, eq=False)
 class OutOfFold:
@@ -56,6 +58,7 @@ class Placing:
 @dataclass(frozen=True, eq=False)
 class Committee:
     seats: tuple[Seat, ...]  # by their recipes' shares, largest first
+    by_fold: tuple[Mix, ...]  # what was chosen without each fold, and answered it
     asked: Settings
     effort: str
     placings: tuple[Placing, ...]

@@ -162,8 +162,8 @@ def _weight_decay(settings: Settings, rows: int) -> float:
     """A fixed prior on the weights, which counts for less as rows are added."""
     if rows < TINY or settings.goal is not None:
         return 0
-    prior = 1 if LOSSES[settings.loss or ""].of_probabilities else 0.05
-    return _rounded((0.1 if settings.init == "steps" else prior) / rows)
+    of_quantities = 0.15 if settings.init == "steps" else 0.05
+    return _rounded((1 if LOSSES[settings.loss or ""].of_probabilities else of_quantities) / rows)
 
 
 def _rounded(value: float) -> float:

@@ -172,12 +172,13 @@ def test_a_moved_threshold_holds_for_the_members_and_the_distilled_network():
     assert {run.threshold for run in [*best.members, best.distil(hidden=2)]} == {0.03}
 
 
-def test_a_distilled_network_that_comes_out_ahead_on_noise_owns_up():
-    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(45, 9)), columns=list("abcdefghy"))
-    best = bpviz.fit(noise, effort="quick")
-    small = best.distil(hidden=2)
-    before, after = (run.scores["cross_validation"]["rmse"] for run in (best, small))
-    assert ("may flatter" in small.stopped) == (after < before)
+def test_noise_is_answered_about_as_well_as_by_its_mean_and_no_skill_is_claimed():
+    noise = pd.DataFrame(np.random.default_rng(1).normal(size=(2045, 9)), columns=list("abcdefghy"))
+    known, fresh = noise[:45], noise[45:]
+    best = bpviz.fit(known, effort="quick")
+    assert rmse(best, fresh) < 1.1 * fresh.y.std()
+    for run in best, best.distil(hidden=2):
+        assert run.scores["cross_validation"]["r2"] < 0.05
 
 
 def test_refusing_to_cross_validate_a_project_leaves_it_as_it_was(fitted, tmp_path):

@@ -17,6 +17,7 @@ from bpviz.model.folding import LEAST_HISTORY_MB, gathered
 from bpviz.model.member import answers_of, mean_answer
 from bpviz.settings import Settings
 from bpviz.training.bare import fitted
+from bpviz.training.crossed import Mix
 from bpviz.training.defaults import resolve
 from bpviz.training.problem import Coded, architecture_for, coded
 from bpviz.training.run import Run
@@ -34,14 +35,12 @@ def distil(
     progress: Progress | None = None,
     name: str = "Distilled",
 ) -> Run:
-    """Its `remark` says what was given up. The teachers and the student are trained again
-    without each of the committee's folds, so the two are scored on the same rows. The teachers'
-    recipes were chosen on all of them, which favours the student."""
+    """Its `remark` says what was given up. It is trained again without each of the committee's
+    folds, from the teachers that were chosen without that fold, so the two scores compare."""
     committee, crossed, dataset = run.committee, run.crossed, run.dataset
     if not (committee and crossed):
         raise InputError("Only a committee can be distilled. Best fit makes one.")
     asked = _student(run, hidden)
-    teachers = [(seat.run.asked, seat.share) for seat in committee.seats]
     splits = crossed.splits(dataset)
     answers: dict[int, np.ndarray] = {}
 
@@ -51,7 +50,8 @@ def distil(
         return False
 
     jobs = (
-        (at, (dataset.with_rows(rows, asked), asked, teachers)) for at, rows in enumerate(splits)
+        (at, (dataset.with_rows(rows, asked), asked, committee.by_fold[at]))
+        for at, rows in enumerate(splits)
     )
     for at, values in as_finished(_answer_fold, jobs, dataset.table, executor, tell):
         answers[at] = values
@@ -85,7 +85,7 @@ def _student(run: Run, hidden: object) -> Settings:
 def _answer_fold(
     dataset: Dataset,
     asked: Settings,
-    teachers: list[tuple[Settings, float]],
+    teachers: Mix,
     interrupted: Interrupt,
 ) -> np.ndarray | None:
     members, codings = [], Codings(dataset, dataset.rows)
@@ -142,12 +142,9 @@ def _with_made_up_rows(dataset: Dataset, settings: Settings) -> np.ndarray:
 def _given_up(committee: Model, student: Model, dataset: Dataset) -> str:
     measure = main_measure(dataset)
     before, after = (scores(model, dataset)[CROSSED][measure] for model in (committee, student))
-    ahead = None not in (before, after) and (
-        after < before if measure == "rmse" else after > before
-    )
     return (
         f"The {student} network has {student.weight_count:,} weights in place of "
         f"{committee.weight_count:,}. On the same out-of-fold rows its {MEASURE_TITLES[measure]} "
         f"is {measure_text(measure, after)}, against the committee's "
         f"{measure_text(measure, before)}."
-    ) + (" That may flatter it, since these rows chose its teachers." if ahead else "")
+    )

@@ -88,6 +88,7 @@ _SHARP, _SOFT = "tanh,gelu,gelu", "softsign,gelu,gelu"
 RECIPES = (
     Recipe("Deep steps", "128,64,64", "tanh,relu,relu", 0.003, 300, 20, 32, prior=0.5, steps=4),
     Recipe("Linear", "none", "relu", 0.03, 300, 5, prior=3),
+    Recipe("The mean", "none", "relu", 0.05, 200, 2, prior=1e7),
     Recipe("Exact linear", "none", "relu", 0.05, 2000, 10),
     Recipe("Small and restrained", "32", "relu", 0.04, 300, 10, 32, shrink=5),
     Recipe("One layer of steps", "128", "softsign", 0.02, 1200, 10, 32, shrink=0.5, steps=1),
@@ -112,8 +113,8 @@ RECIPES = (
     Recipe("Deep logarithm", "128,64,64", _SHARP, 0.02, 800, 40, shrink=20, steps=4, log=True),
 )  # fmt: skip
 EFFORTS = {
-    "quick": Effort(7, 1.25, 5, 4000, 1, 0),
-    "normal": Effort(21, 1.5, 10, 30_000, 2, 600),
+    "quick": Effort(8, 1.25, 5, 4000, 1, 0),
+    "normal": Effort(22, 1.5, 10, 30_000, 2, 600),
     "thorough": Effort(len(RECIPES), 4, 16, 200_000, 6, 3000),
 }
 

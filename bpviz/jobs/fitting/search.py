@@ -160,10 +160,14 @@ class Search:
             progress and (lambda share: progress(_SEARCHING + (1 - _SEARCHING) * share)),
         )  # fmt: skip
         seconds = time.perf_counter() - self._started
-        committee = Committee(
-            seats, self.given, self._name, self.placings, self.trace, seconds, complete
+        crossed, chosen = tally.out_of_fold(mixture)
+        by_fold = tuple(
+            tuple((self.candidates[at].asked, share) for at, share in own.items()) for own in chosen
         )
-        return committee_run(committee, tally.out_of_fold(mixture), name)
+        committee = Committee(
+            seats, by_fold, self.given, self._name, self.placings, self.trace, seconds, complete
+        )
+        return committee_run(committee, crossed, name)
 
     def _folds(self, rows: int) -> list[Rows]:
         """A small table is dealt several times over. Of a large one, a few folds are enough."""

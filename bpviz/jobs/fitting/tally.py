@@ -109,9 +109,10 @@ class Tally:
         least = min(errors.values())
         return [at for at in errors if at in mixture.shares or errors[at] <= _CLOSE * least]
 
-    def out_of_fold(self, mixture: Mixture) -> OutOfFold:
+    def out_of_fold(self, mixture: Mixture) -> tuple[OutOfFold, list[dict[int, float]]]:
         """For the first dealing of the rows. Each part of them is answered with the shares that
-        the other parts chose, so that the choosing does not flatter the score."""
+        the other parts chose, so that the choosing does not flatter the score. Also gives
+        the shares for each fold, which where folds are few are those of its last part."""
         first = mixture.folds[:FOLDS]
         found = [
             gathered(self.splits[: len(first)], [self.answers[at, fold] for fold in first])
@@ -120,11 +121,16 @@ class Tally:
         rows, folds = found[0].rows, found[0].folds
         parts = folds if len(first) > 2 else np.arange(len(rows)) * FOLDS // len(rows)
         values = np.zeros_like(found[0].values)
+        chosen: list[dict[int, float]] = [{} for _ in first]
         for part in np.unique(parts):
             shares = shares_from(self._products_without(rows[parts == part], mixture), self.most)
+            for fold in np.unique(folds[parts == part]):
+                chosen[fold] = {
+                    mixture.recipes[at]: float(shares[at]) for at in shares.nonzero()[0]
+                }
             for share, each in zip(shares, found, strict=True):
                 values[parts == part] += share * each.values[parts == part]
-        return OutOfFold(rows, folds, values, 0)
+        return OutOfFold(rows, folds, values, 0), chosen
 
     def _products_without(self, rows: np.ndarray, mixture: Mixture) -> np.ndarray:
         """On the other rows, and if possible from networks that never met these either."""
