@@ -18,7 +18,7 @@ from tabulating import print_header, print_row
 
 import bpviz
 
-MOST_ERROR = {"train": 1.06, "quick": 1.0, "normal": 0.95}
+MOST_ERROR = {"train": 1.06, "train-all": 1.06, "quick": 1.0, "normal": 0.95}
 WORST_TABLE, QUICK_TIME, COVERAGE = 1.10, 0.5, (0.87, 0.94)
 
 
@@ -61,9 +61,9 @@ def ours(name):
     def answer(known, unseen, classify):
         given = {"target": known.columns[-1], "task": "classify" if classify else "regress"}
         started = time.perf_counter()
-        if name == "train":  # the unseen rows are the test, so it needs none of its own
+        if name == "train-all":  # the unseen rows are the test, so it needs none of its own
             run = bpviz.train(known, test=0, **given)
-        elif name == "train+test":
+        elif name == "train":
             run = bpviz.train(known, **given)
         else:
             run = bpviz.fit(known, effort=name, **given)
@@ -102,7 +102,7 @@ def main():
     parser.add_argument(
         "tables", nargs="?", default=str(Path(__file__).parents[2] / "shared/tables")
     )
-    parser.add_argument("--only", default="realmlp,train,quick,normal")
+    parser.add_argument("--only", default="realmlp,train,train-all,quick,normal")
     parser.add_argument("--cache", help="a folder in which to keep the peers' results")
     options = parser.parse_args()
     peer, names = (

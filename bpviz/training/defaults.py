@@ -18,11 +18,12 @@ from bpviz.training.starting import calls_for_steps
 MAX_LEAST_SQUARES_WEIGHTS = 4000
 _QUICK_LEAST_SQUARES_WEIGHTS = 800
 _FEW_ROWS, _MANY_ROWS, _FEW_INPUTS = 500, 5000, 8
-_ROWS_FOR_STEPS, _INPUTS_FOR_STEPS = 120, 3
+_TABLE_ROWS, _TABLE_INPUTS = 120, 3
 _SHAPE_THE_NETWORK = {
     "hidden", "activation", "init", "initial_weights", "bias", "scaling", "optimizer", "momentum",
     "rule",
 }  # fmt: skip
+_SMOOTH = ("gelu",)
 _PATIENT_UPDATES = 3000
 _ROUNDING = 1e-9
 
@@ -54,8 +55,11 @@ def _network(asked: Settings, dataset: Dataset) -> dict[str, Any]:
         "activation": ("tanh",) if smooth else ("relu",),
         "init": "nguyen_widrow" if curve else "glorot",
     }
-    if _suits_steps(asked, dataset):
-        layers = {"hidden": (96, 48), "activation": ("tanh", "relu"), "init": "steps"}
+    if _is_left_to_us(asked, dataset):
+        if calls_for_steps(dataset, asked.dtype or "float32"):
+            layers = {"hidden": (128, 48), "activation": ("tanh", "relu"), "init": "steps"}
+        elif encoder.task == "regress":
+            layers |= {"hidden": (48, 48), "activation": _SMOOTH}
     return layers | {
         "output_activation": output,
         "loss": "cross_entropy" if probable and exact else "squared",
@@ -63,14 +67,13 @@ def _network(asked: Settings, dataset: Dataset) -> dict[str, Any]:
     }
 
 
-def _suits_steps(asked: Settings, dataset: Dataset) -> bool:
-    """A table that shows thresholds, whose network is left to us. Steps level off beyond the data,
-    which would not do where later rows are predicted."""
+def _is_left_to_us(asked: Settings, dataset: Dataset) -> bool:
+    """A table of some size, with no word on its network. Where later rows are predicted, the
+    plain network stays, since it is the one that carries a trend on."""
     encoder, chosen = dataset.encoder, asked.given().keys() & _SHAPE_THE_NETWORK
-    is_table = not encoder.image and len(encoder.inputs) >= _INPUTS_FOR_STEPS
-    enough = len(dataset.rows["train"]) >= _ROWS_FOR_STEPS and len(encoder.output_names) <= 32
-    allowed = is_table and enough and not chosen and not dataset.division.looks_ahead
-    return allowed and calls_for_steps(dataset, asked.dtype or "float32")
+    is_table = not encoder.image and len(encoder.inputs) >= _TABLE_INPUTS
+    enough = len(dataset.rows["train"]) >= _TABLE_ROWS and len(encoder.output_names) <= 32
+    return is_table and enough and not chosen and not dataset.division.looks_ahead
 
 
 def _output_activation(asked: Settings, dataset: Dataset) -> str:
@@ -119,7 +122,7 @@ def _training(settings: Settings, dataset: Dataset) -> dict[str, Any]:
         epochs = patience * (20 if validated or rows < TINY else 5)
     # Whoever names a method gets it as the textbook has it, with no decay and no schedule.
     free_hand = settings.optimizer is None and optimizer_name(settings) == DEFAULT_OPTIMIZER
-    long_run = rows >= _MANY_ROWS or settings.init == "steps"
+    long_run = rows >= _MANY_ROWS or settings.init == "steps" or settings.activation == _SMOOTH
     annealed = free_hand and long_run and settings.learning_rate is None
     schedule = settings.schedule or ("plateau" if annealed else "constant")
     return {
@@ -150,7 +153,7 @@ def _learning_rate(settings: Settings, dataset: Dataset, batch: int) -> float | 
     if optimizer_name(settings) in ("adam", "adamw"):
         if inputs > 100:
             rate *= 1 / 3
-        elif rows < TINY:
+        elif rows < TINY or (settings.activation == _SMOOTH and settings.optimizer is None):
             rate *= 3
     elif not ACTIVATIONS[settings.output_activation or ""].bounded:
         # The error's curvature grows with the number of inputs, and too long a step diverges.

@@ -66,7 +66,7 @@ def test_a_foreign_page_needs_its_name(read):
         (bytes(range(256)) * 4, "binary"),
         (b"%PDF-1.7\n1,2\n", "PDF"),
         (b"PK\x03\x04 broken", "damaged"),
-        (gzip.compress(b"1,2\n" * 99)[:-9], "cut short"),
+        (gzip.compress(b"1,2\n" * 99, mtime=0)[:-9], "cut short"),
     ],
 )
 def test_what_is_not_a_table_is_refused(read, content, message):
