@@ -5,11 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from bpviz.analysis.comparison import compared_split, unlike
+from bpviz.analysis.comparison import judged_split, unlike
 from bpviz.analysis.measures import main_measure
 from bpviz.analysis.probing import Sample, grid_over, sample_of, telling_inputs
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text
-from bpviz.analysis.scores import predictions, scores_of
+from bpviz.analysis.scores import score_on
 from bpviz.data.dataset import Dataset
 from bpviz.model import Model, RawRows, TypicalRows
 from bpviz.remembering import while_it_lives
@@ -76,9 +76,9 @@ def asking(dataset: Dataset, question: Question) -> Asking:
 
 def score_words(run: Run, snapshot: Snapshot) -> str:
     """Such as "Validation accuracy 97.5%". For a committee, it is the first member's."""
-    split, measure = compared_split(run.dataset), main_measure(run.dataset)
+    split, measure = judged_split(run.dataset), main_measure(run.dataset)
     model = Model.of(run, snapshot).alone
-    found = scores_of(predictions(model, run.dataset, split, 10_000), run.dataset)
+    found = score_on(model, run.dataset, split, 10_000)
     return (
         f"{SPLIT_TITLES[split]} {MEASURE_TITLES[measure]} {measure_text(measure, found[measure])}"
     )

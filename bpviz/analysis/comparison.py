@@ -10,7 +10,9 @@ from bpviz.analysis.measures import main_measure
 from bpviz.analysis.score_text import SPLIT_TITLES
 from bpviz.analysis.scores import CROSSED
 from bpviz.data.dataset import Dataset
+from bpviz.data.splitting.holding import DEFAULT_SHARE
 from bpviz.data.wording import counted
+from bpviz.model.periods import period_of
 from bpviz.remembering import while_it_lives
 from bpviz.settings import NAMES, Settings, as_text, label
 from bpviz.training.history import Change
@@ -29,9 +31,15 @@ def compared_split(dataset: Dataset) -> str:
     return "validation" if len(dataset.rows["validation"]) else "train"
 
 
+def judged_split(dataset: Dataset) -> str:
+    """The same for scores. A short series has a validation period too short to give rows."""
+    has_period = dataset.series and period_of(dataset.series, "validation")
+    return "validation" if has_period else compared_split(dataset)
+
+
 def ranking_splits(run: Run) -> list[str]:
     """The rows that its weights in use can be ranked by, the fairest first."""
-    own = compared_split(run.dataset)
+    own = judged_split(run.dataset)
     if not (run.crossed and run.crossed.seen == run.cursor.seen):
         return [own]
     return [CROSSED] if run.committee or own == "train" else [CROSSED, own]
@@ -69,8 +77,8 @@ def unlike(run: Run, other: Run) -> str:
         return ""
     if _aim(ours) != _aim(theirs):
         return "other target"
-    if compared_split(ours) != compared_split(theirs):
-        return "training rows" if compared_split(ours) == "train" else "validation rows"
+    if judged_split(ours) != judged_split(theirs):
+        return "training rows" if judged_split(ours) == "train" else "validation rows"
     return "" if _scored_rows(ours) == _scored_rows(theirs) else "other rows"
 
 
@@ -90,7 +98,10 @@ def _aim(dataset: Dataset) -> tuple[Any, ...]:
 
 @while_it_lives
 def _scored_rows(dataset: Dataset) -> bytes:
-    split = compared_split(dataset)
+    split = judged_split(dataset)
+    if series := dataset.series:  # the scores are of its values, however it is framed
+        values = period_of(series, split).actual
+        return hashlib.sha256(dataset.table.name.encode() + values.tobytes()).digest()
     rows, actual = dataset.rows[split].astype(np.int64), dataset.actual(split)
     return hashlib.sha256(dataset.table.name.encode() + rows.tobytes() + actual.tobytes()).digest()
 
@@ -103,7 +114,7 @@ def settings_in_force(dataset: Dataset, settings: Settings) -> dict[str, Any]:
         for split in ("validation", "test")
         if getattr(settings, split) is None
     }
-    return {
+    found = {
         **dict(settings),
         **shares,
         "target": encoder.targets,
@@ -114,7 +125,27 @@ def settings_in_force(dataset: Dataset, settings: Settings) -> dict[str, Any]:
         "time": division.clock if division.method == "time" else "none",
         "split_seed": settings.seed_of_split,
         "non_negative": any(encoder.non_negative),
+        "target_transform": "log" if encoder.log_shift else "none",
     }
+    if not (series := dataset.series):
+        return found
+    framing, layout = series.framing, series.framing.layout
+    return (
+        found
+        | dict.fromkeys(shares, DEFAULT_SHARE * series.holds_out)
+        | {
+            "target": (layout.target,),
+            "task": "forecast",
+            "horizon": framing.horizon,
+            "lags": len(framing.lags),
+            "season": framing.seasons,
+            "split": "time",
+            "group": layout.group or "none",
+            "time": layout.timing.columns,
+            "non_negative": framing.scale.non_negative,
+            "target_transform": "none" if framing.scale.shift is None else "log",
+        }
+    )
 
 
 def settings_behind(run: Run) -> Settings:

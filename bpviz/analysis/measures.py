@@ -16,6 +16,8 @@ _FEW_ROWS = 15  # a small table seldom holds the rare large errors, and so under
 
 def main_measure(dataset: Dataset) -> str:
     """Accuracy would hide a rare class, and targets in different units cannot share an RMSE."""
+    if framing := dataset.encoder.framing:
+        return "mase" if framing.layout.group else "mae"
     if dataset.encoder.task == "classify":
         return "f1" if has_rare_class(dataset) else "accuracy"
     several = len(dataset.encoder.targets) > 1
@@ -23,7 +25,7 @@ def main_measure(dataset: Dataset) -> str:
 
 
 def is_higher_better(measure: str) -> bool:
-    return measure != "rmse"
+    return measure not in ("rmse", "mae", "mase")
 
 
 def interval_of(

@@ -9,7 +9,10 @@ SPLIT_TITLES = {
     "test": "Test",
 }  # fmt: skip
 COLUMN_TEXT = (1, 2, 3, 6)  # the cells of `column_table` that hold words
-MEASURE_TITLES = {"accuracy": "accuracy", "f1": "F1", "rmse": "RMSE", "mean_r2": "mean R²"}
+MEASURE_TITLES = {
+    "accuracy": "accuracy", "f1": "F1", "rmse": "RMSE", "mean_r2": "mean R²", "mae": "MAE",
+    "mase": "MASE",
+}  # fmt: skip
 _UNDEFINED = "–"
 _ERRORS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
 _DISTANCES = {"mean": "Mean", "median": "Median", "p95": "95%"}
@@ -43,6 +46,8 @@ def measure_text(measure: str, value: float | None) -> str:
 
 def interval_text(score: dict[str, Any]) -> str:
     """Of a cross-validated score, as in `RMSE 4.12 (95% interval: 3.8 to 4.5)`."""
+    if "interval" not in score:  # a forecast's
+        return f"MAE {number(score['mae'])}"
     measure = score["measure"]
     low, high = (percent(x) if measure == "accuracy" else number(x, 3) for x in score["interval"])
     value = measure_text(measure, score.get(measure))
@@ -94,6 +99,10 @@ def _rare_counts(score: dict[str, Any]) -> list[int]:
 
 
 def _cells(score: dict[str, Any]) -> dict[str, str]:
+    if "baselines" in score:
+        errors = {MEASURE_TITLES[key]: number(score[key]) for key in ("mae", "rmse", "mase")}
+        others = {f"MAE, {way}": number(error) for way, error in score["baselines"].items()}
+        return {"Origins": f"{score['rows']:,}", **errors, **others}
     own = _class_cells(score) if "accuracy" in score else _quantity_cells(score)
     return {"Rows": f"{score['rows']:,}", **own}
 

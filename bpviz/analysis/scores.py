@@ -8,6 +8,7 @@ import numpy as np
 
 from bpviz.analysis.coordinates import coordinates_of
 from bpviz.analysis.measures import interval_of, main_measure
+from bpviz.analysis.rolling import periods_of, rolled, series_scores
 from bpviz.data.dataset import Dataset
 from bpviz.data.rarity import rare_class
 from bpviz.model import Answers, Model, SplitRows
@@ -59,6 +60,7 @@ def held_out(model: Model, dataset: Dataset) -> str:
 def scored_splits(model: Model, dataset: Dataset) -> list[str]:
     """From the least fair to the fairest."""
     splits = [split for split in SCORED if len(dataset.rows[split])]
+    splits = periods_of(dataset.series) if dataset.series else splits
     if model.crossed:
         splits.insert(len(splits) - splits.count("test"), CROSSED)
     return splits
@@ -89,13 +91,20 @@ def _out_of_fold(model: Model, dataset: Dataset, most: int | None) -> Prediction
 
 def scores(model: Model, dataset: Dataset, most: int | None = None) -> dict[str, dict[str, Any]]:
     """Plain JSON values for each split that has rows. A score that is undefined is None."""
-    result = {}
-    for split in scored_splits(model, dataset):
-        result[split] = scores_of(found := predictions(model, dataset, split, most), dataset)
-        if split == CROSSED and model.crossed:
-            ends = interval_of(found.rows, found.actual, found.predicted, dataset)
-            facts = {"folds": model.crossed.fold_count, "measure": main_measure(dataset)}
-            result[split] |= facts | {"interval": [finite(end) for end in ends]}
+    return {split: score_on(model, dataset, split, most) for split in scored_splits(model, dataset)}
+
+
+def score_on(model: Model, dataset: Dataset, split: str, most: int | None = None) -> dict[str, Any]:
+    if dataset.series:
+        result = series_scores(rolled(model, split))
+        return result | (
+            {"folds": model.crossed.fold_count} if split == CROSSED and model.crossed else {}
+        )
+    result = scores_of(found := predictions(model, dataset, split, most), dataset)
+    if split == CROSSED and model.crossed:
+        ends = interval_of(found.rows, found.actual, found.predicted, dataset)
+        facts = {"folds": model.crossed.fold_count, "measure": main_measure(dataset)}
+        result |= facts | {"interval": [finite(end) for end in ends]}
     return result
 
 

@@ -16,6 +16,7 @@ from bpviz.analysis.evidence import MOST_CASES, Outcome, compare, goes_with, ind
 from bpviz.analysis.measures import main_measure
 from bpviz.analysis.score_text import SPLIT_TITLES, number, percent, rare_class_text
 from bpviz.analysis.scores import CROSSED, Predictions, held_out, predictions, scores_of
+from bpviz.analysis.series_verdict import series_verdict
 from bpviz.data.dataset import Dataset
 from bpviz.data.guessing.identifiers import IDENTIFIER, ROW_NUMBER, TIMESTAMP
 from bpviz.data.rarity import has_rare_class, is_lopsided, rare_class
@@ -27,6 +28,8 @@ _GROWN, _NEGLIGIBLE = 1.5, 0.01
 
 def verdict(model: Model, dataset: Dataset) -> str:
     split = held_out(model, dataset)
+    if dataset.series:
+        return series_verdict(model, split)
     found = predictions(model, dataset, split)
     errors_of = _row_errors(found, dataset)
     with np.errstate(all="ignore"):

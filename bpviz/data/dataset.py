@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from bpviz.data.encoder import Encoder
-from bpviz.data.fitting import fit_encoder
+from bpviz.data.fitting import date_parts, fit_encoder
 from bpviz.data.headroom import with_headroom
 from bpviz.data.limits import TINY
 from bpviz.data.matching import append_rows, conform, match_columns
 from bpviz.data.roles import Roles, roles_of, target_columns, understand, with_later_sentinels
+from bpviz.data.series.coding import series_encoder
+from bpviz.data.series.describing import origin_words
+from bpviz.data.series.series import Series
 from bpviz.data.splitting import holding
 from bpviz.data.splitting.dealing import fold_numbers
 from bpviz.data.splitting.division import Division, choose_division
@@ -33,7 +36,7 @@ _NO_PAST = Past()
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """`rows` gives the table's rows in each of `SPLITS`, in file order. `past` holds the rows that
-    imported weights had met before."""
+    imported weights had met before. With a `series`, the table is made of its windows."""
 
     table: Table
     roles: Roles
@@ -42,6 +45,12 @@ class Dataset:
     notices: tuple[str, ...] = ()
     division: Division = field(default_factory=Division)
     past: Past = _NO_PAST
+    series: Series | None = None
+
+    @property
+    def file(self) -> "Dataset | Series":
+        """Its `table` and `roles` are those that the user chooses columns from."""
+        return self.series or self
 
     def inputs(self, split: str, dtype: DTypeLike = np.float64) -> np.ndarray:
         return self.encoder.encode(self.table, dtype, self.rows[split])
@@ -56,7 +65,13 @@ class Dataset:
     def with_rows(self, rows: Mapping[str, np.ndarray], settings: Settings) -> "Dataset":
         """The same data on another split, for new weights, with the encoder fitted afresh."""
         chosen = {split: np.sort(np.asarray(rows.get(split, ()), np.intp)) for split in SPLITS}
-        encoder = _fitted(self.table, self.roles, chosen["train"], settings, self.division)
+        if series := self.series:
+            for split, later in ("train", "test"), ("train", "validation"), ("validation", "test"):
+                chosen[split] = series.apart(chosen[split], chosen[later])
+            known = self.table, self.roles, chosen["train"]
+            encoder = series_encoder(*known, settings, series.framing)
+        else:
+            encoder = _fitted(self.table, self.roles, chosen["train"], settings, self.division)
         return replace(self, encoder=encoder, rows=chosen, past=_NO_PAST)
 
     @property
@@ -69,13 +84,15 @@ class Dataset:
     def split_words(self) -> str:
         """Which rows are held out, and why."""
         held = len(self.rows["validation"]) + len(self.rows["test"])
-        return self.division.reason if held else "No rows are held out."
+        return self.division.reason if held or self.series else "No rows are held out."
 
     def row_words(self, row: int) -> str:
         """Such as "Row 17 (line 18), a training row"."""
         kinds = {"train": "a training row", "predict": "with no target"}
         split = next((name for name, rows in self.rows.items() if row in rows), None)
         place, name = self.table.where(row), f"Row {row + 1}"
+        if self.series:
+            place = f"from {origin_words(self.series.framed, self.series.windows.origins[row])}"
         words = name if place.lower() == name.lower() else f"{name} ({place})"
         return f"{words}, {kinds.get(split, f'a {split} row')}" if split else words
 
@@ -164,7 +181,8 @@ def folds(dataset: Dataset, k: int, settings: Settings) -> list[Rows]:
 def _fitted(
     table: Table, roles: Roles, rows: np.ndarray, settings: Settings, division: Division
 ) -> Encoder:
-    encoder = fit_encoder(table, roles, rows, settings, division.looks_ahead)
+    parts = date_parts(table, roles, rows, settings, division.looks_ahead)
+    encoder = fit_encoder(table, roles, rows, settings, parts)
     if not division.looks_ahead or roles.image:
         return encoder
     in_order = rows[np.argsort(division.times(table)[rows], kind="stable")]

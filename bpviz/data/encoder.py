@@ -22,6 +22,7 @@ from bpviz.data.features import Feature, Source, feature_matrix, positions, with
 from bpviz.data.flags import FAR, flag_rows, unfamiliar
 from bpviz.data.matching import Matched, conform, match_columns
 from bpviz.data.notation import Expected, Like, Notation, Role
+from bpviz.data.series.framing import Framing
 from bpviz.data.table import Column, Kind, Table
 
 Task = Literal["classify", "regress"]
@@ -57,6 +58,7 @@ class Encoder:
     ceiling: float | None = None
     non_negative: tuple[str, ...] = ()  # of the targets
     notations: dict[str, Notation] = field(default_factory=dict)  # none from bpviz 0.1.0
+    framing: Framing | None = None  # for a forecast: how a series gives the rows
 
     @classmethod
     def identity(cls, inputs: int, outputs: int) -> "Encoder":
@@ -101,6 +103,8 @@ class Encoder:
 
     @property
     def like(self) -> Like:
+        if self.framing:
+            return self.framing.like
         roles: dict[str, Role] = {source.name: "input" for source in self.inputs}
         roles |= dict.fromkeys(self.targets, "target")
         return {
@@ -174,7 +178,8 @@ class Encoder:
 
     def to_json(self) -> dict[str, Any]:
         notations = {name: stored.dump(one, brief=True) for name, one in self.notations.items()}
-        return stored.dump(self) | {"notations": notations}
+        fields = stored.dump(self) | {"notations": notations}
+        return {name: fields[name] for name in fields if name != "framing" or self.framing}
 
     @classmethod
     def from_json(cls, data: Any) -> "Encoder":
@@ -206,6 +211,8 @@ class Encoder:
             ),
             "pixels": height > 0 and height * width == len(self.features),
             "outputs": outputs,
+            "windows": not (framing := self.framing)
+            or (framing.is_sound() and [*framing.input_names, *framing.answer_names] == names),
         }
 
     def _likeness(self, found: Matched) -> float:

@@ -27,11 +27,10 @@ _QUANTITY_CODINGS = ("standard", "unit", "none")
 
 
 def fit_encoder(
-    table: Table, roles: Roles, rows: np.ndarray, settings: Settings, ahead: bool
+    table: Table, roles: Roles, rows: np.ndarray, settings: Settings, parts: dict[int, list[str]]
 ) -> Encoder:
     """Every number comes from `rows`. Only the list of classes, and whether a quantity can be
-    negative or zero, are the whole table's. `ahead` says that later rows are to be predicted."""
-    parts = _date_parts(table, roles, rows, settings, ahead)
+    negative or zero, are the whole table's. `parts` are those to take from each date."""
     inputs, features = fit_inputs(table, roles, rows, settings.scaling, parts)
     if not features:
         raise InputError("Every input is empty in the training rows; choose other inputs.")
@@ -68,9 +67,10 @@ def fit_encoder(
     )
 
 
-def _date_parts(
+def date_parts(
     table: Table, roles: Roles, rows: np.ndarray, settings: Settings, ahead: bool
 ) -> dict[int, list[str]]:
+    """`ahead` says that later rows are to be predicted."""
     dates = [at for at in roles.inputs if table.columns[at].kind == "date"]
     used = select(settings.use, table.names) if dates else []
     covered = {at: covered_parts(table.columns[at].values[rows]) for at in dates}

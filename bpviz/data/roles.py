@@ -61,10 +61,11 @@ class Roles:
         return stored.dump(self)
 
     @classmethod
-    def from_json(cls, data: Any) -> "Roles":
+    def from_json(cls, data: Any, of_series: bool = False) -> "Roles":
+        """A series needs no input but itself."""
         roles = stored.load(cls, data, "column roles")
         every = sorted([*roles.targets, *roles.inputs, *roles.reasons])
-        if not (roles.targets and roles.inputs) or every != list(range(len(every))):
+        if not (roles.targets and (roles.inputs or of_series)) or every != list(range(len(every))):
             raise stored.damaged("column roles", "each column must have one role")
         return roles
 
@@ -80,8 +81,8 @@ def understand(table: Table, settings: Settings) -> Roles:
     free = [at for at in range(len(profiles)) if at not in reasons and at not in used]
     useless = {at: why for at in free if (why := why_useless(profiles[at]))}
     numberings = {at: why for at in free if at not in useless and (why := numbering(profiles[at]))}
-    guessed = not targets
-    targets = targets or guess_targets(profiles, free, useless | numberings, settings.task)
+    guessed, asked = not targets, "regress" if settings.task == "forecast" else settings.task
+    targets = targets or guess_targets(profiles, free, useless | numberings, asked)
     inputs = [at for at in range(len(profiles)) if at not in reasons and at not in targets]
     image, pixels = _image(profiles, inputs, useless | numberings, settings.image)
     # Inputs "as given" keep their constants, as in a textbook's example.
@@ -97,12 +98,12 @@ def understand(table: Table, settings: Settings) -> Roles:
     outliers = {}
     if settings.sentinels != "keep":
         outliers = find_outliers([profiles[at] for at in watched], targets)
-    sentinels = _sentinels(outliers)
+    sentinels = sentinels_among(outliers)
     profiles = [profile.without(sentinels.get(profile.position, ())) for profile in profiles]
     codes = {code for own in sentinels.values() for code in own}
     for at in (at for at in dropped if profiles[at].number and profiles[at].extent[0] in codes):
         dropped[at] = f"no readings, only the code {profiles[at].extent[0]:g}"
-    task = settings.task or guess_task([profiles[at] for at in targets], bool(image))
+    task = asked or guess_task([profiles[at] for at in targets], bool(image))
     check_targets([profiles[at] for at in targets], task)
 
     left = [at for at in inputs if at not in dropped]
@@ -122,9 +123,11 @@ def understand(table: Table, settings: Settings) -> Roles:
         *say.outlier_notices(table, outliers, replacement),
         *say.image_notices(image),
     )
-    reasons, sentinels = dict(sorted((reasons | dropped).items())), _sentinels(outliers)
+    reasons, sentinels = dict(sorted((reasons | dropped).items())), sentinels_among(outliers)
     roles = Roles(task, tuple(targets), tuple(inputs), reasons, sentinels, image, notices)
-    return replace(roles, replacement=replacement, suspects=kept, wild_cells=_wild_cells(outliers))
+    return replace(
+        roles, replacement=replacement, suspects=kept, wild_cells=wild_cells_among(outliers)
+    )
 
 
 def with_later_sentinels(table: Table, roles: Roles) -> Roles:
@@ -132,7 +135,7 @@ def with_later_sentinels(table: Table, roles: Roles) -> Roles:
     profiles = profiles_of(table)
     watched = roles.targets if roles.image else (*roles.targets, *roles.inputs)
     outliers = find_outliers([profiles[at] for at in watched], roles.targets)
-    found = _sentinels(outliers)
+    found = sentinels_among(outliers)
     new = {
         at: {each: True for each in outliers[at] if each.value in set(codes) - set(known)}
         for at, codes in found.items()
@@ -161,12 +164,12 @@ def _image(
     return shape, set(pixels if shape else ())
 
 
-def _sentinels(outliers: dict[int, dict[Outlier, bool]]) -> dict[int, tuple[float, ...]]:
+def sentinels_among(outliers: dict[int, dict[Outlier, bool]]) -> dict[int, tuple[float, ...]]:
     false = {at: [each.value for each in found if found[each]] for at, found in outliers.items()}
     return {at: tuple(values) for at, values in sorted(false.items()) if values}
 
 
-def _wild_cells(outliers: dict[int, dict[Outlier, bool]]) -> tuple[tuple[int, int], ...]:
+def wild_cells_among(outliers: dict[int, dict[Outlier, bool]]) -> tuple[tuple[int, int], ...]:
     cells = ((each.row, at) for at, found in outliers.items() for each in found if each.is_wild)
     return tuple(sorted(cells))
 

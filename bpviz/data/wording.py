@@ -16,7 +16,7 @@ def quoted(names: Sequence[str], most: int = 5) -> str:
     return listed([f"'{name}'" for name in names], most)
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int | np.integer, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 

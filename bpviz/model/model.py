@@ -1,6 +1,7 @@
 """A network, or a committee of them, with what turns its outputs into answers."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from bpviz.errors import InputError
 from bpviz.model.calibration import Calibration, FromHeldOut
 from bpviz.model.error_bars import LEVEL, ErrorBars
 from bpviz.model.folding import FOLDS
+from bpviz.model.forecaster import Forecaster
 from bpviz.model.member import Member, answers_of
 from bpviz.model.rows import RawRows, TableRows
 from bpviz.model.threshold import Threshold
@@ -91,6 +93,13 @@ class Model:
         with np.errstate(all="ignore"):
             return self.error_bars.around(self.predict(rows).values, rows, self.encoder, level)
 
+    @cached_property
+    def forecaster(self) -> Forecaster:
+        """For a run on a series. `predict` gives only its networks' corrections."""
+        assert isinstance(self.met, Dataset)
+        assert self.met.series
+        return Forecaster(self.members, self.met.series)
+
     @property
     def threshold(self) -> Threshold | None:
         """None where the likelier class is answered."""
@@ -99,7 +108,7 @@ class Model:
     @property
     def error_bars(self) -> ErrorBars | None:
         """The first use trains small networks, so the window asks in the background."""
-        return self.calibration.error_bars
+        return None if self.encoder.framing else self.calibration.error_bars
 
     @property
     def crossed(self) -> OutOfFold | None:
@@ -131,7 +140,7 @@ class Model:
     def exported_past(self) -> Past:
         """Hashing takes time, so rows that are too many to export are not hashed first."""
         too_many = isinstance(self.met, Dataset) and not is_exportable(len(self.met.table))
-        return UNKNOWN if too_many else self.past.for_export()
+        return UNKNOWN if too_many or self.encoder.framing else self.past.for_export()
 
     def __str__(self) -> str:
         count = len(self.committee)
@@ -152,7 +161,7 @@ def _model_of(run: Run, snapshot: Snapshot, crossed: OutOfFold | None, *_: objec
         origin = run.name
     may_cross = not crossed and not run.problem.classify and _is_quick_to_repeat(run, snapshot)
     calibration = FromHeldOut(committee or (own,), run.dataset, run.asked, crossed, may_cross)
-    met = run.dataset if run.latest.updates else run.dataset.past
+    met = run.dataset if run.latest.updates or run.dataset.series else run.dataset.past
     return Model(own.encoder, own.network, origin, met, committee, calibration)
 
 

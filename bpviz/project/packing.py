@@ -18,7 +18,7 @@ from bpviz.project.source import Source
 from bpviz.project.sweeps import SweepRecord
 from bpviz.project.tables import pack_table
 from bpviz.settings import Settings
-from bpviz.training.crossed import Committee, OutOfFold
+from bpviz.training.crossed import Committee, OutOfFold, Seat, Sequel
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot
 
@@ -89,6 +89,7 @@ def _run(run: Run, source: Source, members: Members) -> dict[str, Any]:
         "remark": run.remark,
         "crossed": run.crossed and _crossed(run.crossed, members),
         "committee": run.committee and _committee(run.committee, source, members),
+        **({"sequel": _sequel(sequel, source, members)} if (sequel := run.sequel) else {}),
     }
 
 
@@ -99,9 +100,17 @@ def _crossed(crossed: OutOfFold, members: Members) -> dict[str, Any]:
     return {"arrays": name, "rows": len(crossed.rows), "seen": crossed.seen}
 
 
+def _seats(seats: tuple[Seat, ...], source: Source, members: Members) -> list[dict[str, Any]]:
+    return [{"share": seat.share, "run": _run(seat.run, source, members)} for seat in seats]
+
+
+def _sequel(sequel: Sequel, source: Source, members: Members) -> dict[str, Any]:
+    return {"seats": _seats(sequel.seats, source, members), "seen": sequel.seen}
+
+
 def _committee(committee: Committee, source: Source, members: Members) -> dict[str, Any]:
     return {
-        "seats": [{"share": s.share, "run": _run(s.run, source, members)} for s in committee.seats],
+        "seats": _seats(committee.seats, source, members),
         "by_fold": [[(_settings(own), share) for own, share in mix] for mix in committee.by_fold],
         "asked": _settings(committee.asked),
         "effort": committee.effort,
@@ -134,17 +143,24 @@ def _data(source: Source, dataset: Dataset, members: Members) -> dict[str, Any]:
 
 
 def _dataset(dataset: Dataset, members: Members) -> str:
-    name = _name("dataset", dataset)
+    name, series = _name("dataset", dataset), dataset.series
     members[f"{name}.json"] = lambda: json_bytes(
         {
-            "roles": dataset.roles.to_json(),
+            "roles": dataset.file.roles.to_json(),
             "encoder": dataset.encoder.to_json(),
             "notices": dataset.notices,
             "division": dataset.division.to_json(),
             "past": dataset.past.to_json(),
             "rows": {split: len(rows) for split, rows in dataset.rows.items()},
+            **(
+                {"series": {"bounds": series.bounds, "origins": len(dataset.table)}}
+                if series
+                else {}
+            ),
         }
     )
     for split, rows in dataset.rows.items():
         members[f"{name}/{split}.npy"] = narrowed(rows)
+    if series:
+        members[f"{name}/origins.npy"] = narrowed(series.windows.origins)
     return name

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from bpviz.data.dataset import Dataset, prepare
+from bpviz.data.series.preparing import prepare_series
+from bpviz.data.series.roles import is_forecast
 from bpviz.data.table import Table
 from bpviz.files import DataFile
 from bpviz.model import Model
@@ -29,6 +31,8 @@ class Source:
 
     def dataset(self, settings: Settings, model: Model | None = None) -> Dataset:
         """For new weights, or for an imported `model`."""
+        if model is None and is_forecast(self.table, settings):
+            return prepare_series(self.table, settings)
         if model is None:
             return prepare(self.table, settings, self.validation, self.test)
         held = self.validation, self.test

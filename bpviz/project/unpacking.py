@@ -11,6 +11,10 @@ from bpviz.data.dataset import SPLITS, Dataset, appended
 from bpviz.data.encoder import Encoder
 from bpviz.data.rarity import has_rare_class
 from bpviz.data.roles import Roles
+from bpviz.data.series.framing import Framing
+from bpviz.data.series.preparing import roles_of_windows
+from bpviz.data.series.series import Series
+from bpviz.data.series.windows import Framed
 from bpviz.data.splitting.division import Division
 from bpviz.data.splitting.past import Past
 from bpviz.data.table import Table
@@ -33,7 +37,7 @@ from bpviz.project.source import Source
 from bpviz.project.sweeps import SweepRecord
 from bpviz.project.tables import unpack_table
 from bpviz.settings import Settings, make_settings
-from bpviz.training.crossed import Committee, OutOfFold, Placing, Seat
+from bpviz.training.crossed import Committee, OutOfFold, Placing, Seat, Sequel
 from bpviz.training.defaults import resolve
 from bpviz.training.history import Change, History
 from bpviz.training.optimizers import optimizer_of
@@ -125,6 +129,10 @@ class _Unpacker:
         if entry.get("committee"):
             require(run.crossed, "a committee has no score")
             run.committee = self.committee(entry["committee"], run)
+        if entry.get("sequel"):
+            seats = self.seats(entry["sequel"]["seats"])
+            require(dataset.series and seats[0].run.dataset.series, "a sequel has no series")
+            run.sequel = Sequel(seats, int(entry["sequel"]["seen"]))
         return run, source
 
     def crossed(self, entry: Any, dataset: Dataset) -> OutOfFold:
@@ -140,13 +148,18 @@ class _Unpacker:
         rows, folds = rows.astype(np.intp), folds.astype(np.intp)
         return OutOfFold(rows, folds, values.astype(float), int(entry["seen"]))
 
-    def committee(self, entry: Any, head: Run) -> Committee:
-        seats = tuple(Seat(self.run(s["run"])[0], float(s["share"])) for s in entry["seats"])
+    def seats(self, entries: Any, head: Run | None = None) -> tuple[Seat, ...]:
+        seats = tuple(Seat(self.run(s["run"])[0], float(s["share"])) for s in entries)
+        head = head or seats[0].run
         require(abs(sum(seat.share for seat in seats) - 1) < 1e-6, "its shares do not add up")
         for seat in seats:
             own, first = seat.run.dataset.encoder, head.dataset.encoder
             alike = (own.features, own.answer_names) == (first.features, first.answer_names)
             require(alike and seat.run.problem.dtype == head.problem.dtype, "its members differ")
+        return seats
+
+    def committee(self, entry: Any, head: Run) -> Committee:
+        seats = self.seats(entry["seats"], head)
         placings = tuple(stored.load(Placing, each, "search") for each in entry["placings"])
         asked, effort = make_settings(**entry["asked"]), str(entry["effort"])
         seconds, complete = float(entry["seconds"]), bool(entry["complete"])
@@ -184,12 +197,15 @@ class _Unpacker:
         if (name, source) in self.known:
             return self.known[name, source]
         entry = json.loads(self.read(f"{name}.json", MAX_JSON_BYTES))
-        roles, encoder = Roles.from_json(entry["roles"]), Encoder.from_json(entry["encoder"])
-        table = source.table
+        encoder, table, series = Encoder.from_json(entry["encoder"]), source.table, None
+        roles = Roles.from_json(entry["roles"], bool(encoder.framing))
         columns = len(roles.inputs) + len(roles.targets) + len(roles.reasons)
         require(columns == len(table.columns), "its roles do not fit its columns")
         for other in source.validation, source.test:
             table = table if other is None else appended(table, roles, other)
+        if encoder.framing:
+            series = self.series(name, entry["series"], table, roles, encoder.framing)
+            table, roles = series.as_table(), roles_of_windows(series)
         rows = {}
         for split in SPLITS:
             require(0 <= entry["rows"][split] <= len(table), "a split is too long")
@@ -199,13 +215,25 @@ class _Unpacker:
             )
             rows[split] = found.astype(np.intp)
         require(len(rows["train"]), "it has no training rows")
-        dataset = Dataset(table, roles, encoder, rows, texts(entry["notices"]))
+        dataset = Dataset(table, roles, encoder, rows, texts(entry["notices"]), series=series)
         if self.version > 1:
             division = Division.from_json(entry["division"], table)
             dataset = replace(dataset, division=division, past=Past.from_json(entry["past"]))
         encoder.encode(table, rows=rows["train"][:1])
         encoder.encode_targets(table, rows=rows["train"][:1])
         return self.known.setdefault((name, source), dataset)
+
+    def series(self, name: str, entry: Any, table: Table, roles: Roles, framing: Framing) -> Series:
+        """A committee's members each have a dataset, and all of them one series."""
+        framed, (validation, test) = Framed.of(table, framing), map(int, entry["bounds"])
+        slots = len(framed.timeline.values)
+        require(0 < entry["origins"] <= slots, "it has too many origins")
+        origins = read_array(self.read, f"{name}/origins.npy", (entry["origins"],), "iu")
+        require(np.isin(origins, framed.timeline.known).all(), "an origin has no value")
+        if (key := (table, repr(framing), validation, test, origins.tobytes())) not in self.known:
+            windows = framed.at(origins.astype(np.intp))
+            self.known[key] = Series(table, roles, framed, (validation, test), windows)
+        return self.known[key]
 
     def table(self, name: str) -> Table:
         if name not in self.known:

@@ -83,6 +83,10 @@ def _whole_batch(value: Any) -> Any:
     return 0 if _lower(value) in ("all", "full") else value
 
 
+def _no_season(value: Any) -> Any:
+    return 0 if _lower(value) == "none" else value
+
+
 def _nested_tuples(value: Any) -> Any:
     if isinstance(value, Iterable) and not isinstance(value, str):
         return tuple(float(number) for part in value for number in _flat(part))
@@ -163,11 +167,23 @@ class Settings(BaseModel):
         "Columns to keep as inputs, whatever was guessed.", ()
     )
     task: Annotated[
-        Literal["classify", "regress"] | None,
+        Literal["classify", "regress", "forecast"] | None,
         Choice,
         DATA,
         Plain("Answer", classify="class", regress="quantity"),
-    ] = _about("Predict a class, or a quantity.")
+    ] = _about("Predict a class or a quantity, or forecast a series.")
+    horizon: Annotated[int | None, DATA, Plain("Steps ahead")] = _about(
+        "How many steps to forecast. Giving it makes the task a forecast.", ge=1, le=1000
+    )
+    lags: Annotated[int | None, DATA, Plain("Past steps")] = _about(
+        "How many of the latest values a forecast's network sees.", ge=1, le=1000
+    )
+    season: Annotated[int | None, BeforeValidator(_no_season), DATA] = _about(
+        "The steps in one cycle of a series, or `none`.", ge=0, le=1000
+    )
+    known: Annotated[Items, DATA, Plain("Known ahead")] = _about(
+        "Columns whose future values are known when a forecast is made, such as holidays.", ()
+    )
     sentinels: Annotated[
         Literal["missing", "keep"] | float, NumberOrText, DATA, Plain("Codes like -9999")
     ] = _about(
@@ -196,7 +212,7 @@ class Settings(BaseModel):
         ),
     ] = _about("How rows are divided between training, validation and test.")
     group: Annotated[str | None, DATA, Plain("Group column")] = _about(
-        "A column whose equal values stay in one split."
+        "A column whose equal values stay in one split, or form one series."
     )
     time: Annotated[str | None, DATA, Plain("Time column")] = _about(
         "The column that orders the rows in time. The latest are held out."
@@ -233,8 +249,13 @@ class Settings(BaseModel):
         "sd 1, to 0…1, or as given."
     )
     target_transform: Annotated[
-        Literal["none", "log"], Choice, DATA, Plain("Learn the", none="value", log="logarithm")
-    ] = _about("Learn the logarithm of a quantity that spans orders of magnitude.", "none")
+        Literal["none", "log"] | None,
+        Choice,
+        DATA,
+        Plain("Learn the", none="value", log="logarithm"),
+    ] = _about(
+        "Learn the logarithm of a quantity that spans orders of magnitude. A forecast may, unasked."
+    )
     non_negative: Annotated[bool | None, DATA, Plain("Never below 0")] = _about(
         "Answer 0 where the network would predict a negative quantity."
     )

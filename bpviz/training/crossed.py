@@ -44,6 +44,14 @@ class Seat:
     share: float
 
 
+@dataclass(frozen=True, eq=False)
+class Sequel:
+    """A forecast's networks, trained again with no values held out."""
+
+    seats: tuple[Seat, ...]
+    seen: int  # the moment of the run that they follow from
+
+
 @dataclass(frozen=True)
 class Placing:
     """How one recipe fared. Errors are RMSE, or the root of the Brier score, over guessing's."""

@@ -55,7 +55,13 @@ def _network(asked: Settings, dataset: Dataset) -> dict[str, Any]:
         "activation": ("tanh",) if smooth else ("relu",),
         "init": "nguyen_widrow" if curve else "glorot",
     }
-    if _is_left_to_us(asked, dataset):
+    if encoder.framing and not asked.given().keys() & _SHAPE_THE_NETWORK:
+        width = 16 if rows < _FEW_ROWS else 32
+        if _has_little_to_add(dataset):
+            layers = {"hidden": (width,), "activation": ("tanh",), "init": "glorot"}
+        else:
+            layers = {"hidden": (width, width), "activation": _SMOOTH, "init": "glorot"}
+    elif _is_left_to_us(asked, dataset):
         if calls_for_steps(dataset, asked.dtype or "float32"):
             layers = {"hidden": (128, 48), "activation": ("tanh", "relu"), "init": "steps"}
         elif encoder.task == "regress":
@@ -65,6 +71,12 @@ def _network(asked: Settings, dataset: Dataset) -> dict[str, Any]:
         "loss": "cross_entropy" if probable and exact else "squared",
         "dtype": "float64" if optimizer.step else "float32",
     }
+
+
+def _has_little_to_add(dataset: Dataset) -> bool:
+    """To a smoothed series, from its own past. What is left is mostly noise."""
+    framing = dataset.encoder.framing
+    return bool(framing and framing.is_smoothed and not framing.others)
 
 
 def _is_left_to_us(asked: Settings, dataset: Dataset) -> bool:
@@ -130,7 +142,7 @@ def _training(settings: Settings, dataset: Dataset) -> dict[str, Any]:
         "learning_rate": _learning_rate(settings, dataset, batch),
         "batch_size": batch,
         "epochs": epochs,
-        "weight_decay": _weight_decay(settings, rows) if free_hand else 0,
+        "weight_decay": _weight_decay(settings, dataset) if free_hand else 0,
         "stop": _stop_rule(settings, validated),
         "patience": patience,
         "schedule": schedule,
@@ -151,9 +163,11 @@ def _learning_rate(settings: Settings, dataset: Dataset, batch: int) -> float | 
         return rate
     rate *= (batch / min(rows, 16)) ** 0.5 if batch < 16 else 1  # a small batch is noisy
     if optimizer_name(settings) in ("adam", "adamw"):
-        if inputs > 100:
+        framing = dataset.encoder.framing
+        left_smooth = settings.activation == _SMOOTH and settings.optimizer is None
+        if inputs > 100 or _has_little_to_add(dataset):
             rate *= 1 / 3
-        elif rows < TINY or (settings.activation == _SMOOTH and settings.optimizer is None):
+        elif not (framing and framing.is_smoothed) and (rows < TINY or left_smooth):
             rate *= 3
     elif not ACTIVATIONS[settings.output_activation or ""].bounded:
         # The error's curvature grows with the number of inputs, and too long a step diverges.
@@ -161,8 +175,11 @@ def _learning_rate(settings: Settings, dataset: Dataset, batch: int) -> float | 
     return _rounded(rate)
 
 
-def _weight_decay(settings: Settings, rows: int) -> float:
+def _weight_decay(settings: Settings, dataset: Dataset) -> float:
     """A fixed prior on the weights, which counts for less as rows are added."""
+    rows, framing = len(dataset.rows["train"]), dataset.encoder.framing
+    if framing and framing.is_smoothed and settings.goal is None:
+        return 0.02 if _has_little_to_add(dataset) else 0.005
     if rows < TINY or settings.goal is not None:
         return 0
     of_quantities = 0.15 if settings.init == "steps" else 0.05

@@ -10,11 +10,13 @@ from bpviz.training.presets import PRESETS, preset_named
 
 _DECIDE_FIRST_WEIGHTS = {
     "hidden", "bias", "init", "init_scale", "seed", "target", "ignore", "use", "task",
+    "horizon", "lags", "season", "known",
 }  # fmt: skip
 _FOLLOW_THE_TARGET = (
     "task", "output_activation", "loss", "target_coding", "target_transform", "class_weight",
     "threshold", "ceiling",
 )  # fmt: skip
+_OF_A_FORECAST = ("horizon", "lags", "season", "known")
 # What a preset chose for its own method. The second lot carries over between per-batch methods,
 # for which an epoch is the same amount of work.
 _OF_THE_STEP = (
@@ -35,6 +37,12 @@ def revised(asked: Settings, **given: Any) -> Settings:
         stale["initial_weights"] = None
     if moved & {"target", "task"}:
         stale |= dict.fromkeys(_FOLLOW_THE_TARGET)
+    if "task" in moved and after.task != "forecast":
+        stale |= dict.fromkeys(_OF_A_FORECAST)
+    if moved & set(_OF_A_FORECAST) and after.task != "forecast" and "task" not in moved:
+        stale |= dict.fromkeys(("task", "class_weight", "threshold", "loss", "output_activation"))
+    if "target" in moved and asked.task == "forecast":
+        del stale["task"]
     if "hidden" in moved:
         stale |= _fitted_to_layers(after)
     if optimizer_of(asked) is not optimizer_of(after):

@@ -12,7 +12,7 @@ from bpviz.errors import InputError
 from bpviz.kernels import plan
 from bpviz.settings import Settings
 from bpviz.training import changes
-from bpviz.training.crossed import Committee, OutOfFold
+from bpviz.training.crossed import Committee, OutOfFold, Sequel
 from bpviz.training.defaults import resolve
 from bpviz.training.ending import FIRST_POINT_ROWS, outcome, resting_place
 from bpviz.training.history import History
@@ -54,6 +54,7 @@ class Run:
         self.remark = ""  # on what `crossed` shows, in place of why training stopped
         # With one, this run is a copy of its first member, and at its end answers for them all.
         self.committee: Committee | None = None
+        self.sequel: Sequel | None = None
         self._trainer: Trainer | None = None
 
     @classmethod
@@ -165,7 +166,7 @@ class Run:
         self._standing = Standing(latest, moment, rewound)
 
     def _publish(self, latest: Snapshot, cursor: Snapshot | None = None) -> None:
-        self.crossed, self.remark = None, ""
+        self.crossed, self.remark, self.sequel = None, "", None
         self.own_updates += latest.updates - self.latest.updates
         self._standing = Standing(latest, cursor or latest)
 

@@ -19,6 +19,7 @@ from bpviz.training.snapshot import Snapshot
 _STEPS, _SHARP = 0.8, 0.3  # shares of the layer's neurons, and of those steps
 _SHARP_ROWS = 0.001  # the share of the rows on either side that a sharp step rises over
 _STEEPEST = 400
+_FIRST_CORRECTIONS = 0.1
 _SECOND_LAYER = 0.3  # steps are all near ±1, so the sums above them would start too large
 
 
@@ -40,7 +41,11 @@ def first_moment(problem: Problem, settings: Settings, weights: np.ndarray) -> S
 
 def first_weights(problem: Problem, settings: Settings) -> np.ndarray:
     weights = initial_weights(problem.layout, settings)
-    if not problem.has_steps or settings.initial_weights is not None:
+    if settings.initial_weights is not None:
+        return weights
+    if problem.dataset.series:  # so that a forecast starts from the smoothed course
+        problem.layout.views(weights)[-1].W[...] *= _FIRST_CORRECTIONS
+    if not problem.has_steps:
         return weights
     first, second, *_ = problem.layout.views(weights)
     cuts, function = (

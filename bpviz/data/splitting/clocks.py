@@ -1,6 +1,6 @@
 """When each row was recorded, and whether rows that are close in time are alike."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -15,11 +15,11 @@ from bpviz.data.table import Column, Table
 # The columns that tell the time, coarsest first: a date and its hour, or a year, month and day.
 Clock = tuple[str, ...]
 
-_YEARS = vocabulary("year yr jahr año ano année anno 年 年份")
-_MONTHS = vocabulary("month mnth mon monat mes mois mese 月 月份")
-_DAYS = vocabulary("day dayofmonth tag día dia jour giorno 日")
-_HOURS = vocabulary("time hour hr zeit uhrzeit stunde hora heure ora 时间")
-_BIRTHS = vocabulary("birth birthdate birthday born dob geburtsdatum nacimiento naissance")
+YEARS = vocabulary("year yr jahr año ano année anno 年 年份")
+MONTHS = vocabulary("month mnth mon monat mes mois mese 月 月份")
+DAYS = vocabulary("day dayofmonth tag día dia jour giorno 日")
+HOURS = vocabulary("time hour hr zeit uhrzeit stunde hora heure ora 时间")
+BIRTHS = vocabulary("birth birthdate birthday born dob geburtsdatum nacimiento naissance")
 _FEWEST_TIMES, _FEWEST_YEARS = 8, 20
 
 _LEAST_CORRELATION, _STEADY, _MOST_WATCHED = 0.1, 0.97, 30
@@ -38,18 +38,18 @@ def find_clocks(table: Table, roles: Roles) -> list[Clock]:
     clocks: list[Clock] = []
     for profile in profiles:
         name = (profile.column.name,)
-        if _holds_dates(profile) and not _BIRTHS.intersection(profile.words):
-            clocks.append(name + (part(_HOURS, 24) if profile.unique_share < 1 else ()))
-        elif profile.number and profile.key in _YEARS and 1000 < profile.extent[0] < 2100:
-            if months := part(_MONTHS, 12):
-                days = part(_DAYS, 31)
-                clocks.append(name + months + days + (part(_HOURS, 24) if days else ()))
+        if holds_dates(profile) and not BIRTHS.intersection(profile.words):
+            clocks.append(name + (part(HOURS, 24) if profile.unique_share < 1 else ()))
+        elif profile.number and profile.key in YEARS and 1000 < profile.extent[0] < 2100:
+            if months := part(MONTHS, 12):
+                days = part(DAYS, 31)
+                clocks.append(name + months + days + (part(HOURS, 24) if days else ()))
             elif profile.distinct >= _FEWEST_YEARS:
                 clocks.append(name)
     return [clock for clock in clocks if _tells_rows_apart(times_of(table, clock))]
 
 
-def _holds_dates(profile: Profile) -> bool:
+def holds_dates(profile: Profile) -> bool:
     """As dates, as seconds since 1970, or as numbers such as 20240225 or 202402."""
     if not profile.number:
         return profile.column.kind == "date"
@@ -134,15 +134,17 @@ def _move_in_step(values: np.ndarray, groups: np.ndarray) -> bool:
     return bool((in_step & (shared > _LEAST_SHARED)).any())
 
 
-def find_series(table: Table, roles: Roles, rows: np.ndarray, clock: Clock) -> str | None:
+def find_series(
+    table: Table, passed: Collection[int], rows: np.ndarray, times: np.ndarray
+) -> str | None:
     """The column that tells apart the rows of one moment, such as the shop or the sensor."""
     rows = likeness.stretches(rows)
-    times = times_of(table, clock)[rows]
+    times = times[rows]
     if len(np.unique(times)) > 0.75 * len(rows):
         return None
     for profile in profiles_of(table):
         nameable = profile.labelled or named_as_id(profile)
-        if nameable and profile.position not in roles.targets and profile.unique_share < 0.5:
+        if nameable and profile.position not in passed and profile.unique_share < 0.5:
             pairs = fingerprints([times, profile.column.values[rows]], len(rows))
             if len(np.unique(pairs)) > 0.95 * len(rows):
                 return profile.column.name

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 from bpviz.analysis.comparison import differences, nearest_split, shared_split, unlike_scores
 from bpviz.analysis.measures import main_measure
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text
-from bpviz.analysis.scores import CROSSED, predictions, scores_of
+from bpviz.analysis.scores import CROSSED, score_on
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
@@ -38,8 +38,8 @@ def _score(asked: _Scored) -> str:
     model, dataset = Model.of(asked.run, asked.snapshot), asked.run.dataset
     if asked.split == CROSSED and not model.crossed:  # it has trained on since
         return ""
-    found = predictions(model, dataset, asked.split, None if asked.split == CROSSED else 10_000)
-    return measure_text(measure := main_measure(dataset), scores_of(found, dataset)[measure])
+    found = score_on(model, dataset, asked.split, None if asked.split == CROSSED else 10_000)
+    return measure_text(measure := main_measure(dataset), found[measure])
 
 
 class RunsPanel(Panel):

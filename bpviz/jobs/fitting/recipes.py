@@ -70,7 +70,7 @@ class Codings:
 
     def __init__(self, dataset: Dataset, rows: dict[str, np.ndarray]) -> None:
         self._dataset, self._rows = dataset, rows
-        self._known: dict[tuple[str, float | None], Dataset] = {}
+        self._known: dict[tuple[str | None, float | None], Dataset] = {}
 
     def of(self, asked: Settings) -> Dataset:
         if (key := (asked.target_transform, asked.ceiling)) not in self._known:
@@ -133,7 +133,8 @@ def candidates_for(dataset: Dataset, asked: Settings, effort: Effort) -> list[Ca
         if recipe.log and not ("target_transform" not in given and _is_skewed(dataset)):
             continue
         own = _giving_way(recipe.settings(rows, effort.work), asked)
-        if (recipe.log or asked.target_transform == "log") and "ceiling" not in given:
+        learns_log = recipe.log or (asked.target_transform == "log" and not dataset.series)
+        if learns_log and "ceiling" not in given:
             # Or else e to a wild power, for one odd row, would swamp the other members.
             own["ceiling"] = _HEADROOM * float(dataset.actual("train").max())
         try:
@@ -162,7 +163,7 @@ def _giving_way(own: dict[str, Any], asked: Settings) -> dict[str, Any]:
 
 
 def _is_skewed(dataset: Dataset) -> bool:
-    if dataset.encoder.classes:
+    if dataset.encoder.classes or dataset.series:
         return False
     rows = np.concatenate([dataset.rows[split] for split in ("train", "validation", "test")])
     actual = dataset.encoder.actual(dataset.table, rows)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from bpviz.data.dataset import ALL_TRAINED
+from bpviz.data.series.roles import is_forecast
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.jobs.fitting.recipes import EFFORTS, Candidate, Codings, candidates_for
@@ -28,6 +29,7 @@ from bpviz.training.starting import cuts_of
 from bpviz.training.trainer import Interrupt, never
 
 _FEWEST_ROWS = 15
+_FEWEST_ORIGINS = 6
 _ROWS_TO_JUDGE_BY = 1200  # with so many answered, the recipes that trail are dropped
 _MOST_AFTER_A_STOP = 3
 _ROWS_TO_NEST = 200  # under this, the score needs a cross-validation within each fold
@@ -74,16 +76,19 @@ class Search:
         self._started, self._name, self._effort = time.perf_counter(), name, EFFORTS[name]
         self.source, self.given = source, asked
         # Every row is scored by networks that have not seen it, so none needs to be kept back.
-        idle = _holds_out_in_vain(asked)
+        # A forecast loses nothing by its periods, since it is trained again on the whole series.
+        is_series = is_forecast(source.table, asked)
+        idle = _holds_out_in_vain(asked) and not is_series
         validation = 0 if idle else asked.validation or 0
-        self.asked = asked.changed(validation=validation, test=asked.test or 0)
+        held = {} if is_series else {"validation": validation, "test": asked.test or 0}
+        self.asked = asked.changed(**held)
         dataset = source.dataset(self.asked)
         notices = tuple(notice for notice in dataset.notices if not notice.startswith(ALL_TRAINED))
         self.dataset = replace(dataset, notices=notices + ((_NO_VALIDATION,) if idle else ()))
         rows = len(dataset.rows["train"]) + len(dataset.rows["validation"])
-        if rows < _FEWEST_ROWS:
+        if rows < (fewest := _FEWEST_ORIGINS if is_series else _FEWEST_ROWS):
             raise InputError(
-                f"Best fit compares networks on held-out rows, which takes {_FEWEST_ROWS} or more. "
+                f"Best fit compares networks on held-out rows, which takes {fewest} or more. "
                 f"With {rows}, train one network."
             )
         self.candidates = candidates_for(self.dataset, self.asked, self._effort)

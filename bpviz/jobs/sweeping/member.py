@@ -1,9 +1,11 @@
 """One run of a sweep. Its arguments and its result can be sent between processes."""
 
+from typing import Any
+
 import numpy as np
 
 from bpviz.analysis.measures import main_measure
-from bpviz.analysis.scores import predictions, scores_of
+from bpviz.analysis.scores import predictions, score_on, scores_of
 from bpviz.data.dataset import Dataset
 from bpviz.errors import InputError
 from bpviz.model import Model
@@ -26,15 +28,22 @@ def train_member(
         return Outcome(problem="There is not enough memory for this network.")
     if not run.latest.stopped:
         return None
-    found = predictions(Model.of(run), dataset, split)
     with np.errstate(all="ignore"):
-        if found.probabilities is None:
-            squared = np.mean((found.predicted - found.actual) ** 2)
-        else:
-            wanted = found.actual[:, None] == np.arange(found.probabilities.shape[1])
-            squared = np.mean((found.probabilities - wanted) ** 2)
-    score = scores_of(found, dataset)[main_measure(dataset)]
+        scores, squared = _judged(Model.of(run), dataset, split)
+    score = scores[main_measure(dataset)]
     if run.latest.stopped == "diverged" or score is None or not np.isfinite(squared):
         return Outcome()
     weights = run.problem.architecture.weight_count
     return Outcome(float(score), float(squared), run.latest.epoch, run.stopwatch.seconds, weights)
+
+
+def _judged(model: Model, dataset: Dataset, split: str) -> tuple[dict[str, Any], float]:
+    """The scores, and the mean squared error, which settles ties."""
+    if dataset.series:
+        scores = score_on(model, dataset, split)
+        return scores, np.nan if scores["rmse"] is None else scores["rmse"] ** 2
+    found = predictions(model, dataset, split)
+    if found.probabilities is None:
+        return scores_of(found, dataset), np.mean((found.predicted - found.actual) ** 2)
+    wanted = found.actual[:, None] == np.arange(found.probabilities.shape[1])
+    return scores_of(found, dataset), np.mean((found.probabilities - wanted) ** 2)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.analysis.comparison import judged_split
 from bpviz.analysis.measures import is_higher_better, main_measure
 from bpviz.analysis.score_text import MEASURE_TITLES
 from bpviz.data import dataset as datasets
@@ -41,9 +42,7 @@ class Sweep:
         self.record, self.source, self.dataset = record, record.source, record.dataset
         self.asked, self.vary, self.notices = record.asked, record.vary, record.notices
         self.seeds, self.total, self._outcomes = record.seeds, record.total, record.outcomes
-        self.split = (
-            "validation" if record.folds or len(self.dataset.rows["validation"]) else "train"
-        )
+        self.split = "validation" if record.folds else judged_split(self.dataset)
         self.measure = main_measure(self.dataset)
         grid = itertools.product(*self.vary.values())
         self._grid = [dict(zip(self.vary, values, strict=True)) for values in grid]
@@ -67,19 +66,26 @@ class Sweep:
         if not varied:
             remarks.append("Nothing is varied. To find the most accurate model, use Best fit.")
         rows, with_bayes = dataset.rows, "bayes" in varied.get("optimizer", ())
-        if not (folds or len(rows["validation"])) and len(rows["train"]) >= TINY:
+        if dataset.series and (folds or "horizon" in varied):
+            raise InputError(
+                "Forecasts are ranked over one horizon, from the origins of their validation "
+                "period. Leave folds out, and give the horizon one value."
+            )
+        if dataset.series:  # or else another season would bring another horizon
+            asked = asked.changed(horizon=dataset.series.framing.horizon)
+        if not folds and judged_split(dataset) == "train" and len(rows["train"]) >= TINY:
             asked = asked.changed(validation=DEFAULT_SHARE)
             dataset = source.dataset(asked)
             remarks.append(f"{DEFAULT_SHARE:.0%} of the rows are held out to rank the settings.")
         elif asked.validation is None and with_bayes and len(rows["validation"]):
             asked = asked.changed(validation=DEFAULT_SHARE)
             remarks.append(f"To be ranked, bayes too trains with validation {DEFAULT_SHARE}.")
-        if not (folds or len(dataset.rows["validation"])):
+        if not folds and judged_split(dataset) == "train":
             remarks.append("The ranking is on training rows. Use folds for a fairer one.")
         elif not folds and (count := len(dataset.rows["validation"])) < _ROWS_TO_RANK_BY:
             remarks.append(
                 f"With {count} validation rows, luck decides much of the ranking, and the best "
-                "score flatters. Use folds, or Best fit."
+                f"score flatters. Use {'' if dataset.series else 'folds, or '}Best fit."
             )
         notices = [*dataset.notices, dataset.split_words, *remarks]
         record = SweepRecord(source, dataset, asked, varied, seeds, folds, notices)
@@ -183,7 +189,13 @@ class Sweep:
         dataset = self.dataset
         if outdated(self.asked, asked).dataset:
             dataset = self.source.dataset(asked)
-            same_targets = dataset.roles.targets == self.dataset.roles.targets
+            same_targets = dataset.file.roles.targets == self.dataset.file.roles.targets
+            if dataset.series and self.dataset.series and same_targets:
+                if dataset.series.bounds != self.dataset.series.bounds:
+                    raise InputError(
+                        "These settings change the periods, so scores would not compare."
+                    )
+                return dataset
             if not same_targets or not np.array_equal(dataset.rows["predict"], rows["predict"]):
                 raise InputError("These settings change the targets, so scores would not compare.")
             dataset = replace(dataset, division=self.dataset.division)

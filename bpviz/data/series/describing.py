@@ -1,0 +1,67 @@
+"""What was chosen for a series, in words."""
+
+import numpy as np
+
+from bpviz.data.series.framing import Framing
+from bpviz.data.series.series import Series
+from bpviz.data.series.windows import Framed
+from bpviz.data.table import Column
+from bpviz.data.wording import counted, listed, quoted
+
+
+def time_column(framing: Framing, times: np.ndarray) -> Column:
+    if framing.step.is_dated:
+        return Column(framing.layout.timing.name, "date", np.rint(times * 86_400_000) / 86_400_000)
+    digits = 9 - int(np.floor(np.log10(framing.step.size)))
+    return Column(framing.layout.timing.name, "number", times.round(digits))
+
+
+def time_words(framed: Framed, slot: int, ahead: int = 0) -> str:
+    """Such as `2024-03-01`, or `step 80`."""
+    column = time_column(framed.framing, framed.timeline.times(np.array([slot]), ahead))
+    if column.kind == "date":
+        return column.text(0).removesuffix(":00")
+    return f"{'' if framed.framing.step.unit == 'years' else column.name} {column.values[0]:.9g}".strip()
+
+
+def origin_words(framed: Framed, slot: int) -> str:
+    name = framed.timeline.names[framed.timeline.tracks[slot]]
+    return time_words(framed, slot) + (f" of {name}" if name else "")
+
+
+def season_words(framing: Framing) -> str:
+    spans = [framing.step.span(length) for length in framing.seasons]
+    return f"season{'s' * (len(spans) > 1)} of {listed(spans)}" if spans else "no season"
+
+
+def framing_words(framed: Framed) -> str:
+    framing, count = framed.framing, len(framed.timeline.names)
+    step, layout = framing.step, framing.layout
+    facts = [f"a step of {step.span(1)}"] if step.is_dated else []
+    facts.append(("a " if len(framing.seasons) == 1 else "") + season_words(framing))
+    past = [name for name in framing.others if name not in framing.known]
+    inputs = [
+        f"{counted(len(framing.lags), 'lag')}"
+        + " of its logarithm" * (framing.scale.shift is not None)
+    ]
+    inputs += [f"the past of {quoted(past, 3)}"] if past else []
+    inputs += [f"the known future of {quoted(framing.known, 3)}"] if framing.known else []
+    inputs += ["the calendar"] if framing.cycles else []
+    each = f" for each '{layout.group}' ({count:,})" if layout.group else ""
+    return (
+        f"Forecasting '{layout.target}' {step.span(framing.horizon)} ahead{each}, with "
+        f"{', and '.join(facts)}. The network sees {listed(inputs)}."
+    )
+
+
+def split_words(series: Series) -> str:
+    timeline = series.framed.timeline
+    moments, starts = timeline.moments[timeline.known], []
+    ends = series.bounds[1], np.inf
+    for name, start, end in zip(("validation", "the test"), series.bounds, ends, strict=True):
+        if (held := np.flatnonzero((start <= moments) & (moments < end))).size:
+            first = int(timeline.known[held[moments[held].argmin()]])
+            starts.append(f"{name} from {time_words(series.framed, first)}")
+    if not starts:
+        return "No values are held out."
+    return f"The latest values are held out: {listed(starts)}."
