@@ -95,7 +95,7 @@ def _simple_ways(series: Series, period: Period) -> dict[str, np.ndarray]:
     framed, framing, windows = series.framed, series.framing, period.windows
     values = np.where(
         np.isnan(framed.timeline.values),
-        framing.scale.backward(framed.filled),
+        framing.scale.backward(framed.filled + framed.effects),
         framed.timeline.values,
     )
 

@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bpviz.api.frames import as_frame
+from bpviz.data.series.refusing import refuse_forecast
 from bpviz.data.table import Table
 from bpviz.errors import InputError
 from bpviz.files import DataFile, StrPath, check_output
+from bpviz.jobs.forecasting import NOT_A_FORECAST, final_model, forecast_table
 from bpviz.jobs.opening import read_rows
 from bpviz.jobs.resuming import open_to_train, prepare_to_resume
 from bpviz.jobs.transferring import reading_for_other_data
@@ -24,6 +27,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from bpviz.api.sweeps import SweepResult
+
+
+_OF_A_FORECAST = ("task", "horizon", "lags", "season", "target_transform")
 
 
 class Predictor:
@@ -82,11 +88,42 @@ class Predictor:
         encoder, table = self.model.encoder, self._table(rows)
         return [*encoder.unread(table), *encoder.flags(table)]
 
+    def forecast(self, data: Any = None) -> "pd.DataFrame":
+        """The next steps of a series: the time, the target, and the ends of a 90% band.
+
+        They start where `data` ends, or else where the run's own data do.
+        """
+        table, notices = self.forecast_table(data)
+        for notice in notices:
+            warnings.warn(notice, stacklevel=2)
+        frame, time = as_frame(table), table.columns[0]
+        is_whole = time.kind == "number" and not (time.values % 1).any()
+        return frame.astype({time.name: int}) if is_whole else frame
+
+    def forecast_table(
+        self, data: Any = None, reading: dict[str, Any] | None = None
+    ) -> tuple[Table, list[str]]:
+        """`forecast` as the command line writes it, with what is to be said of `data`."""
+        if not self.model.encoder.framing:
+            raise InputError(NOT_A_FORECAST)
+        if data is None:
+            return forecast_table(self.final, self.own_table())[0], []
+        settings = self.reading_settings().changed(**reading or {})
+        return forecast_table(self.final, read_rows(data, settings, like=self.model.encoder.like))
+
+    @property
+    def final(self) -> Model:
+        """What forecasts and is exported."""
+        return self.model
+
+    def own_table(self) -> Table:
+        raise InputError("An export holds no data. Name the series to forecast from.")
+
     def export(self, path: StrPath, force: bool = False) -> None:
         """Write the model in the format that the suffix names."""
         from bpviz.export import export_model
 
-        export_model(self.model, path, self.data_files(), force)
+        export_model(self.final, path, self.data_files(), force)
 
     def data_files(self) -> list[DataFile]:
         """The files that the network was trained on, which no output replaces."""
@@ -100,6 +137,7 @@ class Predictor:
 
     def _table(self, rows: Any) -> Table:
         encoder = self.model.encoder
+        refuse_forecast(encoder)
         if isinstance(rows, list | tuple | np.ndarray) and len(rows) and _is_cell(rows[0]):
             rows = [[value] for value in rows] if len(encoder.inputs) == 1 else [list(rows)]
         return read_rows(rows, self.reading_settings(), like=encoder.like)
@@ -133,9 +171,20 @@ class TrainedRun(Predictor):
         return Model.of(self.project.current)
 
     @property
+    def final(self) -> Model:
+        return final_model(self.project.current)
+
+    def own_table(self) -> Table:
+        return self.project.source.table
+
+    @property
     def settings(self) -> dict[str, Any]:
         """Every setting, with automatic ones resolved."""
-        return self.project.current.settings.model_dump()
+        from bpviz.analysis.comparison import settings_in_force
+
+        run = self.project.current
+        chosen = settings_in_force(run.dataset, run.settings) if run.dataset.series else {}
+        return run.settings.model_dump() | {n: chosen[n] for n in _OF_A_FORECAST if n in chosen}
 
     @property
     def epochs(self) -> int:
@@ -249,6 +298,7 @@ class TrainedRun(Predictor):
         return pd.DataFrame(self.project.current.curves())
 
     def interval(self, rows: Any, level: float = LEVEL) -> tuple[np.ndarray, np.ndarray]:
+        refuse_forecast(self.model.encoder)
         if not (self.model.encoder.classes or self.model.error_bars):
             with suppress(InputError):  # the want of held-out rows is the better message
                 self.cross_validate()
@@ -271,6 +321,7 @@ class TrainedRun(Predictor):
 
         from bpviz.analysis.scores import CROSSED, predictions
 
+        refuse_forecast(self.model.encoder)
         if not self.model.crossed:
             self.cross_validate()
         model, encoder = self.model, self.model.encoder

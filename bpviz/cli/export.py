@@ -21,7 +21,7 @@ def command(run: str, out: str, force: bool, as_json: bool) -> None:
     loaded = load(run)
     check_path(out, [run], force, loaded.data_files())
     compile_kernels(loaded.model.dtype)
-    message = export_model(loaded.model, out, loaded.data_files(), force)
+    message = export_model(loaded.final, out, loaded.data_files(), force)
     if as_json:
         say_json({"output": out, "message": message})
     else:

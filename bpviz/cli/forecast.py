@@ -24,6 +24,7 @@ def command(
     else where the project's own data do.
     """
     from bpviz.api.runs import load
+    from bpviz.cli.predict import as_records
     from bpviz.data.wording import counted
     from bpviz.data.writing import save_table, write_table
 

@@ -14,30 +14,39 @@ from bpviz.settings import make_settings
 @json_option
 def command(data: str | None, as_json: bool, **flags: Any) -> None:
     """Show how a file is read: its shape, columns, roles and notices."""
-    from bpviz.data.dataset import with_division
+    from bpviz.data.dataset import Dataset, with_division
     from bpviz.data.limits import TINY
     from bpviz.data.roles import understand
+    from bpviz.data.series.roles import is_forecast
     from bpviz.data.summary import summarise
     from bpviz.data.wording import counted
     from bpviz.jobs.opening import read_source
     from bpviz.project import is_project, load_project
 
+    dataset: Dataset | None
     if data and is_project(data):
         project = load_project(data)
         table, dataset = project.source.table, project.current.dataset
-        roles, division = dataset.roles, dataset.division
     else:
         source, asked = read_source(data, make_settings(**given(flags)))
         table = source.table
+        dataset = source.dataset(asked) if is_forecast(table, asked) else None
+    if dataset:
+        roles, division = dataset.file.roles, dataset.division
+    else:
         roles, division = with_division(table, understand(table, asked), asked)
     summary = summarise(table, roles)
+    if dataset and dataset.series:
+        summary |= {"task": "forecast", "notices": list(dataset.notices)}
     summary["split"] = division.reason
     note(*summary["notices"])
     if as_json:
         say_json(summary)
         return
     shape = f"{counted(len(table), 'row')}, {counted(len(table.columns), 'column')}"
-    say(f"{table.name}: {shape}, {'a' if table.header else 'no'} header. Task: {roles.task}.\n")
+    say(
+        f"{table.name}: {shape}, {'a' if table.header else 'no'} header. Task: {summary['task']}.\n"
+    )
     say_table(column_table(summary["columns"]), COLUMN_TEXT)
     if len(table) >= TINY:
         say(f"\n{division.reason}")

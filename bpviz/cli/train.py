@@ -81,6 +81,8 @@ def command(
         try:
             if crossing and run.rests_on(run.cursor):
                 _cross_validate(run, folds, interrupted)
+            if run.dataset.series and output:  # so that the project holds what forecasts
+                _train_again(run, interrupted)
         finally:
             if output or interrupted():
                 saved = save_work(project, output, force)
@@ -102,6 +104,13 @@ def _cross_validate(run: "Run", folds: int | None, interrupted: console.Interrup
 
     with console.progress_bar("Cross-validating") as show, suppress(Cancelled):
         run.crossed = cross_validate(run, folds, None, interrupted.cancelling(show))
+
+
+def _train_again(run: "Run", interrupted: console.Interruption) -> None:
+    from bpviz.jobs.forecasting import sequel_of
+
+    with console.progress_bar("Training on the whole series") as show, suppress(Cancelled):
+        sequel_of(run, run.cursor, interrupted.cancelling(show))
 
 
 def _train(run: "Run", interrupted: console.Interruption) -> None:

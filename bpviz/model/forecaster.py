@@ -54,7 +54,7 @@ class Forecaster:
     def trust(self) -> float:
         """The share of the correction that did best, times the odds that this was no luck."""
         period = period_of(self.series, "validation")
-        if not period:
+        if not (period and self.series.framing.is_smoothed):
             return 1.0
         real = np.isfinite(period.wanted)
         sizes = np.broadcast_to(_sizes(period.wanted), real.shape)[real]
@@ -69,8 +69,7 @@ class Forecaster:
         )
         cases = min(steps, len(origins)) / (1 + real.any(axis=0).sum()) ** 0.5
         evidence = cases * np.log(errors[0] / max(errors.min(), 1e-12 * errors[0])) - _DOUBT
-        odds = 1 / (1 + np.exp(-evidence)) if self.series.framing.is_smoothed else 1
-        return float(_SHARES[errors.argmin()] * odds)
+        return float(_SHARES[errors.argmin()] / (1 + np.exp(-evidence)))
 
     def widths_for(self, series: Series, periods: tuple[str, ...]) -> tuple[float, ...]:
         """From the errors of that `series`' smoothing, which fits too little to flatter itself,
@@ -94,7 +93,9 @@ class Forecaster:
             return 1.0
         before = np.vstack([period.wanted for period in held])
         after = before - self.trust * np.vstack([self._corrections(period) for period in held])
-        return _sizes(after) / _sizes(before)
+        # A short stretch may have been a lucky one.
+        luck = self.trust * ((1 + before.shape[1]) ** 0.5 / len(before)) ** 0.5
+        return (1 + luck) * _sizes(after) / _sizes(before)
 
     def _corrections(self, period: Period) -> np.ndarray:
         return answers_of(self.members, period.rows)

@@ -178,8 +178,8 @@ def _learning_rate(settings: Settings, dataset: Dataset, batch: int) -> float | 
 def _weight_decay(settings: Settings, dataset: Dataset) -> float:
     """A fixed prior on the weights, which counts for less as rows are added."""
     rows, framing = len(dataset.rows["train"]), dataset.encoder.framing
-    if framing and framing.is_smoothed and settings.goal is None:
-        return 0.02 if _has_little_to_add(dataset) else 0.005
+    if framing and settings.goal is None:
+        return 0.02 if framing.is_smoothed else _rounded(1 / rows)
     if rows < TINY or settings.goal is not None:
         return 0
     of_quantities = 0.15 if settings.init == "steps" else 0.05

@@ -1,14 +1,17 @@
 """Choosing how to frame a series: its seasons, scale, smoothing, horizon and lags."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from bpviz.data.series.effects import Effect, fit_effects, total_effect
 from bpviz.data.series.framing import LONGEST_WINDOW, Framing, Layout, Scale
 from bpviz.data.series.seasons import find_seasons
 from bpviz.data.series.smoothing import Smoothing, fit_smoothing
 from bpviz.data.series.timeline import Timeline
 from bpviz.data.series.windows import filled
+from bpviz.data.table import Column
 from bpviz.errors import InputError
 from bpviz.settings import Settings
 
@@ -20,8 +23,8 @@ _NEAR_STEPS = 1.5, 0.3
 _USUAL_HORIZON, _LONGEST_USUAL, _USUAL_LAGS, _MOST_LAGS = 10, 48, 12, 48
 
 
-def choose_framing(past: Timeline, layout: Layout, settings: Settings, length: int) -> Framing:
-    """From the `past` alone, without other columns. `length` is the longest whole series'."""
+def choose_framing(past: Timeline, layout: Layout, known: Sequence[Column], settings: Settings, length: int) -> Framing:
+    """From the `past` alone, with no taps yet. `length` is the longest whole series'."""
     series = [own[: np.flatnonzero(~np.isnan(own)).max(initial=-1) + 1] for own in _tracks(past)]
     longest, scales = max(map(len, series)), _scales(past, layout, settings)
     seasons = _seasons([scales[-1].forward(own) for own in series], past, settings)
@@ -33,15 +36,15 @@ def choose_framing(past: Timeline, layout: Layout, settings: Settings, length: i
     )
     origins = usable_origins(past, min(seasons, default=1))
     origins = thinned(origins, min(_TRIAL_ORIGINS, _TRIAL_VALUES // window))
-    trials = [_trial(past, origins, scale, seasons, window, horizon) for scale in scales]
-    _, scale, smoothing = min(trials, key=lambda trial: trial[0])
+    trials = [_trial(past, known, origins, scale, seasons, window, horizon) for scale in scales]
+    _, scale, smoothing, effects = min(trials, key=lambda trial: trial[0])
     sizes = [
         np.nanmean(np.abs(np.diff(own[~np.isnan(own)])))
         for own in map(scale.forward, series)
         if np.isfinite(own).sum() > 1
     ]
     least = 0.1 * min(filter(None, sizes), default=1e-9 * np.nanmax(np.abs(past.values)) or 1)
-    return Framing(layout, past.step, horizon, window, scale, smoothing, float(least), lags=lags)
+    return Framing(layout, past.step, horizon, window, scale, smoothing, float(least), lags=lags, effects=effects)
 
 
 def usable_origins(timeline: Timeline, season: int) -> np.ndarray:
@@ -118,15 +121,18 @@ def _scales(past: Timeline, layout: Layout, settings: Settings) -> list[Scale]:
 
 def _trial(
     past: Timeline,
+    known: Sequence[Column],
     origins: np.ndarray,
     scale: Scale,
     seasons: tuple[int, ...],
     window: int,
     horizon: int,
-) -> tuple[float, Scale, Smoothing]:
+) -> tuple[float, Scale, Smoothing, tuple[Effect, ...]]:
     """The smoothing on one scale, with its error in the user's units."""
-    values = filled(past, scale.forward(past.values), min(seasons, default=1))
-    windows = past.around(values, origins, np.arange(1 - window, 1))
+    values, season = scale.forward(past.values), min(seasons, default=1)
+    effects = fit_effects(past, values, known, season)
+    added = total_effect(effects, {column.name: column for column in known}, past)
+    windows = past.around(filled(past, values - added, season), origins, np.arange(1 - window, 1))
     ahead = np.arange(min(horizon, _TRIAL_STEPS)) + 1
     actual = past.around(past.values, origins, ahead)
     # Each origin counts alike, however large its series is, or was then.
@@ -134,12 +140,12 @@ def _trial(
     size = np.nanmean(recent, axis=1) + 0.2 * np.nanmean(np.abs(scale.backward(windows)), axis=1)
     near = np.interp(np.log10(len(past.known)), [2, 3], _NEAR_STEPS)
     weights = ~np.isnan(actual) * ahead**-near / np.where(size > 0, size, np.inf)[:, None]
-    actual = np.nan_to_num(actual)
+    actual, added = np.nan_to_num(actual), np.nan_to_num(past.around(added, origins, ahead))
 
     def judge(forecasts: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):
-            return np.einsum("...ih,ih->...", np.abs(scale.backward(forecasts) - actual), weights)
+            return np.einsum("...ih,ih->...", np.abs(scale.backward(forecasts + added) - actual), weights)
 
     evidence = min(len(past.known), _TRIAL_ORIGINS)
     smoothing = fit_smoothing(windows, len(ahead), seasons, judge, evidence)
-    return float(judge(smoothing.course(windows, ahead))), scale, smoothing
+    return float(judge(smoothing.course(windows, ahead))), scale, smoothing, effects

@@ -21,7 +21,8 @@ def time_words(framed: Framed, slot: int, ahead: int = 0) -> str:
     column = time_column(framed.framing, framed.timeline.times(np.array([slot]), ahead))
     if column.kind == "date":
         return column.text(0).removesuffix(":00")
-    return f"{'' if framed.framing.step.unit == 'years' else column.name} {column.values[0]:.9g}".strip()
+    name = "" if framed.framing.step.unit == "years" else f"{column.name} "
+    return f"{name}{column.values[0]:.9g}"
 
 
 def origin_words(framed: Framed, slot: int) -> str:
@@ -30,7 +31,7 @@ def origin_words(framed: Framed, slot: int) -> str:
 
 
 def season_words(framing: Framing) -> str:
-    spans = [framing.step.span(length) for length in framing.seasons]
+    spans = [framing.step.duration(length) for length in framing.seasons]
     return f"season{'s' * (len(spans) > 1)} of {listed(spans)}" if spans else "no season"
 
 
@@ -44,9 +45,9 @@ def framing_words(framed: Framed) -> str:
         f"{counted(len(framing.lags), 'lag')}"
         + " of its logarithm" * (framing.scale.shift is not None)
     ]
+    inputs += ["the calendar"] if framing.cycles else []
     inputs += [f"the past of {quoted(past, 3)}"] if past else []
     inputs += [f"the known future of {quoted(framing.known, 3)}"] if framing.known else []
-    inputs += ["the calendar"] if framing.cycles else []
     each = f" for each '{layout.group}' ({count:,})" if layout.group else ""
     return (
         f"Forecasting '{layout.target}' {step.span(framing.horizon)} ahead{each}, with "

@@ -1,10 +1,10 @@
 """How a series becomes a network's inputs, and its outputs a forecast. Exports translate this.
 
-z       = the last `window` values, with gaps filled, on the `scale`
+z       = the last `window` values, on the `scale`, less the `effects`, with gaps filled
 course  = `matrix` z: the usual value at each of `lags`, and then at each step ahead
 unit    = `least_unit`, plus the mean size of z's steps if `unit_follows`
 inputs  = (z - course) / unit at each of `lags`, then `taps`, then the time
-answers = course + `trust` × unit × the network's answers, taken back from the `scale`
+answers = course + `effects` + `trust` × unit × the network's answers, back from the `scale`
 """
 
 from dataclasses import dataclass, field
@@ -15,6 +15,7 @@ import numpy as np
 from bpviz.data import stored
 from bpviz.data.answer_steps import Logarithm
 from bpviz.data.notation import Expected, Kind, Like, Notation
+from bpviz.data.series.effects import Effect
 from bpviz.data.series.smoothing import LAST_VALUE, Smoothing
 from bpviz.data.series.steps import Step
 from bpviz.data.series.timing import Timing
@@ -83,6 +84,7 @@ class Framing:
     unit_follows: bool = True
     lags: tuple[int, ...] = (0,)  # steps before now
     taps: tuple[Tap, ...] = ()
+    effects: tuple[Effect, ...] = ()  # of some of the `known` columns
     cycles: tuple[str, ...] = ()  # of the calendar; with any, the time is an input
     trust: float = 1.0
     widths: tuple[float, ...] = ()  # half the 90% band at each step, in units
@@ -166,6 +168,7 @@ class Framing:
                 all(-self.window < tap.offset <= self.horizon for tap in self.taps),
                 smoothing.levels and all(0 <= x <= 1 for x in shares),
                 len(self.widths) in (0, self.horizon) and self.least_unit > 0 < self.step.size,
+                all(effect.column in self.known for effect in self.effects),
                 named <= set(layout.columns) and len(timing.columns) == len(timing.parts),
             ]
         )

@@ -25,7 +25,7 @@ from bpviz.settings import Settings
 
 _FEWEST_TO_HOLD_OUT, _FEWEST_ROWS, _MOSTLY = 12, 8, 0.75
 _MOST_ROWS, _MOST_CELLS, _TRIAL_ROWS = 40_000, 8_000_000, 2000
-_NO_HELP = "its past values do not help"
+_NO_HELP = "past values that do not help"
 
 
 def prepare_series(table: Table, settings: Settings, like: Framing | None = None) -> Dataset:
@@ -38,8 +38,9 @@ def prepare_series(table: Table, settings: Settings, like: Framing | None = None
     length = _checked_length(timeline, table, settings)
     bounds = _bounds(timeline, settings, length)
     past = timeline.before(bounds[1])
-    framed = Framed(choose_framing(past, found.layout, settings, length), timeline, columns)
-    may_be_lawful = settings.season is None and settings.target_transform != "log" and not like
+    known = [columns[name] for name in found.known]
+    framed = Framed(choose_framing(past, found.layout, known, settings, length), timeline, columns)
+    may_be_lawful = settings.season is None and settings.target_transform != "log" and not (like or known)
     if (like and not like.is_smoothed) or (
         may_be_lawful and is_lawful(framed, _trial_origins(past, 1), bounds[1])
     ):

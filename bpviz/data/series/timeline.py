@@ -178,7 +178,7 @@ def _repeats(
     if len(clashes) > max(_FEW_REPEATS * len(rows), 2):
         raise InputError(
             f"{table.name} has several values for one time, as on {places}. Name the column that "
-            f"tells its series apart as group, or keep one total or mean for each time. {_OTHERWISE}"
+            f"tells its series apart as group, or keep one total for each time. {_OTHERWISE}"
         )
     return [
         f"A time is repeated in {counted(len(clashes), 'row')}, as on {places}; it has the mean."

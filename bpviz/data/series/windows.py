@@ -9,6 +9,7 @@ import numpy as np
 
 from bpviz.data.features import without_codes
 from bpviz.data.matching import conform, match_columns
+from bpviz.data.series.effects import total_effect
 from bpviz.data.series.framing import Framing, Layout, Tap
 from bpviz.data.series.steps import Step, Unit
 from bpviz.data.series.timeline import Timeline, lay_out
@@ -39,10 +40,13 @@ class Framed:
         return cls(framing, timeline_of(table, layout, columns, framing.step), columns)
 
     @cached_property
+    def effects(self) -> np.ndarray:
+        return total_effect(self.framing.effects, self.columns, self.timeline)
+
+    @cached_property
     def filled(self) -> np.ndarray:
-        return filled(
-            self.timeline, self.framing.scale.forward(self.timeline.values), self.framing.season
-        )
+        values = self.framing.scale.forward(self.timeline.values) - self.effects
+        return filled(self.timeline, values, self.framing.season)
 
     def actual(self, origins: np.ndarray, before: float = np.inf) -> np.ndarray:
         """What came next, in the user's units; NaN where that was not known `before` a moment."""
@@ -96,7 +100,8 @@ class Framed:
         moves = np.nansum(np.abs(np.diff(windows)), axis=1) / steps
         unit = framing.least_unit + framing.unit_follows * moves
         lags = (windows[:, framing.offsets[:count] - 1] - course[:, :count]) / unit[:, None]
-        return course[:, count:], unit, np.nan_to_num(lags)
+        effects = np.nan_to_num(self.timeline.around(self.effects, origins, framing.offsets[count:]))
+        return course[:, count:] + effects, unit, np.nan_to_num(lags)
 
 
 def columns_of(table: Table, layout: Layout, others: tuple[str, ...]) -> dict[str, Column]:
