@@ -98,7 +98,9 @@ def score_on(model: Model, dataset: Dataset, split: str, most: int | None = None
     if dataset.series:
         result = series_scores(rolled(model, split))
         return result | (
-            {"folds": model.crossed.fold_count} if split == CROSSED and model.crossed else {}
+            {"folds": model.crossed.fold_count, "measure": main_measure(dataset)}
+            if split == CROSSED and model.crossed
+            else {}
         )
     result = scores_of(found := predictions(model, dataset, split, most), dataset)
     if split == CROSSED and model.crossed:

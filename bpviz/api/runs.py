@@ -104,12 +104,12 @@ class Predictor:
         self, data: Any = None, reading: dict[str, Any] | None = None
     ) -> tuple[Table, list[str]]:
         """`forecast` as the command line writes it, with what is to be said of `data`."""
-        if not self.model.encoder.framing:
+        if not (framing := self.model.encoder.framing):
             raise InputError(NOT_A_FORECAST)
         if data is None:
             return forecast_table(self.final, self.own_table())[0], []
         settings = self.reading_settings().changed(**reading or {})
-        return forecast_table(self.final, read_rows(data, settings, like=self.model.encoder.like))
+        return forecast_table(self.final, read_rows(data, settings, like=framing.like))
 
     @property
     def final(self) -> Model:

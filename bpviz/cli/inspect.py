@@ -35,9 +35,9 @@ def command(data: str | None, as_json: bool, **flags: Any) -> None:
         roles, division = dataset.file.roles, dataset.division
     else:
         roles, division = with_division(table, understand(table, asked), asked)
-    summary = summarise(table, roles)
+    summary = summarise(table, roles, dataset.encoder.framing if dataset else None)
     if dataset and dataset.series:
-        summary |= {"task": "forecast", "notices": list(dataset.notices)}
+        summary["notices"] = list(dataset.notices)
     summary["split"] = division.reason
     note(*summary["notices"])
     if as_json:

@@ -103,8 +103,6 @@ class Encoder:
 
     @property
     def like(self) -> Like:
-        if self.framing:
-            return self.framing.like
         roles: dict[str, Role] = {source.name: "input" for source in self.inputs}
         roles |= dict.fromkeys(self.targets, "target")
         return {

@@ -6,16 +6,22 @@ import numpy as np
 
 from bpviz.data.features import without_codes
 from bpviz.data.roles import Roles
+from bpviz.data.series.framing import Framing
 from bpviz.data.table import Table
 
 
-def summarise(table: Table, roles: Roles) -> dict[str, Any]:
+def summarise(table: Table, roles: Roles, framing: Framing | None = None) -> dict[str, Any]:
+    columns = [_column(table, roles, position) for position in range(len(table.columns))]
+    if framing:
+        own = dict.fromkeys(framing.known, "known") | {framing.layout.group: "group"}
+        own |= dict.fromkeys(framing.layout.timing.columns, "time")
+        columns = [each | {"role": own.get(each["name"], each["role"])} for each in columns]
     return {
         "rows": len(table),
         "header": table.header,
-        "task": roles.task,
+        "task": "forecast" if framing else roles.task,
         "notices": [*table.notices, *roles.notices],
-        "columns": [_column(table, roles, position) for position in range(len(table.columns))],
+        "columns": columns,
     }
 
 

@@ -31,6 +31,9 @@ _SHOWN_WITH = {"answering": "data"}
 _IN_VIEW = (
     "target",
     "task",
+    "horizon",
+    "season",
+    "lags",
     "threshold",
     "hidden",
     "activation",
@@ -143,11 +146,11 @@ class SettingsForm(QWidget):
         )
         self.file.say(dataset.table.name)
         inputs = len(dataset.encoder.inputs)
-        self.shape.say(f"{counted(len(dataset.table), 'row')}, {counted(inputs, 'input')}")
+        self.shape.say(f"{counted(len(dataset.file.table), 'row')}, {counted(inputs, 'input')}")
         self.size_note.say(f"{architecture}, {counted(architecture.weight_count, 'weight')}")
         for title, heading in self._headings.items():
             heading.setText(f"{title} OF THE FIRST MEMBER" if run.committee else title)
-        self.fields["target"].options = [(name, name) for name in dataset.table.names]
+        self.fields["target"].options = [(name, name) for name in dataset.file.table.names]
         asked, resolved = (
             asked_at(run.asked, run.settings, now).changed(threshold=run.asked.threshold),
             settings_in_force(run.dataset, now) | {"threshold": self._level},
@@ -157,6 +160,8 @@ class SettingsForm(QWidget):
             "threshold": classes == 2,
             "class_weight": classes,
             "target_transform": not classes,
+            **dict.fromkeys(("horizon", "season", "lags", "known"), dataset.series),
+            **dict.fromkeys(("split", "split_seed", "image"), not dataset.series),
         }
         for name, field in self.fields.items():
             self._forms[name].setRowVisible(

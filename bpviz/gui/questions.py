@@ -32,8 +32,8 @@ _LONGEST_NAME = 110  # pixels
 
 def _candidates(dataset: Dataset) -> list[str]:
     """The other columns that could be the target: those at the table's ends first."""
-    table, count = dataset.table, len(dataset.table.columns)
-    usable = [at for at in dataset.roles.inputs if table.columns[at].kind != "date"]
+    table, roles, count = dataset.file.table, dataset.file.roles, len(dataset.file.table.columns)
+    usable = [at for at in roles.inputs if table.columns[at].kind != "date"]
     nearest = sorted(usable, key=lambda at: min(at, count - 1.5 - at))[:_MOST_BUTTONS]
     return [table.names[at] for at in sorted(nearest)]
 
@@ -44,13 +44,13 @@ class Questions(QFrame):
         self.bench = bench
         self._shown: object = None
         self.setObjectName("questions")
-        self.guess = button("", lambda: self._choose(self._dataset.encoder.targets), kind="primary")
+        self.guess = button("", lambda: self._choose(self._targets), kind="primary")
         self.others = [button("", partial(self._choose_other, at)) for at in range(_MOST_BUTTONS)]
         self.rest = Choice("Another target", lambda: self._choose(self.rest.value), 11)
         asking = label("Which column should it predict?", "title")
         self.target = holder(row(asking, self.guess, *self.others, self.rest, STRETCH, spacing=6))
         self.about_cell = Elided(tone="warning")
-        self.go = button("Go to it", lambda: show_cell(*self._dataset.roles.wild_cells[0]))
+        self.go = button("Go to it", lambda: show_cell(*self._dataset.file.roles.wild_cells[0]))
         self.cell = holder(row(self.go, (self.about_cell, 1)))
         self.setLayout(column(self.target, self.cell, margin=GAP // 2 + 2, spacing=4))
         self.hide()
@@ -62,7 +62,12 @@ class Questions(QFrame):
             return
         self._shown, self._dataset = shown, run.dataset
         asks = fresh and not (run.asked.target or run.asked.preset or is_stand_in(project.source))
-        warns = fresh and bool(run.dataset.roles.wild_cells)
+        if series := run.dataset.series:  # its one column of values leaves nothing to ask
+            layout = series.framing.layout
+            asks = asks and len(layout.columns) > len(layout.timing.columns) + 1 + bool(
+                layout.group
+            )
+        warns = fresh and bool(run.dataset.file.roles.wild_cells)
         if asks:
             self._offer_targets()
         if warns:
@@ -71,7 +76,8 @@ class Questions(QFrame):
             part.setVisible(needed)
 
     def _offer_targets(self) -> None:
-        dataset, targets = self._dataset, self._dataset.encoder.targets
+        dataset, file = self._dataset, self._dataset.file
+        self._targets = targets = tuple(file.table.names[at] for at in file.roles.targets)
         room = (self.window().width() - theme.look.px(640)) // theme.look.px(_LONGEST_NAME + 12)
         self._names = _candidates(dataset)[: max(room + 1, 0)]
         self._entitle(self.guess, listed(targets, 2), " (a guess)")
@@ -79,7 +85,7 @@ class Questions(QFrame):
             self._entitle(each, name)
         for at, each in enumerate(self.others):
             each.setVisible(at < len(self._names))
-        rest = [name for name in dataset.table.names if name not in (*self._names, *targets)]
+        rest = [name for name in file.table.names if name not in (*self._names, *targets)]
         self.rest.offer([("Another…", None), *((name, (name,)) for name in rest)], None)
         self.rest.setVisible(bool(rest))
 
@@ -91,7 +97,7 @@ class Questions(QFrame):
         widget.setToolTip(tip(f"Predict {name}"))
 
     def _name_cells(self) -> None:
-        table, roles = self._dataset.table, self._dataset.roles
+        table, roles = self._dataset.file.table, self._dataset.file.roles
         (at, position), *more = roles.wild_cells
         cell = table.columns[position]
         aside = cell.values[at] in roles.sentinels.get(position, ())

@@ -10,6 +10,7 @@ from bpviz.gui.form import SettingsForm
 from bpviz.gui.panels import PANELS, Panel
 from bpviz.gui.panels.data import DataPanel
 from bpviz.gui.panels.paged import PagedPanel
+from bpviz.gui.panels.series import FOR_A_SERIES
 from bpviz.gui.questions import Questions
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import card, column, holder
@@ -38,6 +39,7 @@ class Workspace(QWidget):
         self.tabs: dict[str, QTabWidget] = {kind.area: QTabWidget() for kind in PANELS}
         self._kinds = {area: [kind for kind in PANELS if kind.area == area] for area in self.tabs}
         self._lent: list[int] = []
+        self._is_series = False
         self._panels: dict[str, Panel] = {}
         for area, tabs in self.tabs.items():
             tabs.setTabBarAutoHide(True)
@@ -82,12 +84,28 @@ class Workspace(QWidget):
 
     def front(self, area: str = "main") -> Panel:
         tabs = self.tabs[area]
-        kind = self._kinds[area][tabs.currentIndex()]
+        kind = self._in_place_of(self._kinds[area][tabs.currentIndex()])
         if kind.id not in self._panels:
             self._panels[kind.id] = panel = kind(self.bench)
             tabs.currentWidget().layout().addWidget(panel)  # type: ignore[union-attr]
             panel.show()
         return self._panels[kind.id]
+
+    def _in_place_of(self, kind: type[Panel]) -> type[Panel]:
+        return FOR_A_SERIES.get(kind.id, kind) if self._is_series else kind
+
+    def _suit(self, view: View) -> None:
+        """A forecast has some panels of its own."""
+        if self._is_series == bool(view.run.dataset.series):
+            return
+        self._is_series = not self._is_series
+        for area, kinds in self._kinds.items():
+            for at, kind in enumerate(kinds):
+                wanted = self._in_place_of(kind)
+                self.tabs[area].setTabText(at, wanted.title)
+                for each in {kind, FOR_A_SERIES.get(kind.id, kind)}:
+                    if each.id in self._panels:
+                        self._panels[each.id].setVisible(each is wanted)
 
     def _turned(self, area: str, _: int) -> None:
         """Qt would pass the focus to a field of the new panel, which would swallow Space and the
@@ -119,7 +137,7 @@ class Workspace(QWidget):
         if kind.area in ("side", "detail") and self.front().wide:
             self.tabs["main"].setCurrentIndex(0)
         self.show_view(self.bench.view())
-        return self._panels[panel_id]
+        return self.front(kind.area)
 
     def show_cell(self, row: int, position: int) -> None:
         panel = self.bring_forward(DataPanel.id)
@@ -156,6 +174,7 @@ class Workspace(QWidget):
             panel.go_to(state.row)
 
     def show_view(self, view: View) -> None:
+        self._suit(view)
         if self.bench.state.wanted_panel:
             self._open_wanted()
         crowded = self.front().wide and self.width() < theme.look.px(_ROOM_FOR_ALL)

@@ -15,7 +15,7 @@ from bpviz.data.wording import counted, quoted
 from bpviz.errors import InputError
 from bpviz.model import Member, Model
 from bpviz.model.folding import LEAST_HISTORY_MB
-from bpviz.model.forecaster import Forecast, forecast_from
+from bpviz.model.forecaster import forecast_from
 from bpviz.model.periods import Period
 from bpviz.settings import Settings
 from bpviz.training.crossed import Seat, Sequel
@@ -102,24 +102,18 @@ def framed_for(model: Model, table: Table) -> Framed:
     return Framed.of(table, model.encoder.framing)
 
 
-def future_of(model: Model, framed: Framed) -> Forecast:
-    """From the end of each series, by a `final_model`."""
-    framing, timeline = framed.framing, framed.timeline
-    period = Period.of(framed, timeline.lasts)
-    cells = period.windows.table.columns[len(framing.lags) :]
-    for tap, column in zip(framing.taps, cells, strict=False):
-        if (
-            tap.offset > 0
-            and framed.tapped(replace(tap, relative=False), timeline.lasts).missing.any()
-        ):
-            slot = timeline.lasts[column.missing.argmax()]
+def check_known(framed: Framed, origins: np.ndarray) -> None:
+    """Taking typical values for a future that the user meant to give would mislead."""
+    framing = framed.framing
+    for tap in (tap for tap in framing.taps if tap.offset > 0):
+        if (blank := framed.tapped(replace(tap, relative=False), origins).missing).any():
             raise InputError(
                 f"The forecast needs {quoted(framing.known)} for the "
-                f"{framing.step.span(framing.horizon)} after {origin_words(framed, slot)}. Add "
-                f"{counted(framing.horizon, 'row')} with that filled in and "
+                f"{framing.step.span(framing.horizon)} after "
+                f"{origin_words(framed, origins[blank.argmax()])}. End the file with "
+                f"{counted(framing.horizon, 'row')} that have that filled in, and "
                 f"'{framing.layout.target}' blank."
             )
-    return forecast_from(model.members, framing, period)
 
 
 def forecast_table(model: Model, table: Table) -> tuple[Table, list[str]]:
@@ -128,7 +122,9 @@ def forecast_table(model: Model, table: Table) -> tuple[Table, list[str]]:
     framing, timeline, layout = framed.framing, framed.timeline, framed.framing.layout
     if not model.is_finite:
         raise InputError("Training diverged, so there is no forecast. Lower the learning rate.")
-    future, horizon = future_of(model, framed), framing.horizon
+    check_known(framed, timeline.lasts)
+    future = forecast_from(model.members, framing, Period.of(framed, timeline.lasts))
+    horizon = framing.horizon
     ahead = np.tile(np.arange(horizon) + 1, len(timeline.lasts))
     columns = [time_column(framing, timeline.times(timeline.lasts.repeat(horizon), ahead))]
     if layout.group:

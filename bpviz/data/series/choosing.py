@@ -23,7 +23,9 @@ _NEAR_STEPS = 1.5, 0.3
 _USUAL_HORIZON, _LONGEST_USUAL, _USUAL_LAGS, _MOST_LAGS = 10, 48, 12, 48
 
 
-def choose_framing(past: Timeline, layout: Layout, known: Sequence[Column], settings: Settings, length: int) -> Framing:
+def choose_framing(
+    past: Timeline, layout: Layout, known: Sequence[Column], settings: Settings, length: int
+) -> Framing:
     """From the `past` alone, with no taps yet. `length` is the longest whole series'."""
     series = [own[: np.flatnonzero(~np.isnan(own)).max(initial=-1) + 1] for own in _tracks(past)]
     longest, scales = max(map(len, series)), _scales(past, layout, settings)
@@ -44,7 +46,17 @@ def choose_framing(past: Timeline, layout: Layout, known: Sequence[Column], sett
         if np.isfinite(own).sum() > 1
     ]
     least = 0.1 * min(filter(None, sizes), default=1e-9 * np.nanmax(np.abs(past.values)) or 1)
-    return Framing(layout, past.step, horizon, window, scale, smoothing, float(least), lags=lags, effects=effects)
+    return Framing(
+        layout,
+        past.step,
+        horizon,
+        window,
+        scale,
+        smoothing,
+        float(least),
+        lags=lags,
+        effects=effects,
+    )
 
 
 def usable_origins(timeline: Timeline, season: int) -> np.ndarray:
@@ -144,7 +156,9 @@ def _trial(
 
     def judge(forecasts: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):
-            return np.einsum("...ih,ih->...", np.abs(scale.backward(forecasts + added) - actual), weights)
+            return np.einsum(
+                "...ih,ih->...", np.abs(scale.backward(forecasts + added) - actual), weights
+            )
 
     evidence = min(len(past.known), _TRIAL_ORIGINS)
     smoothing = fit_smoothing(windows, len(ahead), seasons, judge, evidence)

@@ -66,3 +66,9 @@ def split_words(series: Series) -> str:
     if not starts:
         return "No values are held out."
     return f"The latest values are held out: {listed(starts)}."
+
+
+def window_words(framing: Framing) -> str:
+    """What the numbers in a row of windows mean."""
+    usual = "the smoothed course" if framing.is_smoothed else "the latest value"
+    return f"Lags and answers are distances from {usual}, in typical steps of the series."

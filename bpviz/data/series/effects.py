@@ -32,19 +32,25 @@ class Effect:
 
     def of(self, column: Column) -> np.ndarray:
         if column.kind in ("category", "text"):
-            return np.array([*(self.labels.get(label, 0) for label in column.labels), 0.0])[column.values]
+            return np.array([*(self.labels.get(label, 0) for label in column.labels), 0.0])[
+                column.values
+            ]
         x = column.values.astype(float)
         bent = sum(slope * np.maximum(x - knot, 0) for knot, slope in self.bends)
         return np.nan_to_num(self.offset + self.slope * x + bent)
 
 
-def total_effect(effects: Sequence[Effect], columns: Mapping[str, Column], timeline: Timeline) -> np.ndarray:
+def total_effect(
+    effects: Sequence[Effect], columns: Mapping[str, Column], timeline: Timeline
+) -> np.ndarray:
     """For each slot."""
     parts = (np.nan_to_num(timeline.spread(each.of(columns[each.column]))) for each in effects)
     return sum(parts, np.zeros(len(timeline.values)))
 
 
-def fit_effects(past: Timeline, values: np.ndarray, columns: Sequence[Column], season: int) -> tuple[Effect, ...]:
+def fit_effects(
+    past: Timeline, values: np.ndarray, columns: Sequence[Column], season: int
+) -> tuple[Effect, ...]:
     """By least squares on the changes from step to step, which a drifting level leaves alone."""
     slots = past.known[1:][(np.diff(past.known) == 1) & (np.diff(past.tracks[past.known]) == 0)]
     if not (columns and len(slots) > 2 * season):
@@ -52,7 +58,12 @@ def fit_effects(past: Timeline, values: np.ndarray, columns: Sequence[Column], s
     now, before = past.rows[slots], past.rows[slots - 1]
     knots = [_knots(column, now) for column in columns]
     terms = [_terms(column, own) for column, own in zip(columns, knots, strict=True)]
-    changes = np.hstack([*(np.nan_to_num(t[now] - t[before]) for t in terms), (values[slots] - values[slots - 1])[:, None]])
+    changes = np.hstack(
+        [
+            *(np.nan_to_num(t[now] - t[before]) for t in terms),
+            (values[slots] - values[slots - 1])[:, None],
+        ]
+    )
     phases = past.moments[slots] % season
     counts = np.bincount(phases).clip(1)
     changes -= np.array([np.bincount(phases, own) / counts for own in changes.T]).T[phases]
@@ -87,6 +98,8 @@ def _terms(column: Column, knots: list[float]) -> np.ndarray:
 
 def _effect(column: Column, knots: list[float], slopes: np.ndarray, offset: float) -> Effect:
     if column.labels:
-        return Effect(column.name, labels=dict(zip(column.labels, (slopes + offset).tolist(), strict=False)))
+        return Effect(
+            column.name, labels=dict(zip(column.labels, (slopes + offset).tolist(), strict=False))
+        )
     bends = tuple(zip(knots, slopes[1:].tolist(), strict=True))
     return Effect(column.name, float(offset), float(slopes[0]), bends)

@@ -40,7 +40,9 @@ def prepare_series(table: Table, settings: Settings, like: Framing | None = None
     past = timeline.before(bounds[1])
     known = [columns[name] for name in found.known]
     framed = Framed(choose_framing(past, found.layout, known, settings, length), timeline, columns)
-    may_be_lawful = settings.season is None and settings.target_transform != "log" and not (like or known)
+    may_be_lawful = (
+        settings.season is None and settings.target_transform != "log" and not (like or known)
+    )
     if (like and not like.is_smoothed) or (
         may_be_lawful and is_lawful(framed, _trial_origins(past, 1), bounds[1])
     ):

@@ -41,6 +41,16 @@ class Series:
     def end_of(self, period: str) -> float:
         return dict(zip(PERIODS, self.bounds, strict=False)).get(period, np.inf)
 
+    def periods_of_rows(self) -> np.ndarray:
+        """For each row of the file: its place in `PERIODS`, 3 past the last value, or 4 for none."""
+        timeline, found = self.framed.timeline, np.full(len(self.table), 4)
+        slots = np.flatnonzero(timeline.rows >= 0)
+        periods = period_of(timeline.moments[slots] - 1, self.bounds)
+        found[timeline.rows[slots]] = np.where(
+            slots > timeline.lasts[timeline.tracks[slots]], 3, periods
+        )
+        return found
+
     def as_table(self) -> Table:
         """What the network learns from. A value that is unknown by the end of its row's period is
         made up from the row's other ones, since the kernels take no blanks."""

@@ -60,7 +60,11 @@ class Step:
     def duration(self, steps: int) -> str:
         """The same in the largest unit that fits, such as `1 week` for 168 hours."""
         longer = Step(self.unit, self.size * steps)
-        return longer.span(1) if self.unit in ("days", "months") and self._word[0] != "step" else self.span(steps)
+        return (
+            longer.span(1)
+            if self.unit in ("days", "months") and self._word[0] != "step"
+            else self.span(steps)
+        )
 
     def when(self, offset: int) -> str:
         """Seen from the latest value."""

@@ -100,7 +100,9 @@ class Framed:
         moves = np.nansum(np.abs(np.diff(windows)), axis=1) / steps
         unit = framing.least_unit + framing.unit_follows * moves
         lags = (windows[:, framing.offsets[:count] - 1] - course[:, :count]) / unit[:, None]
-        effects = np.nan_to_num(self.timeline.around(self.effects, origins, framing.offsets[count:]))
+        effects = np.nan_to_num(
+            self.timeline.around(self.effects, origins, framing.offsets[count:])
+        )
         return course[:, count:] + effects, unit, np.nan_to_num(lags)
 
 

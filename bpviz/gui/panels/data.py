@@ -4,8 +4,11 @@ import numpy as np
 from PySide6.QtWidgets import QLineEdit, QSplitter
 
 from bpviz.data.dataset import SPLITS
+from bpviz.data.roles import Roles
 from bpviz.data.selection import select
+from bpviz.data.series.describing import window_words
 from bpviz.data.summary import summarise
+from bpviz.data.table import Table
 from bpviz.data.wording import counted
 from bpviz.errors import InputError
 from bpviz.gui import theme
@@ -17,6 +20,7 @@ from bpviz.gui.widgets.basics import (
     STRETCH,
     Choice,
     Elided,
+    Segments,
     button,
     column,
     holder,
@@ -35,9 +39,14 @@ from bpviz.workbench.columns import with_kind, with_role
 _ROLE_BUTTONS = {
     "input": ("Input", "Let the network see the selected columns"),
     "target": ("Target", "Predict the selected columns and no others. Ctrl+click selects several"),
+    "known": (
+        "Known ahead",
+        "Their future values will be at hand, as for holidays or a weather forecast",
+    ),
     "ignored": ("Ignore", "Leave the selected columns out"),
 }
 _MOST_NOTICES = 4  # in sight at once
+_FILE, _WINDOWS = "The file", "What the network gets"
 
 
 def _remark(facts: dict) -> str:
@@ -48,6 +57,33 @@ def _remark(facts: dict) -> str:
 def _ink(role: str) -> str | None:
     look = theme.look
     return {"target": look.accent, "ignored": look.muted, "wild": look.warning}.get(role)
+
+
+def _fill(
+    cells: Cells, table: Table, roles: Roles, splits: np.ndarray, figures: int | None = None
+) -> None:
+    wild = set(roles.wild_cells)
+
+    def text(r: int, c: int) -> str:
+        if not c:
+            return (*SPLITS, "")[splits[r]]
+        own = table.columns[c - 1]
+        is_rounded = figures and own.kind == "number" and np.isfinite(own.values[r])
+        return f"{own.values[r]:.{figures}g}" if is_rounded else own.text(r)
+
+    def ink(r: int, c: int) -> str | None:
+        if (r, c - 1) in wild:
+            return _ink("wild")
+        return _ink(roles.role(c - 1) if c else "ignored")
+
+    cells.fill(
+        ["split", *table.names],
+        len(table),
+        text,
+        row_name=lambda r: str(r + 1),
+        left=lambda c: not c or table.columns[c - 1].kind != "number",
+        ink=ink,
+    )
 
 
 class DataPanel(Panel):
@@ -93,7 +129,13 @@ class DataPanel(Panel):
                 )
             )
         )
-        body.addWidget(self.rows)
+        self.of_file, self.shown = (
+            Cells("Rows of the file"),
+            Segments((_FILE, _WINDOWS), self._turn),
+        )
+        self.about_rows = Elided(tone="muted")
+        self._choice = holder(row(self.shown, (self.about_rows, 1)))
+        body.addWidget(holder(column(self._choice, (self.rows, 1), (self.of_file, 1), spacing=2)))
         body.setSizes([1000, 1000])
         self._notes = scrolling(holder(column(self.notices, STRETCH)))
         self.setLayout(
@@ -114,17 +156,32 @@ class DataPanel(Panel):
         dataset = self.view.run.dataset
         self.columns.fill((), 0, str)
         self.compute(
-            lambda _: summarise(dataset.table, dataset.roles)["columns"],
+            lambda _: summarise(dataset.file.table, dataset.file.roles, dataset.encoder.framing)[
+                "columns"
+            ],
             self._show_columns,
             needs_kernels=False,
         )
 
     def go_to(self, at: int, position: int = -1) -> None:
-        """Select a row, and bring it into sight at this column of the data or at its start."""
-        cell = self.rows.cells.index(at, position + 1)
-        self.rows.setCurrentIndex(cell)
-        self.rows.scrollTo(cell, Cells.ScrollHint.PositionAtCenter)
-        self.bench.state.row = at
+        """Select a row of the dataset, or bring a cell of the file into sight."""
+        self.shown.buttons[_FILE if position >= 0 else _WINDOWS].setChecked(True)
+        self._turn()
+        rows = self.of_file if self.rows.isHidden() else self.rows
+        rows.setCurrentIndex(cell := rows.cells.index(at, position + 1))
+        rows.scrollTo(cell, Cells.ScrollHint.PositionAtCenter)
+        if rows is self.rows:
+            self.bench.state.row = at
+
+    def _turn(self) -> None:
+        """Only a series has two tables."""
+        series = self.view.run.dataset.series
+        of_file = bool(series) and self.shown.value == _FILE
+        self._choice.setVisible(bool(series))
+        self.role_buttons["known"].setVisible(bool(series))
+        self.of_file.setVisible(of_file)
+        self.rows.setVisible(not of_file)
+        self.about_rows.say(window_words(series.framing) if series and not of_file else "")
 
     def _go_to_wild(self) -> None:
         if self.wild.value:
@@ -132,16 +189,18 @@ class DataPanel(Panel):
 
     def _show_heading(self) -> None:
         dataset, asked = self.view.run.dataset, self.view.run.asked
-        table = dataset.table
+        table, roles, notices = dataset.file.table, dataset.file.roles, dataset.notices
         counts = [f"{len(dataset.rows[s]):,} {s}" for s in SPLITS if len(dataset.rows[s])]
+        origins = f", {counted(len(dataset.table), 'starting point')}" if dataset.series else ""
         self.about.say(
-            f"{table.name}: {counted(len(table), 'row')} ({', '.join(counts)}), "
-            f"{len(table.columns):,} columns"
+            f"{table.name}: {counted(len(table), 'row')}{origins} ({', '.join(counts)}), "
+            f"{counted(len(table.columns), 'column')}"
         )
-        self.notices.setText("\n".join(dataset.notices))
+        notices += (dataset.split_words,) if dataset.series else ()
+        self.notices.setText("\n".join(notices))
         self._notes.setFixedHeight(
             (self.notices.fontMetrics().lineSpacing() + 1)
-            * min(len(dataset.notices), _MOST_NOTICES)
+            * min(len(notices) + bool(dataset.series), _MOST_NOTICES)
             + 2
         )
         from_file = is_file(self.bench.state.project.source)
@@ -152,34 +211,22 @@ class DataPanel(Panel):
                 f"{table.where(at)}, {table.names[column]}: {table.columns[column].text(at)}",
                 (at, column),
             )
-            for at, column in dataset.roles.wild_cells
+            for at, column in roles.wild_cells
         ]
         self.wild.offer([("Go to a wild cell…", None), *cells], None)
         self.wild.setVisible(bool(cells))
         self.sentinels.show(asked, asked.sentinels)
-        self._sentinel_area.setVisible(asked.sentinels == "keep" or bool(dataset.roles.sentinels))
+        self._sentinel_area.setVisible(asked.sentinels == "keep" or bool(roles.sentinels))
 
     def _show_rows(self) -> None:
         dataset = self.view.run.dataset
-        table, roles = dataset.table, dataset.roles
-        wild = set(roles.wild_cells)
-        split = np.full(len(table), len(SPLITS), np.int8)
+        splits = np.full(len(dataset.table), len(SPLITS), np.int8)
         for code, name in enumerate(SPLITS):
-            split[dataset.rows[name]] = code
-
-        def ink(r: int, c: int) -> str | None:
-            if (r, c - 1) in wild:
-                return _ink("wild")
-            return _ink(roles.role(c - 1) if c else "ignored")
-
-        self.rows.fill(
-            ["split", *table.names],
-            len(table),
-            lambda r, c: table.columns[c - 1].text(r) if c else (*SPLITS, "")[split[r]],
-            row_name=lambda r: str(r + 1),
-            left=lambda c: not c or table.columns[c - 1].kind != "number",
-            ink=ink,
-        )
+            splits[dataset.rows[name]] = code
+        _fill(self.rows, dataset.table, dataset.roles, splits, 4 if dataset.series else None)
+        if series := dataset.series:
+            _fill(self.of_file, series.table, series.roles, series.periods_of_rows())
+        self._turn()
 
     def _show_columns(self, facts: list[dict]) -> None:
         self.columns.fill_rows(
@@ -193,7 +240,7 @@ class DataPanel(Panel):
     def _chosen(self) -> list[int]:
         typed = self.range.text().strip()
         chosen = (
-            select([typed], self.view.run.dataset.table.names)
+            select([typed], self.view.run.dataset.file.table.names)
             if typed
             else self.columns.chosen_rows()
         )

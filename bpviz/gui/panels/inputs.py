@@ -54,6 +54,8 @@ class InputsPanel(Panel):
         loss = "Accuracy lost" if encoder.task == "classify" else "Rise in RMSE"
         if main_measure(dataset) == "f1":
             loss = "Rise in the Brier score, as a share of guessing's,"
+        if dataset.series:
+            loss = "Rise in the RMSE of the corrections, in typical steps of the series,"
         split = next(split for split in reversed(SCORED) if len(dataset.rows[split]))
         self.caption.setText(
             f"{loss} when that column is shuffled, on {SPLIT_TITLES[split].lower()} rows."

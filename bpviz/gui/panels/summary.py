@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 from bpviz.analysis.landscape import weight_paths
 from bpviz.analysis.measures import main_measure
 from bpviz.analysis.naming import Weight, neuron_name, weight_name
+from bpviz.analysis.rolling import SMOOTHING
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text, rare_class_text
 from bpviz.analysis.scores import CROSSED, scores
 from bpviz.data.rarity import is_lopsided
@@ -145,10 +146,14 @@ class SummaryPanel(Panel):
             measure = f"Mean distance, in {unit}" if unit else "Mean distance"
         elif key == "f1":
             measure = f"F1 of '{first['rare_class']}'" if "rare_class" in first else "Mean F1"
+        elif framing := dataset.encoder.framing:
+            measure += (
+                f" of {framing.layout.target}, up to {framing.step.span(framing.horizon)} ahead"
+            )
         elif key != "accuracy":
             measure += f" of {', '.join(dataset.encoder.targets)}"
         self._show_remark(found)
-        if first["rows"] < len(dataset.rows["train"]):
+        if first["rows"] < len(dataset.rows["train"]) and not dataset.series:
             measure += ", on a sample"
         if len(found) == 1:
             measure += "; no rows are held out"
@@ -160,6 +165,10 @@ class SummaryPanel(Panel):
         split, doubt = [*found][-1], dataset.division.doubt
         if is_lopsided(dataset):
             remarks.append(f"{SPLIT_TITLES[split]}: {rare_class_text(found[split])}.")
+        if others := found[split].get("baselines"):
+            way = min(others.keys() - {SMOOTHING}, key=lambda way: others[way])
+            beside = f"{number(others[way])}, against {number(found[split]['mae'])}"
+            remarks.append(f'{SPLIT_TITLES[split]} MAE of "{way}": {beside}.')
         if doubt and split != "train":
             remarks.append(f"The held-out scores may flatter: {doubt}.")
         self.remark.setText(" ".join(remarks))

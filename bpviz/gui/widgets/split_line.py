@@ -34,7 +34,7 @@ class SplitLine(QWidget):
         self.reason.setMinimumHeight(2 * self.reason.fontMetrics().lineSpacing() + 4)
         set_tone(self.reason, "warning" if division.doubt else "muted")
         held = len(dataset.rows["validation"]) + len(dataset.rows["test"])
-        self.setVisible(bool(held or (run.crossed and division.reason)))
+        self.setVisible(bool(held or (run.crossed and division.reason)) and not dataset.series)
 
     def _choose(self) -> None:
         method, run = _METHODS[self.ways.value], self.bench.state.run

@@ -62,7 +62,8 @@ class CommitteeCard(QWidget):
             f"{title[0].upper()}{title[1:]} {measure_text(measure, score.get(measure))}"
         )
         ends = interval_text(score).partition("(")[2].removesuffix(")")
-        self.interval.say(f"{ends}, on {counted(score['rows'], 'row')}")
+        rows = counted(score["rows"], "row" if ends else "origin")
+        self.interval.say(f"{ends}, on {rows}" if ends else f"from {rows}")
 
     def _open(self) -> None:
         place = next(iter(self.members.chosen_rows()), 0)
