@@ -18,6 +18,7 @@ from bpviz.gui.dialogs.exporting import ExportDialog
 from bpviz.gui.dialogs.failure import show_message
 from bpviz.gui.dialogs.predicting import predict_file, save_out_of_fold
 from bpviz.gui.dialogs.reading import ReadingDialog, can_preview
+from bpviz.gui.dialogs.reporting import save_report
 from bpviz.gui.dialogs.typed_table import TypedTableDialog
 from bpviz.gui.dialogs.unsaved import QuitDialog, UnsavedWorkDialog, when_saved
 from bpviz.gui.panels.weights import WeightsPanel
@@ -239,15 +240,9 @@ class FileCommands:
         predict_file(self.window, self.bench)
 
     def report(self) -> None:
-        from bpviz.report import write_report
-
         self.bench.playback.pause()
-        project = self.bench.state.project.copy()
-        self._ask_write(
-            "Save a report",
-            "Web page (*.html)",
-            "-report.html",
-            lambda path: write_report(project, path),
+        self._ask_save(
+            "Save a report", "Web page (*.html)", "-report.html", partial(save_report, self.bench)
         )
 
     def save_curves(self) -> None:

@@ -1,5 +1,1 @@
-"""One self-contained HTML file about a run."""
-
-from bpviz.report.page import write_report
-
-__all__ = ["write_report"]
+"""What goes into a paper: the report, its tables and figures, the method and the formula."""

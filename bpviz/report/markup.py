@@ -1,7 +1,10 @@
-"""HTML and SVG elements. Any text that is not already `Markup` is escaped."""
+"""HTML elements. Any text that is not already `Markup` is escaped."""
 
+import re
 from collections.abc import Collection, Sequence
 from html import escape
+
+_OF_A_FILE = re.compile(r' xmlns(:\w+)?="[^"<>]*"(?=[^<>]*>)|(?<=<g) id="[^"]*"')
 
 
 class Markup(str):
@@ -9,11 +12,8 @@ class Markup(str):
 
 
 def tag(name: str, *children: str, **attributes: object) -> Markup:
-    """In an attribute's name, `_` stands for `-`, and a last `_` is dropped."""
-    pairs = (
-        (key.rstrip("_").replace("_", "-"), f"{value:.2f}" if isinstance(value, float) else value)
-        for key, value in attributes.items()
-    )
+    """An attribute's name loses a last `_`, and an empty attribute is left out."""
+    pairs = ((key.rstrip("_"), value) for key, value in attributes.items() if value)
     listed = "".join(f' {key}="{escape(str(value))}"' for key, value in pairs)
     inner = "".join(child if isinstance(child, Markup) else escape(child) for child in children)
     return Markup(f"<{name}{listed}>{inner}</{name}>")
@@ -29,11 +29,8 @@ def table(rows: Sequence[Sequence[str]], left: Collection[int] = (0,)) -> Markup
     return tag("div", tag("table", line(rows[0], "th"), *(line(r, "td") for r in rows[1:])))
 
 
-def figure(caption: str, width: int, height: int, *shapes: Markup) -> Markup:
-    picture = tag("svg", *shapes, viewBox=f"0 0 {width} {height}", role="img", aria_label=caption)
-    return tag("figure", picture, tag("figcaption", caption))
-
-
-def text(words: str, x: float, y: float, anchor: str = "middle", **style: object) -> Markup:
-    short = words if len(words) <= 26 else f"{words[:25]}…"
-    return tag("text", short, x=float(x), y=float(y), text_anchor=anchor, **style)
+def figure(caption: str, svg: bytes) -> Markup:
+    """From a file that Matplotlib wrote, less what only a file of its own needs."""
+    picture = _OF_A_FILE.sub("", svg[svg.index(b"<svg") :].decode())
+    picture = picture.replace("<svg", f'<svg role="img" aria-label="{escape(caption)}"', 1)
+    return tag("figure", Markup(picture), tag("figcaption", caption))

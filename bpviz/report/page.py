@@ -1,55 +1,79 @@
 """The report's sections, in order."""
 
+from dataclasses import dataclass
 from importlib.metadata import version
 from importlib.resources import files
 
 from bpviz.analysis.diagnosis import diagnose
 from bpviz.analysis.remarks import remarks_on_scores, split_words
 from bpviz.analysis.score_text import (
-    COLUMN_TEXT,
-    SPLIT_TITLES,
-    class_table,
-    column_table,
     percent,
-    score_table,
 )
-from bpviz.analysis.scores import confusion, held_out, predictions, scores, scores_of
 from bpviz.analysis.verdict import verdict
-from bpviz.data.dataset import Dataset
-from bpviz.data.summary import summarise
-from bpviz.data.wording import counted, quoted
-from bpviz.files import StrPath, atomic_write
+from bpviz.data.wording import counted, listed
 from bpviz.model import Model
 from bpviz.project import Project
-from bpviz.report.charts import curve_figures, scatter_figure
 from bpviz.report.command import repeat_command
-from bpviz.report.markup import Markup, table, tag
-from bpviz.report.network import network_figure
+from bpviz.report.figures.plate import Printed
+from bpviz.report.figures.quantities import MOST_TARGETS
+from bpviz.report.formula import Formula, refusal
+from bpviz.report.markup import Markup, figure, table, tag
+from bpviz.report.results import Results
+from bpviz.report.sheet import Sheet
 from bpviz.settings import NAMES, as_text, label
 from bpviz.training.crossed import Committee
 from bpviz.training.run import Run
 from bpviz.training.snapshot import epoch_text
 
-_MOST_COLUMNS, _MOST_CLASSES, _MOST_TARGETS = 40, 20, 4
+_MOST_ROWS, _MOST_COLUMNS, _MOST_CELLS = 48, 21, 15_000
+_FILES = "The folder beside this page has each table and figure as files."
 _HEAD = Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width">')
 
 
-def write_report(project: Project, path: StrPath) -> None:
-    """Describe the project's current run, with the weights at its cursor."""
-    run, model = project.current, Model.of(project.current)
-    title, (command, remark) = run.dataset.table.name, repeat_command(project)
-    found, first = scores(model, run.dataset), "first member's " if model.committee else ""
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """What the page and the folder both hold."""
+
+    method: str
+    scores: list[Sheet]
+    importance: list[Sheet]
+    columns: Sheet
+    rows: Sheet
+    figures: list[Printed]
+    formula: Formula | None
+
+
+def page(project: Project, results: Results, contents: Contents) -> str:
+    run, model, dataset = results.run, results.model, results.dataset
+    title, (command, remark) = dataset.table.name, repeat_command(project)
+    first = "first member's " if model.committee else ""
+
+    def figures(section: str) -> Markup:
+        own = (each for each in contents.figures if each.plate.section == section)
+        return tag("div", *(figure(f.plate.caption, f.files["svg"]) for f in own), class_="pair")
+
     sections = {
+        "Method": [tag("p", contents.method)],
         "Scores": [
-            tag("p", split_words(model, run.dataset)),
-            table(score_table(found)),
-            *(tag("p", sentence) for sentence in remarks_on_scores(model, run.dataset, found)),
-            _answers(model, run.dataset),
+            tag("p", split_words(model, dataset)),
+            *(_sheet(sheet) for sheet in contents.scores if len(sheet.columns) <= _MOST_COLUMNS),
+            *(tag("p", words) for words in remarks_on_scores(model, dataset, results.scores)),
+            figures("Scores"),
+            *(tag("p", words, class_="quiet") for words in _shortfalls(results, contents)),
         ],
-        **({"Committee": _committee(run.committee)} if model.committee and run.committee else {}),
-        f"{first}Network".capitalize(): [network_figure(model)],
-        f"{first}Training".capitalize(): _training(run),
-        "Data": _data(project),
+        "Importance": [
+            tag("div", _sheet(sheet), figures("Importance"), class_="pair")
+            for sheet in contents.importance
+        ],
+        "Committee": _committee(run.committee) if model.committee and run.committee else [],
+        f"{first}Network".capitalize(): [figures("Network")],
+        "Formula": _formula(contents.formula, model),
+        f"{first}Training".capitalize(): [*_training(run), figures("Training")],
+        "Data": [
+            _sheet(contents.columns),
+            tag("ul", *(tag("li", notice) for notice in dataset.notices), class_="quiet"),
+        ],
+        "Every row": [_sheet(contents.rows, _MOST_CELLS // len(contents.rows.columns), "long")],
         f"{first}Settings".capitalize(): [_settings(run)],
         "Repeat this run": [*([tag("pre", command)] if command else []), tag("p", remark)],
     }
@@ -57,34 +81,41 @@ def write_report(project: Project, path: StrPath) -> None:
     body = [
         tag("h1", title),
         tag("p", f"{model.origin} · {model} · {size}", class_="quiet"),
-        tag("p", verdict(model, run.dataset), class_="verdict"),
+        tag("p", verdict(model, dataset), class_="verdict"),
         *(tag("p", str(finding), class_="finding") for finding in diagnose(run)),
-        *(tag("section", tag("h2", name), *parts) for name, parts in sections.items()),
-        tag("footer", f"Made with bpviz {version('bpviz')}."),
+        *(tag("section", tag("h2", name), *parts) for name, parts in sections.items() if parts),
+        tag("footer", f"Made with bpviz {version('bpviz')}. {_FILES}"),
     ]
     style = Markup(files("bpviz.report").joinpath("report.css").read_text("utf-8"))
     head = tag("head", _HEAD, tag("title", f"{title}: bpviz report"), tag("style", style))
-    page = tag("html", head, tag("body", tag("main", *body)), lang="en")
-    with atomic_write(path) as file:
-        file.write(f"<!DOCTYPE html>\n{page}\n".encode(errors="replace"))
+    return f"<!DOCTYPE html>\n{tag('html', head, tag('body', tag('main', *body)), lang='en')}\n"
 
 
-def _answers(model: Model, dataset: Dataset) -> Markup:
-    split, encoder = held_out(model, dataset), model.encoder
-    found, rows = predictions(model, dataset, split), f"{SPLIT_TITLES[split]} rows"
-    if encoder.task == "regress":
-        charts = (
-            scatter_figure(f"{rows}, {name}", found.actual[:, at], found.predicted[:, at])
-            for at, name in enumerate(encoder.targets[:_MOST_TARGETS])
+def _sheet(sheet: Sheet, most: int = _MOST_ROWS, kind: str = "") -> Markup:
+    caption = sheet.caption
+    if len(sheet) > most:
+        caption += f" These are the first {most:,} of the {len(sheet):,} in {sheet.name}.csv."
+    cells = table(sheet.cells(most), sheet.text_columns)
+    return tag("div", tag("p", caption, class_="quiet"), cells, class_=kind)
+
+
+def _shortfalls(results: Results, contents: Contents) -> list[str]:
+    """What the figures leave out."""
+    remarks = []
+    if len(results.targets) > MOST_TARGETS:
+        remarks.append(f"Only the first {MOST_TARGETS} targets have figures.")
+    if lacking := sorted(set().union(*(each.lacking for each in contents.figures))):
+        remarks.append(
+            f"The figures show ? for {listed(lacking)}, which no font on this computer has. "
+            "Install one, such as a Noto font, and empty Matplotlib's cache."
         )
-        return tag("div", *charts, class_="pair")
-    if len(encoder.classes) > _MOST_CLASSES:
-        return Markup()
-    counts = zip(encoder.classes, confusion(found, len(encoder.classes)), strict=True)
-    lines = [[name, *(f"{count:,}" if count else "·" for count in line)] for name, line in counts]
-    heading = ["Actual ↓ Predicted →", *encoder.classes]
-    figures = table(class_table(scores_of(found, dataset)))
-    return tag("div", tag("h3", f"{rows} by class"), table([heading, *lines]), figures)
+    return remarks
+
+
+def _formula(formula: Formula | None, model: Model) -> list[Markup]:
+    if not formula:
+        return [tag("p", refusal(model) or "", class_="quiet")]
+    return [tag("pre", formula), *map(_sheet, formula.sheets)]
 
 
 def _committee(committee: Committee) -> list[Markup]:
@@ -110,29 +141,7 @@ def _training(run: Run) -> list[Markup]:
         for change in run.history.changes
     )
     effort = f"{counted(run.latest.updates, 'update')} took {run.stopwatch.seconds:.2f} s."
-    curves = tag("div", *curve_figures(run), class_="pair")
-    return [
-        tag("p", effort if run.committee else f"{run.outcome()} {effort}"),
-        tag("ul", *changes),
-        curves,
-    ]
-
-
-def _data(project: Project) -> list[Markup]:
-    dataset = project.current.dataset
-    summary = summarise(project.source.table, dataset.roles)
-    heading, *lines = column_table(summary["columns"])
-    if len(lines) > _MOST_COLUMNS:
-        rare = sorted(range(len(lines)), key=lambda at: dataset.roles.role(at) == "input")
-        lines = [lines[at] for at in sorted(rare[:_MOST_COLUMNS])]
-    left_out = len(summary["columns"]) - len(lines)
-    shape = f"{counted(summary['rows'], 'row')} and {counted(len(summary['columns']), 'column')}"
-    return [
-        tag("p", f"{shape}, to predict {quoted(dataset.encoder.targets)}."),
-        table([heading, *lines], COLUMN_TEXT),
-        tag("p", f"{left_out:,} more columns are not listed." if left_out else "", class_="quiet"),
-        tag("ul", *(tag("li", notice) for notice in dataset.notices), class_="quiet"),
-    ]
+    return [tag("p", effort if run.committee else f"{run.outcome()} {effort}"), tag("ul", *changes)]
 
 
 def _settings(run: Run) -> Markup:

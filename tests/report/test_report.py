@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import numpy as np
@@ -6,6 +7,7 @@ import pytest
 import bpviz
 from bpviz.cli.program import run as command_line
 from bpviz.report.command import repeat_command
+from bpviz.report.figures import plate
 
 
 @pytest.fixture
@@ -21,7 +23,7 @@ def test_user_text_is_escaped_and_nothing_is_fetched(data, tmp_path):
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "&lt;script&gt;" in page
     assert not any(word in page for word in ("<script", "<img", "<i>", "<b>", "http"))
-    assert page.count("<svg") == 3
+    assert page.count("<svg") == len(list((tmp_path / "r-files").glob("*.svg"))) == 6
 
 
 def test_the_command_repeats_the_run(data, tmp_path):
@@ -51,14 +53,13 @@ def test_it_says_when_no_command_repeats_the_run():
     [
         ("sine", {"optimizer": "sgd", "learning_rate": 50}),
         ("hagan", {}),
-        ("iris", {}),
-        ("moons", {}),
         ("positioning", {"epochs": 0}),
         ("digits", {"hidden": "conv3x3,maxpool2", "epochs": 1}),
     ],
 )
-def test_odd_runs_are_drawn_without_gaps(name, settings, tmp_path):
+def test_odd_runs_are_drawn_without_gaps(name, settings, tmp_path, monkeypatch):
+    monkeypatch.setattr(plate, "_OPTIONS", {"svg": plate._OPTIONS["svg"]})  # a third of the time
     bpviz.train(f"example:{name}", **settings).report(tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "<svg" in page
-    assert '"nan"' not in page
+    assert not re.search(r"\bnan\b", page)

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from bpviz.export import FORMATS, export_model
-from bpviz.gui import theme
 from bpviz.gui.dialogs.base import Dialog, ask_path, suggested_name
 from bpviz.gui.preferences import preferences
 from bpviz.gui.widgets.basics import card, column, label, row, word_list
+from bpviz.gui.widgets.code import Code
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
 
@@ -31,15 +30,7 @@ class ExportDialog(Dialog):
         self.formats = word_list(
             "Format", [f"{each.title}  ({end})" for end, each in FORMATS.items()]
         )
-        self.purpose, self.usage = (
-            label(wrap=True),
-            QPlainTextEdit(readOnly=True, tabChangesFocus=True),
-        )
-        self.usage.setAccessibleName("How to call it")
-        self.usage.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
-        font.setPixelSize(theme.look.px(12))
-        self.usage.setFont(font)
+        self.purpose, self.usage = label(wrap=True), Code("How to call it")
         self.origin = label(_what_is_written(view), "title", True)
         details = column(self.purpose, label("HOW TO USE IT", "heading"), (self.usage, 1))
         self.finish([self.origin, (row(card(self.formats), (details, 1)), 1)], "Export…", self._ask)
@@ -59,7 +50,7 @@ class ExportDialog(Dialog):
         chosen = FORMATS[self.suffix]
         refusal = chosen.refusal(self.model)
         self.purpose.setText(chosen.purpose)
-        self.usage.setPlainText("" if refusal else chosen.usage(self.model, self.file_name))
+        self.usage.say("" if refusal else chosen.usage(self.model, self.file_name))
         self.complain(refusal or "")
         self.go.setEnabled(not refusal)
 

@@ -1,4 +1,4 @@
-"""Every weight: as heat maps, as pictures, or as numbers to edit."""
+"""Every weight: as heat maps, as pictures, as numbers to edit, or in the formula."""
 
 from collections.abc import Callable
 
@@ -14,15 +14,17 @@ from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import STRETCH, Choice, Elided, Segments, column, holder, row
+from bpviz.gui.widgets.formula import FormulaPage
 from bpviz.gui.widgets.heat import Heat, HeatMaps, scale_of
 from bpviz.gui.widgets.member_note import MemberNote
 from bpviz.gui.widgets.tables import Cells
 from bpviz.gui.widgets.tiles import Tiles
+from bpviz.report.formula import formula_of
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.quantities import QUANTITIES, per_weight
 from bpviz.workbench.typed import parse_matrix, parse_number
 
-HEAT, PICTURES, NUMBERS = "Heat maps", "Pictures", "Numbers"
+HEAT, PICTURES, NUMBERS, FORMULA = "Heat maps", "Pictures", "Numbers", "Formula"
 _MOST_TILES, _MOST_MAPS = 240, 8
 
 
@@ -32,7 +34,7 @@ class WeightsPanel(Panel):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.form = Segments((PICTURES, HEAT, NUMBERS), self.redo)
+        self.form = Segments((PICTURES, HEAT, NUMBERS, FORMULA), self.redo)
         self.quantity, self.layer = Choice("Quantity", self.redo, 11), Choice("Layer", self.redo, 7)
         self.quantity.offer(zip(QUANTITIES, QUANTITIES, strict=True))
         self.caption = Elided(tone="muted")
@@ -64,7 +66,10 @@ class WeightsPanel(Panel):
         editor = column(
             row(self.layer, self.freeze_layer, self.freeze_biases, STRETCH), (self.table, 1), hint
         )
-        self._pages = {PICTURES: self.tiles, HEAT: self.heat, NUMBERS: holder(editor)}
+        self.formula = FormulaPage(bench)
+        self._pages = {
+            PICTURES: self.tiles, HEAT: self.heat, NUMBERS: holder(editor), FORMULA: self.formula,
+        }  # fmt: skip
         self.pages = QStackedWidget()
         for page in self._pages.values():
             self.pages.addWidget(page)
@@ -81,7 +86,9 @@ class WeightsPanel(Panel):
     def rebuild(self) -> None:
         architecture = self.view.run.problem.architecture
         pictures = architecture.image and architecture.layers[0].has_weights
-        self.form.allow([PICTURES, HEAT, NUMBERS] if pictures else [HEAT, NUMBERS])
+        self.form.allow([PICTURES, HEAT, NUMBERS] if pictures else [HEAT, NUMBERS, FORMULA])
+        self.quantity.setVisible(self.form.value != FORMULA)
+        self.formula.show_formula(None)
         self.layer.offer((f"Layer {n}", n) for n in range(1, len(architecture.weighted) + 1))
         self.pages.setCurrentWidget(self._pages[self.form.value])
         self.freeze_biases.setVisible(architecture.bias)
@@ -91,6 +98,9 @@ class WeightsPanel(Panel):
     def refresh(self) -> None:
         view, quantity = self.view, self.quantity.value
         self.note.show_view(view)
+        if self.form.value == FORMULA:
+            self._show_formula()
+            return
         frozen = Frozen.of(view.snapshot.settings, view.run.problem.architecture)
         self.freeze_layer.setChecked(self.layer.value in frozen.layers)
         self.freeze_biases.setChecked(frozen.biases)
@@ -109,6 +119,14 @@ class WeightsPanel(Panel):
         self.form.buttons[NUMBERS].click()
         self.table.setFocus()
         self.table.setCurrentIndex(self.table.cells.index(0, 0))
+
+    def _show_formula(self) -> None:
+        model = self.view.model
+        self.caption.say("From raw inputs to the answer")
+        if self.view.committee:
+            self.note.hide()  # this page is about the whole
+        if not self.formula.refuses(model):
+            self.compute(lambda _: formula_of(model), self.formula.show_formula, rest=0.5)
 
     def _turn_to_layer(self, forward: bool) -> bool:
         """Typing goes on in the next layer. After the last, Space is free to train."""

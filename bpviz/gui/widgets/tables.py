@@ -22,6 +22,7 @@ Role = Qt.ItemDataRole
 Hint = QAbstractItemDelegate.EndEditHint
 Cell = Callable[[int, int], Any]
 _MOST_FITTED = 40  # columns; measuring more would take too long
+_MOST_COPIED = 500_000  # cells
 _ROOT = QModelIndex()
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -181,15 +182,31 @@ class Cells(QTableView):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            ranges = self.selectionModel().selection().toList()
-            columns = sorted({c for part in ranges for c in range(part.left(), part.right() + 1)})
-            rows = self.chosen_rows()[: 500_000 // max(len(columns), 1)]
-            lines = (
-                "\t".join(kept_as_text(one_line(self.cells.text(r, c))) for c in columns)
-                for r in rows
-            )
-            QApplication.clipboard().setText("\n".join(lines))
+            QApplication.clipboard().setText(self._copied())
         elif event.matches(QKeySequence.StandardKey.Paste) and self.paste:
-            self.paste(QApplication.clipboard().text())
+            self.paste(_without_headers(QApplication.clipboard().text()))
         else:
             super().keyPressEvent(event)
+
+    def _copied(self) -> str:
+        """The chosen cells under their headers, and beside their rows' names. One goes alone."""
+        model, ranges = self.cells, self.selectionModel().selection().toList()
+        columns = sorted({c for part in ranges for c in range(part.left(), part.right() + 1)})
+        rows = self.chosen_rows()[: _MOST_COPIED // max(len(columns), 1)]
+        lines = [[model.text(r, c) for c in columns] for r in rows]
+        if len(rows) * len(columns) > 1:
+            lines.insert(0, [model.headers[c] for c in columns])
+            if model.row_name:
+                names = ["", *map(model.row_name, rows)]
+                lines = [[name, *line] for name, line in zip(names, lines, strict=True)]
+        return "\n".join("\t".join(kept_as_text(one_line(cell)) for cell in line) for line in lines)
+
+
+def _without_headers(text: str) -> str:
+    """Cells that were copied from here can be pasted back. Their corner is empty, and words
+    follow it."""
+    first, *rest = text.splitlines() or [""]
+    corner, *headers = first.split("\t")
+    if corner or not (rest and headers and all(h[:1].isalpha() for h in headers)):
+        return text
+    return "\n".join(line.partition("\t")[2] for line in rest)

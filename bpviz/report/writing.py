@@ -1,0 +1,87 @@
+"""Writing a report: a page, and beside it a folder of its tables and figures."""
+
+from pathlib import Path
+
+from bpviz.data.table import Progress
+from bpviz.files import DataFile, StrPath, check_output, write_bytes
+from bpviz.model import Model
+from bpviz.project import Project
+from bpviz.report.document import document, figure_block, taken_in
+from bpviz.report.figures import plates_of
+from bpviz.report.figures.fonts import font_for
+from bpviz.report.figures.plate import printed
+from bpviz.report.folder import check_folder, folder_of, write_folder
+from bpviz.report.formula import formula_of, refusal
+from bpviz.report.latex import escaped
+from bpviz.report.method import method
+from bpviz.report.page import Contents, page
+from bpviz.report.results import Results
+from bpviz.report.tables import column_sheet, importance_sheets, row_sheet, score_sheets
+
+_TABLES_DONE, _FIGURES_DONE = 0.15, 0.9
+
+
+def write_report(
+    project: Project, path: StrPath, force: bool = False, progress: Progress = lambda share: None
+) -> Path:
+    """Describe the project's current run, with the weights at its cursor. Returns the folder.
+
+    Everything is made before anything is written, so cancelling leaves the last report whole.
+    """
+    projects = [DataFile(str(file)) for file in project.stamps if file.exists()]
+    kept = [*project.data_files(), *projects]
+    check_output(path, kept, force=force)
+    check_folder(folder := folder_of(path), kept, force)
+    results = Results(project.current, Model.of(project.current))
+    contents = _contents(project, results, progress)
+    html = page(project, results, contents).encode(errors="replace")
+    progress(_FIGURES_DONE)
+    files = _files(contents, results.dataset.table.name, project.source.table.dialect.decimal)
+    progress(1)
+    write_folder(folder, files, kept, force)
+    write_bytes(path, html)
+    return folder
+
+
+def _contents(project: Project, results: Results, progress: Progress) -> Contents:
+    model, dataset = results.model, results.dataset
+    scores = score_sheets(results)
+    progress(_TABLES_DONE / 3)
+    importance, columns = (
+        importance_sheets(results),
+        column_sheet(dataset.table, dataset.roles),
+    )
+    progress(2 * _TABLES_DONE / 3)
+    rows, plates, figures = row_sheet(results), plates_of(results), []
+    for at, plate in enumerate(plates):
+        progress(_TABLES_DONE + (_FIGURES_DONE - _TABLES_DONE) * at / len(plates))
+        figures.append(printed(plate))
+    formula = None if refusal(model) else formula_of(model)
+    return Contents(method(project, model), scores, importance, columns, rows, figures, formula)
+
+
+def _files(contents: Contents, title: str, decimal: str) -> dict[str, bytes]:
+    formula, tables = contents.formula, [contents.columns, *contents.scores, *contents.importance]
+    weights = formula.sheets if formula else []
+    sheets = [*tables, *weights, contents.rows]
+    texts = {"method.txt": contents.method, "method.tex": escaped(contents.method)}
+    texts |= {"formula.txt": formula.text, "formula.tex": formula.latex} if formula else {}
+    texts |= {f"{sheet.name}.tex": sheet.latex() for sheet in sheets if sheet.fits_print}
+    files = {name: f"{text.rstrip()}\n".encode(errors="replace") for name, text in texts.items()}
+
+    def inputs(names: list[str]) -> list[str]:
+        return [taken_in(name) for name in names if f"{name}.tex" in texts]
+
+    blocks = [figure_block(each.plate.name, each.plate.caption) for each in contents.figures]
+    sections = {
+        "Method": inputs(["method"]),
+        "Tables": inputs([sheet.name for sheet in tables]),
+        "Formula": inputs(["formula", *(sheet.name for sheet in weights)]),
+        "Figures": blocks,
+        "Every row": inputs([contents.rows.name]),
+    }
+    files["results.tex"] = document(title, sections, files, font_for).encode(errors="replace")
+    files |= {f"{sheet.name}.csv": sheet.csv(decimal) for sheet in sheets}
+    for figure in contents.figures:
+        files |= {f"{figure.plate.name}.{kind}": file for kind, file in figure.files.items()}
+    return files
