@@ -63,7 +63,8 @@ def _declared(letters: list[str], font_for: Callable[[str], str | None]) -> list
     ]
     present = [
         f"\\catcode`{letter}=\\active\\protected\\def {letter}"
-        f'{{{{{commands[font]}\\char"{ord(letter):X}}}\\allowbreak}}'
+        f"{{\\iffontchar\\font{ord(letter)} \\char{ord(letter)} "
+        f"\\else{{{commands[font]}\\char{ord(letter)}}}\\allowbreak\\fi}}"
         for letter, font in fonts.items()
     ]
     return [r"\ifPDFTeX", *absent, r"\else\usepackage{fontspec}", *loaded, *present, r"\fi"]

@@ -166,7 +166,8 @@ def _training(run: Run) -> list[str]:
     elif settings.initial_weights or (first_weights(run.problem, settings) != first.weights).any():
         start = "It starts from given weights, and not from random ones."
     if not cursor.updates:
-        return [start, "These weights are used without any training."]
+        tried = "Training diverges, so these" if run.latest.stopped == "diverged" else "These"
+        return [start, f"{tried} weights are used without any training."]
     changes = [
         f"at epoch {epoch_text(change.seen / run.problem.rows)}, {change.text}"
         for change in run.history.changes

@@ -14,6 +14,7 @@ from bpviz.data.wording import counted, listed
 from bpviz.model import Model
 from bpviz.project import Project
 from bpviz.report.command import repeat_command
+from bpviz.report.figures.fonts import font_for
 from bpviz.report.figures.plate import Printed
 from bpviz.report.figures.quantities import MOST_TARGETS
 from bpviz.report.formula import Formula, refusal
@@ -42,6 +43,11 @@ class Contents:
     figures: list[Printed]
     formula: Formula | None
 
+    @property
+    def short_sheets(self) -> list[Sheet]:
+        weights = self.formula.sheets if self.formula else []
+        return [self.columns, *self.scores, *self.importance, *weights]
+
 
 def page(project: Project, results: Results, contents: Contents) -> str:
     run, model, dataset = results.run, results.model, results.dataset
@@ -59,7 +65,7 @@ def page(project: Project, results: Results, contents: Contents) -> str:
             *(_sheet(sheet) for sheet in contents.scores if len(sheet.columns) <= _MOST_COLUMNS),
             *(tag("p", words) for words in remarks_on_scores(model, dataset, results.scores)),
             figures("Scores"),
-            *(tag("p", words, class_="quiet") for words in _shortfalls(results, contents)),
+            *(tag("p", words, class_="quiet") for words in _shortfalls(results)),
         ],
         "Importance": [
             tag("div", _sheet(sheet), figures("Importance"), class_="pair")
@@ -99,12 +105,12 @@ def _sheet(sheet: Sheet, most: int = _MOST_ROWS, kind: str = "") -> Markup:
     return tag("div", tag("p", caption, class_="quiet"), cells, class_=kind)
 
 
-def _shortfalls(results: Results, contents: Contents) -> list[str]:
+def _shortfalls(results: Results) -> list[str]:
     """What the figures leave out."""
     remarks = []
     if len(results.targets) > MOST_TARGETS:
         remarks.append(f"Only the first {MOST_TARGETS} targets have figures.")
-    if lacking := sorted(set().union(*(each.lacking for each in contents.figures))):
+    if lacking := [letter for letter in results.letters if not font_for(letter)]:
         remarks.append(
             f"The figures show ? for {listed(lacking)}, which no font on this computer has. "
             "Install one, such as a Noto font, and empty Matplotlib's cache."

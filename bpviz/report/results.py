@@ -22,6 +22,7 @@ from bpviz.data.dataset import Dataset
 from bpviz.export.inputs import titled
 from bpviz.export.steps import Steps
 from bpviz.model import Model
+from bpviz.report.latex import printable
 from bpviz.training.run import Run
 
 ALL = "all"  # stands for the training, validation and test rows together
@@ -52,6 +53,13 @@ class Results:
         """With their units."""
         pairs = zip(self.model.encoder.targets, Steps.of(self.model).answer_units, strict=False)
         return [titled(name, unit.partition(":")[0]) for name, unit in pairs]
+
+    @cached_property
+    def letters(self) -> list[str]:
+        """Those of the names that figures may show."""
+        features = (feature.name for feature in self.model.encoder.features)
+        inputs = (source.name for source in self.model.encoder.inputs)
+        return sorted(set(printable(" ".join([*inputs, *features, *self.targets, *self.classes]))))
 
     @property
     def splits(self) -> list[str]:

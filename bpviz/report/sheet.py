@@ -2,14 +2,14 @@
 
 import io
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bpviz.analysis.score_text import number
-from bpviz.data.table import Column, Dialect, Table
+from bpviz.data.table import Column, Dialect, Progress, Table
 from bpviz.data.writing import write_table
 from bpviz.drawing.names import cut
 from bpviz.report.latex import escaped, math_number
@@ -18,6 +18,19 @@ MOST_TYPESET_CELLS = 15_000
 _LINE_LETTERS, _PAGE_LINES, _GUTTER = 88, 48, 2  # of a page, in small type
 _SMALL = r"\small\setlength{\tabcolsep}{4pt}"
 _LONGEST_CELL = 44
+
+
+class _Watched(io.BytesIO):
+    """It tells how many lines it holds."""
+
+    def __init__(self, tell: Callable[[int], None]) -> None:
+        super().__init__()
+        self._tell, self._lines = tell, 0
+
+    def write(self, data: Any) -> int:
+        self._lines += data.count(b"\n")
+        self._tell(self._lines)
+        return super().write(data)
 
 
 class _Part(NamedTuple):
@@ -58,9 +71,10 @@ class Sheet:
         shown = [self._texts(replace(c, values=c.values[:most])) for c in self.columns]
         return [[c.name for c in self.columns], *map(list, zip(*shown, strict=True))]
 
-    def csv(self, decimal: str = ".") -> bytes:
+    def csv(self, decimal: str, progress: Progress = lambda share: None) -> bytes:
         """Anything beyond ASCII makes it UTF-8 with the mark that Excel needs."""
-        dialect, file = Dialect(";" if decimal == "," else ",", decimal, "ascii"), io.BytesIO()
+        dialect = Dialect(";" if decimal == "," else ",", decimal, "ascii")
+        file = _Watched(lambda lines: progress(min(lines / (len(self) + 1), 1)))
         write_table(Table(self.name, self.columns, dialect=dialect), file)
         return file.getvalue()
 

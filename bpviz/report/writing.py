@@ -18,7 +18,7 @@ from bpviz.report.page import Contents, page
 from bpviz.report.results import Results
 from bpviz.report.tables import column_sheet, importance_sheets, row_sheet, score_sheets
 
-_TABLES_DONE, _FIGURES_DONE = 0.15, 0.9
+_TABLES_DONE, _FIGURES_DONE = 0.15, 0.8
 
 
 def write_report(
@@ -36,8 +36,12 @@ def write_report(
     contents = _contents(project, results, progress)
     html = page(project, results, contents).encode(errors="replace")
     progress(_FIGURES_DONE)
-    files = _files(contents, results.dataset.table.name, project.source.table.dialect.decimal)
-    progress(1)
+    files = _files(contents, results.dataset.table.name)
+    decimal = project.source.table.dialect.decimal
+    files |= {f"{sheet.name}.csv": sheet.csv(decimal) for sheet in contents.short_sheets}
+    files[f"{contents.rows.name}.csv"] = contents.rows.csv(
+        decimal, lambda share: progress(_FIGURES_DONE + (1 - _FIGURES_DONE) * share)
+    )
     write_folder(folder, files, kept, force)
     write_bytes(path, html)
     return folder
@@ -55,15 +59,15 @@ def _contents(project: Project, results: Results, progress: Progress) -> Content
     rows, plates, figures = row_sheet(results), plates_of(results), []
     for at, plate in enumerate(plates):
         progress(_TABLES_DONE + (_FIGURES_DONE - _TABLES_DONE) * at / len(plates))
-        figures.append(printed(plate))
+        figures.append(printed(plate, results.letters))
     formula = None if refusal(model) else formula_of(model)
     return Contents(method(project, model), scores, importance, columns, rows, figures, formula)
 
 
-def _files(contents: Contents, title: str, decimal: str) -> dict[str, bytes]:
+def _files(contents: Contents, title: str) -> dict[str, bytes]:
     formula, tables = contents.formula, [contents.columns, *contents.scores, *contents.importance]
     weights = formula.sheets if formula else []
-    sheets = [*tables, *weights, contents.rows]
+    sheets = [*contents.short_sheets, contents.rows]
     texts = {"method.txt": contents.method, "method.tex": escaped(contents.method)}
     texts |= {"formula.txt": formula.text, "formula.tex": formula.latex} if formula else {}
     texts |= {f"{sheet.name}.tex": sheet.latex() for sheet in sheets if sheet.fits_print}
@@ -81,7 +85,6 @@ def _files(contents: Contents, title: str, decimal: str) -> dict[str, bytes]:
         "Every row": inputs([contents.rows.name]),
     }
     files["results.tex"] = document(title, sections, files, font_for).encode(errors="replace")
-    files |= {f"{sheet.name}.csv": sheet.csv(decimal) for sheet in sheets}
     for figure in contents.figures:
         files |= {f"{figure.plate.name}.{kind}": file for kind, file in figure.files.items()}
     return files

@@ -69,7 +69,7 @@ def test_the_scores_are_those_of_scikit_learn(folder):
         assert found.to_dict() == pytest.approx(wanted, rel=1e-5)
     slope, intercept = np.polyfit(rows["Actual"], rows["Predicted"], 1)
     figure = (folder / "figure-regression-all.svg").read_text("utf-8")
-    assert f"y = {slope:#.3g}x + {intercept:#.3g}" in figure
+    assert f"y = {slope:#.3g} x + {intercept:#.3g}" in figure
 
 
 def test_columns_and_importance(folder):

@@ -5,8 +5,6 @@ from PySide6.QtWidgets import QPlainTextEdit
 
 from bpviz.gui import theme
 
-_TAB_LETTERS = 16
-
 
 class Code(QPlainTextEdit):
     def __init__(self, name: str) -> None:
@@ -23,7 +21,8 @@ class Code(QPlainTextEdit):
         font = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font.setPixelSize(theme.look.px(12))
         self.setFont(font)
-        self.setTabStopDistance(_TAB_LETTERS * self.fontMetrics().horizontalAdvance("0"))
+        widest = max(map(len, text.split())) if "\t" in text else 0
+        self.setTabStopDistance((widest + 2) * self.fontMetrics().horizontalAdvance("0"))
         if text != self.toPlainText():
             places = {b: b.value() for b in (self.verticalScrollBar(), self.horizontalScrollBar())}
             self.setPlainText(text)

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QStackedWidget
 
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import STRETCH, Segments, button, card, column, holder, label, row
+from bpviz.gui.widgets.basics import STRETCH, Segments, button, column, holder, label, row
 from bpviz.gui.widgets.code import Code
 from bpviz.model import Model
 from bpviz.report.formula import Formula, refusal, small_layer
@@ -22,7 +22,7 @@ class FormulaPage(QStackedWidget):
         self.copy = button("Copy", self._copy, "Copy all of it to the clipboard")
         self.reason, self.remedy = label("", "muted", True), button("", self._mend, kind="primary")
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.addWidget(holder(column(row(self.form, STRETCH, self.copy), (card(self.code), 1))))
+        self.addWidget(holder(column(row(self.form, STRETCH, self.copy), (self.code, 1))))
         advice = column(
             STRETCH, self.reason, row(STRETCH, self.remedy, STRETCH), STRETCH, margin=4 * GAP
         )

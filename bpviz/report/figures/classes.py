@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from bpviz.analysis.scores import Predictions, Roc, confusion, roc, spread
 from bpviz.data.rarity import rare_class
 from bpviz.drawing.names import short_names
-from bpviz.report.figures.plate import INK, SMALL, Plate, worded
+from bpviz.report.figures.plate import INK, SMALL, Plate, breadth, worded
 from bpviz.report.results import TITLES, Results, rows_of
 from bpviz.report.sheet import figure_text
 
@@ -58,8 +58,8 @@ def _confusion(found: Predictions, names: tuple[str, ...], title: str, axes: Axe
         bar.solids.set(rasterized=False, edgecolor="face")
         scale.set_ylim(0, 100)
     named = places[:: -(-size // _MOST_NAMED)]
-    labels = [worded(names[at], 16) for at in named]
-    longest = max(len(label.encode("utf-8", "replace")) for label in labels)
+    labels = [worded(names[at], 18) for at in named]
+    longest = max(map(breadth, labels))
     if len(labels) * (longest + 1) <= _DIGITS_ACROSS:
         axes.set_xticks(named, labels)
     elif size <= 12:

@@ -12,7 +12,7 @@ from bpviz.drawing.names import short_names
 from bpviz.drawing.strokes import emphasis
 from bpviz.model import Model
 from bpviz.network.activations import ACTIVATIONS
-from bpviz.report.figures.plate import GREY, INK, SMALL, WIDTH, Plate, worded
+from bpviz.report.figures.plate import GREY, INK, SMALL, WIDTH, Plate, breadth, worded
 
 _CAPACITY = 10
 _ROW, _HEAD, _FOOT, _LETTER = 5.2, 9, 9, 1.3  # millimetres, as are the axes
@@ -42,7 +42,9 @@ def _network(diagram: Diagram, weights: np.ndarray, height: float, axes: Axes) -
     axes.set_axis_off()
     stacks, room = diagram.stacks, height - _HEAD - _FOOT
     names = [_names(stacks[0], 18), *([] for _ in stacks[2:]), _names(stacks[-1], 13)]
-    left, right = (max(_width(own) + 4, 9) for own in (names[0], names[-1]))
+    left, right = (
+        max(_LETTER * max(map(breadth, own), default=0) + 4, 9) for own in (names[0], names[-1])
+    )
     xs, ys = np.linspace(left, WIDTH - right, len(stacks)), []
     for stack in stacks:
         count = len(stack.shown) + bool(stack.folded)
@@ -59,11 +61,6 @@ def _network(diagram: Diagram, weights: np.ndarray, height: float, axes: Axes) -
 def _names(stack: Stack, most: int) -> list[str]:
     labels = short_names(stack.labels)
     return [worded(labels[unit], most) for unit in stack.shown] if labels else []
-
-
-def _width(names: list[str]) -> float:
-    sizes = (sum(2 if c > "\u2e7f" else 1.3 if c.isupper() else 1 for c in name) for name in names)
-    return _LETTER * max(sizes, default=0)
 
 
 def _edges(axes: Axes, edges: np.ndarray, xs: np.ndarray, ys: list[np.ndarray]) -> None:

@@ -1,17 +1,19 @@
 """What every figure shares: its size, its type, and how it becomes files."""
 
 import io
+import re
+import textwrap
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from matplotlib import style
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.text import Text
+from matplotlib.ticker import LogLocator, NullLocator
 
-from bpviz.drawing.names import cut
 from bpviz.report.figures.fonts import USUAL, font_for
 from bpviz.report.latex import printable
 
@@ -19,9 +21,9 @@ WIDTH, DPI = 85, 300  # millimetres; of a PNG
 INK, GREY, LIGHT, ACCENT = "#111111", "#6f6f6f", "#c9c9c9", "#14a085"
 SMALL = 7  # points; nothing is set smaller
 
-_INCH = 25.4
+_INCH, _FIRST_WIDE = 25.4, "\u2e80"
 _STYLE = {
-    "font.family": ["sans-serif"], "font.sans-serif": USUAL, "font.size": 8, "axes.titlesize": 8,
+    "font.sans-serif": USUAL, "font.size": 8, "axes.titlesize": 8,
     "xtick.labelsize": SMALL, "ytick.labelsize": SMALL, "legend.fontsize": SMALL,
     "axes.linewidth": 0.6, "lines.linewidth": 1, "xtick.major.width": 0.6, "ytick.major.width": 0.6,
     "xtick.major.size": 2.5, "ytick.major.size": 2.5, "axes.formatter.limits": (-4, 8),
@@ -58,26 +60,41 @@ class Plate:
 class Printed:
     plate: Plate
     files: dict[str, bytes]  # by suffix
-    lacking: set[str]  # letters that no font has
 
 
-def printed(plate: Plate) -> Printed:
-    with _DRAWING, style.context(["default", _STYLE]), np.errstate(all="ignore"):
+def printed(plate: Plate, letters: Iterable[str]) -> Printed:
+    """`letters` are those of the user's names."""
+    fonts = {"font.family": ["sans-serif", *sorted({font_for(c) or USUAL[-1] for c in letters})]}
+    with _DRAWING, style.context(["default", _STYLE, fonts]), np.errstate(all="ignore"):
         figure = Figure((WIDTH / _INCH, plate.height / _INCH), DPI, layout="constrained")
         plate.draw(figure.add_subplot())
-        lacking, files = _choose_fonts(figure), {}
+        files = {}
         for kind, options in _OPTIONS.items():
             figure.savefig(file := io.BytesIO(), format=kind, **options)
             files[kind] = file.getvalue()
             figure.set_layout_engine(None)  # the first has placed everything
-    return Printed(plate, files, lacking)
+    return Printed(plate, files)
 
 
 def worded(name: str, most: int) -> str:
-    """A name on one line, in the room of `most` Latin letters."""
-    name = printable(name)
-    wide = sum(letter > "\u2e7f" for letter in name) / (len(name) or 1)
-    return cut(name, round(most / (1 + 0.8 * wide)))
+    """On one line, in the room of `most` Latin letters. Its end may tell it from other names."""
+    name, most = _drawable(name), _letters(name, most)
+    return name if len(name) <= most else f"{name[: most - 1 - most // 3]}…{name[-(most // 3) :]}"
+
+
+def wrapped(name: str, most: int) -> str:
+    """On up to two lines, each in the room of `most` Latin letters."""
+    first, *rest = textwrap.wrap(name := _drawable(name), _letters(name, most)) or [""]
+    return f"{first}\n{worded(name[len(first) :], most)}" if rest else first
+
+
+def _letters(name: str, room: int) -> int:
+    return round(room * len(name) / breadth(name)) if name else room
+
+
+def breadth(name: str) -> float:
+    """In small Latin letters, roughly."""
+    return sum(1.9 if c >= _FIRST_WIDE else 1.25 if c.isupper() else 1 for c in name)
 
 
 def key_above(axes: Axes, handles: list, labels: list[str], columns: int = 3) -> None:
@@ -85,13 +102,12 @@ def key_above(axes: Axes, handles: list, labels: list[str], columns: int = 3) ->
     axes.legend(handles, labels, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=columns)
 
 
-def _choose_fonts(figure: Figure) -> set[str]:
-    lacking = set()
-    for text in figure.findobj(Text):
-        if (words := text.get_text()).isascii():
-            continue
-        fonts = {letter: font_for(letter) for letter in words if not letter.isascii()}
-        lacking |= {letter for letter, font in fonts.items() if not font}
-        text.set_fontfamily(["sans-serif", *dict.fromkeys(filter(None, fonts.values()))])
-        text.set_text("".join(letter if fonts.get(letter, True) else "?" for letter in words))
-    return lacking
+def log_ticks(axis: Axis, few_decades: bool) -> None:
+    """In plain digits, since mathematical text is off."""
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if few_decades else (1,), numticks=7))
+    axis.set_minor_locator(NullLocator())
+    axis.set_major_formatter(lambda value, _: re.sub(r"e\+?(-?)0*", r"e\1", f"{value:g}"))
+
+
+def _drawable(name: str) -> str:
+    return "".join(letter if font_for(letter) else "?" for letter in printable(name))

@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
+from matplotlib.ticker import MaxNLocator
 
 from bpviz.network.losses import LOSSES
-from bpviz.report.figures.plate import ACCENT, GREY, INK, Plate, key_above
+from bpviz.report.figures.plate import ACCENT, GREY, INK, Plate, key_above, log_ticks
 from bpviz.report.results import TITLES, Results
 from bpviz.training.run import Run
 from bpviz.training.snapshot import epoch_text
@@ -51,7 +51,4 @@ def _curves(run: Run, kind: str, title: str, axes: Axes) -> None:
     every = every[every > 0]
     if kind == "error" and len(every) and every.max() > _LOG_FROM * every.min():
         axes.set_yscale("log", nonpositive="mask")
-        few_decades = every.max() < 1000 * every.min()
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if few_decades else (1,)))
-        axes.yaxis.set_minor_locator(NullLocator())
-        axes.yaxis.set_major_formatter(lambda value, _: f"{value:g}".replace("e-0", "e−"))
+        log_ticks(axes.yaxis, every.max() < 1000 * every.min())
