@@ -10,7 +10,7 @@ import numpy as np
 
 from bpviz.data.table import Table
 from bpviz.errors import InputError
-from bpviz.files import DataFile, StrPath, check_output
+from bpviz.files import DataFile, StrPath
 from bpviz.jobs.opening import read_rows
 from bpviz.jobs.resuming import open_to_train, prepare_to_resume
 from bpviz.jobs.transferring import reading_for_other_data
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from bpviz.api.sweeps import SweepResult
+    from bpviz.report.formula import Formula
 
 
 class Predictor:
@@ -81,6 +82,12 @@ class Predictor:
         """Cells that cannot be read, unseen categories, and values outside the training range."""
         encoder, table = self.model.encoder, self._table(rows)
         return [*encoder.unread(table), *encoder.flags(table)]
+
+    def formula(self) -> "Formula":
+        """A small network's equations as text, with `.latex` and the tables of `.weights`."""
+        from bpviz.report.formula import formula_of
+
+        return formula_of(self.model)
 
     def export(self, path: StrPath, force: bool = False) -> None:
         """Write the model in the format that the suffix names."""
@@ -314,13 +321,11 @@ class TrainedRun(Predictor):
             warnings.warn(str(saved), stacklevel=2)
         return saved.path.expanduser()
 
-    def report(self, path: StrPath, force: bool = False) -> None:
-        """Write one self-contained HTML file about the run."""
-        from bpviz.report import write_report
+    def report(self, path: StrPath, force: bool = False) -> Path:
+        """Write a page about the run, and return the folder of tables and figures beside it."""
+        from bpviz.report.writing import write_report
 
-        projects = [DataFile(str(file)) for file in self.project.stamps if file.exists()]
-        check_output(path, [*self.data_files(), *projects], force=force)
-        write_report(self.project, path)
+        return write_report(self.project, path, force)
 
     def data_files(self) -> list[DataFile]:
         return self.project.data_files()

@@ -6,6 +6,7 @@ from bpviz.cli import console
 from bpviz.cli.console import note
 from bpviz.cli.options import force_option, given, json_option, settings_options
 from bpviz.cli.paths import check_path
+from bpviz.cli.report import check_report, wrote
 from bpviz.cli.results import show_run
 from bpviz.cli.saving import save_out_of_fold, save_work
 
@@ -51,6 +52,8 @@ def command(
     for path, suffixes in outputs.items():
         if path:
             check_path(path, inputs, force, suffixes=suffixes)
+    if report:
+        check_report(report, force)
     stamps, saved = stamps_now(output), None
     search = plan_search(data, effort, given(flags))
     note(*search.dataset.notices)
@@ -70,7 +73,6 @@ def command(
     if out_of_fold:
         save_out_of_fold(trained, out_of_fold)
     if report:
-        trained.report(report, force)
-        note(f"Wrote {report}.")
+        note(wrote(report, trained.report(report, force)))
     show_run(trained, saved, as_json)
     return interrupted.status if interrupted() else console.DONE

@@ -7,11 +7,23 @@ from pathlib import Path
 import click
 
 from bpviz import __version__
-from bpviz.cli import distil, explain, export, fit, inspect, predict, report, sweep, train, window
+from bpviz.cli import (
+    distil,
+    explain,
+    export,
+    fit,
+    formula,
+    inspect,
+    predict,
+    report,
+    sweep,
+    train,
+    window,
+)
 from bpviz.cli.console import BAD_INPUT, DONE, FAILED, INTERRUPTED, drop, note
 from bpviz.errors import BpvizError, InputError, KeptFileError, WriteError
 
-_COMMANDS = (window, inspect, train, fit, distil, predict, export, explain, sweep, report)
+_COMMANDS = (window, inspect, train, fit, distil, predict, export, explain, sweep, report, formula)
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
 

@@ -8,6 +8,7 @@ from bpviz.cli import console
 from bpviz.cli.console import note
 from bpviz.cli.options import force_option, given, json_option, settings_options
 from bpviz.cli.paths import check_path
+from bpviz.cli.report import check_report, wrote
 from bpviz.cli.results import show_run
 from bpviz.cli.saving import save_out_of_fold, save_work
 from bpviz.errors import Cancelled, InputError
@@ -56,6 +57,7 @@ def command(
         check_path(output, inputs, force, suffixes=(".bpviz",))
     if report:
         check_path(report, inputs, force, suffixes=(".html", ".htm"))
+        check_report(report, force)
     if out_of_fold:
         check_path(out_of_fold, inputs, force, suffixes=(".csv", ".tsv", ".txt"))
     if folds is not None and folds < 2:
@@ -89,8 +91,7 @@ def command(
     if not run.latest.stopped:
         note("Give it to `bpviz train` to go on.")
     if report:
-        trained.report(report, force)
-        note(f"Wrote {report}.")
+        note(wrote(report, trained.report(report, force)))
     show_run(trained, saved, as_json)
     if trained.diverged:
         return console.FAILED
