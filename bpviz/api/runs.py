@@ -12,7 +12,7 @@ from bpviz.api.frames import as_frame
 from bpviz.data.series.refusing import refuse_forecast
 from bpviz.data.table import Table
 from bpviz.errors import InputError
-from bpviz.files import DataFile, StrPath, check_output
+from bpviz.files import DataFile, StrPath
 from bpviz.jobs.forecasting import NOT_A_FORECAST, final_model, forecast_table
 from bpviz.jobs.opening import read_rows
 from bpviz.jobs.resuming import open_to_train, prepare_to_resume
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from bpviz.api.sweeps import SweepResult
+    from bpviz.report.formula import Formula
 
 
 _OF_A_FORECAST = ("task", "horizon", "lags", "season", "target_transform")
@@ -118,6 +119,12 @@ class Predictor:
 
     def own_table(self) -> Table:
         raise InputError("An export holds no data. Name the series to forecast from.")
+
+    def formula(self) -> "Formula":
+        """A small network's equations as text, with `.latex` and the tables of `.weights`."""
+        from bpviz.report.formula import formula_of
+
+        return formula_of(self.model)
 
     def export(self, path: StrPath, force: bool = False) -> None:
         """Write the model in the format that the suffix names."""
@@ -365,13 +372,11 @@ class TrainedRun(Predictor):
             warnings.warn(str(saved), stacklevel=2)
         return saved.path.expanduser()
 
-    def report(self, path: StrPath, force: bool = False) -> None:
-        """Write one self-contained HTML file about the run."""
-        from bpviz.report import write_report
+    def report(self, path: StrPath, force: bool = False) -> Path:
+        """Write a page about the run, and return the folder of tables and figures beside it."""
+        from bpviz.report.writing import write_report
 
-        projects = [DataFile(str(file)) for file in self.project.stamps if file.exists()]
-        check_output(path, [*self.data_files(), *projects], force=force)
-        write_report(self.project, path)
+        return write_report(self.project, path, force)
 
     def data_files(self) -> list[DataFile]:
         return self.project.data_files()

@@ -13,6 +13,7 @@ from bpviz.cli import (
     export,
     fit,
     forecast,
+    formula,
     inspect,
     predict,
     report,
@@ -23,7 +24,9 @@ from bpviz.cli import (
 from bpviz.cli.console import BAD_INPUT, DONE, FAILED, INTERRUPTED, drop, note
 from bpviz.errors import BpvizError, InputError, KeptFileError, WriteError
 
-_COMMANDS = (window, inspect, train, fit, distil, predict, forecast, export, explain, sweep, report)
+_COMMANDS = (
+    window, inspect, train, fit, distil, predict, forecast, export, explain, sweep, report, formula,
+)  # fmt: skip
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
 

@@ -84,7 +84,7 @@ class SeriesFitPanel(Panel):
         self._asked = None
         with QSignalBlocker(self.slider):
             self.slider.setValue(int(np.searchsorted(self._starts, self.origin)))
-        self.latest.setEnabled(self.origin < self._starts[-1])
+        self.latest.setEnabled(self.origin < int(self._starts[-1]))
         if follow:
             self.plot.frame(self.origin, self.whole.isChecked())
 
