@@ -11,7 +11,7 @@ from bpviz.cli.paths import check_path
 @force_option
 @json_option
 def command(run: str, out: str, force: bool, as_json: bool) -> None:
-    """Write a network as .npz, .json, .csv, .onnx, .c, .py or .xlsx.
+    """Write a network as .npz, .json, .csv, .onnx, .c, .py, .m or .xlsx.
 
     RUN is a .bpviz project, or an .npz or .json export. The suffix of OUT chooses the format.
     """

@@ -22,6 +22,7 @@ _OWN_BEGINNINGS = (
     b"/* A neural network exported by bpviz.",
     b"/* Exported by bpviz.",
     b'"""A neural network exported by bpviz.',
+    b"% A neural network exported by bpviz.",
     b"layer,from,to,value",
     b"part,name,column,function,argument,fill,offset,scale",
 )
