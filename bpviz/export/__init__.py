@@ -11,6 +11,7 @@ from bpviz.export import (
     c_source,
     csv_file,
     json_file,
+    matlab_function,
     npz_file,
     onnx_model,
     python_module,
@@ -31,6 +32,7 @@ FORMATS: dict[str, Format] = {
     ".onnx": onnx_model.FORMAT,
     ".c": c_source.FORMAT,
     ".py": python_module.FORMAT,
+    ".m": matlab_function.FORMAT,
     ".xlsx": workbook.FORMAT,
 }
 _READERS = {".npz": npz_file.read, ".json": json_file.read}

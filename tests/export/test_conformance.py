@@ -1,7 +1,8 @@
 """The same awkward cells go to the app and to every export in its real consumer.
 
 Each must give the answer of the plain cell that means the same, or refuse. C and ONNX take numbers
-in the unit that they state, so text reaches them only in the category columns.
+in the unit that they state, so text reaches them only in the category columns. MATLAB takes numbers
+likewise, and refuses text in their place unless it means a missing cell or is an ISO date.
 """
 
 import ctypes
@@ -21,6 +22,7 @@ import pytest
 import bpviz
 from bpviz.errors import InputError
 from bpviz.workbench.typed import typed_row
+from tests.export import octave
 from tests.export.spreadsheet import FIRST_ADDED, calculate, edited, fill_down, sheet
 
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
@@ -134,7 +136,7 @@ def run(folder):
     given = {"missing": ["void", "-77"], "sentinels": -1, "use": list(USUAL), "target": "y"}
     network = {"hidden": 6, "activation": "tanh", "dtype": "float64", "non_negative": False}
     run = bpviz.train(folder / "data.txt", epochs=1, validation=0, test=0, **given, **network)
-    for suffix in ".npz", ".json", ".py", ".c", ".onnx", ".xlsx", ".csv":
+    for suffix in ".npz", ".json", ".py", ".m", ".c", ".onnx", ".xlsx", ".csv":
         run.export(folder / f"net{suffix}")
     run.save(folder / "net.bpviz")
     return run
@@ -255,6 +257,30 @@ def test_onnx(folder, wanted):
     conforms("onnx", lambda at, c: answer(at, c._replace(typed=c.means)), wanted, has_number)
 
 
+def test_octave(folder, wanted, program):
+    def answers(cells):
+        rows = octave.cell_array(
+            [row_with(c.column, cell) for c, cell in zip(CELLS, cells, strict=True)]
+        )
+        script = f"""x = {rows};
+            for k = 1:rows(x)
+                try, out.y(k) = net(x(k, :));
+                catch e, assert(e.identifier, 'bpviz:input'); out.y(k) = NaN;
+                end
+            end"""
+        found = octave.run(program("octave-cli"), folder, script)["y"].ravel()
+        return lambda at, _: REFUSED if math.isnan(found[at]) else found[at]
+
+    def needs_no_notation(c):
+        return c.column in LABELS or is_plain(c) or c.means is NAN or c.typed == "2024-11-02"
+
+    typed = answers([c.typed if isinstance(c.typed, str | float) else "?" for c in CELLS])
+    conforms("m", typed, wanted, needs_no_notation)
+    others = [at for at, c in enumerate(CELLS) if is_text(c) and not needs_no_notation(c)]
+    assert {typed(at, None) for at in others} == {REFUSED}
+    conforms("m", answers([c.means for c in CELLS]), wanted, has_number)
+
+
 def test_the_workbook(folder, wanted, program):
     def in_sheet(cell):
         if isinstance(cell, datetime.time):
@@ -282,6 +308,7 @@ def test_every_export_states_each_unit(run, folder):
         ".onnx": json.loads(metadata["input_units"]),
         ".c": (folder / "net.h").read_text("utf-8"),
         ".py": runpy.run_path(folder / "net.py")["UNITS"],
+        ".m": (folder / "net.m").read_text("utf-8"),
         ".xlsx": sheet(folder / "net.xlsx", "Inputs"),
     }
     units = ["kg", "45% is 0.45", "14:30 is 14.5", "26:06:00 is 26.1", "minutes", "4.999999 for <5"]

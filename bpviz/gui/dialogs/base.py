@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from bpviz.errors import BpvizError
+from bpviz.export.matlab_text import identifier
 from bpviz.gui import theme
 from bpviz.gui.preferences import preferences
 from bpviz.gui.theme import GAP
@@ -89,4 +90,5 @@ def ask_path(
 
 def suggested_name(table_name: str, ending: str) -> str:
     stem = Path(table_name).name.partition(".")[0]
-    return ("".join(c if c.isalnum() or c in "-_" else "_" for c in stem) or "network") + ending
+    name = ("".join(c if c.isalnum() or c in "-_" else "_" for c in stem) or "network") + ending
+    return f"{identifier(name[:-2])}.m" if name.endswith(".m") else name
