@@ -59,6 +59,10 @@ def _words(value: Any) -> Any:
     return None if value is None else tuple(word for word in words if word not in ("", "none"))
 
 
+def _path(value: Any) -> Any:
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
 def _number_or_text(value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
@@ -143,6 +147,12 @@ class Settings(BaseModel):
     )
     encoding: Annotated[str | None, READING] = _about("The text encoding, such as `gbk`.")
     sheet: Annotated[str | None, READING] = _about("A workbook's sheet, by name or number.")
+    variables: Annotated[Items, READING] = _about(
+        "The variables of a `.mat` file that hold the inputs, or the whole table.", ()
+    )
+    targets_from: Annotated[str | None, BeforeValidator(_path), READING] = _about(
+        "The variable, sheet or file that holds the targets, if they are apart; or `none`."
+    )
     missing: Annotated[Items, READING, Plain("Missing marks")] = _about(
         "More markers of a missing cell, such as -200.", ()
     )
