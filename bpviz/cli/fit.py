@@ -43,6 +43,7 @@ def command(
     from bpviz.project.saving import stamps_now
 
     inputs = [data, flags["validation"], flags["test"]]
+    inputs.append(flags["targets_from"])
     outputs = {
         output: (".bpviz",),
         report: (".html", ".htm"),

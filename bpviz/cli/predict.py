@@ -42,7 +42,8 @@ def command(
     if output:
         # An export does not know its training file, so any other table may be that.
         known = loaded.data_files()
-        check_path(output, [run, data], force, known, named=bool(known) or _has_predictions(output))
+        inputs = [run, data, flags["targets_from"]]
+        check_path(output, inputs, force, known, named=bool(known) or _has_predictions(output))
         if Path(output).suffix.lower() in _NOT_TEXT:
             raise InputError(f"Predictions are delimited text, so {output} should end in .csv.")
     model, reading = loaded.model, loaded.reading_settings().changed(**given(flags))

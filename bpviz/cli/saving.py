@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from bpviz.cli.console import note
 from bpviz.errors import BpvizError, WriteError
+from bpviz.files import check_output
 
 if TYPE_CHECKING:
     from bpviz.api.runs import TrainedRun
@@ -30,5 +31,6 @@ def save_out_of_fold(trained: "TrainedRun", path: str) -> None:
     from bpviz.data.writing import save_table
     from bpviz.jobs.predicting import with_out_of_fold
 
+    check_output(path, trained.data_files(), force=True)  # some are found only by reading
     save_table(with_out_of_fold(trained.model, trained.project.current.dataset), path)
     note(f"Wrote {path}.")

@@ -52,6 +52,7 @@ def command(
     settings, resuming = given(flags), is_project(data)
     output = output or (data if resuming else None)
     inputs = [None if resuming else data, start_from, flags["validation"], flags["test"]]
+    inputs.append(flags["targets_from"])
     if output:
         check_path(output, inputs, force, suffixes=(".bpviz",))
     if report:
