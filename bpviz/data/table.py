@@ -1,7 +1,7 @@
 """A data file once it is read: typed columns, and how the file was written."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from bpviz.data.notation import DateOrder, Expected, Kind, Like, Notation
 
 # Told the share of the work that is done. It may raise `Cancelled`.
 Progress = Callable[[float], None]
+# The variables or sheets of inputs, and of targets, that a file has for `validation` and `test`.
+HeldOut = dict[str, tuple[str, str]]
 
 _PLAIN = Notation()
 
@@ -74,6 +76,11 @@ class Dialect:
     # The columns that the file itself marks as targets, and as no inputs.
     targets: tuple[str, ...] = ()
     aside: tuple[str, ...] = ()
+    # Where the inputs and targets were found, if they were apart.
+    variables: tuple[str, ...] = ()
+    targets_from: str = ""  # variables or a sheet
+    targets_file: str = ""
+    held_out: HeldOut = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
