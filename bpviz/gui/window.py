@@ -1,5 +1,7 @@
 """The main window: it lays out the parts, and its one timer brings them up to date."""
 
+from pathlib import Path
+
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QMainWindow
@@ -86,6 +88,8 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.files.open(
-            next(url for url in event.mimeData().urls() if url.isLocalFile()).toLocalFile()
-        )
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if len(paths) > 1:
+            self.files.open_together(paths)
+        else:
+            self.files.open(paths[0])

@@ -1,6 +1,7 @@
 """From a file, an example or Python data to a project that is ready to train."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,23 +11,30 @@ from bpviz.data.examples import EXAMPLES
 from bpviz.data.notation import Like
 from bpviz.data.rarity import rare_class
 from bpviz.data.reading import read_table, table_from, target_names
+from bpviz.data.reading.parts import HELD_OUT, NO_TARGETS, part_of_file, targets_beside
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
-from bpviz.files import DataFile
+from bpviz.export import is_importable
+from bpviz.files import DataFile, real_path
 from bpviz.model import Model
 from bpviz.model.calibration import Calibration
-from bpviz.project import Project, Source
+from bpviz.project import Project, Source, is_project
 from bpviz.project.source import EXAMPLE
-from bpviz.settings import Settings
+from bpviz.settings import Settings, make_settings
 from bpviz.training.presets import preset_named
-from bpviz.training.revising import with_preset
+from bpviz.training.revising import outdated, with_preset
 from bpviz.training.run import Run
+
+_OF_ONE_FILE: dict[str, Any] = dict.fromkeys(
+    ("sheet", "skip", "numbers", "categories", "variables")
+)
 
 
 def read_rows(
     data: Any, settings: Settings, progress: Progress | None = None, like: Like | None = None
 ) -> Table:
-    """A table from a path, `example:NAME` or Python data."""
+    """A table from a path, two paths of inputs and targets, `example:NAME` or Python data."""
+    data, settings = _inputs_apart(data, settings)
     if isinstance(data, Table):
         return data
     if not isinstance(data, str | os.PathLike):
@@ -36,6 +44,14 @@ def read_rows(
             raise InputError(f"There is no example '{name}'. Choose from {', '.join(EXAMPLES)}.")
         return EXAMPLES[name].table()
     return read_table(data, settings, progress, like)
+
+
+def _inputs_apart(data: Any, settings: Settings) -> tuple[Any, Settings]:
+    """Two paths, as in `("X.csv", "y.csv")`, are short for one and `targets_from`."""
+    is_two = isinstance(data, tuple) and len(data) == 2
+    if is_two and all(isinstance(one, str | os.PathLike) for one in data):
+        return data[0], settings.changed(targets_from=data[1])
+    return data, settings
 
 
 def read_source(
@@ -49,7 +65,10 @@ def read_source(
         if not preset.example:
             raise InputError(f"The {asked.preset} preset needs {preset.needs}.")
         data = EXAMPLE + preset.example
+    data, asked = _inputs_apart(data, asked)
     table = read_rows(data, asked, progress, like)
+    if isinstance(data, str | os.PathLike) and table.dialect.targets_file:
+        asked = asked.changed(targets_from=table.dialect.targets_file)  # to be found from anywhere
     if not asked.preset:
         asked = asked.changed(preset=_example_name(data))
     asked = with_preset(asked)
@@ -65,26 +84,70 @@ def with_held_out_files(
     progress: Progress | None = None,
     before: Settings | None = None,
 ) -> Source:
-    """Read the files that `validation` and `test` name, unless they were read for `before`,
-    and note where every file lies."""
-    like = source.table.like
+    """Read the files that `validation` and `test` name, or the data file's own rows for them,
+    unless they were read for `before`, and note where every file lies."""
     tables: dict[str, Table | None] = {}
     read = [] if source.files else [source.location]
-    for split in "validation", "test":
+    is_as_read = bool(before and not outdated(before, asked).table)
+    for split in HELD_OUT:
         value = getattr(asked, split)
-        if before and value == getattr(before, split):
+        is_own = value is None and split in source.table.dialect.held_out
+        is_kept = isinstance(value, str) or (is_as_read and (source.files or not source.location))
+        if before and value == getattr(before, split) and is_kept:
             tables[split] = getattr(source, split)
+        elif isinstance(value, str):
+            tables[split] = _held_out_file(source, value, asked, progress)
+            read.append(value)
         else:
-            own = asked.changed(sheet=None, skip=None, numbers=None, categories=None)
-            tables[split] = (
-                read_rows(value, own, progress, like) if isinstance(value, str) else None
-            )
-            if isinstance(value, str):
-                read.append(value)
+            tables[split] = _own_held_out(source, split, asked, progress) if is_own else None
+    known = {file.path for file in source.files}
+    apart = [t.dialect.targets_file for t in (source.table, *tables.values()) if t is not None]
+    read += [name for name in apart if name and str(real_path(name)) not in known]
     files = [DataFile.at(name) for name in read if name and not _example_name(name)]
     if not files and (tables["validation"], tables["test"]) == (source.validation, source.test):
         return source
     return Source(source.table, source.location, files=(*source.files, *files), **tables)
+
+
+def _held_out_file(source: Source, name: str, asked: Settings, progress: Progress | None) -> Table:
+    """Where the targets had a file of their own, those of `X_test.csv` are in `y_test.csv`."""
+    beside = source.table.dialect.targets_file and targets_beside(Path(name).expanduser())
+    own = asked.changed(**_OF_ONE_FILE | {"targets_from": beside or None})
+    return read_rows(name, own, progress, source.table.like)
+
+
+def _own_held_out(source: Source, split: str, asked: Settings, progress: Progress | None) -> Table:
+    """From variables or sheets such as `P_test` and `T_test`."""
+    dialect = source.table.dialect
+    inputs, targets = dialect.held_out[split]
+    where = {"variables" if dialect.variables else "sheet": inputs}
+    where["targets_from"] = targets or NO_TARGETS
+    own = asked.changed(**_OF_ONE_FILE | where | {"transpose": dialect.transposed})
+    table = read_table(source.path, own, progress, source.table.like)
+    return replace(table, name=f"{inputs} in {table.name}")
+
+
+def opened_together(paths: Sequence[Path]) -> tuple[Path, Settings, bool]:
+    """The data file among several that were chosen at once, settings that name the others, and
+    whether their names left no doubt."""
+    parts = {path: part_of_file(path) for path in paths}
+    held = {p: part.split for p, part in parts.items() if part.split in HELD_OUT}
+    own = [path for path in paths if path not in held]
+    if not own:
+        own, held = list(paths), {}
+    given = {split: path for path, split in held.items() if parts[path].role != "target"}
+    unused = set(held) - {*given.values(), *map(targets_beside, given.values())}
+    are_data = all(p.is_file() and not (is_project(p) or is_importable(p)) for p in paths)
+    if len(own) > 2 or unused or not are_data:
+        raise InputError(
+            "Open one file, or one of inputs with one of targets. Files with test or validation "
+            "in their names may come too."
+        )
+    # Of two files with no telling names, the targets are in the smaller.
+    ranks = {"input": 0, None: 1, "target": 2}
+    first, *rest = sorted(own, key=lambda p: (ranks[parts[p].role], -p.stat().st_size))
+    is_sure = not rest or parts[first].role != parts[rest[0]].role
+    return first, make_settings(targets_from=next(iter(rest), None), **given), is_sure
 
 
 def new_project(

@@ -48,11 +48,11 @@ def assemble(
     notices = grid.notices[:20]
     if len(grid.notices) > 20:
         notices.append(f"{len(grid.notices) - 20:,} more notices are not shown.")
-    header = grid.header is not None
+    header = bool(grid.own_names)
     dialect = replace(
         grid.dialect,
         targets=tuple(name for name, role in grid.roles.items() if role == "target"),
-        aside=tuple(name for name, role in grid.roles.items() if role == "ignored"),
+        aside=(*grid.dialect.aside, *(n for n, role in grid.roles.items() if role == "ignored")),
     )
     return Table(
         name, tuple(columns), header, dialect, tuple(notices), False, grid.lines, grid.place

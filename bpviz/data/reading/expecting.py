@@ -8,9 +8,9 @@ from bpviz.data.reading.grid import CellGrid
 
 def training_names(grid: CellGrid, names: list[str], like: Like) -> dict[int, str]:
     """By name; or by position, where these rows or the training file had no header."""
-    found = {} if grid.header is None else by_name(names, list(like))
-    inputs, targets = (_with_role(like, role) for role in ("input", "target"))
-    unnamed = grid.header is None or next(iter(like)) == "column 1"
+    found = by_name(names, list(like)) if grid.own_names else {}
+    inputs, targets = (with_role(like, role) for role in ("input", "target"))
+    unnamed = not grid.own_names or next(iter(like)) == "column 1"
     if not unnamed or found.keys() >= set(inputs):
         return {at: name for name, at in found.items()}
     choices = dict.fromkeys(map(tuple, layouts(list(like), inputs, targets)))
@@ -21,7 +21,7 @@ def training_names(grid: CellGrid, names: list[str], like: Like) -> dict[int, st
     return dict(enumerate(fitting[0])) if fitting else {}
 
 
-def _with_role(like: Like, role: str) -> list[str]:
+def with_role(like: Like, role: str) -> list[str]:
     return [name for name, expected in like.items() if expected.role == role]
 
 

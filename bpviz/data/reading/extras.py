@@ -123,8 +123,7 @@ def _unlabelled_totals(grid: CellGrid) -> list[int]:
     stated = [(column, value) for column, value in cells if value == value]
 
     def sums_up(column: Cells, value: float) -> bool:
-        values = column.spread(np.array([parse(word).either for word in column.words]), np.nan)
-        values = (values if column.numbers is None else np.fmax(values, column.numbers))[:start]
+        values = column.values(lambda word: parse(word).either)[:start]
         values, slack = values[~np.isnan(values)].astype(float), last_place(np.array([value]))
         made = [values.sum(), *([values.mean()] if len(gaps) and len(values) else [])]
         return any(abs(one - value) <= max(0.51 * slack, 1e-6 * abs(value)) for one in made)

@@ -12,8 +12,6 @@ _SIGNATURES = {
     b"GIF89a": "a picture",
     b"PAR1\x15": "a Parquet file",
     b"\x89HDF": "an HDF5 file",
-    b"MATLAB 5.0": "a MATLAB file",
-    b"MATLAB 7.3": "a MATLAB file",
     b"\x93NUMPY": "a NumPy file",
     b"SQLite format 3": "a database",
     b"\xfd7zXZ": "an xz archive",

@@ -61,6 +61,11 @@ class Cells:
         items = np.append(per_word, np.array(otherwise, per_word.dtype))
         return np.broadcast_to(items[-1], len(self)) if self.codes is None else items[self.codes]
 
+    def values(self, parse: Callable[[str], float]) -> np.ndarray:
+        """Each row's number, whether it is ready or must be parsed."""
+        values = self.spread(np.array(list(map(parse, self.words)), float), np.nan)
+        return values if self.numbers is None else np.fmax(values, self.numbers)
+
     def having(self, test: Callable[[str], object]) -> np.ndarray:
         """Whether each row has a word that passes the test."""
         return self.spread(np.array([bool(test(word)) for word in self.words], bool), False)
@@ -129,6 +134,12 @@ class CellGrid:
     shown_mark: str | None = None
     # The lines that had too few or too many cells, with how many they had.
     ragged: dict[int, int] = field(default_factory=dict)
+    # False where the reader made the header up.
+    is_named: bool = True
+
+    @property
+    def own_names(self) -> list[str]:
+        return self.header if self.header and self.is_named else []
 
     def where(self, row: int) -> str:
         return f"{self.place} {self.lines[row]}"

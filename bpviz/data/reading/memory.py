@@ -46,7 +46,7 @@ def table_from(data: Any, settings: Settings, like: Like | None = None) -> Table
             _NAME, tuple(plain), named, notices=tuple(notices), inputs_chosen=_is_pair(data)
         )
     rows = np.arange(1, lengths[0] + 1)
-    grid = CellGrid([_cells(column) for column in columns], names, rows, "row", notices=notices)
+    grid = CellGrid([cells_in(column) for column in columns], names, rows, "row", notices=notices)
     grid.shown_mark = "."
     grid.declared = {at: kind for at, c in enumerate(columns) if (kind := _declared(c))}
     if like and not named:
@@ -181,7 +181,7 @@ def _declared(column: Any) -> Kind | None:
     return "category" if str(getattr(column, "dtype", "")) == "category" else None
 
 
-def _cells(column: Any) -> Cells:
+def cells_in(column: Any) -> Cells:
     if _is_numeric(column):
         return Cells(numbers=_floats(column))
     if isinstance(column, np.ndarray) and column.dtype.kind in "mM":

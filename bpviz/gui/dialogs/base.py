@@ -14,7 +14,7 @@ from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import STRETCH, Item, button, column, label, row
 
 DATA_FILES = (
-    "All files (*);;Tables (*.csv *.tsv *.txt *.data *.xlsx *.arff *.gz);;Projects (*.bpviz)"
+    "All files (*);;Tables (*.csv *.tsv *.txt *.data *.xlsx *.mat *.arff *.gz);;Projects (*.bpviz)"
 )
 
 
@@ -61,17 +61,22 @@ class Dialog(QDialog):
 
 
 def ask_path(
-    parent: QWidget, title: str, kinds: str, then: Callable[[Path], object], save_as: str = ""
+    parent: QWidget,
+    title: str,
+    kinds: str,
+    then: Callable[[Path], object],
+    save_as: str = "",
+    several: Callable[[list[Path]], object] | None = None,
 ) -> None:
-    """A file to open or, given a name to suggest, to write."""
+    """A file to open or, given a name to suggest, to write. `several` takes more than one."""
     dialog = QFileDialog(
         parent.window(), title, str(preferences().value("folder", str(Path.cwd()))), kinds
     )
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.resize(theme.look.px(780), theme.look.px(480))
-    dialog.setFileMode(
-        QFileDialog.FileMode.AnyFile if save_as else QFileDialog.FileMode.ExistingFile
-    )
+    modes = QFileDialog.FileMode
+    existing = modes.ExistingFiles if several else modes.ExistingFile
+    dialog.setFileMode(modes.AnyFile if save_as else existing)
     if save_as:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setDefaultSuffix(Path(save_as).suffix)
@@ -80,11 +85,15 @@ def ask_path(
             lambda kind: dialog.setDefaultSuffix(kind.split("*")[-1].rstrip(")"))
         )
 
-    def chosen(name: str) -> None:
-        preferences().setValue("folder", str(Path(name).parent))
-        then(Path(name))
+    def chosen(names: list[str]) -> None:
+        paths = list(map(Path, names))
+        preferences().setValue("folder", str(paths[0].parent))
+        if several and len(paths) > 1:
+            several(paths)
+        else:
+            then(paths[0])
 
-    dialog.fileSelected.connect(chosen)
+    dialog.filesSelected.connect(chosen)
     dialog.open()
 
 

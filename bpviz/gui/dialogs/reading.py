@@ -10,28 +10,36 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from bpviz import settings
 from bpviz.data.reading import read_table
+from bpviz.data.reading.matlab_file import Contents, contents_of, is_matlab, is_version_73
+from bpviz.data.reading.parts import NO_TARGETS
+from bpviz.data.reading.source import read_bytes
 from bpviz.data.reading.workbook import is_workbook
 from bpviz.data.table import Table
 from bpviz.data.wording import counted
 from bpviz.errors import InputError
-from bpviz.gui.dialogs.base import Dialog
+from bpviz.gui.dialogs.base import DATA_FILES, Dialog, ask_path
+from bpviz.gui.dialogs.failure import show_message
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import label, row
 from bpviz.gui.widgets.setting_field import SettingField
 from bpviz.gui.widgets.tables import Cells
+from bpviz.jobs.opening import opened_together
 from bpviz.settings import Settings
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
 
 _GROUPS = {
-    "TABLE": ("sheet", "separator", "skip", "header", "transpose", "bad_rows"),
+    "TABLE": ("sheet", "variables", "separator", "skip", "header", "transpose", "bad_rows"),
     "CELLS": ("encoding", "decimal", "date_order", "missing"),
-    "COLUMNS": ("numbers", "categories", "target"),
+    "COLUMNS": ("targets_from", "numbers", "categories", "target"),
 }
+_OF_TEXT = ("separator", "encoding")
+_OF_SHEETS = ("sheet", "skip", "bad_rows", "decimal", "date_order")
+_ANOTHER_FILE = object()
 _ENCODINGS = "utf-8 utf-16 cp1252 cp1250 cp1251 cp1253 cp1254 gbk big5 shift_jis euc_kr mac_roman"
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "tab", "spaces": "space", "bar": "|"}
 _SETTING = re.compile(rf"\bset ({'|'.join(settings.NAMES)})\b")
-_KEY = "preview"
+_KEY, _VARIABLES_KEY = "preview", "variables"
 _MOST_NOTICES = 4
 
 
@@ -42,10 +50,30 @@ def _head(path: Path) -> bytes:
 
 
 def can_preview(path: Path) -> bool:
-    """Whether other reading settings could help: it is text, a workbook or packed."""
+    """Whether other reading settings could help: it is text, a workbook, packed, or a `.mat`
+    file of a version that can be read."""
     head = _head(path)
+    if is_matlab(head, path):
+        return not is_version_73(head)
     marked = head.startswith((b"PK", b"\xd0\xcf", b"\x1f\x8b", b"\xff\xfe", b"\xfe\xff"))
     return marked or (bool(head.strip()) and b"\0" not in head)
+
+
+def open_together(
+    parent: QWidget, bench: Workbench, paths: list[Path], use: Callable[[Path, Settings], object]
+) -> None:
+    """Files of inputs and targets. If their names do not say which is which, the guess is shown."""
+    try:
+        data, asked, is_sure = opened_together(paths)
+    except InputError as error:
+        show_message(parent, "Could not open them", f"{error}\n\nYour work is as it was.")
+        return
+    if is_sure:
+        use(data, asked)
+    else:
+        ReadingDialog(
+            parent, bench, str(data), asked, lambda given: use(data, asked.changed(**given))
+        ).open()
 
 
 class ReadingDialog(Dialog):
@@ -67,8 +95,15 @@ class ReadingDialog(Dialog):
             "encoding": [(e, e) for e in _ENCODINGS.split()],
             # Numbers serve until a reading has shown the sheets' names.
             "sheet": [(f"sheet {number}", str(number)) for number in range(1, 10)],
+            "variables": [],
+            "targets_from": [],
         }
-        unused = ("separator", "encoding") if is_workbook(_head(self.path)) else ("sheet",)
+        head = _head(self.path)
+        self._is_matlab = is_matlab(head, self.path)
+        unused: tuple[str, ...] = ("variables", *(_OF_TEXT if is_workbook(head) else ["sheet"]))
+        unused = (*_OF_TEXT, *_OF_SHEETS, "header") if self._is_matlab else unused
+        self._parts: list[tuple[str, str]] = []  # the variables or sheets
+        self._shown: Table | None = None
         self.fields: dict[str, SettingField] = {}
         forms = [QFormLayout() for _ in _GROUPS]
         for form, (heading, names) in zip(forms, _GROUPS.items(), strict=True):
@@ -85,11 +120,25 @@ class ReadingDialog(Dialog):
             lambda: use(self.given),
         )
         self.finished.connect(lambda _: bench.tasks.cancel(_KEY))
-        self._show_fields(None)
+        self.finished.connect(lambda _: bench.tasks.cancel(_VARIABLES_KEY))
         self._refuse(InputError(complaint))
         self._read()
+        if self._is_matlab:  # apart from the reading, which may be refused for want of a choice
+            path = self.path
+            listing = Task(lambda _: contents_of(read_bytes(path)), self._offer, lambda _: None)
+            bench.tasks.submit(_VARIABLES_KEY, listing, at_once=True)
+
+    def _offer(self, contents: Contents) -> None:
+        self._parts = [(v.title, name) for name, v in contents.variables.items() if v.size > 1]
+        self.fields["variables"].options = self._parts
+        self._show_fields(self._shown)
 
     def _change(self, name: str, value: Any) -> None:
+        if value is _ANOTHER_FILE:
+            self._show_fields(self._shown)
+            title = "Choose the file of targets"
+            ask_path(self, title, DATA_FILES, lambda path: self._change(name, str(path)))
+            return
         try:
             self.asked = self.asked.changed(**{name: value})
         except InputError as error:
@@ -109,6 +158,7 @@ class ReadingDialog(Dialog):
 
     def _show_fields(self, table: Table | None) -> None:
         found: dict[str, Any] = {}
+        self._shown = table
         if table:
             dialect, written = table.dialect, table.dialect.separator
             found = vars(dialect) | {"header": table.header, "transpose": dialect.transposed}
@@ -118,7 +168,13 @@ class ReadingDialog(Dialog):
             }
             found["separator"] = names.get(written, written)
             if "sheet" in self.fields:
-                self.fields["sheet"].options = [(name, name) for name in dialect.sheets]
+                self._parts = [(name, name) for name in dialect.sheets]
+                self.fields["sheet"].options = self._parts
+            found["targets_from"] = dialect.targets_from or NO_TARGETS
+        places: list[tuple[str, Any]] = [(NO_TARGETS, NO_TARGETS), *self._parts]
+        if (given := self.asked.targets_from) and given not in dict(places).values():
+            places.append((Path(given).name, given))
+        self.fields["targets_from"].options = [*places, ("another file…", _ANOTHER_FILE)]
         for name, field in self.fields.items():
             field.show(self.asked, found.get(name))
 
@@ -145,10 +201,11 @@ class ReadingDialog(Dialog):
         self.complain(_in_own_words(str(error).removeprefix(f"{self.path.name}: ")))
         self.about.clear()
         self.go.setEnabled(False)
+        self._show_fields(None)
         if (named := _SETTING.search(str(error))) and named[1] in self.fields:
             self.fields[named[1]].widget.setFocus()
         head, lines = _head(self.path), []
-        if not is_workbook(head) and not head.startswith(b"\x1f\x8b"):
+        if not (self._is_matlab or is_workbook(head) or head.startswith(b"\x1f\x8b")):
             with contextlib.suppress(LookupError):
                 lines = head.decode(self.asked.encoding or "utf-8", "replace").splitlines()
         self.table.fill_rows(
