@@ -17,7 +17,7 @@ from bpviz.gui.dialogs.base import DATA_FILES, ask_path, suggested_name
 from bpviz.gui.dialogs.exporting import ExportDialog
 from bpviz.gui.dialogs.failure import show_message
 from bpviz.gui.dialogs.predicting import predict_file, save_out_of_fold
-from bpviz.gui.dialogs.reading import ReadingDialog, can_preview
+from bpviz.gui.dialogs.reading import ReadingDialog, can_preview, open_together
 from bpviz.gui.dialogs.typed_table import TypedTableDialog
 from bpviz.gui.dialogs.unsaved import QuitDialog, UnsavedWorkDialog, when_saved
 from bpviz.gui.panels.weights import WeightsPanel
@@ -60,7 +60,11 @@ class FileCommands:
         self.window, self.bench, self.workspace = window, bench, workspace
 
     def ask_open(self) -> None:
-        ask_path(self.window, "Open data, a project or an exported network", DATA_FILES, self.open)
+        title = "Open data, a project or an exported network"
+        ask_path(self.window, title, DATA_FILES, self.open, several=self.open_together)
+
+    def open_together(self, paths: list[Path]) -> None:
+        open_together(self.window, self.bench, paths, self.open)
 
     def open(self, data: str | Path | None, asked: Settings | None = None) -> None:
         asked, state = asked or make_settings(), self.bench.state
