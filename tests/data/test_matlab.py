@@ -17,6 +17,7 @@ from scipy.io import savemat
 import bpviz
 from bpviz.data.reading import read_table
 from bpviz.errors import InputError
+from bpviz.jobs.changing import with_new_dataset
 from bpviz.jobs.opening import new_project
 from bpviz.settings import make_settings
 
@@ -163,6 +164,26 @@ def test_any_model_predicts_from_a_mat_file(mat):
             new, wanted = X[:count], run.predict(X[:count])
             for variables in {"new": new}, {"Pn": new.T}, {"P": new.T, "T": Y[:count].T}:
                 assert np.array_equal(run.predict(mat(variables)), wanted), (count, variables)
+
+
+def test_a_later_file_is_read_by_the_variables_that_were_chosen(mat):
+    path = mat({"mix": X, "age": Y + 1, "strength": Y, "slump": Y * 2})
+    for inputs, rows in ("mix", X), ("mix,age", np.hstack([X, Y + 1])):
+        run = bpviz.train(path, variables=inputs, targets_from="strength", use="1-3", epochs=1)
+        assert np.array_equal(run.predict(path), run.predict(rows))
+
+
+def test_other_variables_bring_their_own_test_rows(mat):
+    parts = {"P": X[:30], "T": Y[:30], "P_test": X[30:], "T_test": Y[30:], "other": BOTH}
+    project = new_project(mat(parts), make_settings())
+    run, source = project.current, project.source
+    for change, kept in (
+        ({"seed": 1}, True),
+        ({"missing": "9"}, True),
+        ({"variables": "other"}, False),
+    ):
+        _, again = with_new_dataset(run, source, run.asked.changed(**change), lambda _: None)
+        assert (again.test is not None) == kept
 
 
 @pytest.mark.skipif(not shutil.which("octave-cli"), reason="octave is not installed")

@@ -74,6 +74,13 @@ def test_arrays_saved_through_pandas_join(index):
     assert np.array_equal(values(read())[:, index:], BOTH)
 
 
+def test_blank_targets_keep_their_rows_and_trailing_separators_add_nothing(folder):
+    gappy = Y.mask(Y.index.isin([0, 17]))
+    gappy.to_csv("y.csv", index=False)
+    X.to_csv("X.csv", index=False, lineterminator=",\n")
+    assert np.array_equal(values(read()), np.column_stack([X, gappy]), equal_nan=True)
+
+
 def test_rows_that_may_not_line_up_are_refused(folder):
     Y[1:].to_csv("y.csv", index=False)
     with pytest.raises(InputError, match="50 rows of inputs but 49 of targets"):

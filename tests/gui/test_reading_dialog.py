@@ -11,7 +11,8 @@ CASES = Path(__file__).parents[1] / "cases"
 
 def test_every_reading_setting_has_a_control():
     wanted = {name for name in settings.NAMES if settings.place(name).group == "reading"}
-    assert wanted <= {name for names in reading._GROUPS.values() for name in names}
+    groups = [*reading._GROUPS.values(), *reading._MATLAB_GROUPS.values()]
+    assert wanted <= {name for names in groups for name in names}
 
 
 def test_a_refusal_shows_the_lines_and_leads_to_its_control(start, tmp_path):

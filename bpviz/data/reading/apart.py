@@ -4,7 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from bpviz.data.reading.grid import CellGrid, Like, cell_text
+import numpy as np
+
+from bpviz.data.reading.assembly import drop_empty_columns
+from bpviz.data.reading.grid import CellGrid, Cells, Like, cell_text, line_list
 from bpviz.data.reading.pairing import paired
 from bpviz.data.reading.parts import held_out_for, part_of, targets_of, training_first
 from bpviz.data.reading.rows import is_word
@@ -52,10 +55,29 @@ def with_targets(
         cases = len(grid.lines)
     if (header := _mistaken_header(targets, cases)) is not None:
         targets = read(own.changed(header=header))
+    if len(targets.lines) and len(grid.lines):
+        drop_empty_columns(grid, like)
+        drop_empty_columns(targets, None)
+        _restore_blanks(targets, grid)
     targets.notices = [f"{name}: {n}" for n in targets.notices if not targets.dialect.variables]
     joined = paired(grid, targets, settings, like)
     joined.notices.insert(0, f"The targets are those of {name}.")
     return joined
+
+
+def _restore_blanks(targets: CellGrid, inputs: CellGrid) -> None:
+    """In a lone column, a missing target is an empty line, which was passed over."""
+    first, cases = targets.dialect.skip + 1 + bool(targets.header), len(inputs.lines)
+    are_unbroken = inputs.lines[-1] - inputs.lines[0] + 1 == cases
+    fits = len(targets.lines) < cases == targets.lines[-1] - first + 1
+    if not (len(targets.columns) == 1 and are_unbroken and fits):
+        return
+    rows = np.full(cases, len(targets.lines))
+    rows[targets.lines - first] = np.arange(len(targets.lines))
+    blanks = (np.flatnonzero(rows == len(targets.lines)) + first).tolist()
+    targets.columns = [Cells.joined([targets.columns[0], Cells.of([""])]).take(rows)]
+    targets.lines = first + np.arange(cases)
+    targets.notices.append(f"There is no target on {line_list(targets.place, blanks)}.")
 
 
 def _is_numbered(grid: CellGrid) -> bool:

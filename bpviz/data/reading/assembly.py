@@ -27,7 +27,7 @@ def assemble(
 ) -> Table:
     if not len(grid.lines):
         raise InputError("There are no rows of data; if the only row is data, set header to no.")
-    _drop_empty_columns(grid, like)
+    drop_empty_columns(grid, like)
     names = column_names(grid.header or [""] * len(grid.columns), grid.notices)
     report = progress or (lambda share: None)
     readings = []
@@ -125,7 +125,7 @@ def _spare(converter: Converter, reading: Reading) -> Column:
         )
 
 
-def _drop_empty_columns(grid: CellGrid, like: Like | None) -> None:
+def drop_empty_columns(grid: CellGrid, like: Like | None) -> None:
     """A named column stays even when empty: it may be the target of rows to predict."""
     width = len(grid.columns)
     if grid.declared or (like and grid.header is None and width <= len(like)):

@@ -12,11 +12,12 @@ from bpviz.data.reading.matlab_choice import (
     count_of_cases,
     holds_names,
     object_refusal,
+    stem_of,
 )
 from bpviz.data.reading.matlab_file import Contents, Variable, contents_of
 from bpviz.data.reading.memory import cells_in
 from bpviz.data.reading.pairing import paired
-from bpviz.data.reading.parts import held_out_for, part_of, without_split
+from bpviz.data.reading.parts import held_out_for, part_of
 from bpviz.data.table import Dialect, HeldOut, Progress
 from bpviz.data.wording import listed
 from bpviz.settings import Settings
@@ -27,7 +28,7 @@ def read_matlab(
 ) -> CellGrid:
     """`alone` says that the inputs and the targets are in different files."""
     contents = contents_of(data)
-    choice = choose(contents, settings, alone)
+    choice = choose(contents, settings, like, alone)
     if len(choice.inputs) == 1 and choice.inputs[0].is_cells and settings.header is not False:
         choice, contents = _without_header(choice, contents)
     cases, across = count_of_cases(choice, settings, like)
@@ -69,13 +70,13 @@ def _grid(variables: list[Variable], cases: int, across: bool, contents: Content
         values, width = variable.load(), variable.size // cases
         lies_across = across if width == cases else variable.shape[1] == cases
         grid.columns += map(cells_in, np.ascontiguousarray(values if lies_across else values.T))
-        stem = variable.name.rpartition(".")[2]
+        stem = stem_of(variable)
         if names := _names_for(variable, width, contents):
             header += names
         elif width == 1:
-            header.append(without_split(stem) if part_of(stem).split else stem)
+            header.append(stem)
         else:
-            header += [f"{without_split(stem)}{number}" for number in range(1, width + 1)]
+            header += [f"{stem}{number}" for number in range(1, width + 1)]
         # Names such as P1 are ours, so that later rows are matched by their order.
         grid.is_named &= bool(names) or (width == 1 and len(variables) > 1)
     grid.header = header

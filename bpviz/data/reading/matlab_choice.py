@@ -1,13 +1,14 @@
 """Which variables of a `.mat` file are the inputs and the targets, and which way they lie."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bpviz.data.names import layouts
 from bpviz.data.notation import Like
 from bpviz.data.reading.expecting import with_role
 from bpviz.data.reading.matlab_file import Contents, Variable
-from bpviz.data.reading.parts import NO_TARGETS, Part, part_of, training_first
+from bpviz.data.reading.parts import NO_TARGETS, Part, part_of, training_first, without_split
 from bpviz.data.wording import listed
 from bpviz.errors import InputError
 from bpviz.settings import Settings
@@ -31,7 +32,7 @@ def holds_names(variable: Variable) -> bool:
     return variable.is_cells and 1 in variable.shape and bool(_NAMES.search(variable.name))
 
 
-def choose(contents: Contents, settings: Settings, alone: bool) -> Choice:
+def choose(contents: Contents, settings: Settings, like: Like | None, alone: bool) -> Choice:
     """What the settings name, and a guess at the rest. `alone`: the targets are in another file."""
     inputs = [one for item in settings.variables for one in _named(item, contents)]
     undecided = not (alone or settings.targets_from)
@@ -42,12 +43,35 @@ def choose(contents: Contents, settings: Settings, alone: bool) -> Choice:
     inputs = [one for one in dict.fromkeys(inputs) if one not in targets]
     rest = [v for v in contents.variables.values() if v not in inputs + targets and v.size > 1]
     rest = [one for one in rest if not holds_names(one)]
-    if not inputs:
-        inputs = _guessed_inputs(rest, targets, contents, undecided)
-    if undecided and not targets and len(inputs) == 1:
-        others = [one for one in rest if one not in inputs]
-        targets = _guessed_targets(inputs[0], others, contents, asks=not settings.variables)
+    inputs = inputs or _as_in_training(rest, like, "input")
+    inputs = inputs or _guessed_inputs(rest, targets, contents, undecided)
+    if not undecided or targets:
+        return Choice(inputs, targets)
+    others = [one for one in rest if one not in inputs]
+    if like:  # rows to predict need no targets, so doubtful ones are no reason to refuse them
+        others = [one for one in others if _shared(inputs[0], one)]
+        others = [one for one in others if _part(one).split == _part(inputs[0]).split]
+        with suppress(InputError):
+            targets = _as_in_training(others, like, "target")
+            targets = targets or _guessed_targets(inputs, others, contents, not settings.variables)
+    else:
+        targets = _guessed_targets(inputs, others, contents, not settings.variables)
     return Choice(inputs, targets)
+
+
+def _as_in_training(variables: list[Variable], like: Like | None, role: str) -> list[Variable]:
+    """Those that the training file's columns were named after, if all are there."""
+    ordered = sorted(variables, key=lambda one: training_first(one.name), reverse=True)
+    stems = {stem_of(one): one for one in ordered}
+    names = with_role(like or {}, role)
+    found = [stems.get(name) or stems.get(name.rstrip("0123456789")) for name in names]
+    return list(dict.fromkeys(filter(None, found))) if all(found) else []
+
+
+def stem_of(variable: Variable) -> str:
+    """What its columns are named after."""
+    name = variable.name.rpartition(".")[2]
+    return without_split(name) if part_of(name).split else name
 
 
 def _part(variable: Variable) -> Part:
@@ -121,8 +145,11 @@ def _shared(one: Variable, other: Variable) -> set[int]:
 
 
 def _guessed_targets(
-    inputs: Variable, others: list[Variable], contents: Contents, asks: bool
+    chosen: list[Variable], others: list[Variable], contents: Contents, by_size: bool
 ) -> list[Variable]:
+    inputs, *more = chosen
+    if more:
+        return []
     own, counterparts = _part(inputs), _counterparts(inputs, others)
     others = [one for one in others if _part(one).split == own.split]
     named = [one for one in others if _part(one).role == "target" and _shared(inputs, one)]
@@ -133,7 +160,7 @@ def _guessed_targets(
         for name in contents.objects:
             if part_of(name).role == "target":
                 raise object_refusal(name, contents)
-    if not found and asks:
+    if not found and by_size:
         least = min(max(inputs.shape), _FEWEST_WIDE_CASES)
         found = [one for one in others if max(_shared(inputs, one), default=0) >= least]
         found = [one for one in found if one.size < inputs.size and _part(one).role != "input"]

@@ -29,12 +29,15 @@ from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
 
 _GROUPS = {
-    "TABLE": ("sheet", "variables", "separator", "skip", "header", "transpose", "bad_rows"),
+    "TABLE": ("sheet", "separator", "skip", "header", "transpose", "bad_rows"),
     "CELLS": ("encoding", "decimal", "date_order", "missing"),
     "COLUMNS": ("targets_from", "numbers", "categories", "target"),
 }
-_OF_TEXT = ("separator", "encoding")
-_OF_SHEETS = ("sheet", "skip", "bad_rows", "decimal", "date_order")
+_MATLAB_GROUPS = {
+    "TABLE": ("variables", "targets_from", "transpose"),
+    "CELLS": ("missing",),
+    "COLUMNS": ("numbers", "categories", "target"),
+}
 _ANOTHER_FILE = object()
 _ENCODINGS = "utf-8 utf-16 cp1252 cp1250 cp1251 cp1253 cp1254 gbk big5 shift_jis euc_kr mac_roman"
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "tab", "spaces": "space", "bar": "|"}
@@ -100,13 +103,13 @@ class ReadingDialog(Dialog):
         }
         head = _head(self.path)
         self._is_matlab = is_matlab(head, self.path)
-        unused: tuple[str, ...] = ("variables", *(_OF_TEXT if is_workbook(head) else ["sheet"]))
-        unused = (*_OF_TEXT, *_OF_SHEETS, "header") if self._is_matlab else unused
+        groups = _MATLAB_GROUPS if self._is_matlab else _GROUPS
+        unused = ("separator", "encoding") if is_workbook(head) else ("sheet",)
         self._parts: list[tuple[str, str]] = []  # the variables or sheets
         self._shown: Table | None = None
         self.fields: dict[str, SettingField] = {}
-        forms = [QFormLayout() for _ in _GROUPS]
-        for form, (heading, names) in zip(forms, _GROUPS.items(), strict=True):
+        forms = [QFormLayout() for _ in groups]
+        for form, (heading, names) in zip(forms, groups.items(), strict=True):
             form.addRow(label(heading, "heading"))
             form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
             form.setSpacing(GAP)
@@ -114,8 +117,9 @@ class ReadingDialog(Dialog):
                 self.fields[name] = SettingField(name, self._change, options.get(name))
                 form.addRow(label(settings.title(name)), self.fields[name].widget)
         self.table, self.about = Cells("Preview"), label("", "muted", True)
+        widths = (3, 2, 2) if self._is_matlab else (1, 1, 1)  # room for a variable and its size
         self.finish(
-            [row(*((form, 1) for form in forms), spacing=3 * GAP), (self.table, 1), self.about],
+            [row(*zip(forms, widths, strict=True), spacing=3 * GAP), (self.table, 1), self.about],
             "Read it this way",
             lambda: use(self.given),
         )
@@ -132,6 +136,8 @@ class ReadingDialog(Dialog):
         self._parts = [(v.title, name) for name, v in contents.variables.items() if v.size > 1]
         self.fields["variables"].options = self._parts
         self._show_fields(self._shown)
+        if not self._shown:
+            self._show_file()
 
     def _change(self, name: str, value: Any) -> None:
         if value is _ANOTHER_FILE:
@@ -204,14 +210,21 @@ class ReadingDialog(Dialog):
         self._show_fields(None)
         if (named := _SETTING.search(str(error))) and named[1] in self.fields:
             self.fields[named[1]].widget.setFocus()
+        self._show_file()
+
+    def _show_file(self) -> None:
+        """What there is to see while no table can be read."""
         head, lines = _head(self.path), []
         if not (self._is_matlab or is_workbook(head) or head.startswith(b"\x1f\x8b")):
             with contextlib.suppress(LookupError):
                 lines = head.decode(self.asked.encoding or "utf-8", "replace").splitlines()
+        title = "The start of the file"
+        if self._is_matlab:
+            title, lines = "The variables in the file", [text for text, _ in self._parts]
         self.table.fill_rows(
-            ["The start of the file" if lines else "No preview"],
+            [title if lines else "No preview"],
             [[line] for line in lines],
-            row_name=lambda r: f"line {r + 1}",
+            row_name=lambda r: "" if self._is_matlab else f"line {r + 1}",
             left=lambda c: True,
         )
         self.table.setColumnWidth(0, self.width() - 16 * GAP)
@@ -219,4 +232,5 @@ class ReadingDialog(Dialog):
 
 def _in_own_words(message: str) -> str:
     """With each setting called by its label in this dialog."""
-    return _SETTING.sub(lambda named: f"set {settings.title(named[1])}", message)
+    message = _SETTING.sub(lambda named: f"set {settings.title(named[1])}", message)
+    return message.replace(" targets_from ", f" {settings.title('targets_from')} ")
