@@ -28,7 +28,7 @@ from bpviz.training.run import Run
 from bpviz.training.starting import cuts_of
 from bpviz.training.trainer import Interrupt, never
 
-_FEWEST_ROWS = 15
+FEWEST_ROWS = 15
 _FEWEST_ORIGINS = 6
 _ROWS_TO_JUDGE_BY = 1200  # with so many answered, the recipes that trail are dropped
 _MOST_AFTER_A_STOP = 3
@@ -86,7 +86,7 @@ class Search:
         notices = tuple(notice for notice in dataset.notices if not notice.startswith(ALL_TRAINED))
         self.dataset = replace(dataset, notices=notices + ((_NO_VALIDATION,) if idle else ()))
         rows = len(dataset.rows["train"]) + len(dataset.rows["validation"])
-        if rows < (fewest := _FEWEST_ORIGINS if is_series else _FEWEST_ROWS):
+        if rows < (fewest := _FEWEST_ORIGINS if is_series else FEWEST_ROWS):
             raise InputError(
                 f"Best fit compares networks on held-out rows, which takes {fewest} or more. "
                 f"With {rows}, train one network."
