@@ -11,7 +11,15 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 
 @pytest.mark.parametrize(
-    "page", ["command-line.md", "python.md", "judging.md", "tutorial.md", "../README.md"]
+    "page",
+    [
+        "command-line.md",
+        "python.md",
+        "scikit-learn.md",
+        "judging.md",
+        "tutorial.md",
+        "../README.md",
+    ],
 )
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
