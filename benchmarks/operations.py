@@ -118,7 +118,7 @@ def operations_on(data, settings, folder):
     rows = data if isinstance(data, str) else data[0]
     exports = {
         f"Export {suffix}": lambda suffix=suffix: trained.export(folder / f"out{suffix}")
-        for suffix in (".npz", ".json", ".csv", ".onnx", ".c", ".py", ".xlsx")
+        for suffix in (".npz", ".json", ".csv", ".onnx", ".c", ".py", ".m", ".xlsx")
     }
     pair = landscape.most_travelled(run)
     actions = {
