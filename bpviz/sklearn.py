@@ -35,10 +35,10 @@ except ImportError as error:
 
 __all__ = ["Classifier", "Regressor"]
 
-# These describe a file, or are settled by y and the kind of estimator.
+# These describe a file or a forecast, or are settled by y and the kind of estimator.
 _NOT_PARAMETERS = (
     *("separator", "header", "transpose", "skip", "encoding", "sheet", "bad_rows"),
-    *("variables", "targets_from", "target", "task"),
+    *("variables", "targets_from", "target", "task", "horizon", "lags", "season", "known"),
 )
 _OF_CLASSES = ("class_weight", "threshold")
 _OF_QUANTITIES = ("target_transform", "non_negative", "ceiling")
