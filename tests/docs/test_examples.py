@@ -12,7 +12,15 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 @pytest.mark.parametrize(
     "page",
-    ["command-line.md", "python.md", "judging.md", "report.md", "tutorial.md", "../README.md"],
+    [
+        "command-line.md",
+        "python.md",
+        "scikit-learn.md",
+        "judging.md",
+        "report.md",
+        "tutorial.md",
+        "../README.md",
+    ],
 )
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
