@@ -1,5 +1,6 @@
 """Training, loading and showing runs from Python."""
 
+from bpviz.data.series.indexed import with_times
 import warnings
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -110,6 +111,8 @@ class Predictor:
         if data is None:
             return forecast_table(self.final, self.own_table())[0], []
         settings = self.reading_settings().changed(**reading or {})
+        if times := framing.layout.timing.columns:
+            data = with_times(data, times[0])
         return forecast_table(self.final, read_rows(data, settings, like=framing.like))
 
     @property

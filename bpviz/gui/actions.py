@@ -140,6 +140,7 @@ class Actions(QObject):
             None,
             Command("Export the network…", files.export, "Ctrl+E", id="export"),
             Command("Predict a file…", files.predict, id="predict"),
+            Command("Save the forecast…", files.save_forecast, id="save_forecast"),
             Command("Save out-of-fold predictions…", files.save_out_of_fold, id="save_out_of_fold"),
             Command("Save a report…", files.report, id="save_report"),
             Command("Save the curves as CSV…", files.save_curves, id="save_curves"),

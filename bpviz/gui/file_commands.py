@@ -1,5 +1,8 @@
 """The File menu's commands."""
 
+from bpviz.model import Model
+from bpviz.jobs.forecasting import final_model
+from bpviz.gui.dialogs.forecasting import forecast_file, save_forecast
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -17,8 +20,8 @@ from bpviz.gui.dialogs.base import DATA_FILES, ask_path, suggested_name
 from bpviz.gui.dialogs.exporting import ExportDialog
 from bpviz.gui.dialogs.failure import show_message
 from bpviz.gui.dialogs.predicting import predict_file, save_out_of_fold
-from bpviz.gui.dialogs.reporting import save_report
 from bpviz.gui.dialogs.reading import ReadingDialog, can_preview, open_together
+from bpviz.gui.dialogs.reporting import save_report
 from bpviz.gui.dialogs.typed_table import TypedTableDialog
 from bpviz.gui.dialogs.unsaved import QuitDialog, UnsavedWorkDialog, when_saved
 from bpviz.gui.panels.weights import WeightsPanel
@@ -222,18 +225,20 @@ class FileCommands:
         self.bench.playback.pause()
         view = self.bench.view()
 
-        def ask(_: object = None) -> None:
+        def ask(model: Model) -> None:
             if view.run in self.bench.state.project.runs:
-                ExportDialog(self.window, self.bench, view).open()
+                ExportDialog(self.window, self.bench, view, model).open()
 
         if view.run.problem.classify:
-            ask()
+            ask(view.model)
             return
 
-        def work(report: Progress) -> object:
+        def work(report: Progress) -> Model:
             """An export has error bars, which take too long for the dialog to work out."""
             self.bench.warmup.wait_for({view.run.problem.dtype}, report)
-            return view.model.error_bars
+            model = final_model(view.run, view.snapshot, report)
+            _ = model.error_bars
+            return model
 
         self.bench.tasks.submit("export", Task(work, ask, title="Preparing the export"), True)
 
@@ -241,7 +246,11 @@ class FileCommands:
         save_out_of_fold(self.window, self.bench)
 
     def predict(self) -> None:
-        predict_file(self.window, self.bench)
+        answer = forecast_file if self.bench.state.run.dataset.series else predict_file
+        answer(self.window, self.bench)
+
+    def save_forecast(self) -> None:
+        save_forecast(self.window, self.bench)
 
     def report(self) -> None:
         self.bench.playback.pause()

@@ -26,6 +26,11 @@ def is_stand_in(source: Source) -> bool:
 def network_alone(path: str | Path) -> Project:
     """A project whose only row is made up: typical inputs, with the network's own answer."""
     model = import_model(path)
+    if model.encoder.framing:
+        raise InputError(
+            f"{Path(path).name} holds a forecast's network, which the window shows only with its "
+            "series. Open the .bpviz project instead, or use this file with bpviz forecast."
+        )
     if len(model.members) > 1:
         raise InputError(
             f"{Path(path).name} holds a {model} networks, which the window shows only with its "

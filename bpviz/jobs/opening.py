@@ -1,5 +1,8 @@
 """From a file, an example or Python data to a project that is ready to train."""
 
+from bpviz.data.series.indexed import is_one_column, with_times
+from bpviz.data.series.roles import asks_forecast
+from bpviz.data.series.refusing import refuse_forecast
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -66,6 +69,8 @@ def read_source(
             raise InputError(f"The {asked.preset} preset needs {preset.needs}.")
         data = EXAMPLE + preset.example
     data, asked = _inputs_apart(data, asked)
+    if asks_forecast(asked) or is_one_column(data):
+        data = with_times(data)
     table = read_rows(data, asked, progress, like)
     if isinstance(data, str | os.PathLike) and table.dialect.targets_file:
         asked = asked.changed(targets_from=table.dialect.targets_file)  # to be found from anywhere
@@ -154,6 +159,8 @@ def new_project(
     data: Any, asked: Settings, progress: Progress | None = None, model: Model | None = None
 ) -> Project:
     """An untrained run on the data. It starts from an imported `model` if one is given."""
+    if model:
+        refuse_forecast(model.encoder)
     source, asked = read_source(data, asked, progress, model.encoder.like if model else None)
     if model:
         return Project.of(*run_from_network(model, source, asked))
@@ -164,6 +171,7 @@ def run_from_network(
     model: Model, source: Source, asked: Settings, name: str = "Run 1"
 ) -> tuple[Run, Source]:
     """A run that keeps an imported network's layers, weights, scaling and threshold."""
+    refuse_forecast(model.encoder)
     if len(model.members) > 1:
         raise InputError(
             f"Training goes on from one network, and this is a {model}. Distil it into one "

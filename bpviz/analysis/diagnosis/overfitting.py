@@ -17,7 +17,7 @@ _FAR_WORSE_THAN_GUESSING = 1.5
 # Shares of guessing's error. A healthy classifier often gets every training row right.
 _QUANTITY_GAP, _CLASS_GAP = 0.02, 0.15
 _DECAYS = (0.1, 1, 10)  # over the number of rows
-_BAYES_EPOCHS = 100
+_BAYES_EPOCHS, _HORIZONS = 100, 5
 
 
 def overfitting(case: Case) -> Finding | None:
@@ -27,6 +27,9 @@ def overfitting(case: Case) -> Finding | None:
     # A stop rule ends every run a little past its best, and then goes back to it.
     goes_back = run.problem.validation_rows and case.settings.stop in ("patience", "rise")
     if goes_back and not case.settled:
+        return None
+    # Forecasts from neighbouring origins overlap, so a few of them prove nothing.
+    if (framing := run.dataset.encoder.framing) and run.problem.validation_rows < _HORIZONS * framing.horizon:
         return None
     own = case.result if goes_back else Result.of(run, case.now)
     train, held = float(own.train.mean()), float(own.unseen.mean())
@@ -78,6 +81,7 @@ def _remedies(case: Case) -> Iterator[tuple[dict[str, Any], str, int]]:
             if decay > (settings.weight_decay or 0):
                 yield {"weight_decay": decay, **stopping}, "Add weight decay", rows
     # Its steps are costly, so it is tried once, when the run is over.
-    if case.now.stopped and not problem.classify and not problem.architecture.convolutional:
+    suits = not (problem.classify or problem.architecture.convolutional or problem.dataset.series)
+    if case.now.stopped and suits:
         bayes = {"optimizer": "bayes", "hidden": None, "activation": None, "epochs": _BAYES_EPOCHS}
         yield bayes | {"stop": "never"}, "Use Bayesian regularisation", _BAYES_EPOCHS * problem.rows

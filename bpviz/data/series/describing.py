@@ -39,7 +39,8 @@ def framing_words(framed: Framed) -> str:
     framing, count = framed.framing, len(framed.timeline.names)
     step, layout = framing.step, framing.layout
     facts = [f"a step of {step.span(1)}"] if step.is_dated else []
-    facts.append(("a " if len(framing.seasons) == 1 else "") + season_words(framing))
+    season = ("a " if len(framing.seasons) == 1 else "") + season_words(framing)
+    facts.append(season if framing.is_smoothed else "no smoothing, as it follows a law of its own")
     past = [name for name in framing.others if name not in framing.known]
     inputs = [
         f"{counted(len(framing.lags), 'lag')}"

@@ -36,16 +36,21 @@ class SeriesRoles:
     known: tuple[str, ...]  # and of these, the ones whose future is known
 
 
+def asks_forecast(settings: Settings) -> bool:
+    given = settings.horizon or settings.lags or settings.known or settings.season is not None
+    return bool(given or settings.task == "forecast")
+
+
 def is_forecast(table: Table, settings: Settings) -> bool:
     """As asked, or because the table is one column, or dates and one value."""
-    asked = settings.horizon or settings.lags or settings.known or settings.season is not None
+    asked = asks_forecast(settings)
     if settings.task not in (None, "forecast") and asked:
         raise InputError(
             f"A horizon, lags, a season or known columns make a forecast, and the task is "
             f"{settings.task}. Leave one or the other out."
         )
     if settings.task or asked or table.inputs_chosen or len(table.columns) > _WIDEST_UNASKED:
-        return bool(settings.task == "forecast" or asked)
+        return asked
     if len(table.columns) == 1:
         return table.columns[0].kind == "number"
     if (

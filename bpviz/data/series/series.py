@@ -42,7 +42,7 @@ class Series:
         return dict(zip(PERIODS, self.bounds, strict=False)).get(period, np.inf)
 
     def periods_of_rows(self) -> np.ndarray:
-        """For each row of the file: its place in `PERIODS`, 3 past the last value, or 4 for none."""
+        """For each row of the file: its place in `PERIODS`, 3 past the end, or 4 for none."""
         timeline, found = self.framed.timeline, np.full(len(self.table), 4)
         slots = np.flatnonzero(timeline.rows >= 0)
         periods = period_of(timeline.moments[slots] - 1, self.bounds)

@@ -1,5 +1,6 @@
 """Choosing an export format, knowing what it is for and how to call the result."""
 
+from bpviz.model import Model
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -13,8 +14,7 @@ from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
 
 
-def _what_is_written(view: View) -> str:
-    model = view.model
+def _what_is_written(view: View, model: Model) -> str:
     if len(model.members) > 1:
         return f"Writes {model.origin}, a {model} networks, as one model."
     words = f"Writes the {model} network of {model.origin}."
@@ -24,14 +24,14 @@ def _what_is_written(view: View) -> str:
 
 
 class ExportDialog(Dialog):
-    def __init__(self, parent: QWidget, bench: Workbench, view: View) -> None:
+    def __init__(self, parent: QWidget, bench: Workbench, view: View, model: Model) -> None:
         super().__init__(parent, "Export the network", (920, 440))
-        self.bench, self.model, self._owner = bench, view.model, parent
+        self.bench, self.model, self._owner = bench, model, parent
         self.formats = word_list(
             "Format", [f"{each.title}  ({end})" for end, each in FORMATS.items()]
         )
         self.purpose, self.usage = label(wrap=True), Code("How to call it")
-        self.origin = label(_what_is_written(view), "title", True)
+        self.origin = label(_what_is_written(view, model), "title", True)
         details = column(self.purpose, label("HOW TO USE IT", "heading"), (self.usage, 1))
         self.finish([self.origin, (row(card(self.formats), (details, 1)), 1)], "Export…", self._ask)
         self.formats.currentRowChanged.connect(lambda _: self._describe())

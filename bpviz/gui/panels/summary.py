@@ -148,7 +148,7 @@ class SummaryPanel(Panel):
             measure = f"F1 of '{first['rare_class']}'" if "rare_class" in first else "Mean F1"
         elif framing := dataset.encoder.framing:
             measure += (
-                f" of {framing.layout.target}, up to {framing.step.span(framing.horizon)} ahead"
+                f" of {framing.layout.target}"
             )
         elif key != "accuracy":
             measure += f" of {', '.join(dataset.encoder.targets)}"
@@ -167,8 +167,7 @@ class SummaryPanel(Panel):
             remarks.append(f"{SPLIT_TITLES[split]}: {rare_class_text(found[split])}.")
         if others := found[split].get("baselines"):
             way = min(others.keys() - {SMOOTHING}, key=lambda way: others[way])
-            beside = f"{number(others[way])}, against {number(found[split]['mae'])}"
-            remarks.append(f'{SPLIT_TITLES[split]} MAE of "{way}": {beside}.')
+            remarks.append(f"{way.capitalize()}: {SPLIT_TITLES[split].lower()} MAE {number(others[way])}")
         if doubt and split != "train":
             remarks.append(f"The held-out scores may flatter: {doubt}.")
         self.remark.setText(" ".join(remarks))

@@ -62,7 +62,7 @@ class SeriesResultsPanel(Panel):
         left = column(self.table, self.remarks, STRETCH, spacing=GAP // 2)
         plots = row((self.by_step, 3), (self.correlation, 2), spacing=GAP // 2)
         right = column(row(self.split, STRETCH), (plots, 1), spacing=2)
-        body = row((left, 2), (right, 3))
+        body = row((left, 9), (right, 11), spacing=2 * GAP)
         self.setLayout(column(self.note, self.verdict, (body, 1), margin=GAP))
         self._splits: list[str] = []
 
