@@ -1,6 +1,5 @@
 """Training, loading and showing runs from Python."""
 
-from bpviz.data.series.indexed import with_times
 import warnings
 from concurrent.futures import Executor
 from contextlib import suppress
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bpviz.api.frames import as_frame
+from bpviz.data.series.indexed import with_times
 from bpviz.data.series.refusing import refuse_forecast
 from bpviz.data.table import Table
 from bpviz.errors import InputError

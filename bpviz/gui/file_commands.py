@@ -1,8 +1,5 @@
 """The File menu's commands."""
 
-from bpviz.model import Model
-from bpviz.jobs.forecasting import final_model
-from bpviz.gui.dialogs.forecasting import forecast_file, save_forecast
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -19,6 +16,7 @@ from bpviz.files import check_output
 from bpviz.gui.dialogs.base import DATA_FILES, ask_path, suggested_name
 from bpviz.gui.dialogs.exporting import ExportDialog
 from bpviz.gui.dialogs.failure import show_message
+from bpviz.gui.dialogs.forecasting import forecast_file, save_forecast
 from bpviz.gui.dialogs.predicting import predict_file, save_out_of_fold
 from bpviz.gui.dialogs.reading import ReadingDialog, can_preview, open_together
 from bpviz.gui.dialogs.reporting import save_report
@@ -27,8 +25,10 @@ from bpviz.gui.dialogs.unsaved import QuitDialog, UnsavedWorkDialog, when_saved
 from bpviz.gui.panels.weights import WeightsPanel
 from bpviz.gui.preferences import recent_files, remember_file
 from bpviz.gui.workspace import Workspace
+from bpviz.jobs.forecasting import final_model
 from bpviz.jobs.opening import EXAMPLE, mnist_test_file
 from bpviz.jobs.transferring import reading_for_other_data
+from bpviz.model import Model
 from bpviz.project import is_project
 from bpviz.project.autosave import Leftover
 from bpviz.project.saving import Saved

@@ -1,8 +1,5 @@
 """From a file, an example or Python data to a project that is ready to train."""
 
-from bpviz.data.series.indexed import is_one_column, with_times
-from bpviz.data.series.roles import asks_forecast
-from bpviz.data.series.refusing import refuse_forecast
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +12,9 @@ from bpviz.data.notation import Like
 from bpviz.data.rarity import rare_class
 from bpviz.data.reading import read_table, table_from, target_names
 from bpviz.data.reading.parts import HELD_OUT, NO_TARGETS, part_of_file, targets_beside
+from bpviz.data.series.indexed import is_one_column, with_times
+from bpviz.data.series.refusing import refuse_forecast
+from bpviz.data.series.roles import asks_forecast
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
 from bpviz.export import is_importable

@@ -284,7 +284,10 @@ class Run:
         latest, cursor, _ = self.standing
         if self.remark and self.crossed and cursor.seen == self.crossed.seen:
             return self.remark
-        return outcome(latest, cursor, validated=self.problem.validation_rows > 0)
+        words = outcome(latest, cursor, validated=self.problem.validation_rows > 0)
+        framing = self.dataset.encoder.framing
+        idle = framing and framing.is_smoothed and not cursor.seen and self.rests_on(cursor)
+        return f"{words} The network found nothing to add to the smoothing." if idle else words
 
     def spacing(self) -> float:
         """The least rows between snapshots: a power of two times the rows of a curve point."""

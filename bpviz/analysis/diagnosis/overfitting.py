@@ -29,7 +29,9 @@ def overfitting(case: Case) -> Finding | None:
     if goes_back and not case.settled:
         return None
     # Forecasts from neighbouring origins overlap, so a few of them prove nothing.
-    if (framing := run.dataset.encoder.framing) and run.problem.validation_rows < _HORIZONS * framing.horizon:
+    if (
+        framing := run.dataset.encoder.framing
+    ) and run.problem.validation_rows < _HORIZONS * framing.horizon:
         return None
     own = case.result if goes_back else Result.of(run, case.now)
     train, held = float(own.train.mean()), float(own.unseen.mean())

@@ -1,6 +1,5 @@
 """Choosing an export format, knowing what it is for and how to call the result."""
 
-from bpviz.model import Model
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -10,6 +9,7 @@ from bpviz.gui.dialogs.base import Dialog, ask_path, suggested_name
 from bpviz.gui.preferences import preferences
 from bpviz.gui.widgets.basics import card, column, label, row, word_list
 from bpviz.gui.widgets.code import Code
+from bpviz.model import Model
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
 

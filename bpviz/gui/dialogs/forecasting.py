@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from bpviz.data.table import Column, Progress, Table
@@ -10,7 +11,7 @@ from bpviz.data.wording import counted
 from bpviz.data.writing import save_table
 from bpviz.errors import InputError
 from bpviz.gui.dialogs.base import DATA_FILES, Dialog, ask_path, suggested_name
-from bpviz.gui.widgets.basics import card, label, number
+from bpviz.gui.widgets.basics import card, label, neat_digits
 from bpviz.gui.widgets.tables import Cells
 from bpviz.jobs.forecasting import NOT_A_FORECAST, final_model, forecast_table
 from bpviz.jobs.opening import read_rows
@@ -20,9 +21,13 @@ from bpviz.workbench.bench import Workbench
 
 
 def fill_forecast(cells: Cells, table: Table) -> None:
+    size = np.abs(table.columns[-3].values).max()
+    decimals = int(np.clip(3 - np.floor(np.log10(size or 1)), 0, 12))
+
     def text(column: Column, row: int) -> str:
-        is_value = column in table.columns[-3:]
-        return number(column.values[row], 5) if is_value else column.text(row).removesuffix(":00")
+        if column not in table.columns[-3:]:
+            return column.text(row).removesuffix(":00")
+        return "" if column.missing[row] else neat_digits(f"{column.values[row]:,.{decimals}f}")
 
     cells.fill(
         table.names,

@@ -40,7 +40,7 @@ _ROLE_BUTTONS = {
     "input": ("Input", "Let the network see the selected columns"),
     "target": ("Target", "Predict the selected columns and no others. Ctrl+click selects several"),
     "known": (
-        "Known ahead",
+        "Known",
         "Their future values will be at hand, as for holidays or a weather forecast",
     ),
     "ignored": ("Ignore", "Leave the selected columns out"),
@@ -191,9 +191,10 @@ class DataPanel(Panel):
         dataset, asked = self.view.run.dataset, self.view.run.asked
         table, roles, notices = dataset.file.table, dataset.file.roles, dataset.notices
         counts = [f"{len(dataset.rows[s]):,} {s}" for s in SPLITS if len(dataset.rows[s])]
-        origins = f", {counted(len(dataset.table), 'starting point')}" if dataset.series else ""
+        if dataset.series:
+            counts = [counted(len(dataset.table), "origin")]
         self.about.say(
-            f"{table.name}: {counted(len(table), 'row')}{origins} ({', '.join(counts)}), "
+            f"{table.name}: {counted(len(table), 'row')} ({', '.join(counts)}), "
             f"{counted(len(table.columns), 'column')}"
         )
         notices += (dataset.split_words,) if dataset.series else ()

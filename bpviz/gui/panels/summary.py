@@ -147,9 +147,7 @@ class SummaryPanel(Panel):
         elif key == "f1":
             measure = f"F1 of '{first['rare_class']}'" if "rare_class" in first else "Mean F1"
         elif framing := dataset.encoder.framing:
-            measure += (
-                f" of {framing.layout.target}"
-            )
+            measure += f" of {framing.layout.target}"
         elif key != "accuracy":
             measure += f" of {', '.join(dataset.encoder.targets)}"
         self._show_remark(found)
@@ -167,7 +165,9 @@ class SummaryPanel(Panel):
             remarks.append(f"{SPLIT_TITLES[split]}: {rare_class_text(found[split])}.")
         if others := found[split].get("baselines"):
             way = min(others.keys() - {SMOOTHING}, key=lambda way: others[way])
-            remarks.append(f"{way.capitalize()}: {SPLIT_TITLES[split].lower()} MAE {number(others[way])}")
+            remarks.append(
+                f"{way.capitalize()}: {SPLIT_TITLES[split].lower()} MAE {number(others[way])}"
+            )
         if doubt and split != "train":
             remarks.append(f"The held-out scores may flatter: {doubt}.")
         self.remark.setText(" ".join(remarks))

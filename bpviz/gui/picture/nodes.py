@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QFontMetricsF, QPainter, QPen
 
 from bpviz.drawing.palette import NEGATIVE, POSITIVE, class_colour
 from bpviz.gui import theme
@@ -118,9 +118,7 @@ def paint_inputs(painter: QPainter, geometry: Geometry, portrait: Portrait) -> N
         words = room.adjusted(2, 0, -4, 0)
         painter.setFont(look.font(12, bold=abs(label.bar) > 0.5))
         words.setRight(words.right() - _write_detail(painter, words, label))
-        name = painter.fontMetrics().elidedText(
-            label.name, Qt.TextElideMode.ElideMiddle, int(words.width())
-        )
+        name = _fitted(painter.fontMetrics(), label.name, int(words.width()))
         write(painter, words, name, look.text, Align.AlignRight)
         painter.setFont(look.font(11, bold=abs(label.bar) > 0.5))
         ink = look.text if abs(label.bar) > 0.15 else look.muted
@@ -187,3 +185,12 @@ def paint_outputs(painter: QPainter, geometry: Geometry, portrait: Portrait, cla
                 look.muted,
                 Align.AlignLeft,
             )
+
+
+def _fitted(metrics: QFontMetrics, name: str, room: int) -> str:
+    """In `load, 3 hours ago` it is the part after the comma that tells inputs apart."""
+    head, comma, tail = name.rpartition(", ")
+    if head and (left := room - metrics.horizontalAdvance(comma + tail)) >= 0:
+        head = metrics.elidedText(head, Qt.TextElideMode.ElideRight, left)
+        return head + comma + tail if head.strip("…") else tail
+    return metrics.elidedText(tail if head else name, Qt.TextElideMode.ElideMiddle, room)

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from bpviz.analysis.naming import Neuron
+from bpviz.data.series.describing import window_words
+from bpviz.data.table import Column
 from bpviz.network.layers import Pooling
 from bpviz.teaching.walkthrough.document import (
     MOST_TERMS,
@@ -33,8 +35,13 @@ def inputs(focus: Focus) -> Page:
     cell = walk.cells[feature.source]
     unscaled = replace(feature, offset=0.0, scale=1.0)
     raw = unscaled.compute(encoder.inputs[feature.source].read(cell))[0]
+
+    def written(cell: Column) -> str:
+        is_worked_out = encoder.framing and cell.kind == "number" and not cell.missing[0]
+        return n(cell.values[0]) if is_worked_out else cell.text(0)
+
     how = {
-        "value": f"is missing, so {n(raw)} stands in" if cell.missing[0] else f"is {cell.text(0)}",
+        "value": f"is missing, so {n(raw)} stands in" if cell.missing[0] else f"is {written(cell)}",
         "missing": "is 1 where the cell is missing, else 0",
         "is": "is 1 where the cell says so, else 0",
     }.get(feature.op, "turns the date into a point on a cycle")
@@ -49,9 +56,11 @@ def inputs(focus: Focus) -> Page:
                 f" = «{n(walk.x[unit])}»"
             ),
         ]
+    if encoder.framing:
+        blocks.insert(0, Text(window_words(encoder.framing)))
     shown = largest(walk.x, unit).tolist()
     rows = [
-        [f.name, walk.cells[f.source].text(0) or "missing", n(walk.x[i])]
+        [f.name, written(walk.cells[f.source]) or "missing", n(walk.x[i])]
         for i in shown
         for f in [encoder.features[i]]
     ]

@@ -60,9 +60,9 @@ class SeriesResultsPanel(Panel):
         self.by_step, self.correlation = Plot("Error by steps ahead"), Plot("Autocorrelation")
         self.table.line = 22
         left = column(self.table, self.remarks, STRETCH, spacing=GAP // 2)
-        plots = row((self.by_step, 3), (self.correlation, 2), spacing=GAP // 2)
+        plots = row((self.by_step, 5), (self.correlation, 3), spacing=GAP // 2)
         right = column(row(self.split, STRETCH), (plots, 1), spacing=2)
-        body = row((left, 9), (right, 11), spacing=2 * GAP)
+        body = row((left, 8), (right, 11), spacing=2 * GAP)
         self.setLayout(column(self.note, self.verdict, (body, 1), margin=GAP))
         self._splits: list[str] = []
 
