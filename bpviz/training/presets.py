@@ -68,6 +68,13 @@ PRESETS: dict[str, Preset] = {
         },
         "sine",
     ),
+    "chaos": Preset(
+        "Chaotic series", "Curves",
+        "The forecast starts flat, and takes the shape of the swings as the network learns. "
+        "Drag its start back to see it beside what really happened.",
+        {"horizon": 24},
+        "chaos",
+    ),
     "curve": Preset(
         "21-point curve", "Curves",
         "Levenberg-Marquardt fits in tens of steps what gradient descent needs thousands for. "

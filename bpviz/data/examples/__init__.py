@@ -25,6 +25,9 @@ EXAMPLES: dict[str, Example] = {
     "spirals": Example("Two spirals", _GENERATED, generated.spirals),
     "moons": Example("Moons", _GENERATED, generated.moons),
     "sine": Example("Noisy sine", _GENERATED, generated.sine),
+    "chaos": Example(
+        "Chaotic series", "Generated from the equation of Mackey and Glass (1977).", generated.chaos
+    ),
     "curve": Example(
         "21-point curve", "The points of MathWorks' curve-fitting demonstration.", published.curve
     ),

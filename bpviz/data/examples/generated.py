@@ -39,6 +39,14 @@ def sine() -> list[Column]:
     return numbers(x=x.round(4), y=(np.sin(x) + rng.normal(0, 0.1, len(x))).round(4))
 
 
+def chaos() -> list[Column]:
+    """A population whose growth depends on its size 17 steps before."""
+    sizes = [1.2] * 18
+    for _ in range(1700):
+        sizes.append(0.9 * sizes[-1] + 0.2 * sizes[-18] / (1 + sizes[-18] ** 10))
+    return numbers(cells=np.round(sizes[-1400::2], 4))
+
+
 def positioning() -> list[Column]:
     """Eight access points on a 40 m by 25 m floor, with log-distance path loss in dBm."""
     rng = np.random.default_rng(5)

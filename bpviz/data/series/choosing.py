@@ -20,7 +20,7 @@ _TRIAL_ORIGINS, _TRIAL_VALUES, _TRIAL_STEPS = 300, 200_000, 48
 # Errors count less by a power of the steps ahead, since far ones overlap and say little: the first
 # for 100 values, and the second for 1,000.
 _NEAR_STEPS = 1.5, 0.3
-_USUAL_HORIZON, _LONGEST_USUAL, _USUAL_LAGS, _MOST_LAGS = 10, 48, 12, 48
+_USUAL_HORIZON, _LONGEST_USUAL, _USUAL_LAGS, _MOST_LAGS = 10, 52, 12, 48
 
 
 def choose_framing(
@@ -30,7 +30,7 @@ def choose_framing(
     series = [own[: np.flatnonzero(~np.isnan(own)).max(initial=-1) + 1] for own in _tracks(past)]
     longest, scales = max(map(len, series)), _scales(past, layout, settings)
     seasons = _seasons([scales[-1].forward(own) for own in series], past, settings)
-    horizon = settings.horizon or max(min(_usual_horizon(seasons), length // 8), 1)
+    horizon = settings.horizon or _usual_horizon(seasons, length)
     lags = _lags(settings, seasons, horizon, longest)
     window = max(_SHORTEST_WINDOW, min(_CYCLES * max(seasons, default=0), _USUAL_WINDOW))
     window = max(
@@ -90,8 +90,11 @@ def _seasons(series: list[np.ndarray], past: Timeline, settings: Settings) -> tu
     return (settings.season,) if settings.season > 1 else ()
 
 
-def _usual_horizon(seasons: tuple[int, ...]) -> int:
-    return seasons[0] if seasons and 4 <= seasons[0] <= _LONGEST_USUAL + 4 else _USUAL_HORIZON
+def _usual_horizon(seasons: tuple[int, ...], length: int) -> int:
+    """One season, where that is neither a blink nor a large part of the series."""
+    if seasons and 4 <= seasons[0] <= min(_LONGEST_USUAL, length // 4):
+        return seasons[0]
+    return min(_USUAL_HORIZON, max(length // 8, 1))
 
 
 def _lags(

@@ -14,7 +14,7 @@ def find_seasons(series: list[np.ndarray], calendar: tuple[int, ...]) -> tuple[i
     longest = sorted(series, key=len)[-_MOST_SERIES:]
     usable = tuple(length for length in calendar if 2 * length < len(longest[-1]))
     fresh = [_surprises(values[-_MOST_VALUES:]) for values in longest if len(values) > 7]
-    if not fresh or (usable and _tested(fresh, usable[0])[0] < _BY_CHANCE):
+    if not fresh or (usable and _is_its_own(fresh, usable[0])):
         return usable
     lengths = range(2, min(int(len(longest[-1]) / 2.4), _LONGEST) + 1)
     tests = {length: _tested(fresh, length) for length in lengths}
@@ -33,6 +33,12 @@ def find_seasons(series: list[np.ndarray], calendar: tuple[int, ...]) -> tuple[i
     if long and multiples[long][0] < _BY_CHANCE_IF_COMMON / len(multiples):
         return (long,) if long <= max(_COMMON[:6]) else (short, long)
     return (short,)
+
+
+def _is_its_own(series: list[np.ndarray], length: int) -> bool:
+    """Whether the series follows this cycle, and not only a much shorter one that fits into it."""
+    parts = [1, *(part for part in range(2, length // 4 + 1) if length > 12 and not length % part)]
+    return all(_tested(series, length, part)[0] < _BY_CHANCE for part in parts)
 
 
 def _surprises(values: np.ndarray) -> np.ndarray:

@@ -54,7 +54,8 @@ class Series:
     def as_table(self) -> Table:
         """What the network learns from. A value that is unknown by the end of its row's period is
         made up from the row's other ones, since the kernels take no blanks."""
-        ends = np.append(self.bounds, np.inf)[period_of(self.moments, self.bounds)]
+        periods = period_of(self.moments, self.bounds)
+        ends = np.append(self.bounds, np.inf)[periods]
         wanted = self.framed.wanted(self.windows, ends[:, None])
         steps = np.arange(self.framing.horizon)
         for row in np.flatnonzero(np.isnan(wanted).any(axis=1)):
@@ -62,7 +63,7 @@ class Series:
             wanted[row] = np.interp(steps, steps[real], wanted[row, real]) if real.any() else 0
         if self.framing.is_smoothed and not self.framing.others:
             # Nothing foretells a holiday or a fault then, and squared errors would dwell on them.
-            most = _LARGEST * np.abs(wanted).mean(axis=0)
+            most = _LARGEST * np.abs(wanted[periods == 0]).mean(axis=0)
             wanted = wanted.clip(-most, most)
         named = zip(self.framing.answer_names, np.ascontiguousarray(wanted.T), strict=True)
         targets = (Column(name, "number", values) for name, values in named)

@@ -66,11 +66,10 @@ class Sweep:
         if not varied:
             remarks.append("Nothing is varied. To find the most accurate model, use Best fit.")
         rows, with_bayes = dataset.rows, "bayes" in varied.get("optimizer", ())
-        if dataset.series and (folds or "horizon" in varied):
-            raise InputError(
-                "Forecasts are ranked over one horizon, from the origins of their validation "
-                "period. Leave folds out, and give the horizon one value."
-            )
+        if dataset.series and folds:
+            raise InputError("Forecasts are ranked on their validation period. Leave folds out.")
+        if not dataset.series and varied.keys() & {"lags", "season"}:
+            raise InputError("Lags and a season belong to a forecast. Give a horizon as well.")
         if dataset.series:  # or else another season would bring another horizon
             asked = asked.changed(horizon=dataset.series.framing.horizon)
         if not folds and judged_split(dataset) == "train" and len(rows["train"]) >= TINY:
@@ -190,11 +189,7 @@ class Sweep:
         if outdated(self.asked, asked).dataset:
             dataset = self.source.dataset(asked)
             same_targets = dataset.file.roles.targets == self.dataset.file.roles.targets
-            if dataset.series and self.dataset.series and same_targets:
-                if dataset.series.bounds != self.dataset.series.bounds:
-                    raise InputError(
-                        "These settings change the periods, so scores would not compare."
-                    )
+            if dataset.series and same_targets:  # its periods stay, whatever its rows are
                 return dataset
             if not same_targets or not np.array_equal(dataset.rows["predict"], rows["predict"]):
                 raise InputError("These settings change the targets, so scores would not compare.")

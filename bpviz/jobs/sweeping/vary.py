@@ -16,7 +16,7 @@ VARIABLE = tuple(
     for name in NAMES
     if place(name).group in ("network", "training")
     or name in ("ignore", "use", "sentinels", "image", "scaling", "threshold")
-    or name in ("target_coding", "target_transform", "non_negative")
+    or name in ("target_coding", "target_transform", "non_negative", "lags", "season")
 )
 _BY_LAYER = ("hidden", "activation", "freeze")
 _AUTOMATIC = "auto"

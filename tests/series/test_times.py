@@ -1,0 +1,133 @@
+"""A series as people save it gives the same forecast, or a message that names the problem."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bpviz
+from tests.series.made_up import monthly, shops
+
+CLEAN = monthly()
+
+
+@pytest.fixture(scope="module")
+def clean():
+    return bpviz.train(CLEAN).forecast()
+
+
+def from_file(frame, folder, **saving):
+    frame.to_csv(path := folder / "series.csv", index=False, **saving)
+    return bpviz.train(path)
+
+
+DATES = CLEAN["date"].dt
+SAVED = {
+    "newest first": CLEAN[::-1],
+    "shuffled": CLEAN.sample(frac=1, random_state=0),
+    "a row twice": pd.concat([CLEAN, CLEAN[40:41]]),
+    "year and month": CLEAN[["sales"]].assign(Year=DATES.year, Month=DATES.month),
+    "month names": CLEAN[["sales"]].assign(Year=DATES.year, Month=DATES.strftime("%b")),
+    "digits": CLEAN.assign(date=DATES.strftime("%Y%m%d")),
+    "months alone": CLEAN.assign(date=DATES.strftime("%Y-%m")),
+    "numbered": CLEAN.reset_index(names="no"),
+    "blank months to come": pd.concat([CLEAN, monthly(99)[96:].assign(sales=np.nan)]),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_another_way_of_saving_gives_the_same_forecast(way, clean, tmp_path):
+    ahead = from_file(SAVED[way], tmp_path, sep=";", decimal=",").forecast()
+    assert list(ahead["date"]) == list(pd.date_range("2018", periods=12, freq="MS"))
+    np.testing.assert_allclose(ahead[["sales", "low"]], clean[["sales", "low"]], rtol=1e-5)
+
+
+@pytest.mark.parametrize("index", ["dates", "periods"])
+def test_pandas_keeps_its_times_in_the_index(index, clean):
+    series = CLEAN.set_index("date")["sales"].rename_axis(None)
+    series = series.to_period() if index == "periods" else series
+    run = bpviz.train(series)
+    pd.testing.assert_frame_equal(run.forecast(), clean)
+    pd.testing.assert_frame_equal(run.forecast(series), clean)
+
+
+@pytest.mark.parametrize("values", [list(CLEAN["sales"]), CLEAN["sales"].to_numpy()])
+def test_bare_values_count_their_steps_and_find_their_season(values):
+    run = bpviz.train(values)
+    assert run.settings["season"] == (12,)
+    assert list(run.forecast()["step"]) == list(range(97, 109))
+
+
+@pytest.mark.parametrize("step", ["10s", "15min", "h", "D", "B", "W", "28D", "ME", "QS", "YE"])
+def test_future_times_go_on_as_the_calendar_does(step):
+    times = pd.date_range("1990-01-01", periods=50, freq=step)
+    data = pd.DataFrame({"when": times[:44], "y": monthly(44)["sales"]})
+    assert list(bpviz.train(data, horizon=6, epochs=1).forecast()["when"]) == list(times[44:])
+
+
+def test_quarters_and_years(tmp_path):
+    labels = [f"{2000 + n // 4} Q{n % 4 + 1}" for n in range(40)]
+    ahead = from_file(
+        pd.DataFrame({"period": labels, "y": monthly(40)["sales"]}), tmp_path
+    ).forecast()
+    assert list(ahead["period"][:2]) == list(pd.to_datetime(["2010-01-01", "2010-04-01"]))
+    years = pd.DataFrame({"Year": range(2020, 1990, -1), "y": np.arange(30.0)[::-1] * 2.5})
+    first = from_file(years, tmp_path).forecast().iloc[0]
+    assert (first["Year"], first["y"]) == (2021, pytest.approx(75, abs=0.5))
+
+
+def test_missing_rows_and_blank_cells_are_the_same_gaps(tmp_path):
+    gone = [20, 21, 22, 50, 93]
+    blank = CLEAN.assign(sales=CLEAN["sales"].mask(CLEAN.index.isin(gone)))
+    runs = [from_file(each, tmp_path) for each in (blank, CLEAN.drop(gone))]
+    assert any("No value at 5 steps; the longest gap is 3 months" in n for n in runs[1].notices)
+    pd.testing.assert_frame_equal(*(run.forecast() for run in runs))
+    truth = monthly(108, noise=0)["sales"][96:].to_numpy()
+    assert np.abs(runs[0].forecast()["sales"] - truth).mean() < 2
+
+
+def test_a_logger_whose_clock_wavers_keeps_its_steps():
+    seconds = np.arange(300) * 601 + np.random.default_rng(0).integers(-20, 20, 300)
+    data = pd.DataFrame({"t": pd.to_datetime(seconds, unit="s"), "y": monthly(300)["sales"]})
+    run = bpviz.train(data)
+    assert run.settings["season"] == (12,)
+    assert "a step of 10 minutes" in " ".join(run.notices)
+    assert "gap" not in " ".join(run.notices)
+
+
+def test_the_hour_that_comes_twice_has_its_mean():
+    times = pd.date_range("2024-10-20", periods=300, freq="h", tz="Europe/Berlin").tz_localize(None)
+    run = bpviz.train(pd.DataFrame({"time": times, "y": monthly(300)["sales"]}), epochs=1)
+    assert any("A time is repeated in 1 row" in notice for notice in run.notices)
+
+
+@pytest.mark.parametrize(
+    ("data", "settings", "words"),
+    [
+        (shops().drop(columns=["shop", "promo"]), {}, "several values for one time"),
+        (CLEAN.assign(date=CLEAN["date"].mask(CLEAN.index == 5, "2210-06-01")), {}, "row 6 comes"),
+        (CLEAN[:4], {"horizon": 1}, "6 values or more"),
+        (CLEAN, {"horizon": 200}, "shorter horizon"),
+        (CLEAN, {"lags": 90}, "Ask for fewer"),
+        (CLEAN, {"season": 60}, "two cycles"),
+        (CLEAN, {"horizon": 3, "task": "regress"}, "make a forecast"),
+        (CLEAN, {"horizon": 3, "split": "random"}, "latest part"),
+        (CLEAN, {"known": "sales", "target": "sales"}, "cannot be known"),
+        (shops(), {"horizon": 3, "target": "promo"}, "needs numbers"),
+        (shops(), {"horizon": 3, "time": "promo"}, "cannot order"),
+    ],
+)
+def test_what_cannot_be_forecast_is_named(data, settings, words):
+    with pytest.raises(bpviz.InputError, match=words):
+        bpviz.train(data, **settings)
+
+
+def test_a_table_stays_a_table():
+    assert bpviz.train(CLEAN, task="regress", epochs=1).settings["horizon"] is None
+    for data in CLEAN.assign(price=np.cos(CLEAN.index)), CLEAN.assign(date=CLEAN.index / 7):
+        with pytest.raises(bpviz.InputError, match="no forecast"):
+            bpviz.train(data, epochs=1).forecast()
+
+
+def test_a_newer_file_must_have_the_same_step():
+    with pytest.raises(bpviz.InputError, match=r"step of 1 day, but .* 1 month"):
+        bpviz.train(CLEAN).forecast(CLEAN.assign(date=pd.date_range("2020", periods=96)))
