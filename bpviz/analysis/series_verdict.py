@@ -3,13 +3,14 @@
 import numpy as np
 
 from bpviz.analysis.evidence import compare
-from bpviz.analysis.rolling import SMOOTHING, Rolled, rolled, series_scores
+from bpviz.analysis.rolling import LAST_TIME, SMOOTHING, Rolled, rolled, series_scores
 from bpviz.analysis.score_text import number
 from bpviz.data.series.series import Series
 from bpviz.data.wording import counted, listed
 from bpviz.model import Model
 
 _MOST_CASES, _LITTLE_TRUST, _NO_DIFFERENCE = 20, 0.2, 0.02
+_SOME_LEAD, _FAIR_LEAD, _WIDE_LEAD, _FINER = 0.95, 0.85, 0.5, 5  # leads are ratios of errors
 _PERIODS = {"train": "training", "cross_validation": "cross-validated"}
 
 
@@ -35,29 +36,44 @@ def series_verdict(model: Model, split: str) -> str:
 
 def _conclusion(found: Rolled, series: Series) -> str:
     real = np.isfinite(found.period.actual)
-    moments = series.framed.timeline.moments[found.period.windows.origins]
-    moments = (moments[:, None] + np.arange(real.shape[1]))[real]
-    # Forecasts of times that are close together go wrong together, so each stretch is one case.
-    span = np.ptp(moments) + 1
-    count = int(np.clip(span / max(real.any(axis=0).sum() / 3, 1), 1, _MOST_CASES))
-    cases = np.unique((moments - moments.min()) * count // span, return_inverse=True)[1]
 
-    def by_case(errors: np.ndarray) -> np.ndarray:
-        sizes = np.abs(errors / found.scales[:, None])[real]
-        return (np.bincount(cases, sizes) / np.bincount(cases)) ** 2
+    def scaled(errors: np.ndarray) -> np.ndarray:
+        return np.abs(errors / found.scales[:, None])[real]
 
-    own, each = by_case(found.errors), np.arange(cases.max() + 1)
-    others = {f'"{way}"': by_case(e) for way, e in found.others.items() if way != SMOOTHING}
-    unbeaten = [way for way in others if compare(own, others[way], each, False) != "better"]
-    if not unbeaten:
+    own = scaled(found.errors)
+    others = {way: scaled(errors) for way, errors in found.others.items() if way != SMOOTHING}
+    ratios = {way: own.mean() / others[way].mean() if others[way].any() else 1 for way in others}
+
+    def is_beaten(way: str) -> bool:
+        # Forecasts within a horizon of each other go wrong together, and a random walk's by luck
+        # alone. So they count as one case, unless the lead is one that luck hardly gives.
+        is_wide = ratios[way] < (_WIDE_LEAD if way == LAST_TIME else _FAIR_LEAD)
+        cases = _cases(found, series, is_wide)
+        sums = [np.bincount(cases, errors) ** 2 for errors in (own, others[way])]
+        outcome = compare(*sums, np.arange(len(sums[0])), False)
+        return ratios[way] < _SOME_LEAD and outcome == "better"
+
+    if not (unbeaten := [way for way in others if not is_beaten(way)]):
         return "it clearly beats both" if len(others) > 1 else "it clearly beats that"
-    best = min(unbeaten, key=lambda way: np.sqrt(others[way]).mean())
-    ratio = np.sqrt(own).mean() / (np.sqrt(others[best]).mean() or 1e-300)
-    if ratio > 1 + _NO_DIFFERENCE:
-        return f"{best} wins, and the forecast shows no skill"
-    if ratio > 1 - _NO_DIFFERENCE or not others[best].any():
-        return f"{best} does as well, so the forecast shows no skill"
-    return f"its lead over {best} could be chance, so it shows no clear skill"
+    best = max(unbeaten, key=ratios.__getitem__)
+    if ratios[best] > 1 + _NO_DIFFERENCE:
+        return f'"{best}" wins, and the forecast shows no skill'
+    if ratios[best] > 1 - _NO_DIFFERENCE:
+        return f'"{best}" does as well, so the forecast shows no skill'
+    return f'its lead over "{best}" could be chance, so it shows no clear skill'
+
+
+def _cases(found: Rolled, series: Series, finely: bool) -> np.ndarray:
+    """A number for each known error: its stretch of time, and if `finely` its lot of series."""
+    real, origins = np.isfinite(found.period.actual), found.period.windows.origins
+    timeline, reach = series.framed.timeline, real.any(axis=0).sum()
+    moments = (timeline.moments[origins, None] + np.arange(real.shape[1]))[real]
+    span = np.ptp(moments) + 1
+    count = int(np.clip(span / (max(reach / _FINER, 1) if finely else reach), 1, _MOST_CASES))
+    lots = np.broadcast_to(timeline.tracks[origins, None], real.shape)[real] % _FINER * finely
+    return np.unique(
+        (moments - moments.min()) * count // span * _FINER + lots, return_inverse=True
+    )[1]
 
 
 def _share(model: Model, score: dict) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from bpviz.data.series.effects import Effect, fit_effects, total_effect
 from bpviz.data.series.framing import LONGEST_WINDOW, Framing, Layout, Scale
+from bpviz.data.series.ranges import stays_in_range
 from bpviz.data.series.seasons import find_seasons
 from bpviz.data.series.smoothing import Smoothing, fit_smoothing
 from bpviz.data.series.timeline import Timeline
@@ -116,7 +117,7 @@ def _lags(
 
 
 def _scales(past: Timeline, layout: Layout, settings: Settings) -> list[Scale]:
-    """Those to choose between. A series that has been 0 is shifted by a part of its mean."""
+    """Those to choose between. One that dips towards 0 is shifted, or its dips would dominate."""
     values = past.values[past.known]
     never_negative = (
         bool(values.min() >= 0) if settings.non_negative is None else settings.non_negative
@@ -129,7 +130,8 @@ def _scales(past: Timeline, layout: Layout, settings: Settings) -> list[Scale]:
                 "above 0, with at most some zeros; leave the target transform out."
             )
         return [plain]
-    shift = 0.0 if values.all() else float(values.mean()) / 4
+    dips = not values.all() or (values.min() < values.mean() / 10 and stays_in_range(values))
+    shift = float(values.mean()) / 4 if dips else 0.0
     log = replace(plain, shift=shift, lowest=float(values.min()) / 4)
     return {"none": [plain], "log": [log], None: [plain, log]}[settings.target_transform]
 

@@ -8,6 +8,7 @@ import numpy as np
 from bpviz.data import likeness
 from bpviz.data.date_parts import PERIODS
 from bpviz.data.series.framing import Tap
+from bpviz.data.series.ranges import stays_in_range
 from bpviz.data.series.windows import Framed, Windows
 from bpviz.data.table import Column
 
@@ -53,11 +54,6 @@ def _taps(framed: Framed, column: Column, rows: np.ndarray, is_known: bool) -> t
         return tuple(Tap(name, offset) for offset in (0, *past, *future))
     changes = tuple(Tap(name, offset, True) for offset in (*past, *future))
     return (Tap(name, 0), *changes) if stays_in_range(values) or not changes else changes
-
-
-def stays_in_range(values: np.ndarray) -> bool:
-    early, late = np.split(values, [len(values) * 2 // 3])
-    return bool(np.mean((early.min() <= late) & (late <= early.max())) > 0.9)
 
 
 def _terms(columns: Sequence[Column]) -> np.ndarray:

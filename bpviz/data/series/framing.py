@@ -21,6 +21,7 @@ from bpviz.data.series.steps import Step
 from bpviz.data.series.timing import Timing
 
 MOST_STEPS, LONGEST_WINDOW = 1000, 3000
+_ROWS_AT_ONCE = 200
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,9 @@ class Framing:
     @cached_property
     def matrix(self) -> np.ndarray:
         """(offsets, window): what each value of a full window adds to the course."""
-        return np.ascontiguousarray(self.smoothing.course(np.eye(self.window), self.offsets).T)
+        starts = range(0, self.window, _ROWS_AT_ONCE)
+        ones = (np.eye(min(_ROWS_AT_ONCE, self.window - at), self.window, at) for at in starts)
+        return np.vstack([self.smoothing.course(each, self.offsets) for each in ones]).T.copy()
 
     @cached_property
     def offsets(self) -> np.ndarray:

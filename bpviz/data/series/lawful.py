@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from bpviz.data.series.companions import stays_in_range
 from bpviz.data.series.framing import Scale, Tap
+from bpviz.data.series.ranges import stays_in_range
 from bpviz.data.series.smoothing import LAST_VALUE
 from bpviz.data.series.windows import Framed
 

@@ -25,6 +25,7 @@ from bpviz.settings import Settings
 
 _FEWEST_TO_HOLD_OUT, _FEWEST_ROWS, _MOSTLY = 12, 8, 0.75
 _MOST_ROWS, _MOST_CELLS, _TRIAL_ROWS = 40_000, 8_000_000, 2000
+_MOST_PRODUCTS = 2_500_000_000  # to smooth the training rows
 _NO_HELP = "past values that do not help"
 
 
@@ -121,6 +122,7 @@ def _learnt_from(framed: Framed, bounds: tuple[int, int], period: str) -> np.nda
     has to train on the others too, and test rows teach nothing."""
     framing = framed.framing
     most = min(_MOST_ROWS, _MOST_CELLS // (framing.horizon + len(framing.input_names)))
+    most = min(most, _MOST_PRODUCTS // (framing.window * len(framing.offsets)))
     origins = origins_in(framed, bounds, period, most if period == "train" else most // 5)
     end = np.append(bounds, np.inf)[PERIODS.index(period)]
     known = np.isfinite(framed.actual(origins, end)).mean(axis=1)

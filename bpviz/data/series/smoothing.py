@@ -118,7 +118,7 @@ def fit_smoothing(
 def _weighted(options: Sequence, weights: np.ndarray) -> tuple:
     kept = np.flatnonzero(weights > _LEAST_WEIGHT).tolist()
     return tuple(
-        (options[at], weights[at].item() * weights.sum() / weights[kept].sum()) for at in kept
+        (options[at], float(weights[at] * weights.sum() / weights[kept].sum())) for at in kept
     )
 
 
