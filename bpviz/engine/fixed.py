@@ -44,6 +44,17 @@ class FixedNetwork:
         sums = engine.outputs(self.weights, coded)
         return engine.signals(self.weights, coded, sums - directions)
 
+    def input_slopes(self, coded: np.ndarray, outputs: np.ndarray, pulls: np.ndarray) -> np.ndarray:
+        """Of Σ pulls · outputs, by each input of a dense network: (rows, inputs).
+
+        Under the squared loss the output's error is a − t, so t = a − pulls sends the pulls back.
+        The passes stop at the first layer's δ, which leaves one more Wᵀ δ."""
+        # Pulls far smaller than the outputs would be lost in that subtraction.
+        sizes = np.abs(pulls).max(axis=1, keepdims=True).clip(min=1e-300)
+        sizes = sizes / np.abs(outputs).max(axis=1, keepdims=True).clip(min=1).astype(float)
+        delta = self._engine.signals(self.weights, coded, outputs - pulls / sizes)[0].delta
+        return sizes * np.einsum("rj,ji->ri", delta, self.layers[0].W)
+
     @cached_property
     def _engine(self) -> Engine:
         return Engine(self.architecture, self.weights.dtype)

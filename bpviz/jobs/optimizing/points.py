@@ -1,0 +1,45 @@
+"""Points: a value for each raw input, with a category as the position of its label."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpviz.data.dataset import Dataset
+from bpviz.data.encoder import Encoder
+from bpviz.model import RawRows, TypicalRows
+
+
+def as_rows(points: np.ndarray) -> RawRows:
+    return TypicalRows(len(points)).varied(dict(enumerate(points.T)))
+
+
+def points_of(dataset: Dataset, rows: np.ndarray) -> np.ndarray:
+    """With NaN for a missing cell."""
+    encoder = dataset.encoder
+    columns = zip(encoder.inputs, encoder.align(dataset.table), strict=True)
+    points = np.column_stack([source.read(column, rows) for source, column in columns])
+    labelled = np.array([source.kind == "category" for source in encoder.inputs])
+    return np.where(labelled & (points < 0), np.nan, points)
+
+
+@dataclass(frozen=True)
+class Coding:
+    """From points to network inputs, and slopes the other way."""
+
+    encoder: Encoder
+
+    def coded(self, points: np.ndarray) -> np.ndarray:
+        return np.array([f.compute(points[:, f.source]) for f in self.encoder.features]).T
+
+    def passed_back(self, point: np.ndarray, slopes: np.ndarray) -> np.ndarray:
+        """From slopes by each network input to slopes by each raw one."""
+        total = np.zeros(len(point))
+        for feature, slope in zip(self.encoder.features, slopes, strict=True):
+            if feature.op == "value":
+                total[feature.source] += slope * feature.scale
+            elif feature.op in ("sin", "cos"):
+                rate = 2 * np.pi / feature.argument
+                angle = rate * point[feature.source]
+                turn = np.cos(angle) if feature.op == "sin" else -np.sin(angle)
+                total[feature.source] += slope * feature.scale * rate * turn
+        return total

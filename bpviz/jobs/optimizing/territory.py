@@ -1,0 +1,87 @@
+"""Where there are data: within reach of a training row.
+
+Distances are measured after the inputs' correlations are taken out. A step in a direction in which
+the rows hardly vary, such as off a sum that they all keep, is then a long one.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bpviz.data.dataset import Dataset
+from bpviz.jobs.optimizing.points import Coding, points_of
+from bpviz.remembering import while_it_lives
+
+_MOST_ROWS, _FEWEST_ROWS, _MOST_VALUES, _PROBES = 5000, 300, 1e6, 500
+_THINNEST = 0.003  # in standard deviations
+_USUAL = 0.9  # the share of rows that have a neighbour within the usual gap
+
+
+@dataclass(frozen=True, eq=False)
+class Territory:
+    rows: np.ndarray  # of the table
+    points: np.ndarray
+    centre: np.ndarray
+    stretch: np.ndarray  # from network inputs to places, whose unit is the reach
+    places: np.ndarray
+
+    def distances(self, coded: np.ndarray) -> np.ndarray:
+        """To the nearest row. Up to 1 is within reach."""
+        blocks = np.array_split(self._placed(coded), len(coded) // _PROBES + 1)
+        return np.sqrt(np.concatenate([_squared_gaps(b, self.places).min(axis=1) for b in blocks]))
+
+    def squared_distance(self, coded: np.ndarray) -> tuple[float, np.ndarray]:
+        """Of one coded row, with its slope by each network input."""
+        offsets = self._placed(coded) - self.places
+        squares = np.einsum("ij,ij->i", offsets, offsets)
+        return float(squares.min()), 2 * self.stretch @ offsets[squares.argmin()]
+
+    def _placed(self, coded: np.ndarray) -> np.ndarray:
+        return (coded - self.centre) @ self.stretch
+
+
+@while_it_lives
+def territory_of(dataset: Dataset) -> Territory:
+    random, coding = np.random.default_rng(0), Coding(dataset.encoder)
+    most = int(np.clip(_MOST_VALUES / len(dataset.encoder.features), _FEWEST_ROWS, _MOST_ROWS))
+    rows = random.permutation(dataset.rows["train"])[:most]
+    points = points_of(dataset, rows)
+    distinct = np.sort(np.unique(coding.coded(points), axis=0, return_index=True)[1])
+    rows, points = rows[distinct], points[distinct]
+    coded = coding.coded(points)
+    centre, stretch = coded.mean(axis=0), _whitening(coded)
+    places = (coded - centre) @ stretch
+    shuffled = coding.coded(random.permuted(points, axis=0)[:_PROBES])
+    own = _squared_gaps(places[:_PROBES], places)
+    np.fill_diagonal(own, np.inf if len(rows) > 1 else 1)
+    gap, mixed_gap = (
+        np.sqrt(np.quantile(gaps.min(axis=1), _USUAL))
+        for gaps in (own, _squared_gaps((shuffled - centre) @ stretch, places))
+    )
+    # Where the inputs vary independently, shuffling them makes rows as good as the real ones. Then
+    # the corners of their ranges count too, and a corner lies twice as far from its nearest row.
+    reach = np.hypot(gap * np.clip(2 * gap / max(mixed_gap, 1e-9), 1, 2), _between_levels(coded))
+    reach = max(reach, 1e-6)
+    return Territory(rows, points, centre, stretch / reach, places / reach)
+
+
+def _whitening(coded: np.ndarray) -> np.ndarray:
+    spread = np.where(np.ptp(coded, axis=0) > 0, coded.std(axis=0), 1)
+    standard = (coded - coded.mean(axis=0)) / spread
+    variances, directions = np.linalg.eigh(standard.T @ standard / len(coded))
+    return directions / np.sqrt(variances.clip(min=_THINNEST**2)) / spread[:, None]
+
+
+def _between_levels(coded: np.ndarray) -> float:
+    """How far it is to the middle of a cell, where an experiment has set inputs to a few levels."""
+    halves = [
+        np.median(np.diff(levels)) / column.std() / 2
+        for column in coded.T
+        if len(levels := np.unique(column)) > 2
+    ]
+    return 1.1 * float(np.linalg.norm(halves))
+
+
+def _squared_gaps(places: np.ndarray, others: np.ndarray) -> np.ndarray:
+    squares = np.square(places).sum(axis=1)[:, None] + np.square(others).sum(axis=1)
+    return (squares - 2 * places @ others.T).clip(min=0)
