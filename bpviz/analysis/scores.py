@@ -228,8 +228,13 @@ def _areas(found: Predictions, classes: np.ndarray) -> dict[int, float | None]:
 def _errors(actual: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
     residuals = predicted - actual
     squared, varies = np.mean(residuals**2), np.ptp(actual, axis=0).any()
+    centred = [values - values.mean(axis=0) for values in (actual, predicted)]
+    r = np.mean(centred[0] * centred[1]) / (centred[0].std() * centred[1].std())
     return {
+        "mse": finite(squared),
         "rmse": finite(np.sqrt(squared)),
         "mae": finite(np.mean(np.abs(residuals))),
+        "mape": finite(np.mean(np.abs(residuals / actual))),  # undefined if a true value is 0
+        "r": finite(np.clip(r, -1, 1)) if varies and np.ptp(predicted, axis=0).any() else None,
         "r2": finite(1 - squared / actual.var(axis=0).mean()) if varies else None,
     }
