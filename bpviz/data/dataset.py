@@ -109,9 +109,10 @@ def prepare(
     test: Table | None = None,
     encoder: Encoder | None = None,
     past: Past = _NO_PAST,
+    kept: np.ndarray | None = None,
 ) -> Dataset:
     """`validation` and `test` are the files that those settings name. An imported network brings
-    its `encoder`, which is kept, and its `past`."""
+    its `encoder`, which is kept, and its `past`. `kept` is each row's split in an earlier run."""
     if encoder:
         table = as_trained(table, encoder)
     roles = roles_of(table, encoder) if encoder else understand(table, settings)
@@ -140,11 +141,12 @@ def prepare(
         past = past.given(standings)
     default = DEFAULT_SHARE if past.complete and not pool.tiny else 0.0
     shares = holding.shares_of(settings, files, default)
-    dealt, remarks = holding.divide(pool, shares, settings.seed_of_split, standings)
+    dealt, remarks = holding.divide(pool, shares, settings.seed_of_split, standings, kept)
     given, overlaps = holding.from_files(table, roles, pool.rows, files, standings)
     rows = dealt | given | {"predict": np.flatnonzero(blank)}
     division = holding.as_held(division, table, roles, rows, files)
     division = holding.with_past(division, table, rows, past, standings)
+    division = holding.with_kept(division, rows, kept)
 
     fitted = encoder or _fitted(table, roles, rows["train"], settings, division)
     dataset = Dataset(table, roles, fitted, rows, (), division, past)
