@@ -67,8 +67,7 @@ def _answer(view: View, table: Table, with_dreams: bool) -> tuple:
 
 class TrialPanel(Panel):
     id = "trial"
-    title = "Try it"
-    wide = True
+    title = "Your inputs"
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
@@ -142,7 +141,6 @@ class TrialPanel(Panel):
                 (left, 5),
                 (column(self.note, (self.picture, 1), self._dream_area, spacing=0), 10),
                 (right, 4),
-                margin=GAP,
                 spacing=GAP,
             )
         )
