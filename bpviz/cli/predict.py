@@ -30,13 +30,15 @@ def command(
     """Add a network's predictions to the rows of a file.
 
     RUN is a .bpviz project, or an .npz or .json export. The result is written in DATA's dialect.
-    Without DATA, it takes the project's own rows whose target is blank.
+    Without DATA, it takes the project's own rows whose target is blank. If DATA has the target,
+    the score goes to standard error.
     """
     from bpviz.api.runs import load
     from bpviz.data.wording import counted
     from bpviz.data.writing import save_table, write_table
     from bpviz.jobs.opening import read_rows
     from bpviz.jobs.predicting import remarks_on, with_predictions
+    from bpviz.jobs.scoring import score_if_labelled
 
     loaded = load(run)
     if output:
@@ -52,11 +54,14 @@ def command(
     note(*notices)
     compile_kernels(model.dtype)
     result = with_predictions(model, table)
+    scored = score_if_labelled(model, table, loaded.training_data()) if data else None
+    note(*scored.lines() if scored else ())
     if output:
         save_table(result, output)
         note(f"Wrote {counted(len(result), 'row')} to {output}.")
         if as_json:
-            say_json({"output": output, "rows": len(result), "notices": notices})
+            score = {"score": scored.to_json()} if scored else {}
+            say_json({"output": output, "rows": len(result), "notices": notices, **score})
     elif as_json:
         rows = zip(*map(_cells, result.columns), strict=True)
         say_json([dict(zip(result.names, row, strict=True)) for row in rows])

@@ -5,6 +5,7 @@ import hashlib
 import os
 import stat
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
@@ -31,7 +32,8 @@ _BEGINNING_BYTES = 65536
 
 @dataclass(frozen=True)
 class DataFile:
-    """A file that was read, with a digest of its first `size` bytes to know it by once moved."""
+    """A file that was read, with a digest of its first `size` bytes to know it by once moved.
+    If it was longer, a colon and the digest of all of it follow, to notice a change by."""
 
     path: str
     size: int = 0
@@ -41,7 +43,11 @@ class DataFile:
     def at(cls, path: StrPath) -> "DataFile":
         file = real_path(path)
         beginning = beginning_of(file)
-        return cls(str(file), len(beginning), hashlib.sha256(beginning).hexdigest())
+        digest = hashlib.sha256(beginning).hexdigest()
+        if len(beginning) == _BEGINNING_BYTES:
+            with suppress(OSError), file.open("rb") as stream:
+                digest += ":" + hashlib.file_digest(stream, "sha256").hexdigest()
+        return cls(str(file), len(beginning), digest)
 
     @property
     def name(self) -> str:
@@ -49,7 +55,8 @@ class DataFile:
 
     def resembles(self, file: Path) -> bool:
         """It begins as the data did, or has the name of data whose place is no longer known."""
-        if self.size and hashlib.sha256(beginning_of(file)[: self.size]).hexdigest() == self.digest:
+        begins = hashlib.sha256(beginning_of(file)[: self.size]).hexdigest()
+        if self.size and self.digest.startswith(begins):
             return True
         in_place = Path(self.path).is_absolute() and os.path.lexists(self.path)
         return not in_place and file.name.casefold() == self.name.casefold()

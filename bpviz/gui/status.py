@@ -4,6 +4,7 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from bpviz.gui import theme
+from bpviz.gui.dialogs.changed_file import ChangedFileDialog
 from bpviz.gui.widgets.basics import Elided, button, row, set_tone
 from bpviz.gui.widgets.rate import RateControl
 from bpviz.kernels.machine.cache import first_time_notice
@@ -22,13 +23,16 @@ class StatusLine(QWidget):
         self.progress.setAccessibleName("Progress")
         self.cancel = button("Cancel", self._cancel)
         self.rate = RateControl(bench)
-        self.setLayout(row((self.text, 1), self.button, self.progress, self.cancel, self.rate))
+        self.news = button("The file has changed…", lambda: bench.attempt(bench.updater.review))
+        buttons = self.button, self.news, self.progress, self.cancel
+        self.setLayout(row((self.text, 1), *buttons, self.rate))
         self._shown: object = None
         self._task: Task | None = None
         self._said_before = Status()
 
     def show_view(self, view: View) -> None:
         self.rate.show_view(view)
+        self._show_news()
         task, status = self.bench.tasks.shown, self.bench.state.status
         compiling = self.bench.warmup.compiling and not view.ready
         if task is not self._task:
@@ -52,6 +56,13 @@ class StatusLine(QWidget):
             self.cancel.setText("Stop, and keep the best" if task and task.stop else "Cancel")
             self.cancel.setAccessibleName(self.cancel.text())
             self.cancel.setVisible(bool(task and not task.vital))
+
+    def _show_news(self) -> None:
+        """A changed file stays a click away, when other messages take the line."""
+        updater = self.bench.updater
+        self.news.setVisible(bool(updater.change) and not updater.is_offering)
+        if change := updater.take_reviewed():
+            ChangedFileDialog(self.window(), self.bench, change).open()
 
     def _act(self) -> None:
         self.button.clearFocus()  # it is about to go, and the workspace takes the focus

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from bpviz.data.dataset import Dataset
 from bpviz.data.selection import select
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
@@ -11,7 +12,7 @@ from bpviz.jobs.importing import is_stand_in
 from bpviz.jobs.opening import read_rows, run_from_network, with_held_out_files
 from bpviz.model import Model
 from bpviz.model.calibration import Calibration
-from bpviz.project import Source
+from bpviz.project import Project, Source
 from bpviz.settings import NAMES, Settings, make_settings, place
 from bpviz.training.changes import asked_at
 from bpviz.training.run import Run
@@ -24,6 +25,11 @@ def reading_for_other_data(run: Run) -> Settings:
     if run.dataset.encoder.notations:
         return make_settings(missing=run.asked.missing, transpose=run.asked.transpose)
     return run.asked.for_other_files(run.dataset.table.dialect.date_order)
+
+
+def real_dataset(project: Project) -> Dataset | None:
+    """The current run's, unless its one row is made up for a network that came alone."""
+    return None if is_stand_in(project.source) else project.current.dataset
 
 
 def on_other_data(

@@ -1,6 +1,7 @@
 """The data of a run, as it was read."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from bpviz.data.dataset import Dataset, prepare
 from bpviz.data.series.preparing import prepare_series
@@ -22,6 +23,8 @@ class Source:
     validation: Table | None = None
     test: Table | None = None
     files: tuple[DataFile, ...] = ()  # that the tables were read from
+    # An array of each row's split in an earlier run, while the next is made. It is not stored.
+    kept: Any = None
 
     @property
     def path(self) -> str:
@@ -33,7 +36,7 @@ class Source:
         """For new weights, or for an imported `model`."""
         if model is None and is_forecast(self.table, settings):
             return prepare_series(self.table, settings)
-        if model is None:
-            return prepare(self.table, settings, self.validation, self.test)
         held = self.validation, self.test
-        return prepare(self.table, settings, *held, model.encoder, model.past)
+        if model is None:
+            return prepare(self.table, settings, *held, kept=self.kept)
+        return prepare(self.table, settings, *held, model.encoder, model.past, self.kept)

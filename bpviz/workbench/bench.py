@@ -15,6 +15,7 @@ from bpviz.workbench.fitting import Fitter
 from bpviz.workbench.playback import Playback
 from bpviz.workbench.state import Selection, State, View
 from bpviz.workbench.storage import Storage
+from bpviz.workbench.updating import Updater
 from bpviz.workbench.warmup import Warmup
 
 _DIAGNOSIS_SECONDS = 1.0
@@ -29,6 +30,7 @@ class Workbench:
         self.editor = Editor(self.state, self.playback, self.tasks)
         self.storage = Storage(self.editor)
         self.fitter = Fitter(self.editor, self.warmup)
+        self.updater = Updater(self.editor, self.warmup)
         self.playback.open_member = self.fitter.open_member
         self._diagnosed: object = None
         self._diagnosed_at = 0.0
@@ -104,6 +106,7 @@ class Workbench:
         self.tasks.deliver()
         self.storage.tick()
         self.fitter.tick()
+        self.updater.tick()
         if self.is_ready():
             self._measure_start(self.state.run)
             self._diagnose(self.state.run)
@@ -142,6 +145,8 @@ class Workbench:
         state, had = self.state, self.state.findings
         state.findings = tuple(findings)
         state.revision += bool(had or findings)
+        if self.updater.is_offering:  # the findings are also under Summary
+            return
         if findings and not state.run.rewound:
             first, diverged = findings[0], run.latest.stopped == "diverged"
             words = f"{run.outcome()} {first.sentence}" if run.latest.stopped else first.sentence

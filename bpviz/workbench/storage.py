@@ -12,7 +12,7 @@ from bpviz.data.table import Progress, Table
 from bpviz.data.wording import counted
 from bpviz.errors import InputError, WriteError
 from bpviz.export import is_importable
-from bpviz.files import DataFile, check_output
+from bpviz.files import DataFile, check_output, real_path
 from bpviz.jobs.changing import coded_ahead
 from bpviz.jobs.importing import NO_DATA, is_stand_in, network_alone
 from bpviz.jobs.opening import read_source
@@ -170,7 +170,7 @@ class Storage:
         )
 
     def check(self, path: Path, also_spare: Path | None = None) -> None:
-        spared = [DataFile.at(also_spare)] if also_spare else []
+        spared = [DataFile(str(real_path(also_spare)))] if also_spare else []
         check_output(path, [*self.state.project.data_files(), *spared])
 
     def tick(self) -> None:

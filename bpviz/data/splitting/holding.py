@@ -51,17 +51,23 @@ def shares_of(settings: Settings, files: Mapping[str, HeldFile], default: float)
 
 
 def divide(
-    pool: Pool, shares: list[float], seed: int, standings: np.ndarray | None
+    pool: Pool,
+    shares: list[float],
+    seed: int,
+    standings: np.ndarray | None,
+    kept: np.ndarray | None = None,
 ) -> tuple[Rows, list[str]]:
-    """`standings` says how imported weights have met each row of the table."""
+    """`standings` says how imported weights have met each row of the table, and `kept` how an
+    earlier run did."""
     notices = list(pool.notices) if any(shares) else []
-    if standings is None or not any(shares):
+    known = [each[pool.rows] for each in (standings, kept) if each is not None]
+    if not (known and any(shares)):
         fates = _dealt(pool, shares, seed)
         lack = "too few separate rows or groups"
     else:
-        fates = _as_before(pool, shares, seed, standings[pool.rows])
+        fates = _as_before(pool, shares, seed, np.min(known, axis=0))
         lack = "too few rows that the network has not met"
-        if count := np.count_nonzero(standings[pool.rows] == TRAINED):
+        if standings is not None and (count := np.count_nonzero(known[0] == TRAINED)):
             notices.append(
                 f"The network was trained on {counted(int(count), 'row')} of these before, or on "
                 "their groups, so those stay training rows."
@@ -93,7 +99,12 @@ def _as_before(pool: Pool, shares: list[float], seed: int, standings: np.ndarray
             fresh |= before == fate
     fates = before.copy()
     if fresh.any():
-        fates[fresh] = _dealt(pool.only(fresh), shares, seed)
+        # Dealing gives every share a row. A few more rows each week would soon be mostly held out.
+        wanted = [
+            share if share * fresh.sum() >= 1 or np.mean(~fresh & (before == fate)) < share else 0
+            for fate, share in zip((TESTED, VALIDATED), shares, strict=True)
+        ]
+        fates[fresh] = _dealt(pool.only(fresh), wanted, seed)
     return np.where(fates > before, TRAINED, fates)
 
 
@@ -168,6 +179,19 @@ def with_past(
         return division
     kept = "Rows that the network has met are held out only if they were before."
     return replace(division, reason=f"{division.reason} {kept}")
+
+
+def with_kept(division: Division, rows: Rows, kept: np.ndarray | None) -> Division:
+    """The division's words, made to fit the splits that rows had in an earlier run."""
+    if kept is None or (kept == NEW).all():
+        return division
+    own = [kept[rows[split][rows[split] < len(kept)]] for split in STANDINGS]
+    moved = sum(np.count_nonzero((was != NEW) & (was != now)) for now, was in enumerate(own))
+    words = "Rows that were there before keep their splits"
+    if moved:
+        why = "which are no longer the latest" if division.looks_ahead else "to keep the split fair"
+        words += f", except for {counted(int(moved), 'held-out row')}, {why}"
+    return replace(division, reason=f"{division.reason} {words}.")
 
 
 def shares_a_group(column: Column | None, rows: Rows) -> bool:

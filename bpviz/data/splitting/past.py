@@ -87,6 +87,12 @@ class Past:
         lost = self.unnamed_groups and np.sum(standings == TRAINED) < self.count(TRAINED) / 2
         return replace(self, complete=False) if lost else self
 
+    def by_chance(self, rows: int) -> float:
+        """The most of so many new rows that may seem to have been met, since an export's marks
+        are short."""
+        expected = rows / _CHANCES if any(marks.bits < 64 for marks in self.marks) else 0
+        return expected + 5 * expected**0.5
+
     def count(self, standing: int) -> int:
         rows = (marks for marks in self.marks if marks.fineness is not None)
         return sum(len(marks.values) for marks in rows if marks.standing <= standing)

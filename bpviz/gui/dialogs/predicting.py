@@ -10,6 +10,7 @@ from bpviz.data.writing import save_table
 from bpviz.errors import InputError
 from bpviz.gui.dialogs.base import DATA_FILES, Dialog, ask_path, suggested_name
 from bpviz.gui.widgets.basics import card, label
+from bpviz.gui.widgets.score_card import ScoreCard
 from bpviz.gui.widgets.tables import Cells
 from bpviz.jobs.opening import read_rows
 from bpviz.jobs.predicting import (
@@ -18,25 +19,29 @@ from bpviz.jobs.predicting import (
     with_out_of_fold,
     with_predictions,
 )
-from bpviz.jobs.transferring import reading_for_other_data
+from bpviz.jobs.scoring import Scored, score_if_labelled
+from bpviz.jobs.transferring import reading_for_other_data, real_dataset
 from bpviz.model import Model
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
+
+_Found = tuple[Table, int, list[str], Scored | None]
 
 _MOST_WIDENED = 30
 
 
 def predict_file(parent: QWidget, bench: Workbench) -> None:
     model, run, window = bench.view().model, bench.state.run, parent.window()
-    reading = reading_for_other_data(run)
+    reading, dataset = reading_for_other_data(run), real_dataset(bench.state.project)
 
     def start(path: Path) -> None:
-        def work(report: Progress) -> tuple[Table, int, list[str]]:
+        def work(report: Progress) -> _Found:
             table = read_rows(path, reading, report, model.encoder.like)
             notices = remarks_on(model, table)
-            return with_predictions(model, table), len(table.columns), notices
+            scored = score_if_labelled(model, table, dataset)
+            return with_predictions(model, table), len(table.columns), notices, scored
 
-        def done(found: tuple[Table, int, list[str]]) -> None:
+        def done(found: _Found) -> None:
             PredictionsDialog(window, bench, path, *found).open()
 
         bench.tasks.submit(
@@ -87,8 +92,9 @@ class PredictionsDialog(Dialog):
         table: Table,
         given: int,
         notices: list[str],
+        scored: Scored | None = None,
     ) -> None:
-        super().__init__(window, f"Predictions for {source.name}", (860, 520))
+        super().__init__(window, f"Predictions for {source.name}", (860, 640 if scored else 520))
         columns = (*table.columns[given:], *table.columns[:given])  # the answers first
         self.rows = Cells("Predictions")
         self.rows.fill(
@@ -109,8 +115,9 @@ class PredictionsDialog(Dialog):
 
         name = suggested_name(source.name, "-predicted.csv")
         remarks = [label("\n".join(notices[:5]), "warning", True)] if notices else []
+        self.score = scored and ScoreCard(scored)
         self.finish(
-            [(card(self.rows), 1), *remarks],
+            [*([self.score] if self.score else []), (card(self.rows), 1), *remarks],
             "Save…",
             lambda: ask_path(window, "Save the predictions", "CSV (*.csv)", save, name),
         )

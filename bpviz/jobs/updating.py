@@ -1,0 +1,164 @@
+"""A project's data file as it is now: what has changed, and the next run on it."""
+
+from concurrent.futures import Executor
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bpviz.data.dataset import appended
+from bpviz.data.pairing import paired
+from bpviz.data.roles import target_columns
+from bpviz.data.splitting.past import NEW, STANDINGS
+from bpviz.data.table import Column, Progress, Table
+from bpviz.data.wording import counted, listed, quoted
+from bpviz.errors import InputError
+from bpviz.files import DataFile, StrPath, same_file
+from bpviz.jobs.changing import coded_ahead, is_file
+from bpviz.jobs.fitting import Search
+from bpviz.jobs.fitting.chosen import users_settings
+from bpviz.jobs.importing import NO_DATA, is_stand_in
+from bpviz.jobs.locating import places_of_data
+from bpviz.jobs.opening import read_rows, run_from_network
+from bpviz.jobs.scoring import Scored, score_rows
+from bpviz.model import Model
+from bpviz.project import Project, Source
+from bpviz.training.run import Run
+
+
+class FileNotFound(InputError):
+    """The project has no data file to look at."""
+
+
+@dataclass(frozen=True, eq=False)
+class FileChange:
+    run: Run
+    source: Source  # as it is now, with the splits that its rows had
+    new: np.ndarray  # its rows that were not there, or had no target
+    edited: int = 0
+    removed: int = 0
+    notices: tuple[str, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(len(self.new) or self.edited or self.removed)
+
+    def __str__(self) -> str:
+        name = self.source.table.name
+        if not self:
+            return f"{name} has the same rows as when {self.run.name} was made."
+        counts = {"new": len(self.new), "edited": self.edited, "removed": self.removed}
+        parts = [counted(count, f"{word} row") for word, count in counts.items() if count]
+        return f"{name} has changed: {listed(parts)}."
+
+    @cached_property
+    def scorable(self) -> np.ndarray:
+        """The new rows that have a target."""
+        return self.new[~_blank(self.source.table, self.run)[self.new]]
+
+    def scored(self) -> Scored | None:
+        """Of the run that has not seen them, on the new rows."""
+        run, table = self.run, self.source.table
+        if len(self.scorable) and (run.latest.updates or run.dataset.past):
+            with suppress(InputError):  # all are of a new class, which is still worth training on
+                return score_rows(Model.of(run), table, run.dataset, self.new)
+        return None
+
+    def to_json(self) -> dict[str, Any]:
+        scored = self.scored()
+        return {
+            "file": self.source.path,
+            "new": len(self.new),
+            "edited": self.edited,
+            "removed": self.removed,
+            "notices": list(self.notices),
+            "score": scored and scored.to_json(),
+        }
+
+
+def change_in(
+    project: Project, data: StrPath | None = None, progress: Progress | None = None
+) -> FileChange:
+    """Since the current run was made: in its file, or in `data` in that file's place."""
+    run, source = project.current, project.source
+    if is_stand_in(source):
+        raise InputError(NO_DATA)
+    if data is not None:
+        if not isinstance(data, str | Path):
+            raise InputError("Name the file that holds the old rows and the new.")
+        return _compared(run, source, str(data), progress)
+    if not is_file(source):
+        raise FileNotFound("This project's data did not come from a file. Name one.")
+    for place in places_of_data(project):
+        if same_file(place, source.path):
+            return _compared(run, source, str(place), progress)
+        with suppress(InputError):  # another table may have the same name
+            change = _compared(run, source, str(place), progress)
+            if len(change.new) + change.edited < len(change.source.table):
+                return change
+    raise FileNotFound(f"{source.table.name} is no longer at {source.path}, or by the project.")
+
+
+def _compared(run: Run, source: Source, path: str, progress: Progress | None) -> FileChange:
+    file, old, dataset = DataFile.at(path), source.table, run.dataset
+    own = [each for each in source.files[:1] if each.name == old.name]
+    if own and own[0].digest == file.digest:
+        return FileChange(run, source, np.empty(0, np.intp))
+    table, notices = _like(run, old, read_rows(path, run.asked, progress, dataset.encoder.like))
+    roles = dataset.roles
+    both = appended(old, roles, table).columns
+    earlier, edited = paired([both[at].values for at in (*roles.inputs, *roles.targets)], len(old))
+    splits = np.full(len(dataset.table) + 1, NEW, np.int8)  # the last is for the new rows' -1
+    for standing, split in enumerate(STANDINGS):
+        splits[dataset.rows[split]] = standing
+    was_blank = _blank(old, run)
+    is_new = (earlier < 0) | (was_blank[earlier] & ~_blank(table, run))
+    removed = np.count_nonzero(~np.isin(np.flatnonzero(~was_blank), earlier))
+    location = source.location if same_file(path, source.path) else path
+    files = (file, *source.files[len(own) :], *(each for each in own if each.path != file.path))
+    now = replace(source, table=table, location=location, files=files, kept=splits[earlier])
+    counts = int(np.count_nonzero(edited & ~is_new)), int(removed)
+    return FileChange(run, now, np.flatnonzero(is_new), *counts, notices)
+
+
+def _like(run: Run, old: Table, table: Table) -> tuple[Table, tuple[str, ...]]:
+    """The table with the old one's columns in their order, so that the settings still fit."""
+    encoder = run.dataset.encoder
+    found = encoder.match(table, [*(source.name for source in encoder.inputs), *encoder.targets])
+    gaps = np.full(len(table), np.nan)
+    columns = [replace(found.get(n) or Column(n, "number", gaps), name=n) for n in old.names]
+    extra = [column.name for column in table.columns if column not in found.values()]
+    notices = [f"{quoted(extra)} is new, and is left out. Open the file itself to use it."]
+    return replace(table, columns=tuple(columns)), tuple(notices if extra else ())
+
+
+def _blank(table: Table, run: Run) -> np.ndarray:
+    return np.logical_or.reduce([c.missing for c in target_columns(table, run.dataset.roles)])
+
+
+def next_run(
+    change: FileChange,
+    project: Project,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> tuple[Run, Source]:
+    """A run with the same settings, yet to be trained; or for a committee, a new Best fit.
+
+    It starts afresh, since the old scaling knows no new category, class or range. Only imported
+    weights are started from again."""
+    if not change:
+        raise InputError(f"{change} There is nothing new to train on.")
+    run, source, encoder = change.run, change.source, change.run.dataset.encoder
+    asked = users_settings(run).changed(target=encoder.targets, task=encoder.task)
+    name = project.fresh_name()
+    if run.committee:
+        search = Search(source, asked, run.committee.effort).run(executor, progress)
+        new = search.finish(executor, progress, f"Best fit, {name.lower()}")
+    elif run.dataset.past:
+        imported = replace(Model.of(run, run.first), met=run.dataset.past)
+        new, source = run_from_network(imported, source, asked, name)
+    else:
+        new = Run.start(source.dataset(asked), asked, name)
+    return coded_ahead(new), replace(source, kept=None)
