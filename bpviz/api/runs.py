@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bpviz.api.frames import as_frame
+from bpviz.data.dataset import Dataset
 from bpviz.data.series.indexed import with_times
 from bpviz.data.series.refusing import refuse_forecast
 from bpviz.data.table import Table
@@ -17,7 +18,7 @@ from bpviz.files import DataFile, StrPath
 from bpviz.jobs.forecasting import NOT_A_FORECAST, final_model, forecast_table
 from bpviz.jobs.opening import read_rows
 from bpviz.jobs.resuming import open_to_train, prepare_to_resume
-from bpviz.jobs.transferring import reading_for_other_data
+from bpviz.jobs.transferring import reading_for_other_data, real_dataset
 from bpviz.model import Model
 from bpviz.model.error_bars import LEVEL
 from bpviz.project import Project, load_project, save_project
@@ -128,6 +129,26 @@ class Predictor:
         from bpviz.report.formula import formula_of
 
         return formula_of(self.model)
+
+    def score(self, data: Any) -> dict[str, Any]:
+        """Judge it on rows that have the target: `rows`, `scores`, `unseen` and `notices`."""
+        from bpviz.jobs.scoring import score_rows
+
+        return score_rows(self.model, self._table(data), self.training_data()).to_json()
+
+    def optimize(self, aim: Any, limits: Any = None, **more: Any) -> list[dict[str, Any]]:
+        """The inputs that give the "max", the "min" or a value: a few answers, best first.
+
+        `more` are `sums`, `target`, `leave_data`, `whole`, `count` and `seed`.
+        """
+        from bpviz.jobs.optimizing import InputSearch, Question
+
+        question = Question(aim, {} if limits is None else limits, **more)
+        return [a.to_json() for a in InputSearch(self.model, self.training_data(), question).run()]
+
+    def training_data(self) -> Dataset | None:
+        """An export has none."""
+        return None
 
     def export(self, path: StrPath, force: bool = False) -> None:
         """Write the model in the format that the suffix names."""
@@ -359,6 +380,20 @@ class TrainedRun(Predictor):
         prepare_to_resume(self.project, **settings).train()
         return self
 
+    def changes(self, data: StrPath | None = None) -> dict[str, Any]:
+        """How the data file, or `data` in its place, now differs, and the score on its new rows."""
+        from bpviz.jobs.updating import change_in
+
+        return change_in(self.project, data).to_json()
+
+    def update(self, data: StrPath | None = None, executor: Executor | None = None) -> "TrainedRun":
+        """Train on the file as it is now, as a new run. Old rows keep their splits."""
+        from bpviz.jobs.updating import change_in, next_run
+
+        self.project.add(*next_run(change_in(self.project, data), self.project, executor))
+        self.project.current.train()
+        return self
+
     def explain(self, row: int = 1) -> Any:
         """Every number of an update on that row of the data, counted from 1."""
         from bpviz.teaching.walkthrough import explain_row
@@ -383,6 +418,9 @@ class TrainedRun(Predictor):
 
     def data_files(self) -> list[DataFile]:
         return self.project.data_files()
+
+    def training_data(self) -> Dataset | None:
+        return real_dataset(self.project)
 
     def reading_settings(self) -> Settings:
         return reading_for_other_data(self.project.current)

@@ -15,17 +15,21 @@ from bpviz.cli import (
     forecast,
     formula,
     inspect,
+    optimize,
     predict,
     report,
+    score,
     sweep,
     train,
+    update,
     window,
 )
 from bpviz.cli.console import BAD_INPUT, DONE, FAILED, INTERRUPTED, drop, note
 from bpviz.errors import BpvizError, InputError, KeptFileError, WriteError
 
 _COMMANDS = (
-    window, inspect, train, fit, distil, predict, forecast, export, explain, sweep, report, formula,
+    window, inspect, train, fit, distil, predict, forecast, score, update, optimize, export,
+    explain, sweep, report, formula,
 )  # fmt: skip
 _OWN_OPTIONS = ("-h", "--help", "--version")
 

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from bpviz.gui import capture, recording
 from bpviz.gui.appearance import THEMES, Appearance
 from bpviz.gui.dialogs import help_pages
+from bpviz.gui.dialogs.changed_file import look_for_rows
 from bpviz.gui.file_commands import FileCommands
 from bpviz.gui.panels import PANELS
 from bpviz.gui.widgets.basics import one_line, tip
@@ -134,6 +135,7 @@ class Actions(QObject):
                 files.ask_data_for_network,
                 id="use_on_other_data",
             ),
+            Command("Look for new rows…", partial(look_for_rows, window, self.bench), id="update"),
             None,
             Command("Save", files.save, "Ctrl+S", id="save"),
             Command("Save as…", files.save_as, "Ctrl+Shift+S", id="save_as"),
@@ -233,6 +235,7 @@ class Actions(QObject):
             Command("Distil the committee", fitter.distil, id="distil"),
             Command("Cross-validate", cross_validate, "Ctrl+K", id="cross_validate"),
             Command("Sweep…", partial(show, "sweep"), id="sweep"),
+            Command("Find the best inputs…", partial(show, "best inputs"), id="best_inputs"),
             None,
             Command(
                 "Pace the run to be watched", lambda: playback.set_speed(None), id="auto_speed"

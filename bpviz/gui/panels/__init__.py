@@ -12,7 +12,7 @@ from bpviz.gui.panels.results import ResultsPanel
 from bpviz.gui.panels.runs import RunsPanel
 from bpviz.gui.panels.stepper import StepperPanel
 from bpviz.gui.panels.summary import SummaryPanel
-from bpviz.gui.panels.trial import TrialPanel
+from bpviz.gui.panels.trying import TryItPanel
 from bpviz.gui.panels.weights import WeightsPanel
 
 PANELS: tuple[type[Panel], ...] = (
@@ -22,7 +22,7 @@ PANELS: tuple[type[Panel], ...] = (
     DataPanel,
     ResultsPanel,
     InputsPanel,
-    TrialPanel,
+    TryItPanel,
     LandscapePanel,
     BestFitPanel,
     FitPanel,
