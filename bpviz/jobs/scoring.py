@@ -125,7 +125,7 @@ def _unseen(
         whole = "the score" if met.all() else "the score on all of them"
         notices.append(
             f"{count} the {counted(len(rows), 'row')} repeat inputs that the model was {use}{kin}, "
-            f"so {whole} flatters it."
+            f"so {whole} may flatter it."
         )
     if not past.complete:
         notices.append(

@@ -151,6 +151,6 @@ class Workbench:
             first, diverged = findings[0], run.latest.stopped == "diverged"
             words = f"{run.outcome()} {first.sentence}" if run.latest.stopped else first.sentence
             action = (first.action, lambda: self.editor.remedy(first))
-            state.say(words, "error" if diverged else "warning", action)
+            state.say(words + self.updater.aside, "error" if diverged else "warning", action)
         elif had and state.status.tone == "warning":
             state.say("Training. Space pauses." if self.playback.training else run.outcome())

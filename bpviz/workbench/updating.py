@@ -32,6 +32,7 @@ class Updater:
         self._noticed: tuple[Source, FileChange] | None = None
         self._offer: Status | None = None
         self._reviewed: Review | None = None
+        self._aside = ""
 
     @property
     def change(self) -> FileChange | None:
@@ -46,6 +47,11 @@ class Updater:
     @property
     def is_offering(self) -> bool:
         return self.state.status is self._offer
+
+    @property
+    def aside(self) -> str:
+        """What the status line says of a file that cannot be read, for the next message to keep."""
+        return self._aside if self.state.status.text.endswith(self._aside) else ""
 
     def tick(self) -> None:
         """Each project that enters the window is looked at once, unseen."""
@@ -130,11 +136,9 @@ class Updater:
             words = (
                 str(error) if gone else f"The data file has changed, and cannot be used. {error}"
             )
-            self.state.say(
-                f"{status.text} {words} The project has its own copy of the rows.",
-                status.tone if gone else "warning",
-                status.action,
-            )
+            self._aside = f" {words} The project has its own copy of the rows."
+            tone = status.tone if gone else "warning"
+            self.state.say(status.text + self._aside, tone, status.action)
 
     def _is_news(self, said: Status) -> bool:
         """Whether the line is taken by something that the user has done since."""

@@ -64,7 +64,9 @@ class Past:
         hashes = {fineness: near.marks_of(points, fineness), None: _names(group)}
         for standing, split in enumerate(STANDINGS):
             for grid, own in hashes.items():
-                if own is not None and (values := np.setdiff1d(own[rows[split]], _BLANK)).size:
+                # A row with every input at its lowest has the hash of a blank name, and counts.
+                blank = _BLANK if grid is None else _BLANK[:0]
+                if own is not None and (values := np.setdiff1d(own[rows[split]], blank)).size:
                     added.append(Marks(standing, grid, 64, values))
         return replace(self, marks=(*self.marks, *added))
 

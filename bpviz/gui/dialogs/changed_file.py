@@ -24,7 +24,7 @@ def look_for_rows(window: QWidget, bench: Workbench) -> None:
 class ChangedFileDialog(Dialog):
     def __init__(self, window: QWidget, bench: Workbench, review: Review) -> None:
         change, scored = review
-        super().__init__(window, "The data has changed", (640, 300 if scored else 180))
+        super().__init__(window, "The data has changed", (640, 180))
         self.about = label(str(change), "title", wrap=True)
         items: list[Item] = [self.about, Elided(change.source.path, "muted")]
         self.score = scored and ScoreCard(scored)
@@ -46,5 +46,7 @@ class ChangedFileDialog(Dialog):
             "Train on the new rows" if len(change.scorable) else "Train again",
             lambda: bench.updater.train(change),
         )
+        self.ensurePolished()
+        self.resize(self.width(), self.heightForWidth(self.width()))
         self.cancel.setText("Not now")
         self.cancel.setAccessibleName("Not now")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ APART = 0.2  # between distinct answers, as a share of the inputs' play
 BROKEN = 1e6  # the least merit of a point that breaks a rule
 _MARGIN = 0.995  # the solver may overstep a curved limit by a little
 _MOST_MOVING = 50  # the solver's time grows with the cube of this
-_ROUNDS, _STEPS, _HOPS, _GAIN = 12, 60, 30, 1e-4
+_ROUNDS, _STEPS, _MOST_TRIED, _GAIN = 12, 60, 1000, 1e-4
 _STRIDE = 0.1  # of an input's play, for a slope of 1
 
 
@@ -40,12 +41,12 @@ class Climber:
     unit: float = 1.0
     taken: tuple[np.ndarray, ...] = ()  # earlier answers, to keep apart from
 
-    @property
+    @cached_property
     def coding(self) -> Coding:
         return Coding(self.model.encoder)
 
     def values(self, points: np.ndarray) -> np.ndarray:
-        coded = self.coding.coded(points).astype(self.model.dtype)
+        coded = self.coding.coded(points).astype(self.model.dtype, order="C")
         return mean_answer(self.model.members, coded)[:, self.goal.at]
 
     def merits(self, points: np.ndarray) -> np.ndarray:
@@ -94,7 +95,7 @@ class Climber:
     def _hop(self, point: np.ndarray) -> list[np.ndarray]:
         """Categories and whole numbers have no slope to follow, so their neighbours are tried."""
         hops: list[np.ndarray] = []
-        while len(hops) < _HOPS and len(others := self.space.neighbours(point)):
+        while len(others := self.space.neighbours(point)) and len(hops) * len(others) < _MOST_TRIED:
             self.tell()
             merits = self.merits(np.vstack([point, others]))
             if merits.min() > merits[0] - 1e-6:

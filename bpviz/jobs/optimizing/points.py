@@ -1,11 +1,13 @@
 """Points: a value for each raw input, with a category as the position of its label."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from bpviz.data.dataset import Dataset
 from bpviz.data.encoder import Encoder
+from bpviz.data.features import Feature
 from bpviz.model import RawRows, TypicalRows
 
 
@@ -29,7 +31,22 @@ class Coding:
     encoder: Encoder
 
     def coded(self, points: np.ndarray) -> np.ndarray:
-        return np.array([f.compute(points[:, f.source]) for f in self.encoder.features]).T
+        """A search codes thousands of single points, so plain values are scaled all at once."""
+        sources, fills, offsets, scales = self._plain
+        raw = points[:, sources]
+        coded = (np.where(np.isnan(raw), fills, raw) - offsets) * scales
+        for place, feature in self._others:
+            coded[:, place] = feature.compute(raw[:, place])
+        return coded
+
+    @cached_property
+    def _plain(self) -> list[np.ndarray]:
+        parts = [(f.source, f.fill, f.offset, f.scale) for f in self.encoder.features]
+        return [np.array(part) for part in zip(*parts, strict=True)]
+
+    @cached_property
+    def _others(self) -> list[tuple[int, Feature]]:
+        return [(at, f) for at, f in enumerate(self.encoder.features) if f.op != "value"]
 
     def passed_back(self, point: np.ndarray, slopes: np.ndarray) -> np.ndarray:
         """From slopes by each network input to slopes by each raw one."""

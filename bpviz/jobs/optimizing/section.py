@@ -26,8 +26,7 @@ def section_of(search: InputSearch, inputs: tuple[int, ...], point: np.ndarray |
     """Without a point, the others are typical. The other terms of a sum give way to keep it."""
     model, space, sources = search.model, search.space, search.model.encoder.inputs
     if point is None:
-        typical = np.array([[source.typical for source in sources]])
-        point = space.confined(typical, np.random.default_rng(0))[0]
+        point = space.confined(space.typical[None], np.random.default_rng(0))[0]
     most = min(_PRODUCTS / model.products, _MOST_VALUES / len(model.encoder.features))
     steps, axes = int(np.clip(most ** (1 / len(inputs)), _FEWEST_STEPS, _STEPS)), []
     for at in inputs:

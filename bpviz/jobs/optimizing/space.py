@@ -29,6 +29,7 @@ _MOST_LOOKED_AT, _MOST_NEIGHBOURS = 20_000, 2000
 class Space:
     low: np.ndarray
     high: np.ndarray
+    typical: np.ndarray
     whole: np.ndarray  # whether each input is a whole number
     choices: dict[int, list[int]]  # the labels that each category may take
     terms: np.ndarray  # (sums, inputs): 1 where an input is part of a sum
@@ -53,7 +54,8 @@ class Space:
                 span = typical, typical
             spans.append(span)
         low, high = np.array(spans, float).T
-        space = cls(low, high, whole & (low < high), choices, *_sums(question, encoder))
+        usual = np.array([source.typical for source in encoder.inputs])
+        space = cls(low, high, usual, whole & (low < high), choices, *_sums(question, encoder))
         space._check_sums(encoder)
         return space
 
@@ -75,7 +77,7 @@ class Space:
 
     def confined(self, points: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """Moved within the limits, and about onto the sums."""
-        points = np.where(np.isnan(points), (self.low + self.high) / 2, points)
+        points = np.where(np.isnan(points), self.typical, points)
         for at, allowed in self.choices.items():
             others = random.choice(allowed, len(points))
             points[:, at] = np.where(np.isin(points[:, at], allowed), points[:, at], others)

@@ -40,7 +40,7 @@ _INVITATION = (
     "and back-propagation moves the inputs instead."
 )
 _UNTRAINED = "Train the network first. Then it can say which inputs give the answer that you want."
-_FADED = "Strong colour is near the data, and the faintest is outside the limits."
+_FADED = "Hatched: far from the data. Faint: outside the limits."
 
 
 class BestInputsPage(Panel):
@@ -86,6 +86,7 @@ class BestInputsPage(Panel):
             self.form = QuestionForm(encoder, self._start_again, self._search)
             self._form_area.layout().addWidget(self.form)  # type: ignore[union-attr]
             self._axes_chosen = False
+        self._form_area.setMaximumWidth(theme.look.px(340))
         self._plottable = plottable(encoder)
         self.caption.setFixedHeight(2 * QFontMetrics(theme.look.font()).height())
         self._middle.setVisible(bool(self._plottable))
@@ -158,7 +159,11 @@ class BestInputsPage(Panel):
             left=lambda _: False,
             ink=lambda line, at: None if answers[at].in_data else theme.look.warning,
         )
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header, look = self.table.horizontalHeader(), theme.look
+        widest = max(self.table.sizeHintForColumn(at) for at in range(len(answers)))
+        header.setMinimumSectionSize(min(max(widest + 2, look.px(46)), look.px(150)))
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.setMaximumHeight(look.px(self.table.line) * (len(lines) + 2))
         self.table.show()
         self.table.selectColumn(0)
         self._say("\n".join(notices_of(answers)), "warning")
@@ -167,7 +172,6 @@ class BestInputsPage(Panel):
     def _say(self, text: str, tone: str) -> None:
         self.remark.setText(text)
         set_tone(self.remark, tone)
-        self._remarks.setVisible(bool(text))
 
     def _choose_answer(self, index: QModelIndex) -> None:
         if self.answers and index.isValid() and index.column() != self._chosen:

@@ -17,9 +17,9 @@ from bpviz.gui.widgets.plot import Plot, span_of
 from bpviz.jobs.optimizing import InputSearch
 from bpviz.jobs.optimizing.section import Section, section_of
 
-_BANDS, _PIXELS, _MOST_ROWS = 6, 480, 600
+_BANDS, _PIXELS, _HATCH_PITCH, _MOST_ROWS = 6, 480, 10, 600
 _CLIMB_SECONDS, _STAGGER_SECONDS = 1.6, 0.07
-_STRONG, _FAR, _BARRED = 0.8, 0.38, 0.08  # how much of its colour the surface has
+_ALLOWED, _BARRED, _HATCHED = 0.55, 0.1, 0.5  # how much of its colour the surface has
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +68,11 @@ def _pixels(section: Section, edges: np.ndarray, colours: list[str]) -> np.ndarr
         return zoom(grid.astype(float), _PIXELS / len(grid), order=1, mode="nearest")
 
     values = fine(np.nan_to_num(section.values).clip(-1e30, 1e30))
-    strengths = np.where(section.allowed, np.where(section.near_data, _STRONG, _FAR), _BARRED)
+    stripes = np.add(*np.indices(values.shape)) % _HATCH_PITCH < 2
+    strengths = np.where(fine(section.allowed) > 0.5, _ALLOWED, _BARRED)
+    strengths *= np.where(stripes & (fine(section.near_data) < 0.5), _HATCHED, 1)
     paper, inks = np.array(rgb(theme.look.card)), np.array([rgb(colour) for colour in colours])
-    tints = (inks - paper)[np.searchsorted(edges[1:-1], values)] * fine(strengths)[..., None]
+    tints = (inks - paper)[np.searchsorted(edges[1:-1], values)] * strengths[..., None]
     return (paper + tints).astype(np.uint8)
 
 
@@ -104,8 +106,8 @@ class ResponsePlot(QWidget):
         if classes and len(scene.rows):
             keys = [(name, ink, "●") for name, ink in zip(encoder.classes, classes, strict=True)]
         if scene.pixels is None:
-            plot.line(look.pale, 2.2, section.axes[0], section.values, z=2.2)
-            self._line(2.2, 2.3).setData(
+            plot.line(look.pale, 2.2, section.axes[0], section.values, z=1)
+            self._line(2.2, 1.1).setData(
                 section.axes[0], np.where(section.allowed, section.values, np.nan), connect="finite"
             )
             self._show_scale([])
