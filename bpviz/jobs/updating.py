@@ -53,6 +53,10 @@ class FileChange:
         parts = [counted(count, f"{word} row") for word, count in counts.items() if count]
         return f"{name} has changed: {listed(parts)}."
 
+    @property
+    def shares_no_row(self) -> bool:
+        return len(self.new) + self.edited == len(self.source.table) and self.removed > 0
+
     @cached_property
     def scorable(self) -> np.ndarray:
         """The new rows that have a target."""
@@ -88,7 +92,13 @@ def change_in(
     if data is not None:
         if not isinstance(data, str | Path):
             raise InputError("Name the file that holds the old rows and the new.")
-        return _compared(run, source, str(data), progress)
+        change = _compared(run, source, str(data), progress)
+        if change.shares_no_row and not same_file(data, source.path):
+            raise InputError(
+                f"{change.source.table.name} has none of the project's rows. Add its rows to "
+                f"{source.table.name} to train on both, or score it as it is."
+            )
+        return change
     if not is_file(source):
         raise FileNotFound("This project's data did not come from a file. Name one.")
     for place in places_of_data(project):
@@ -96,7 +106,7 @@ def change_in(
             return _compared(run, source, str(place), progress)
         with suppress(InputError):  # another table may have the same name
             change = _compared(run, source, str(place), progress)
-            if len(change.new) + change.edited < len(change.source.table):
+            if not change.shares_no_row:
                 return change
     raise FileNotFound(f"{source.table.name} is no longer at {source.path}, or by the project.")
 

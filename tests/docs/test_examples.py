@@ -17,6 +17,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "python.md",
         "scikit-learn.md",
         "judging.md",
+        "best-inputs.md",
         "report.md",
         "tutorial.md",
         "../README.md",

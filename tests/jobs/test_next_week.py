@@ -214,6 +214,8 @@ def test_a_file_that_has_moved_with_its_project_or_is_gone(saved, tmp_path, monk
     shutil.move("moved/data/mix.csv", "renamed.csv")
     with pytest.raises(InputError, match="no longer at"):
         run.changes()
+    with pytest.raises(InputError, match="none of the project's rows"):
+        run.update("moved/mix.csv")
     assert run.update("renamed.csv").changes()["file"] == str(tmp_path / "renamed.csv")
     with pytest.raises(InputError, match="would replace the input"):
         run.export("renamed.csv")
