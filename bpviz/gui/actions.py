@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bpviz.errors import InputError
 from bpviz.gui import capture, recording
 from bpviz.gui.appearance import THEMES, Appearance
 from bpviz.gui.dialogs import help_pages
@@ -26,6 +27,7 @@ from bpviz.gui.panels import PANELS
 from bpviz.gui.widgets.basics import one_line, tip
 from bpviz.gui.widgets.tables import Cells
 from bpviz.gui.workspace import Workspace
+from bpviz.jobs.optimizing.search import why_unsearchable
 from bpviz.training.presets import PRESETS
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.layers import edited_layers
@@ -201,6 +203,11 @@ class Actions(QObject):
             fitter.toggle()
             show("search")
 
+        def best_inputs() -> None:
+            if reason := why_unsearchable(state.run.dataset.encoder):
+                raise InputError(reason)
+            show("best inputs")
+
         def cross_validate() -> None:
             fitter.cross_validate()
             show("results")
@@ -235,7 +242,7 @@ class Actions(QObject):
             Command("Distil the committee", fitter.distil, id="distil"),
             Command("Cross-validate", cross_validate, "Ctrl+K", id="cross_validate"),
             Command("Sweep…", partial(show, "sweep"), id="sweep"),
-            Command("Find the best inputs…", partial(show, "best inputs"), id="best_inputs"),
+            Command("Find the best inputs…", best_inputs, id="best_inputs"),
             None,
             Command(
                 "Pace the run to be watched", lambda: playback.set_speed(None), id="auto_speed"
