@@ -9,6 +9,7 @@ from bpviz.analysis.score_text import SPLIT_TITLES, percent, score_table
 from bpviz.analysis.scores import Predictions, held_out, predictions, scores_of
 from bpviz.data.dataset import Dataset, as_trained
 from bpviz.data.roles import roles_of, target_columns
+from bpviz.data.series.refusing import refuse_forecast
 from bpviz.data.splitting.past import NEW, TESTED, TRAINED
 from bpviz.data.table import Table
 from bpviz.data.wording import counted, quoted, rows_named
@@ -75,6 +76,7 @@ def score_rows(
 ) -> Scored:
     """`dataset` is the one that it was trained on, if that is known. Messages count the table's
     rows even if `only` some are scored."""
+    refuse_forecast(model.encoder)
     encoder, chosen = model.encoder, np.arange(len(table)) if only is None else only
     flags = encoder.flags(table) if only is None else []
     remarks = (*table.notices, *flags)

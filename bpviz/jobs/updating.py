@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from bpviz.data.dataset import appended
+from bpviz.data.matching import match_columns
 from bpviz.data.pairing import paired
 from bpviz.data.roles import target_columns
 from bpviz.data.splitting.past import NEW, STANDINGS
@@ -59,7 +60,9 @@ class FileChange:
 
     @cached_property
     def scorable(self) -> np.ndarray:
-        """The new rows that have a target."""
+        """The new rows that have a target. A series' rows cannot be answered one by one."""
+        if self.run.dataset.series:
+            return self.new[:0]
         return self.new[~_blank(self.source.table, self.run)[self.new]]
 
     def scored(self) -> Scored | None:
@@ -112,22 +115,28 @@ def change_in(
 
 
 def _compared(run: Run, source: Source, path: str, progress: Progress | None) -> FileChange:
-    file, old, dataset = DataFile.at(path), source.table, run.dataset
-    own = [each for each in source.files[:1] if each.name == old.name]
-    if own and own[0].digest == file.digest:
+    old, dataset, asked = source.table, run.dataset, run.asked
+    read = [DataFile.at(path)]
+    if apart := old.dialect.targets_file:
+        beside = Path(path).with_name(DataFile(apart).name)  # it moves with its inputs
+        asked = asked.changed(targets_from=beside if beside.is_file() else apart)
+        read.append(DataFile.at(str(asked.targets_from)))
+    if {file.digest for file in read} <= {file.digest for file in source.files}:
         return FileChange(run, source, np.empty(0, np.intp))
-    table, notices = _like(run, old, read_rows(path, run.asked, progress, dataset.encoder.like))
-    roles = dataset.roles
+    table, notices = _like(run, old, read_rows(path, asked, progress, dataset.encoder.like))
+    roles = dataset.file.roles
     both = appended(old, roles, table).columns
     earlier, edited = paired([both[at].values for at in (*roles.inputs, *roles.targets)], len(old))
-    splits = np.full(len(dataset.table) + 1, NEW, np.int8)  # the last is for the new rows' -1
-    for standing, split in enumerate(STANDINGS):
+    splits = np.full(
+        max(len(dataset.table), len(old)) + 1, NEW, np.int8
+    )  # the last is for the new rows' -1
+    for standing, split in enumerate(() if dataset.series else STANDINGS):  # of rows, not windows
         splits[dataset.rows[split]] = standing
     was_blank = _blank(old, run)
     is_new = (earlier < 0) | (was_blank[earlier] & ~_blank(table, run))
     removed = np.count_nonzero(~np.isin(np.flatnonzero(~was_blank), earlier))
     location = source.location if same_file(path, source.path) else path
-    files = (file, *source.files[len(own) :], *(each for each in own if each.path != file.path))
+    files = (*read, *(each for each in source.files if each.path not in [f.path for f in read]))
     now = replace(source, table=table, location=location, files=files, kept=splits[earlier])
     counts = int(np.count_nonzero(edited & ~is_new)), int(removed)
     return FileChange(run, now, np.flatnonzero(is_new), *counts, notices)
@@ -135,8 +144,9 @@ def _compared(run: Run, source: Source, path: str, progress: Progress | None) ->
 
 def _like(run: Run, old: Table, table: Table) -> tuple[Table, tuple[str, ...]]:
     """The table with the old one's columns in their order, so that the settings still fit."""
-    encoder = run.dataset.encoder
-    found = encoder.match(table, [*(source.name for source in encoder.inputs), *encoder.targets])
+    roles = run.dataset.file.roles
+    inputs, targets = ([old.names[at] for at in part] for part in (roles.inputs, roles.targets))
+    found = match_columns(table, old.names, old.header, inputs, targets, inputs + targets)
     gaps = np.full(len(table), np.nan)
     columns = [replace(found.get(n) or Column(n, "number", gaps), name=n) for n in old.names]
     extra = [column.name for column in table.columns if column not in found.values()]
@@ -145,7 +155,7 @@ def _like(run: Run, old: Table, table: Table) -> tuple[Table, tuple[str, ...]]:
 
 
 def _blank(table: Table, run: Run) -> np.ndarray:
-    return np.logical_or.reduce([c.missing for c in target_columns(table, run.dataset.roles)])
+    return np.logical_or.reduce([c.missing for c in target_columns(table, run.dataset.file.roles)])
 
 
 def next_run(
@@ -160,8 +170,10 @@ def next_run(
     weights are started from again."""
     if not change:
         raise InputError(f"{change} There is nothing new to train on.")
-    run, source, encoder = change.run, change.source, change.run.dataset.encoder
-    asked = users_settings(run).changed(target=encoder.targets, task=encoder.task)
+    run, source, roles = change.run, change.source, change.run.dataset.file.roles
+    asked = users_settings(run).changed(target=[source.table.names[at] for at in roles.targets])
+    asked = asked.changed(targets_from=source.table.dialect.targets_file or asked.targets_from)
+    asked = asked if run.dataset.series else asked.changed(task=roles.task)
     name = project.fresh_name()
     if run.committee:
         search = Search(source, asked, run.committee.effort).run(executor, progress)

@@ -41,8 +41,8 @@ class Updater:
         if not self._noticed or self._noticed[0] is not project.source:
             return None
         change = self._noticed[1]
-        known = {file.digest for source in project.sources.values() for file in source.files[:1]}
-        return None if change.source.files[0].digest in known else change
+        known = [source.files for source in project.sources.values()]
+        return None if change.source.files in known else change
 
     @property
     def is_offering(self) -> bool:

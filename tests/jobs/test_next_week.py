@@ -185,6 +185,30 @@ def test_the_latest_rows_stay_the_held_out_ones(saved):
     assert "no longer the latest" in run.split
 
 
+def test_a_forecast_takes_in_its_later_steps(saved):
+    series = BOTH[["y"]].assign(day=pd.date_range("2024-01-01", periods=240))
+    run = saved(series[:200], horizon=3)
+    write(series)
+    assert [run.changes()[key] for key in ("new", "edited", "score")] == [40, 0, None]
+    assert len(run.update().project.current.dataset.series.table) == 240
+    for ask in lambda: run.score(series), lambda: run.optimize("max"):
+        with pytest.raises(InputError, match="series"):
+            ask()
+
+
+def test_targets_in_a_file_of_their_own_are_watched_too(tmp_path):
+    paths = tmp_path / "X.csv", tmp_path / "y.csv"
+    write(OLD[["a", "b"]], paths[0])
+    write(OLD[["y"]], paths[1])
+    run = bpviz.train(paths, epochs=2)
+    write(edited(OLD, "y", [5])[["y"]], paths[1])
+    assert run.changes()["edited"] == 1
+    write(BOTH[["a", "b"]], paths[0])
+    write(BOTH[["y"]], paths[1])
+    assert run.changes()["score"]["rows"] == 40
+    assert run.update().changes()["new"] == 0
+
+
 def test_a_committee_is_fitted_again(saved):
     run = saved(make=bpviz.fit, effort="quick", test=0.2, hidden=4, epochs=3)
     before = splits_by(run, OLD.index)

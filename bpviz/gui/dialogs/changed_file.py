@@ -43,7 +43,7 @@ class ChangedFileDialog(Dialog):
         plan = f"Training {making}, on the file as it is now. {splits} Your runs are kept."
         self.finish(
             [*items, label(plan, "muted", wrap=True), STRETCH],
-            "Train on the new rows" if len(change.scorable) else "Train again",
+            "Train on the new rows" if len(change.new) else "Train again",
             lambda: bench.updater.train(change),
         )
         self.ensurePolished()

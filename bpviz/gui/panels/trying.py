@@ -5,6 +5,7 @@ from bpviz.gui.panels.paged import PagedPanel
 from bpviz.gui.panels.trial import TrialPanel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import STRETCH, column, holder, row
+from bpviz.jobs.optimizing.search import why_unsearchable
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
 
@@ -21,8 +22,7 @@ class TryItPanel(PagedPanel):
         self.setLayout(column(self._top, (self.stack, 1), margin=GAP, spacing=4))
 
     def show_view(self, view: View) -> None:
-        """Pixels have no best values, so a network for pictures has one page."""
-        if pictures := bool(view.run.dataset.encoder.image):
+        if one_page := bool(why_unsearchable(view.run.dataset.encoder)):
             self.pages.buttons[TrialPanel.title].setChecked(True)
-        self._top.setVisible(not pictures)
+        self._top.setVisible(not one_page)
         super().show_view(view)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bpviz.data.dataset import Dataset
+from bpviz.data.encoder import Encoder
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.jobs.optimizing.answers import Answer, answers_at
@@ -16,20 +17,24 @@ from bpviz.jobs.optimizing.territory import Territory, territory_of
 from bpviz.model import Model
 from bpviz.training.threads import serial_blas
 
-PICTURES = "The inputs of this network are pixels, so there are no best inputs to look for."
-
 _DRAWS = 1500  # of made-up points, and of rows, among which the starts are chosen
 _STARTS, _LATER_STARTS, _FEWEST_STARTS, _APPROACHES = 20, 2, 3, 4
 _INPUTS_FOR_ALL_STARTS = 40
 _TIE = 1e-5
 
 
+def why_unsearchable(encoder: Encoder) -> str:
+    """Empty if its inputs are such as a user could choose."""
+    inputs = "pixels" if encoder.image else "the past of a series" if encoder.framing else ""
+    return inputs and f"This network's inputs are {inputs}, so it has no best inputs to look for."
+
+
 class InputSearch:
     """One thread calls `run`. Any may read `trails`. `dataset` is None for an export."""
 
     def __init__(self, model: Model, dataset: Dataset | None, question: Question) -> None:
-        if model.encoder.image:
-            raise InputError(PICTURES)
+        if reason := why_unsearchable(model.encoder):
+            raise InputError(reason)
         if not model.is_finite:
             raise InputError("This network has diverged. Train it with a lower learning rate.")
         self.model, self.dataset, self.question = model, dataset, question

@@ -187,7 +187,7 @@ class BestInputsPage(Panel):
 
     def _draw(self) -> None:
         assert self.form
-        if not self._plottable or self.view.run.dataset.encoder.image:
+        if not self._plottable:
             return
         view, dataset = self.view, real_dataset(self.bench.state.project)
         point = self.answers[self._chosen].point if self.answers else None
