@@ -142,7 +142,7 @@ def _remarks(value: float, search: "InputSearch", tolerance: float) -> list[str]
         if not seen.min() <= value <= seen.max():
             span = f"{number(seen.min())} to {number(seen.max())}"
             remarks.append(
-                f"The training rows' '{goal.title}' runs only from {span}, so test this answer."
+                f"In training, '{goal.title}' ran only from {span}, so test this answer."
             )
     if not (goal.of_class or search.model.error_bars):
         remarks.append("Too few rows were held out to give an interval.")
