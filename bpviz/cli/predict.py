@@ -63,10 +63,14 @@ def command(
             score = {"score": scored.to_json()} if scored else {}
             say_json({"output": output, "rows": len(result), "notices": notices, **score})
     elif as_json:
-        rows = zip(*map(_cells, result.columns), strict=True)
-        say_json([dict(zip(result.names, row, strict=True)) for row in rows])
+        say_json(as_records(result))
     else:
         write_table(result, sys.stdout.buffer)
+
+
+def as_records(table: "Table") -> list[dict[str, Any]]:
+    rows = zip(*map(_cells, table.columns), strict=True)
+    return [dict(zip(table.names, row, strict=True)) for row in rows]
 
 
 def _has_predictions(path: str) -> bool:
