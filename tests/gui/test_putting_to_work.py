@@ -38,7 +38,9 @@ def test_the_best_inputs_are_asked_for_and_watched(start, tmp_path):
     section = page.response.scene.section
     assert section.inputs == (0, 1)
     assert section.values[section.allowed].max() == pytest.approx(found[0], abs=0.2)
-    assert page.response.moving
+    app.until(lambda: not page.response.moving)
+    drawn = np.column_stack(page.response.paths.getData())
+    assert np.nanmin(np.hypot(*(drawn - page.answers[0].point[:2]).T)) < 1e-6
     assert len(page.response.scene.rows) == 255
 
     app.click(page.table.viewport(), page.table.visualRect(page.table.cells.index(0, 1)).center())

@@ -117,8 +117,8 @@ class ResponsePlot(QWidget):
             plot.describe = self._describe
             steps = zip(scene.edges, scene.colours, strict=False)
             self._show_scale([(number(edge + 0.0), ink, "■") for edge, ink in steps], goal.title)
-        self._paths, self._heads = self._line(1, 2.5), plot.dots(look.text, size=6)
-        self._paths.setOpacity(0.5)
+        self.paths, self._heads = self._line(1, 2.5), plot.dots(look.text, size=6)
+        self.paths.setOpacity(0.5)
         self._heads.setZValue(2.6)
         self._marks = [plot.dots(look.text, hollow, 19) for hollow in (True, False)]
         self._numbers: list = []
@@ -147,10 +147,10 @@ class ResponsePlot(QWidget):
         paths = [_part_of(self._placed(trail), share) for trail, share in pairs if share]
         gap = np.full((1, 2), np.nan)
         joined = np.vstack([gap, *(part for path in paths for part in (path, gap))])
-        self._paths.setData(*joined.T, connect="finite")
+        self.paths.setData(*joined.T, connect="finite")
         self._heads.move(*np.vstack([gap, *(path[-1] for path in paths)]).T)
         self.moving = bool((shares < 1).any())
-        self._paths.setOpacity(0.7 if self.moving else 0.3)
+        self.paths.setOpacity(0.7 if self.moving else 0.3)
         self._heads.setVisible(self.moving)
         self._mark_answers()
 
