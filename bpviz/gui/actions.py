@@ -17,14 +17,17 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from bpviz.errors import InputError
 from bpviz.gui import capture, recording
 from bpviz.gui.appearance import THEMES, Appearance
 from bpviz.gui.dialogs import help_pages
+from bpviz.gui.dialogs.changed_file import look_for_rows
 from bpviz.gui.file_commands import FileCommands
 from bpviz.gui.panels import PANELS
 from bpviz.gui.widgets.basics import one_line, tip
 from bpviz.gui.widgets.tables import Cells
 from bpviz.gui.workspace import Workspace
+from bpviz.jobs.optimizing.search import why_unsearchable
 from bpviz.training.presets import PRESETS
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.layers import edited_layers
@@ -134,6 +137,7 @@ class Actions(QObject):
                 files.ask_data_for_network,
                 id="use_on_other_data",
             ),
+            Command("Look for new rows…", partial(look_for_rows, window, self.bench), id="update"),
             None,
             Command("Save", files.save, "Ctrl+S", id="save"),
             Command("Save as…", files.save_as, "Ctrl+Shift+S", id="save_as"),
@@ -199,6 +203,11 @@ class Actions(QObject):
             fitter.toggle()
             show("search")
 
+        def best_inputs() -> None:
+            if reason := why_unsearchable(state.run.dataset.encoder):
+                raise InputError(reason)
+            show("best inputs")
+
         def cross_validate() -> None:
             fitter.cross_validate()
             show("results")
@@ -233,6 +242,7 @@ class Actions(QObject):
             Command("Distil the committee", fitter.distil, id="distil"),
             Command("Cross-validate", cross_validate, "Ctrl+K", id="cross_validate"),
             Command("Sweep…", partial(show, "sweep"), id="sweep"),
+            Command("Find the best inputs…", best_inputs, id="best_inputs"),
             None,
             Command(
                 "Pace the run to be watched", lambda: playback.set_speed(None), id="auto_speed"

@@ -64,7 +64,9 @@ class Past:
         hashes = {fineness: near.marks_of(points, fineness), None: _names(group)}
         for standing, split in enumerate(STANDINGS):
             for grid, own in hashes.items():
-                if own is not None and (values := np.setdiff1d(own[rows[split]], _BLANK)).size:
+                # A row with every input at its lowest has the hash of a blank name, and counts.
+                blank = _BLANK if grid is None else _BLANK[:0]
+                if own is not None and (values := np.setdiff1d(own[rows[split]], blank)).size:
                     added.append(Marks(standing, grid, 64, values))
         return replace(self, marks=(*self.marks, *added))
 
@@ -86,6 +88,12 @@ class Past:
         """For a table with these standings. Unnamed groups are known only by their earlier rows."""
         lost = self.unnamed_groups and np.sum(standings == TRAINED) < self.count(TRAINED) / 2
         return replace(self, complete=False) if lost else self
+
+    def by_chance(self, rows: int) -> float:
+        """The most of so many new rows that may seem to have been met, since an export's marks
+        are short."""
+        expected = rows / _CHANCES if any(marks.bits < 64 for marks in self.marks) else 0
+        return expected + 5 * expected**0.5
 
     def count(self, standing: int) -> int:
         rows = (marks for marks in self.marks if marks.fineness is not None)
