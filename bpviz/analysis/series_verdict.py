@@ -49,8 +49,8 @@ def _conclusion(found: Rolled, series: Series) -> str:
         # alone. So they count as one case, unless the lead is one that luck hardly gives.
         is_wide = ratios[way] < (_WIDE_LEAD if way == LAST_TIME else _FAIR_LEAD)
         cases = _cases(found, series, is_wide)
-        sums = [np.bincount(cases, errors) ** 2 for errors in (own, others[way])]
-        outcome = compare(*sums, np.arange(len(sums[0])), False)
+        ours, theirs = (np.bincount(cases, errors) ** 2 for errors in (own, others[way]))
+        outcome = compare(ours, theirs, np.arange(len(ours)), False)
         return ratios[way] < _SOME_LEAD and outcome == "better"
 
     if not (unbeaten := [way for way in others if not is_beaten(way)]):

@@ -130,8 +130,7 @@ class Workspace(QWidget):
         for paged in PANELS:
             if issubclass(paged, PagedPanel) and panel_id in [page.id for page in paged.kinds]:
                 panel = self.bring_forward(paged.id)
-                assert isinstance(panel, PagedPanel)
-                return panel.turn_to(panel_id)
+                return panel.turn_to(panel_id) if isinstance(panel, PagedPanel) else panel
         kind = next(kind for kind in PANELS if kind.id == panel_id)
         self.tabs[kind.area].setCurrentIndex(self._kinds[kind.area].index(kind))
         if kind.area in ("side", "detail") and self.front().wide:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
+from bpviz.data.series.describing import framing_words
 from bpviz.data.table import Progress, Table
 from bpviz.data.wording import counted
 from bpviz.errors import InputError, WriteError
@@ -131,6 +132,8 @@ class Storage:
             self.state.say(f"{run.name}: {run.outcome()}")
         elif preset:
             self.state.say(f"Space trains. {preset.watch}")
+        elif series := run.dataset.series:
+            self.state.say(f"{source.table.name}: {framing_words(series.framed)} Space trains.")
         else:
             what = f"{counted(len(source.table), 'row')}, to predict {', '.join(targets)}"
             unusual = run.dataset.division.method != "stratified"

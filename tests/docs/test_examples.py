@@ -19,6 +19,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "judging.md",
         "best-inputs.md",
         "report.md",
+        "forecasting.md",
         "tutorial.md",
         "../README.md",
     ],

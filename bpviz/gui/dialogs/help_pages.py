@@ -14,8 +14,11 @@ from bpviz.gui.widgets.basics import STRETCH, card, label, row, word_list
 from bpviz.gui.widgets.tables import Cells
 
 # In reading order. Any other page follows these.
-_ORDER = ("tutorial", "window", "files", "data", "methods", "judging", "report", "exports",
-          "command-line", "python", "settings", "performance")  # fmt: skip
+_ORDER = (
+    "tutorial", "window", "picture", "files", "cells", "data", "methods", "judging", "best-fit",
+    "forecasting", "best-inputs", "report", "exports", "command-line", "python", "scikit-learn",
+    "settings", "performance",
+)  # fmt: skip
 _PICTURE_WIDTH = 640
 
 

@@ -9,5 +9,5 @@ from bpviz.gui.panels.series.results import SeriesResultsPanel
 FOR_A_SERIES: dict[str, type[Panel]] = {
     "fit": SeriesFitPanel,
     "results": SeriesResultsPanel,
-    "trial": FuturePanel,
+    "try_it": FuturePanel,
 }
