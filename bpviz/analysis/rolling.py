@@ -1,12 +1,13 @@
 """How well a series was forecast from each origin of a period, beside simpler ways."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from bpviz.data.series.series import PERIODS, Series
 from bpviz.model import Model
+from bpviz.model.forecaster import Forecast
 from bpviz.model.periods import Period, period_of
 from bpviz.remembering import while_it_lives
 
@@ -32,23 +33,25 @@ def periods_of(series: Series) -> list[str]:
 def rolled(model: Model, name: str) -> Rolled:
     """For one of `PERIODS`, or else for the out-of-fold answers."""
     forecaster = model.forecaster
-    series, covered = forecaster.series, None
+    series = forecaster.series
     if name in PERIODS:
         period = period_of(series, name)
-        values, low, high = forecaster.forecast(period)
-        if name == "test" and np.isfinite(low).all():
-            within = (low <= period.actual) & (period.actual <= high)
-            covered = float(within[np.isfinite(period.actual)].mean())
-    else:
-        assert model.crossed
-        period = Period.of(
-            series.framed, series.windows.origins[model.crossed.rows], series.bounds[1]
-        )
-        corrections = forecaster.trust * model.crossed.values
-        values = series.framing.restored(period.windows.course, period.windows.unit, corrections)
-    others = {way: period.actual - own for way, own in _simple_ways(series, period).items()}
+        found = judged(series, period, forecaster.forecast(period))
+        return found if name == "test" else replace(found, covered=None)
+    assert model.crossed
+    period = Period.of(series.framed, series.windows.origins[model.crossed.rows], series.bounds[1])
+    corrections = forecaster.trust * model.crossed.values
+    values = series.framing.restored(period.windows.course, period.windows.unit, corrections)
+    return judged(series, period, Forecast(values, values * np.nan, values * np.nan))
+
+
+def judged(series: Series, period: Period, forecast: Forecast) -> Rolled:
+    actual, (values, low, high) = period.actual, forecast
+    within = ((low <= actual) & (actual <= high))[np.isfinite(actual)]
+    covered = float(within.mean()) if np.isfinite(low).all() else None
+    others = {way: actual - own for way, own in _simple_ways(series, period).items()}
     scales = _scales(series)[series.framed.timeline.tracks[period.windows.origins]]
-    return Rolled(period, period.actual - values, others, scales, covered)
+    return Rolled(period, actual - values, others, scales, covered)
 
 
 def series_scores(found: Rolled) -> dict[str, Any]:

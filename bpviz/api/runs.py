@@ -107,14 +107,17 @@ class Predictor:
         self, data: Any = None, reading: dict[str, Any] | None = None
     ) -> tuple[Table, list[str]]:
         """`forecast` as the command line writes it, with what is to be said of `data`."""
-        if not (framing := self.model.encoder.framing):
+        if not self.model.encoder.framing:
             raise InputError(NOT_A_FORECAST)
         if data is None:
             return forecast_table(self.final, self.own_table())[0], []
-        settings = self.reading_settings().changed(**reading or {})
-        if times := framing.layout.timing.columns:
+        return forecast_table(self.final, self._series(data, **reading or {}))
+
+    def _series(self, data: Any, **reading: Any) -> Table:
+        encoder = self.model.encoder
+        if times := encoder.framing and encoder.framing.layout.timing.columns:
             data = with_times(data, times[0])
-        return forecast_table(self.final, read_rows(data, settings, like=framing.like))
+        return read_rows(data, self.reading_settings().changed(**reading), like=encoder.file_like)
 
     @property
     def final(self) -> Model:
@@ -134,7 +137,8 @@ class Predictor:
         """Judge it on rows that have the target: `rows`, `scores`, `unseen` and `notices`."""
         from bpviz.jobs.scoring import score_rows
 
-        return score_rows(self.model, self._table(data), self.training_data()).to_json()
+        table = self._series(data) if self.model.encoder.framing else self._table(data)
+        return score_rows(self.final, table, self.training_data()).to_json()
 
     def optimize(self, aim: Any, limits: Any = None, **more: Any) -> list[dict[str, Any]]:
         """The inputs that give the "max", the "min" or a value: a few answers, best first.

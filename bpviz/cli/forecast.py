@@ -31,7 +31,11 @@ def command(
     loaded = load(run)
     if output:
         check_path(
-            output, [run, data], force, loaded.data_files(), suffixes=(".csv", ".tsv", ".txt")
+            output,
+            [run, data, flags["targets_from"]],
+            force,
+            loaded.data_files(),
+            suffixes=(".csv", ".tsv", ".txt"),
         )
     compile_kernels(loaded.model.dtype)
     table, notices = loaded.forecast_table(data, given(flags))

@@ -34,6 +34,7 @@ def command(
     the score goes to standard error.
     """
     from bpviz.api.runs import load
+    from bpviz.data.series.refusing import refuse_forecast
     from bpviz.data.wording import counted
     from bpviz.data.writing import save_table, write_table
     from bpviz.jobs.opening import read_rows
@@ -41,6 +42,7 @@ def command(
     from bpviz.jobs.scoring import score_if_labelled
 
     loaded = load(run)
+    refuse_forecast(loaded.model.encoder)
     if output:
         # An export does not know its training file, so any other table may be that.
         known = loaded.data_files()

@@ -27,10 +27,10 @@ def command(run: str, data: str | None, as_json: bool, **flags: Any) -> None:
     from bpviz.jobs.updating import change_in
 
     loaded = load(run)
-    model, reading = loaded.model, loaded.reading_settings().changed(**given(flags))
-    console.compile_kernels(model.dtype)
+    console.compile_kernels(loaded.model.dtype)
+    model, reading = loaded.final, loaded.reading_settings().changed(**given(flags))
     if data:
-        table = read_rows(data, reading, like=model.encoder.like)
+        table = read_rows(data, reading, like=model.encoder.file_like)
         scored = score_rows(model, table, loaded.training_data())
     elif not isinstance(loaded, TrainedRun):
         raise InputError("Name a file to score: an export does not know its data file.")

@@ -110,6 +110,11 @@ class Encoder:
             for name, kind in self.columns.items()
         }
 
+    @property
+    def file_like(self) -> Like:
+        """A forecast reads the series' file, and not rows of windows."""
+        return self.framing.like if self.framing else self.like
+
     def match(self, table: Table, needed: Sequence[str]) -> Matched:
         """The table's columns under their names in the training file, `needed` among them."""
         inputs = [source.name for source in self.inputs]

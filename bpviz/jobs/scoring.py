@@ -9,11 +9,11 @@ from bpviz.analysis.score_text import SPLIT_TITLES, percent, score_table
 from bpviz.analysis.scores import Predictions, held_out, predictions, scores_of
 from bpviz.data.dataset import Dataset, as_trained
 from bpviz.data.roles import roles_of, target_columns
-from bpviz.data.series.refusing import refuse_forecast
 from bpviz.data.splitting.past import NEW, TESTED, TRAINED
 from bpviz.data.table import Table
 from bpviz.data.wording import counted, quoted, rows_named
 from bpviz.errors import InputError
+from bpviz.jobs.scoring_series import score_series
 from bpviz.model import Model, TableRows
 
 Score = dict[str, Any]
@@ -51,7 +51,8 @@ class Scored:
     def lines(self) -> list[str]:
         """The fairest score in a sentence, and the notices."""
         cells = _cells(score := self.unseen or self.scores)
-        rows = counted(score["rows"], "row" if score is self.scores else "unseen row")
+        kind = "origin" if "baselines" in score else "row" if score is self.scores else "unseen row"
+        rows = counted(score["rows"], kind)
         figures = ", ".join(f"{name} {text}" for name, text in list(cells.items())[1:])
         return [f"Score on {rows}: {figures}.", *self.notices]
 
@@ -76,7 +77,9 @@ def score_rows(
 ) -> Scored:
     """`dataset` is the one that it was trained on, if that is known. Messages count the table's
     rows even if `only` some are scored."""
-    refuse_forecast(model.encoder)
+    if model.encoder.framing:
+        own, said = score_series(model, table, dataset.series if dataset else None)
+        return Scored(own, None if said else own, None, tuple(said), table.notices)
     encoder, chosen = model.encoder, np.arange(len(table)) if only is None else only
     flags = encoder.flags(table) if only is None else []
     remarks = (*table.notices, *flags)

@@ -21,6 +21,7 @@ from bpviz.files import DataFile, StrPath, same_file
 from bpviz.jobs.changing import coded_ahead, is_file
 from bpviz.jobs.fitting import Search
 from bpviz.jobs.fitting.chosen import users_settings
+from bpviz.jobs.forecasting import final_model
 from bpviz.jobs.importing import NO_DATA, is_stand_in
 from bpviz.jobs.locating import places_of_data
 from bpviz.jobs.opening import read_rows, run_from_network
@@ -60,9 +61,7 @@ class FileChange:
 
     @cached_property
     def scorable(self) -> np.ndarray:
-        """The new rows that have a target. A series' rows cannot be answered one by one."""
-        if self.run.dataset.series:
-            return self.new[:0]
+        """The new rows that have a target."""
         return self.new[~_blank(self.source.table, self.run)[self.new]]
 
     def scored(self) -> Scored | None:
@@ -70,7 +69,7 @@ class FileChange:
         run, table = self.run, self.source.table
         if len(self.scorable) and (run.latest.updates or run.dataset.past):
             with suppress(InputError):  # all are of a new class, which is still worth training on
-                return score_rows(Model.of(run), table, run.dataset, self.new)
+                return score_rows(final_model(run), table, run.dataset, self.new)
         return None
 
     def to_json(self) -> dict[str, Any]:
@@ -123,7 +122,7 @@ def _compared(run: Run, source: Source, path: str, progress: Progress | None) ->
         read.append(DataFile.at(str(asked.targets_from)))
     if {file.digest for file in read} <= {file.digest for file in source.files}:
         return FileChange(run, source, np.empty(0, np.intp))
-    table, notices = _like(run, old, read_rows(path, asked, progress, dataset.encoder.like))
+    table, notices = _like(run, old, read_rows(path, asked, progress, dataset.encoder.file_like))
     roles = dataset.file.roles
     both = appended(old, roles, table).columns
     earlier, edited = paired([both[at].values for at in (*roles.inputs, *roles.targets)], len(old))

@@ -9,7 +9,7 @@ from bpviz.data.series.windows import Framed, Windows
 from bpviz.model.rows import TableRows
 from bpviz.remembering import while_it_lives
 
-_MOST_ORIGINS, _MOST_VALUES = 2000, 200_000
+MOST_ORIGINS, _MOST_VALUES = 2000, 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Period:
 
 @while_it_lives
 def period_of(series: Series, name: str) -> Period:
-    most = min(_MOST_ORIGINS, _MOST_VALUES // series.framing.horizon)
+    most = min(MOST_ORIGINS, _MOST_VALUES // series.framing.horizon)
     origins, end = origins_in(series.framed, series.bounds, name, most), series.end_of(name)
     origins = origins[np.isfinite(series.framed.actual(origins, end)).any(axis=1)]
     return Period.of(series.framed, origins, end)

@@ -141,3 +141,18 @@ def test_step_by_step_names_the_lags_and_the_diagnosis_sees_a_bad_rate():
     assert "sales, 1 month ago" in str(bpviz.train(monthly()).explain(3))
     wild = bpviz.train(river(), horizon=3, optimizer="sgd", learning_rate=50)
     assert "learning rate" in wild.findings[0]
+
+
+def test_next_months_values_score_the_forecast_and_then_train_it(tmp_path):
+    monthly(96).to_csv(path := tmp_path / "sales.csv", index=False)
+    run = bpviz.train(path, horizon=2)
+    (data := monthly(99)).to_csv(path, index=False)
+    actual = data["sales"].to_numpy()
+    errors = [
+        abs(value - actual[end + step])
+        for end in (96, 97, 98)
+        for step, value in enumerate(run.forecast(data[:end])["sales"][: 99 - end])
+    ]
+    assert run.score(path)["scores"]["mae"] == pytest.approx(np.mean(errors))
+    assert run.changes()["score"]["rows"] == 3
+    assert str(run.update().forecast()["date"][0].date()) == "2018-04-01"
