@@ -3,17 +3,18 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QHeaderView, QTreeWidget, QTreeWidgetItem
 
 from bpviz.analysis.comparison import differences, nearest_split, shared_split, unlike_scores
 from bpviz.analysis.measures import main_measure
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text
 from bpviz.analysis.scores import CROSSED, score_on
+from bpviz.data.writing import kept_as_text
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import Elided, button, column, row, tip
+from bpviz.gui.widgets.basics import Elided, button, column, one_line, row, tip
 from bpviz.gui.widgets.run_colours import run_colour
 from bpviz.model import Model
 from bpviz.training.crossed import OutOfFold
@@ -42,6 +43,22 @@ def _score(asked: _Scored) -> str:
     return measure_text(measure := main_measure(dataset), found[measure])
 
 
+class _List(QTreeWidget):
+    """Ctrl+C copies every run, since choosing one makes it the present one."""
+
+    measure = "Score"
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not event.matches(QKeySequence.StandardKey.Copy):
+            super().keyPressEvent(event)
+            return
+        items = [self.headerItem(), *map(self.topLevelItem, range(self.topLevelItemCount()))]
+        lines = [[item.text(at) for at in range(self.columnCount())] for item in items if item]
+        lines[0][SCORE] = self.measure
+        cells = ([kept_as_text(one_line(c.replace("\n", "; "))) for c in line] for line in lines)
+        QApplication.clipboard().setText("\n".join(map("\t".join, cells)))
+
+
 class RunsPanel(Panel):
     id = "runs"
     title = "Runs"
@@ -50,7 +67,7 @@ class RunsPanel(Panel):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.list = QTreeWidget()
+        self.list = _List()
         self.list.setAccessibleName("Runs; the ticked ones are drawn on the error plot")
         self.list.setHeaderLabels(["Run", "Score", "Differs in"])
         self.list.setRootIsDecorated(False)
@@ -87,7 +104,10 @@ class RunsPanel(Panel):
             self._listed = key
             self._list_runs()
         split, known = shared_split(self._runs, view.run), self._scores
-        self.about.say(f"{SPLIT_TITLES[split]} {MEASURE_TITLES[main_measure(view.run.dataset)]}")
+        self.list.measure = (
+            f"{SPLIT_TITLES[split]} {MEASURE_TITLES[main_measure(view.run.dataset)]}"
+        )
+        self.about.say(self.list.measure)
         ready = [
             _Scored(run, run.cursor, nearest_split(run, split), run.asked.threshold, run.crossed)
             for run in self._runs
