@@ -59,6 +59,8 @@ def _obstacle(project: Project) -> str:
     drawn = first_weights(run.problem, run.settings)
     if not np.array_equal(drawn, run.history.snapshots[0].weights):
         return "its first weights were edited or imported"
+    if run.dataset.series:  # its periods follow from its settings
+        return ""
     rows = source.dataset(run.asked).rows
     if not all(np.array_equal(rows[split], run.dataset.rows[split]) for split in rows):
         return "it keeps another run's split of the rows"

@@ -12,6 +12,9 @@ from bpviz.network.activations import ACTIVATIONS
 from bpviz.network.architecture import Architecture
 from bpviz.network.losses import LOSSES
 from bpviz.project import Project
+from bpviz.report.results import Results
+from bpviz.report.series.method import after_fitting, before_fitting
+from bpviz.report.series.results import SeriesResults
 from bpviz.settings import Settings, as_text
 from bpviz.training.crossed import Committee
 from bpviz.training.optimizers import optimizer_of
@@ -39,18 +42,21 @@ _SCHEDULES = {
 }
 
 
-def method(project: Project, model: Model) -> str:
-    run = project.current
+def method(project: Project, results: Results) -> str:
+    run, model = results.run, results.model
+    if isinstance(results, SeriesResults):
+        before, after = before_fitting(results.series), after_fitting(results)
+    else:
+        before, after = [*_data(run.dataset), *_split(run.dataset)], _answering(run, model)
     if model.committee and run.committee:
         fitting = _committee(run.committee)
     else:
         fitting = [_network(model.network.architecture), *_training(run)]
     sentences = [
-        *_data(run.dataset),
-        *_split(run.dataset),
+        *before,
         *_coding(run, model),
         *fitting,
-        *_answering(run, model),
+        *after,
         _comparisons(project),
         f"The software is bpviz {version('bpviz')}.",
     ]
@@ -165,8 +171,9 @@ def _training(run: Run) -> list[str]:
         start = "It starts from the weights of a network that was trained before."
     elif settings.initial_weights or (first_weights(run.problem, settings) != first.weights).any():
         start = "It starts from given weights, and not from random ones."
-    if not cursor.updates:
-        tried = "Training diverges, so these" if run.latest.stopped == "diverged" else "These"
+    diverged = run.latest.stopped == "diverged"
+    if not cursor.updates and (diverged or not run.latest.updates):
+        tried = "Training diverges, so these" if diverged else "These"
         return [start, f"{tried} weights are used without any training."]
     changes = [
         f"at epoch {epoch_text(change.seen / run.problem.rows)}, {change.text}"
@@ -243,13 +250,15 @@ def _committee(committee: Committee) -> list[str]:
     tried = counted(sum(placing.folds > 0 for placing in committee.placings), "recipe")
     early = "" if committee.complete else ", in a search that is stopped early"
     model = f"The model is the weighted mean of {len(runs)} neural networks ({listed(shapes, 16)})."
+    rewound = any(run.cursor.seen < run.latest.seen for run in runs)
+    kept = ", and keeps the weights that have the lowest validation error" * rewound
     return [
         model if runs[1:] else _network(runs[0].problem.architecture),
         f"Cross-validation chooses among {tried} for a network and its training{early} "
         f"(seed {committee.asked.seed}).",
         f"{'Each network' if runs[1:] else 'The network'} is then trained on all the training rows "
         f"by back-propagation with {listed(methods)}, for "
-        f"{most if fewest == most else f'{fewest} to {most}'} epochs.",
+        f"{most if fewest == most else f'{fewest} to {most}'} epochs{kept}.",
     ]
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from importlib.resources import files
 
+from bpviz.analysis.comparison import settings_in_force
 from bpviz.analysis.diagnosis import diagnose
 from bpviz.analysis.remarks import remarks_on_scores, split_words
 from bpviz.analysis.score_text import (
@@ -16,10 +17,10 @@ from bpviz.project import Project
 from bpviz.report.command import repeat_command
 from bpviz.report.figures.fonts import font_for
 from bpviz.report.figures.plate import Printed
-from bpviz.report.figures.quantities import MOST_TARGETS
 from bpviz.report.formula import Formula, refusal
 from bpviz.report.markup import Markup, figure, table, tag
 from bpviz.report.results import Results
+from bpviz.report.series.results import SeriesResults
 from bpviz.report.sheet import Sheet
 from bpviz.settings import NAMES, as_text, label
 from bpviz.training.crossed import Committee
@@ -36,17 +37,19 @@ class Contents:
     """What the page and the folder both hold."""
 
     method: str
+    future: list[Sheet]
     scores: list[Sheet]
     importance: list[Sheet]
     columns: Sheet
     rows: Sheet
+    rows_title: str
     figures: list[Printed]
     formula: Formula | None
 
     @property
     def short_sheets(self) -> list[Sheet]:
         weights = self.formula.sheets if self.formula else []
-        return [self.columns, *self.scores, *self.importance, *weights]
+        return [self.columns, *self.future, *self.scores, *self.importance, *weights]
 
 
 def page(project: Project, results: Results, contents: Contents) -> str:
@@ -60,6 +63,7 @@ def page(project: Project, results: Results, contents: Contents) -> str:
 
     sections = {
         "Method": [tag("p", contents.method)],
+        "Forecast": [*_future(results, contents), figures("Forecast")] if dataset.series else [],
         "Scores": [
             tag("p", split_words(model, dataset)),
             *(_sheet(sheet) for sheet in contents.scores if len(sheet.columns) <= _MOST_COLUMNS),
@@ -79,7 +83,7 @@ def page(project: Project, results: Results, contents: Contents) -> str:
             _sheet(contents.columns),
             tag("ul", *(tag("li", notice) for notice in dataset.notices), class_="quiet"),
         ],
-        "Every row": [_sheet(contents.rows, _MOST_CELLS // len(contents.rows.columns), "long")],
+        contents.rows_title: [_long(contents.rows)],
         f"{first}Settings".capitalize(): [_settings(run)],
         "Repeat this run": [*([tag("pre", command)] if command else []), tag("p", remark)],
     }
@@ -105,11 +109,18 @@ def _sheet(sheet: Sheet, most: int = _MOST_ROWS, kind: str = "") -> Markup:
     return tag("div", tag("p", caption, class_="quiet"), cells, class_=kind)
 
 
+def _long(sheet: Sheet) -> Markup:
+    return _sheet(sheet, _MOST_CELLS // len(sheet.columns), "long")
+
+
+def _future(results: Results, contents: Contents) -> list[Markup]:
+    assert isinstance(results, SeriesResults)
+    return [*map(_long, contents.future)] or [tag("p", results.no_future, class_="finding")]
+
+
 def _shortfalls(results: Results) -> list[str]:
     """What the figures leave out."""
-    remarks = []
-    if len(results.targets) > MOST_TARGETS:
-        remarks.append(f"Only the first {MOST_TARGETS} targets have figures.")
+    remarks = results.left_out
     if lacking := [letter for letter in results.letters if not font_for(letter)]:
         remarks.append(
             f"The figures show ? for {listed(lacking)}, which no font on this computer has. "
@@ -152,10 +163,11 @@ def _training(run: Run) -> list[Markup]:
 
 def _settings(run: Run) -> Markup:
     settings = run.cursor.settings
+    values = settings_in_force(run.dataset, settings) if run.dataset.series else dict(settings)
     entries = (
         tag("div", tag("dt", label(name)), tag("dd", f"{as_text(value):.200}"))
         for name in NAMES
-        if (value := getattr(settings, name)) is not None
+        if (value := values[name]) is not None
         and settings.applies(name)
         and (value != () or name == "hidden")
     )

@@ -25,6 +25,7 @@ from bpviz.model import Model
 from bpviz.report.latex import printable
 from bpviz.training.run import Run
 
+MOST_TARGETS = 6  # that have figures
 ALL = "all"  # stands for the training, validation and test rows together
 TITLES = SPLIT_TITLES | {ALL: "All"}
 _LOSS_TITLES = {
@@ -54,12 +55,22 @@ class Results:
         pairs = zip(self.model.encoder.targets, Steps.of(self.model).answer_units, strict=False)
         return [titled(name, unit.partition(":")[0]) for name, unit in pairs]
 
-    @cached_property
-    def letters(self) -> list[str]:
-        """Those of the names that figures may show."""
+    @property
+    def names(self) -> list[str]:
+        """The user's, which figures may show."""
         features = (feature.name for feature in self.model.encoder.features)
         inputs = (source.name for source in self.model.encoder.inputs)
-        return sorted(set(printable(" ".join([*inputs, *features, *self.targets, *self.classes]))))
+        return [*inputs, *features, *self.targets, *self.classes]
+
+    @cached_property
+    def letters(self) -> list[str]:
+        return sorted(set(printable(" ".join(self.names))))
+
+    @property
+    def left_out(self) -> list[str]:
+        """What has no figures."""
+        many = len(self.targets) > MOST_TARGETS
+        return [f"Only the first {MOST_TARGETS} targets have figures."] * many
 
     @property
     def splits(self) -> list[str]:

@@ -68,7 +68,10 @@ class Sheet:
 
     def cells(self, most: int | None = None) -> list[list[str]]:
         """The heading, then the first rows."""
-        shown = [self._texts(replace(c, values=c.values[:most])) for c in self.columns]
+        shown = [
+            self._texts(replace(c, values=c.values[:most]), at < self.keys)
+            for at, c in enumerate(self.columns)
+        ]
         return [[c.name for c in self.columns], *map(list, zip(*shown, strict=True))]
 
     def csv(self, decimal: str, progress: Progress = lambda share: None) -> bytes:
@@ -109,12 +112,14 @@ class Sheet:
         alignment = "".join("l" if at in words else "r" for at in block)
         return _Part(alignment, f"\\toprule\n{heading}\n\\midrule", "\n".join(rows))
 
-    def _texts(self, column: Column) -> list[str]:
+    def _texts(self, column: Column, is_key: bool) -> list[str]:
         values = column.values
         if column.kind != "number":
             return [column.text(row) for row in range(len(values))]
         known = values[np.isfinite(values)]
         whole = bool((known == np.rint(known)).all() and (np.abs(known) < 1e9).all())
+        if is_key and not whole:  # a time such as 1990.25
+            return [f"{value:.9g}" for value in values.tolist()]
         return [figure_text(value, 1 if whole else self.figures) for value in values.tolist()]
 
 

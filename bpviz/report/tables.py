@@ -8,10 +8,11 @@ import numpy as np
 
 from bpviz.analysis.residuals import residual_scores
 from bpviz.analysis.scores import CROSSED, confusion
-from bpviz.data.dataset import SPLITS
+from bpviz.data.dataset import SPLITS, Dataset
 from bpviz.data.features import without_codes
 from bpviz.data.roles import Roles
 from bpviz.data.scaling import Spread
+from bpviz.data.summary import summarise
 from bpviz.data.table import Column, Table
 from bpviz.data.wording import counted
 from bpviz.jobs.predicting import with_predictions
@@ -33,7 +34,7 @@ def _quantity_scores(results: Results) -> Sheet:
     for at, name in enumerate(results.model.encoder.targets):
         for split, found in results.found.items():
             own = results.scores[split]["targets"][name] | residual_scores(found, at)
-            errors = own["mse"], own["rmse"], own["mae"], _percent(own["mape"])
+            errors = own["mse"], own["rmse"], own["mae"], as_percent(own["mape"])
             rows.append([name, TITLES[split], len(found.rows), *errors, own["r"], own["r2"]])
     heading = ["Target", "Split", "Rows", "MSE", "RMSE", "MAE", "MAPE (%)", "R", "R²"]
     remark = " MAPE is undefined where an actual value is 0."
@@ -61,7 +62,7 @@ def _class_scores(results: Results) -> Sheet:
     rare, rows = results.scores[results.fairest].get("rare_class"), []
     for split, score in results.scores.items():
         own = score if rare is None else score["classes"].get(rare, {})
-        rows.append([TITLES[split], score["rows"], _percent(score["accuracy"]), *_rates(own)])
+        rows.append([TITLES[split], score["rows"], as_percent(score["accuracy"]), *_rates(own)])
     whose = "means over the classes" if rare is None else f"those of '{rare}'"
     caption = f"Scores for {results.targets[0]}. Precision, recall and F1 are {whose}."
     return Sheet.of("scores", caption, ["Split", "Rows", "Accuracy (%)", *_RATES], rows)
@@ -74,7 +75,7 @@ def _rates(own: dict[str, Any]) -> list[float | None]:
     answered = own.get("found", 1) + own.get("false_alarms", 0)
     precision = own.get("precision") if answered else None
     recall = own.get("recall") if own.get("rows") else None
-    return [_percent(precision), _percent(recall), own.get("f1"), own.get("auc")]
+    return [as_percent(precision), as_percent(recall), own.get("f1"), own.get("auc")]
 
 
 def _by_class(results: Results) -> Sheet:
@@ -100,19 +101,22 @@ def importance_sheets(results: Results) -> list[Sheet]:
         return []
     total = sum(max(each.loss, 0) for each in results.importance)
     rows = (
-        [each.name, each.loss, _percent(max(each.loss, 0) / total if total else None)]
+        [each.name, each.loss, as_percent(max(each.loss, 0) / total if total else None)]
         for each in results.importance
     )
     heading = ["Input", results.importance_title, "Share (%)"]
     return [Sheet.of("importance", results.importance_caption, heading, rows)]
 
 
-def column_sheet(table: Table, roles: Roles) -> Sheet:
+def column_sheet(dataset: Dataset) -> Sheet:
     """The targets come first, since a wide table is not shown whole."""
+    table, roles = dataset.file.table, dataset.file.roles
+    facts = summarise(table, roles, dataset.encoder.framing)["columns"]
     order = sorted(range(len(table.columns)), key=lambda at: at not in roles.targets)
     heading = ["Column", "Role", "Missing", "Minimum", "Maximum", "Mean", "SD", "Remark"]
     caption = f"The columns, over all {counted(len(table), 'row')}. SD is that of a sample."
-    sheet = Sheet.of("columns", caption, heading, (_described(table, roles, at) for at in order))
+    rows = ([facts[at]["name"], facts[at]["role"], *_described(table, roles, at)] for at in order)
+    sheet = Sheet.of("columns", caption, heading, rows)
     return sheet if any(sheet.columns[-1].labels) else replace(sheet, columns=sheet.columns[:-1])
 
 
@@ -132,7 +136,7 @@ def _described(table: Table, roles: Roles, position: int) -> list[Any]:
         ends = np.nanargmin(column.values), np.nanargmax(column.values)
         remark = " to ".join(column.text(int(row)) for row in ends)
     remark = "; ".join(filter(None, [roles.reasons.get(position), remark]))
-    return [column.name, roles.role(position), int(missing.sum()), *figures, remark]
+    return [int(missing.sum()), *figures, remark]
 
 
 def row_sheet(results: Results) -> Sheet:
@@ -151,7 +155,7 @@ def row_sheet(results: Results) -> Sheet:
     if results.classes:
         columns, figures = _class_columns(results, actual, answers), 3
     else:
-        columns, figures = _quantity_columns(results, actual, answers), _figures_for(actual)
+        columns, figures = _quantity_columns(results, actual, answers), figures_for(actual)
         caption += " The error is the actual value less the predicted one."
         caption += f" Low and high bound the {LEVEL:.0%} interval." * bool(model.error_bars)
     if model.crossed:
@@ -195,12 +199,12 @@ def _quantity_columns(
     return columns
 
 
-def _figures_for(actual: np.ndarray) -> int:
+def figures_for(actual: np.ndarray) -> int:
     """Values that lie close together, as latitudes do, need more."""
     highs, lows = np.nanmax(actual, axis=0), np.nanmin(actual, axis=0)
     closeness = np.abs(highs) / np.where(highs > lows, highs - lows, np.inf)
     return 4 + int(math.log10(np.clip(closeness.max(), 1, 1e8)))
 
 
-def _percent(share: float | None) -> float | None:
+def as_percent(share: float | None) -> float | None:
     return None if share is None else 100 * share

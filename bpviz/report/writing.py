@@ -16,9 +16,12 @@ from bpviz.report.latex import escaped
 from bpviz.report.method import method
 from bpviz.report.page import Contents, page
 from bpviz.report.results import Results
+from bpviz.report.series import tables as series_tables
+from bpviz.report.series.results import SeriesResults
 from bpviz.report.tables import column_sheet, importance_sheets, row_sheet, score_sheets
+from bpviz.training.run import Run
 
-_TABLES_DONE, _FIGURES_DONE = 0.15, 0.8
+_TRAINED, _TABLES_DONE, _FIGURES_DONE = 0.1, 0.2, 0.8
 
 
 def write_report(
@@ -32,7 +35,7 @@ def write_report(
     kept = [*project.data_files(), *projects]
     check_output(path, kept, force=force)
     check_folder(folder := folder_of(path), kept, force)
-    results = Results(project.current, Model.of(project.current))
+    results = _results(project.current, progress)
     contents = _contents(project, results, progress)
     html = page(project, results, contents).encode(errors="replace")
     progress(_FIGURES_DONE)
@@ -47,25 +50,33 @@ def write_report(
     return folder
 
 
+def _results(run: Run, progress: Progress) -> Results:
+    if run.dataset.series:
+        return SeriesResults.of(run, lambda share: progress(_TRAINED * share))
+    return Results(run, Model.of(run))
+
+
 def _contents(project: Project, results: Results, progress: Progress) -> Contents:
-    model, dataset = results.model, results.dataset
-    scores = score_sheets(results)
-    progress(_TABLES_DONE / 3)
-    importance, columns = (
-        importance_sheets(results),
-        column_sheet(dataset.table, dataset.roles),
-    )
-    progress(2 * _TABLES_DONE / 3)
-    rows, plates, figures = row_sheet(results), plates_of(results), []
+    if isinstance(results, SeriesResults):
+        future, scores = series_tables.future_sheets(results), series_tables.score_sheets(results)
+        rows, rows_title = series_tables.row_sheet(results), "Every forecast"
+    else:
+        future, scores = [], score_sheets(results)
+        rows, rows_title = row_sheet(results), "Every row"
+    progress((_TRAINED + _TABLES_DONE) / 2)
+    importance, columns = importance_sheets(results), column_sheet(results.dataset)
+    plates, figures = plates_of(results), []
     for at, plate in enumerate(plates):
         progress(_TABLES_DONE + (_FIGURES_DONE - _TABLES_DONE) * at / len(plates))
         figures.append(printed(plate, results.letters))
-    formula = None if refusal(model) else formula_of(model)
-    return Contents(method(project, model), scores, importance, columns, rows, figures, formula)
+    formula = None if refusal(results.model) else formula_of(results.model)
+    words = method(project, results)
+    return Contents(words, future, scores, importance, columns, rows, rows_title, figures, formula)
 
 
 def _files(contents: Contents, title: str) -> dict[str, bytes]:
-    formula, tables = contents.formula, [contents.columns, *contents.scores, *contents.importance]
+    formula = contents.formula
+    tables = [contents.columns, *contents.future, *contents.scores, *contents.importance]
     weights = formula.sheets if formula else []
     sheets = [*contents.short_sheets, contents.rows]
     texts = {"method.txt": contents.method, "method.tex": escaped(contents.method)}
@@ -82,7 +93,7 @@ def _files(contents: Contents, title: str) -> dict[str, bytes]:
         "Tables": inputs([sheet.name for sheet in tables]),
         "Formula": inputs(["formula", *(sheet.name for sheet in weights)]),
         "Figures": blocks,
-        "Every row": inputs([contents.rows.name]),
+        contents.rows_title: inputs([contents.rows.name]),
     }
     files["results.tex"] = document(title, sections, files, font_for).encode(errors="replace")
     for figure in contents.figures:

@@ -114,8 +114,8 @@ def test_each_figure_is_one_column_wide_in_three_formats(folder):
 
 @pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
 def test_the_latex_compiles_and_names_stay_text(engine, folder, tmp_path):
-    if not (shutil.which(engine) and shutil.which("pdftotext")):
-        pytest.skip(f"{engine} or pdftotext is absent")
+    if not shutil.which(engine):
+        pytest.skip(f"{engine} is absent")
     command = [
         engine,
         "-halt-on-error",
@@ -124,8 +124,9 @@ def test_the_latex_compiles_and_names_stay_text(engine, folder, tmp_path):
     ]
     log = subprocess.run([*command, "results.tex"], cwd=folder, capture_output=True).stdout
     assert b"Output written" in log and b"Overfull" not in log, log[-1500:]
-    text = subprocess.check_output(["pdftotext", tmp_path / "results.pdf", "-"]).decode()
-    assert text.count(ODD[0]) > 3 and text.count(r"\input{x}") > 3
+    if shutil.which("pdftotext"):
+        text = subprocess.check_output(["pdftotext", tmp_path / "results.pdf", "-"]).decode()
+        assert text.count(ODD[0]) > 3 and text.count(r"\input{x}") > 3
 
 
 def test_a_later_report_leaves_nothing_stale_and_keeps_the_users_files(tmp_path):
@@ -164,7 +165,7 @@ def test_cancelling_writes_nothing(run, tmp_path):
 
 
 def said(run):
-    return method(run.project, run.model)
+    return method(run.project, Results(run.project.current, run.model))
 
 
 def test_the_method_states_what_was_done(run, folder):

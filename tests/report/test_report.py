@@ -7,7 +7,8 @@ import pytest
 import bpviz
 from bpviz.cli.program import run as command_line
 from bpviz.report.command import repeat_command
-from bpviz.report.figures import plate
+
+pytestmark = pytest.mark.usefixtures("quick_figures")
 
 
 @pytest.fixture
@@ -57,8 +58,7 @@ def test_it_says_when_no_command_repeats_the_run():
         ("digits", {"hidden": "conv3x3,maxpool2", "epochs": 1}),
     ],
 )
-def test_odd_runs_are_drawn_without_gaps(name, settings, tmp_path, monkeypatch):
-    monkeypatch.setattr(plate, "_OPTIONS", {"svg": plate._OPTIONS["svg"]})  # a third of the time
+def test_odd_runs_are_drawn_without_gaps(name, settings, tmp_path):
     bpviz.train(f"example:{name}", **settings).report(tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text("utf-8")
     assert "<svg" in page

@@ -122,7 +122,7 @@ class WeightsPanel(Panel):
 
     def _show_formula(self) -> None:
         model = self.view.model
-        self.caption.say("From raw inputs to the answer")
+        self.caption.say("" if model.encoder.framing else "From raw inputs to the answer")
         if self.view.committee:
             self.note.hide()  # this page is about the whole
         if not self.formula.refuses(model):

@@ -31,11 +31,13 @@ class FormulaPage(QStackedWidget):
     def refuses(self, model: Model) -> bool:
         """If so, it says why."""
         reason, neurons = refusal(model, commands=False), small_layer(model)
+        if reason and model.encoder.framing:
+            reason += " Choose File > Export the network."
         self.setCurrentIndex(bool(reason))
         self.reason.setText(reason or "")
         self.remedy.setText("Distil it" if model.members[1:] else f"Use {neurons} hidden neurons")
         self.remedy.setAccessibleName(self.remedy.text())
-        self.remedy.setVisible(bool(neurons and model.is_finite))
+        self.remedy.setVisible(bool(neurons and model.is_finite and not model.encoder.framing))
         return bool(reason)
 
     def show_formula(self, formula: Formula | None) -> None:

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
+from bpviz.data.series.describing import window_words
 from bpviz.drawing.diagram import Diagram, Stack, make_diagram
 from bpviz.drawing.names import short_names
 from bpviz.drawing.strokes import emphasis
@@ -26,9 +27,17 @@ def network_plate(model: Model) -> Plate:
     whose = "first member's " * (len(model.members) > 1)
     caption = f"The {whose}{network.architecture} network. A layer's larger weights are thicker"
     caption += ", and only the strongest units are drawn." if _is_folded(diagram) else "."
+    if framing := model.encoder.framing:
+        caption += f" A time with no name is of {framing.layout.target}. {window_words(framing)}"
     rows = max(len(stack.shown) + bool(stack.folded) for stack in diagram.stacks)
     height = _HEAD + _FOOT + max(_ROW * rows, 24)
-    draw = partial(_network, diagram, network.weights, height)
+    first, *hidden, last = diagram.stacks
+    if framing:
+        names = [_moments(stack, framing.layout.target) for stack in (first, last)]
+    else:
+        names = [_names(first, 18), _names(last, 13)]
+    names[1:1] = [[] for _ in hidden]
+    draw = partial(_network, diagram, network.weights, names, height)
     return Plate("network", "Network", caption, draw, height)
 
 
@@ -36,12 +45,13 @@ def _is_folded(diagram: Diagram) -> bool:
     return any(stack.folded for stack in diagram.stacks)
 
 
-def _network(diagram: Diagram, weights: np.ndarray, height: float, axes: Axes) -> None:
+def _network(
+    diagram: Diagram, weights: np.ndarray, names: list[list[str]], height: float, axes: Axes
+) -> None:
     axes.set_position((0, 0, 1, 1))
     axes.set(xlim=(0, WIDTH), ylim=(height, 0))
     axes.set_axis_off()
     stacks, room = diagram.stacks, height - _HEAD - _FOOT
-    names = [_names(stacks[0], 18), *([] for _ in stacks[2:]), _names(stacks[-1], 13)]
     left, right = (
         max(_LETTER * max(map(breadth, own), default=0) + 4, 9) for own in (names[0], names[-1])
     )
@@ -61,6 +71,15 @@ def _network(diagram: Diagram, weights: np.ndarray, height: float, axes: Axes) -
 def _names(stack: Stack, most: int) -> list[str]:
     labels = short_names(stack.labels)
     return [worded(labels[unit], most) for unit in stack.shown] if labels else []
+
+
+def _moments(stack: Stack, target: str) -> list[str]:
+    """A forecast's names differ in their times, so only the column's part is shortened."""
+    parts = (stack.labels[unit].rpartition(", ") for unit in stack.shown)
+    return [
+        worded(when, 20) if column in ("", target) else f"{worded(column, 8)}, {worded(when, 18)}"
+        for column, _, when in parts
+    ]
 
 
 def _edges(axes: Axes, edges: np.ndarray, xs: np.ndarray, ys: list[np.ndarray]) -> None:

@@ -12,7 +12,7 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from bpviz.report.figures.fonts import USUAL, font_for
 from bpviz.report.latex import printable
@@ -22,6 +22,7 @@ INK, GREY, LIGHT, ACCENT = "#111111", "#6f6f6f", "#c9c9c9", "#14a085"
 SMALL = 7  # points; nothing is set smaller
 
 _INCH, _FIRST_WIDE = 25.4, "\u2e80"
+_HUGE = 1e150  # an axis that reaches further overflows
 _STYLE = {
     "font.sans-serif": USUAL, "font.size": 8, "axes.titlesize": 8,
     "xtick.labelsize": SMALL, "ytick.labelsize": SMALL, "legend.fontsize": SMALL,
@@ -78,13 +79,13 @@ def printed(plate: Plate, letters: Iterable[str]) -> Printed:
 
 def worded(name: str, most: int) -> str:
     """On one line, in the room of `most` Latin letters. Its end may tell it from other names."""
-    name, most = _drawable(name), _letters(name, most)
+    name, most = _in_fonts(name), _letters(name, most)
     return name if len(name) <= most else f"{name[: most - 1 - most // 3]}…{name[-(most // 3) :]}"
 
 
 def wrapped(name: str, most: int) -> str:
     """On up to two lines, each in the room of `most` Latin letters."""
-    first, *rest = textwrap.wrap(name := _drawable(name), _letters(name, most)) or [""]
+    first, *rest = textwrap.wrap(name := _in_fonts(name), _letters(name, most)) or [""]
     return f"{first}\n{worded(name[len(first) :], most)}" if rest else first
 
 
@@ -102,6 +103,14 @@ def key_above(axes: Axes, handles: list, labels: list[str], columns: int = 3) ->
     axes.legend(handles, labels, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=columns)
 
 
+def drawable(values: np.ndarray) -> np.ndarray:
+    return np.where(np.abs(values) < _HUGE, values, np.nan)
+
+
+def whole_ticks(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+
+
 def log_ticks(axis: Axis, few_decades: bool) -> None:
     """In plain digits, since mathematical text is off."""
     axis.set_major_locator(LogLocator(subs=(1, 2, 5) if few_decades else (1,), numticks=7))
@@ -109,5 +118,5 @@ def log_ticks(axis: Axis, few_decades: bool) -> None:
     axis.set_major_formatter(lambda value, _: re.sub(r"e\+?(-?)0*", r"e\1", f"{value:g}"))
 
 
-def _drawable(name: str) -> str:
+def _in_fonts(name: str) -> str:
     return "".join(letter if font_for(letter) else "?" for letter in printable(name))

@@ -15,18 +15,18 @@ from bpviz.report.figures.plate import (
     INK,
     LIGHT,
     Plate,
+    drawable,
     key_above,
     log_ticks,
+    whole_ticks,
     wrapped,
 )
-from bpviz.report.results import ALL, TITLES, Results, rows_of
+from bpviz.report.results import ALL, MOST_TARGETS, TITLES, Results, rows_of
 from bpviz.report.sheet import figure_text
 
-MOST_TARGETS = 6
 _MOST_DOTS, _WORST_DOTS, _MOST_SAMPLES, _LINE_LETTERS = 1500, 30, 160, 44
 _MERITS = {"r": "R", "r2": "R²", "rmse": "RMSE"}
 _LOG_FROM = 30  # times the least value
-_HUGE = 1e150  # an axis that reaches further overflows
 # Splits differ in shape and lightness, and so also in grey.
 _MARKS: dict[str, dict] = {
     "train": {"marker": "o", "mfc": "none", "mec": "#8a8a8a"},
@@ -69,7 +69,7 @@ def _the(split: str) -> str:
 def _pair(found: Predictions, target: int) -> np.ndarray:
     """Actual and predicted values, of the rows that can be drawn."""
     pair = np.stack([found.actual[:, target], found.predicted[:, target]])
-    return pair[:, (np.abs(pair) < _HUGE).all(axis=0)]
+    return pair[:, np.isfinite(drawable(pair)).all(axis=0)]
 
 
 def _regression(results: Results, split: str, target: int, name: str, axes: Axes) -> None:
@@ -144,7 +144,7 @@ def _samples(found: Predictions, split: str, target: int, name: str, axes: Axes)
     ]
     key_above(axes, marks, ["Actual", "Predicted"])
     axes.set(xlabel=f"{TITLES[split]} sample", ylabel=wrapped(name, 34))
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    whole_ticks(axes.xaxis)
     axes.margins(x=0.02)
 
 

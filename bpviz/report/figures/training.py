@@ -25,6 +25,7 @@ def training_plates(results: Results) -> list[Plate]:
         return []
     loss = LOSSES[run.cursor.settings.loss or "squared"].title
     scaled = "" if results.classes else ", in the network's own scale"
+    scaled += " and for its corrections" * bool(results.dataset.series)
     caption = f"The error{whose} during training: the mean of {loss}{scaled}."
     draw = partial(_curves, run, "error", loss.replace("the ", "").capitalize())
     plates = [Plate("training", "Training", caption, draw)]

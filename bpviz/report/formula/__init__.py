@@ -59,6 +59,12 @@ def formula_of(model: Model) -> Formula:
 def refusal(model: Model, commands: bool = True) -> str | None:
     """Why the model has no formula, and how to get one, with the `commands` that do so."""
     count, neurons = model.weight_count, small_layer(model)
+    if model.encoder.framing:
+        how = ": bpviz export RUN.bpviz forecast.py, or run.export('forecast.py') in Python"
+        return (
+            "A forecast has no formula, because its network only corrects a course that is worked "
+            f"out from the series' past. The .py and .m exports hold every step{how * commands}."
+        )
     if not model.is_finite:
         return (
             "Some weights are infinite or not numbers, as when training diverges. Go back to an "

@@ -1,0 +1,1 @@
+"""What a report holds when the run is a forecast."""
