@@ -44,5 +44,6 @@ def _held_still(project: Project) -> Project:
     copy.place_cursor(run.cursor, run.rewound)
     copy.take_over_from(run)
     copy.crossed, copy.committee, copy.remark = run.crossed, run.committee, run.remark
+    copy.sequel = run.sequel
     sources = {copy if each is run else each: source for each, source in project.sources.items()}
     return replace(project, current=copy, sources=sources)
