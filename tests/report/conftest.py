@@ -1,9 +1,11 @@
 import pytest
+from matplotlib.figure import Figure
 
 from bpviz.report.figures import plate
 
 
 @pytest.fixture
 def quick_figures(monkeypatch):
-    """SVG alone takes a third of the time."""
+    """For tests of what is drawn. The other formats and the margins take most of the time."""
+    monkeypatch.setattr(plate, "Figure", lambda size, dpi, layout: Figure(size, dpi))
     monkeypatch.setattr(plate, "_OPTIONS", {"svg": plate._OPTIONS["svg"]})
