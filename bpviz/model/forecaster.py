@@ -54,7 +54,7 @@ class Forecaster:
     def trust(self) -> float:
         """The share of the correction that did best, times the odds that this was no luck."""
         period = period_of(self.series, "validation")
-        if not (period and self.series.framing.is_smoothed):
+        if not period:
             return 1.0
         real = np.isfinite(period.wanted)
         sizes = np.broadcast_to(_sizes(period.wanted), real.shape)[real]
@@ -62,6 +62,8 @@ class Forecaster:
         errors = np.array([np.sum(np.abs(wanted - share * given) / sizes) for share in _SHARES])
         if not (np.isfinite(errors).all() and errors[0] > 0):
             return 0.0 if np.isfinite(errors).all() else 1.0  # one that diverged must show it
+        if not self.series.framing.is_smoothed:  # then it has no sound course to fall back on
+            return 1.0 if errors[-1] < errors[0] else float(_SHARES[errors.argmin()])
         # Forecasts that overlap make much the same error.
         timeline, origins = self.series.framed.timeline, period.windows.origins
         steps = (

@@ -63,7 +63,9 @@ def test_many_windows_at_once_equal_each_alone():
     np.testing.assert_allclose(together.course[picks], alone.course, rtol=1e-10)
 
 
-@pytest.mark.parametrize("values", [[5.0] * 30, [0.0] * 30, [0, 0, 3, 0, 0, 0, 1] * 9, range(7)])
+@pytest.mark.parametrize(
+    "values", [[5.0] * 30, [0.0] * 30, [0, 0, 3, 0, 0, 0, 1] * 9, range(7), [0] * 5 + [1] * 55]
+)
 def test_degenerate_series_get_finite_forecasts(values):
     ahead = bpviz.train(list(values), horizon=3).forecast().to_numpy()[:, 1:]
     assert np.isfinite(ahead).all()

@@ -18,7 +18,7 @@ _FAR_BETTER = 0.55  # than the smoothing's error
 
 def is_lawful(framed: Framed, origins: np.ndarray, before: int) -> bool:
     """Whether a linear rule or the nearest earlier cases forecast the later `origins` far better
-    than the smoothing does. Only values from `before` that moment are looked at."""
+    than the smoothing and the last value do. Only values from `before` that moment are looked at."""
     framing, timeline = framed.framing, framed.timeline
     steps, count = min(framing.horizon, _MOST_STEPS), min(len(framing.lags), _MOST_LAGS)
     past = timeline.around(timeline.values, origins, -np.arange(count))
@@ -37,7 +37,7 @@ def is_lawful(framed: Framed, origins: np.ndarray, before: int) -> bool:
     rivals = [_by_rule(past[:known], future[:known], past[cut:])]
     rivals += [_by_cases(past[:known, :n], future[:known], past[cut:, :n]) for n in (2, 6, count)]
     smoothed = framing.restored(windows.course, windows.unit, 0)[:, :steps]
-    return min(map(error, rivals)) < _FAR_BETTER * error(smoothed)
+    return min(map(error, rivals)) < _FAR_BETTER * min(error(smoothed), error(past[cut:, :1]))
 
 
 def unsmoothed(framed: Framed, before: int) -> Framed:
