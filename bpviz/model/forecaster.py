@@ -17,7 +17,7 @@ from bpviz.model.periods import Period, period_of
 _SHARES = np.linspace(0, 1, 11)
 _DOUBT = 3.0  # the log of the odds against a network that has shown nothing
 _STEPS_FOR_ITS_OWN_WIDTH = 10  # in horizons' worth of errors
-_UNSEEN = 1.0
+_ROWS_FOR_HALF = 100
 
 
 class Forecast(NamedTuple):
@@ -54,8 +54,9 @@ class Forecaster:
     def trust(self) -> float:
         """The share of the correction that did best, times the odds that this was no luck."""
         period = period_of(self.series, "validation")
-        if not period:
-            return 1.0
+        if not period:  # then only the length of the series speaks for the network
+            rows = len(self.series.windows.origins)
+            return rows / (rows + _ROWS_FOR_HALF) if self.series.framing.is_smoothed else 1.0
         real = np.isfinite(period.wanted)
         sizes = np.broadcast_to(_sizes(period.wanted), real.shape)[real]
         wanted, given = period.wanted[real], self._corrections(period)[real]
@@ -83,9 +84,7 @@ class Forecaster:
         ratios = np.abs(errors / sizes)[np.isfinite(errors)]
         # Few values show too little of what can happen, above all far ahead.
         ahead = np.arange(len(sizes)) + 1
-        margin = 1 + _UNSEEN * (ahead + 4) / np.isfinite(errors).any(axis=1).sum().clip(
-            len(ahead) + 4
-        )
+        margin = 1 + (ahead + 4) / np.isfinite(errors).any(axis=1).sum().clip(len(ahead) + 4)
         widths = np.quantile(ratios, LEVEL) * sizes * margin * self._gains(periods)
         return tuple(widths.tolist()) if np.isfinite(widths).all() else ()
 

@@ -171,7 +171,7 @@ def test_roles_and_summary_are_plain_json():
     assert third == {"name": "colour", "kind": "category", "role": "target", "missing": 0}
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", [name for name in EXAMPLES if name != "chaos"])  # a series
 def test_examples_need_no_settings(name):
     data = EXAMPLES[name].table()
     roles = prepared(data).roles

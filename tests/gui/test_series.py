@@ -57,7 +57,7 @@ def test_dragging_the_start_replays_a_past_forecast(start, sales):
 
 
 def test_rewinding_takes_the_forecast_back(start):
-    user = start(np.sin(np.arange(200) / 2.7))
+    user = start(np.sin(np.arange(200) / 2.7), horizon=10)
     user.train()
     fit, truth = user.workspace.front("side"), np.sin(np.arange(200, 210) / 2.7)
     assert np.abs(drawn(fit) - truth).max() < 0.1

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
 import bpviz
+from bpviz.data.series.seasons import find_seasons
 from tests.series.made_up import monthly, shops
 
 CLEAN = monthly()
@@ -131,3 +133,15 @@ def test_a_table_stays_a_table():
 def test_a_newer_file_must_have_the_same_step():
     with pytest.raises(bpviz.InputError, match=r"step of 1 day, but .* 1 month"):
         bpviz.train(CLEAN).forecast(CLEAN.assign(date=pd.date_range("2020", periods=96)))
+
+
+def test_seasons_are_found_where_there_are_some():
+    random, steps = np.random.default_rng(0), np.arange(900)
+    for length in 4, 7, 12, 31, 100:
+        values = 5 * np.sin(steps * 2 * np.pi / length) + steps / 50 + random.normal(size=900)
+        assert find_seasons([values], ()) == (length,)
+    weekly = 3 * np.sin(steps * np.pi / 12) + 4 * (steps // 24 % 7 > 4) + random.normal(size=900)
+    assert find_seasons([weekly], ()) == (24, 168)
+    noises = random.normal(size=(20, 900))
+    wanders = [*noises.cumsum(axis=1), *lfilter([1], [1, -1.5, 0.8], noises)]
+    assert sum(bool(find_seasons([each], ())) for each in wanders) <= 5

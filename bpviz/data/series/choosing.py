@@ -130,8 +130,9 @@ def _scales(past: Timeline, layout: Layout, settings: Settings) -> list[Scale]:
                 "above 0, with at most some zeros; leave the target transform out."
             )
         return [plain]
-    dips = not values.all() or (values.min() < values.mean() / 10 and stays_in_range(values))
-    shift = float(values.mean()) / 4 if dips else 0.0
+    series = [own[~np.isnan(own)] for own in _tracks(past) if np.nansum(own) > 0]
+    dips = any(own.min() < own.mean() / 10 and stays_in_range(own) for own in series)
+    shift = float(min(own.mean() for own in series)) / 4 if dips or not values.all() else 0.0
     log = replace(plain, shift=shift, lowest=float(values.min()) / 4)
     return {"none": [plain], "log": [log], None: [plain, log]}[settings.target_transform]
 

@@ -18,7 +18,7 @@ _FAR_BETTER = 0.55  # than the smoothing's error
 
 def is_lawful(framed: Framed, origins: np.ndarray, before: int) -> bool:
     """Whether a linear rule or the nearest earlier cases forecast the later `origins` far better
-    than the smoothing and the last value do. Only values from `before` that moment are looked at."""
+    than the smoothing and the last value do. It looks only at values from `before` that moment."""
     framing, timeline = framed.framing, framed.timeline
     steps, count = min(framing.horizon, _MOST_STEPS), min(len(framing.lags), _MOST_LAGS)
     past = timeline.around(timeline.values, origins, -np.arange(count))
