@@ -19,6 +19,7 @@ from bpviz.data.answer_steps import (
     Shares,
 )
 from bpviz.export.c_text import number
+from bpviz.export.inputs import Input
 from bpviz.export.networks import Interval, Network, Stage
 from bpviz.export.steps import Steps
 
@@ -57,6 +58,14 @@ def buffer_sizes(networks: Sequence[Network]) -> list[int]:
     return [networks[0].architecture.inputs, *map(max, zip_longest(*units, fillvalue=0))]
 
 
+def without_codes(one: Input) -> list[str]:
+    """Statements that set `value` aside if it is a marker or a sentinel."""
+    source = one.source
+    instead = "NAN" if source.replacement is None else number(source.replacement)
+    codes = [*((code, "NAN") for code in one.markers), *((c, instead) for c in source.sentinels)]
+    return [f"if (value == {number(code)}) value = {other};" for code, other in codes]
+
+
 def predict_body(steps: Steps, prefix: str) -> str:
     count, lines = len(steps.answers), _opening(steps.members)
     if steps.is_committee:
@@ -87,8 +96,8 @@ def interval_body(interval: Interval, prefix: str) -> str:
             middle = f"log({middle} + {number(interval.logarithm.shift[i])})"
         lines += [f"middle = {middle};", f"half = {number(factor)} * high[{i}];"]
         lines += [f"low[{i}] = middle - half;", f"high[{i}] = middle + half;"]
-    lines += [_backward(step, "low", count) for step in interval.low_ending]
-    lines += [_backward(step, "high", count) for step in interval.high_ending]
+    lines += [backward(step, "low", count) for step in interval.low_ending]
+    lines += [backward(step, "high", count) for step in interval.high_ending]
     return _indented(lines)
 
 
@@ -108,7 +117,7 @@ def _answer(network: Network, y: str) -> list[str]:
     lines.append(f"\n{_EACH.format(count=count)}{y}[i] = (double)a{last.number}[i];")
     if last.layer.function.joint:
         lines.append((_SOFTMAX + _NORMALISE).format(y=y, count=count))
-    return lines + [_backward(step, y, count) for step in network.ending]
+    return lines + [backward(step, y, count) for step in network.ending]
 
 
 def _call(network: Network, stage: Stage) -> str:
@@ -120,7 +129,7 @@ def _call(network: Network, stage: Stage) -> str:
     )
 
 
-def _backward(step: AnswerStep, y: str, count: int) -> str:
+def backward(step: AnswerStep, y: str, count: int) -> str:
     match step:
         case Rescale(offsets, scales):
             pairs = enumerate(zip(scales, offsets, strict=True))

@@ -65,18 +65,32 @@ def text(steps: Steps, prefix: str) -> str:
             f"double {prefix}_category(int input, const char *text);"
         )
     outputs = map(titled, steps.answers, steps.answer_units)
+    about = ["Pass raw values, with NAN for a missing one."]
+    about += [f"input[{i}]  {_about(one)}" for i, one in enumerate(steps.inputs)]
+    about += ["", *(f"output[{i}]  {comment(name)}" for i, name in enumerate(outputs))]
+    sizes = (
+        f"#define {prefix.upper()}_INPUTS {len(steps.sources)}\n"
+        f"#define {prefix.upper()}_OUTPUTS {len(steps.answers)}\n"
+    )
+    return assembled(steps, prefix, about, sizes + _settings(steps, prefix), declarations)
+
+
+def assembled(
+    steps: Steps, prefix: str, about: list[str], settings: str, declarations: list[str]
+) -> str:
     return filled(
         "header.h.txt",
         title=steps.title,
         origin=comment(steps.model.origin),
         PREFIX=prefix.upper(),
-        inputs="\n".join(f" * input[{i}]  {_about(s)}" for i, s in enumerate(steps.inputs)),
-        outputs="\n".join(f" * output[{i}]  {comment(n)}" for i, n in enumerate(outputs)),
-        input_count=len(steps.sources),
-        output_count=len(steps.answers),
-        settings=_settings(steps, prefix),
+        about="\n".join(f" * {line}".rstrip() for line in about),
+        settings=settings,
         declarations="\n\n".join(declarations),
     )
+
+
+def codes(source: Source) -> str:
+    return comment(shortened([f"{code} = {label}" for code, label in enumerate(source.labels)]))
 
 
 def _settings(steps: Steps, prefix: str) -> str:
@@ -90,8 +104,7 @@ def _settings(steps: Steps, prefix: str) -> str:
 def _about(one: Input) -> str:
     source = one.source
     if source.kind == "category":
-        codes = shortened([f"{code} = {label}" for code, label in enumerate(source.labels)])
-        return f"{comment(source.name)} ({comment(codes)})"
+        return f"{comment(source.name)} ({codes(source)})"
     # A line for each limit, as a comment's length is capped.
     return "\n *     ".join(map(comment, one.title.replace("; ", ";\n").split("\n")))
 

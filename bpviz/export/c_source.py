@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from bpviz.data.features import Feature
 from bpviz.data.notation import HEADROOM
-from bpviz.export import c_answers, c_header, c_self_test, c_text
+from bpviz.export import c_answers, c_forecast, c_header, c_self_test, c_text
 from bpviz.export.c_text import comment, number, string
 from bpviz.export.format import Format
 from bpviz.export.inputs import Spelling
@@ -40,16 +38,15 @@ _OPS = {
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
     header, prefix = path.with_suffix(".h"), c_text.identifier(path.stem)
     c_header.check_name(header)
-    return {
-        path: _source(steps, prefix, header.name).encode(),
-        header: c_header.text(steps, prefix).encode(),
-    }
+    forecast = steps.forecast
+    text = c_forecast.header(steps, forecast, prefix) if forecast else c_header.text(steps, prefix)
+    return {path: _source(steps, prefix, header.name).encode(), header: text.encode()}
 
 
 def _source(steps: Steps, prefix: str, header: str) -> str:
     labels = [
         f"    {{{index}, {spelling.position}, {_both_cases(spelling)}}},"
-        for index, one in enumerate(steps.inputs)
+        for index, one in enumerate(steps.given)
         for spelling in one.spellings
     ]
     return filled(
@@ -57,18 +54,34 @@ def _source(steps: Steps, prefix: str, header: str) -> str:
         header=header,
         prefix=prefix,
         PREFIX=prefix.upper(),
-        real="float" if _suffix(steps) else "double",
+        real="float" if c_text.suffix(steps.dtype) else "double",
         headroom=number(HEADROOM),
-        names="\n".join(f"    {string(name)}," for name in steps.answers),
         weights=_weights(steps, steps.members),
         features="\n".join(_preparation(steps)),
         activations=_activations(steps, _used(steps.members)),
-        signature=c_header.signature(steps, prefix),
         body=c_answers.predict_body(steps, prefix),
-        interval=_interval(steps, prefix),
         lookup=filled("lookup.c.txt", prefix=prefix, labels="\n".join(labels)) if labels else "",
-        self_test=c_self_test.text(steps, prefix),
+        **_parts(steps, prefix),
     )
+
+
+def _parts(steps: Steps, prefix: str) -> dict[str, str]:
+    """Those in which a forecast differs. It keeps its networks to itself."""
+    if forecast := steps.forecast:
+        return {
+            "names": "",
+            "signature": c_forecast.CORRECTIONS,
+            "more": c_forecast.source(steps, forecast, prefix),
+            "self_test": c_forecast.self_test(steps, forecast, prefix),
+        }
+    names = "".join(f"    {string(name)},\n" for name in steps.answers)
+    array = f"const char *const {prefix}_names[{prefix.upper()}_OUTPUTS]"
+    return {
+        "names": f"{array} = {{\n{names}}};\n\n",
+        "signature": c_header.signature(steps, prefix),
+        "more": _interval(steps, prefix),
+        "self_test": c_self_test.text(steps, prefix),
+    }
 
 
 def _both_cases(spelling: Spelling) -> str:
@@ -94,24 +107,22 @@ def _interval(steps: Steps, prefix: str) -> str:
     )
 
 
-def _suffix(steps: Steps) -> str:
-    return "f" if steps.dtype == np.float32 else ""
-
-
 def _used(networks: Sequence[Network]) -> set[str]:
     return {c_answers.activation(stage) for network in networks for stage in network.stages}
 
 
 def _activations(steps: Steps, names: set[str]) -> str:
     return "".join(
-        f"static real apply_{name}(real z) {{ return {body.format(f=_suffix(steps))}; }}\n"
+        f"static real apply_{name}(real z) {{ return {body.format(f=c_text.suffix(steps.dtype))}; }}\n"
         for name, body in _ACTIVATIONS.items()
         if name in names
     )
 
 
 def _weights(steps: Steps, networks: Sequence[Network]) -> str:
-    return "\n".join(_arrays(n, stage, _suffix(steps)) for n in networks for stage in n.stages)
+    return "\n".join(
+        _arrays(n, stage, c_text.suffix(steps.dtype)) for n in networks for stage in n.stages
+    )
 
 
 def _arrays(network: Network, stage: Stage, suffix: str) -> str:
@@ -133,11 +144,7 @@ def _preparation(steps: Steps) -> list[str]:
         if feature.source != current:
             current, source = feature.source, steps.sources[feature.source]
             lines.append(f"\n    value = reading(input[{current}]); /* {comment(source.name)} */")
-            lines += [
-                f"    if (value == {number(c)}) value = NAN;" for c in inputs[current].markers
-            ]
-            instead = "NAN" if source.replacement is None else number(source.replacement)
-            lines += [f"    if (value == {number(c)}) value = {instead};" for c in source.sentinels]
+            lines += [f"    {line}" for line in c_answers.without_codes(inputs[current])]
         lines.append(f"    x[{index}] = {_scaled(feature)};")
     return lines
 
@@ -162,6 +169,8 @@ def _needs(steps: Steps) -> str:
     flash = steps.model.weight_count * size + 24 * len(steps.features)
     doubles = len(steps.sources) + answers * (2 if steps.is_committee else 1)
     ram = sum(c_answers.buffer_sizes(steps.members)) * size + 8 * doubles
+    if steps.forecast:
+        return c_forecast.needs(steps, steps.forecast, flash, ram)
     words = (
         f"; it needs about {flash:,} bytes of flash for weights and scaling, besides code, "
         f"and {ram:,} bytes of RAM for its values"
@@ -179,6 +188,7 @@ FORMAT = Format(
     purpose="A .c and a .h file for microcontrollers and Arduino: C99, constant weights, no heap.",
     files=_files,
     calling=c_header.calling,
+    forecasting=c_forecast.calling,
     most_weights=2_000_000,
     obstacle=_obstacle,
     remark=_needs,

@@ -3,6 +3,8 @@
 import math
 import re
 
+import numpy as np
+
 _MOST_COMMENT_CHARACTERS = 200
 
 
@@ -22,6 +24,11 @@ def number(value: float) -> str:
     if math.isinf(value):
         return "INFINITY" if value > 0 else "-INFINITY"
     return "NAN" if math.isnan(value) else repr(float(value))
+
+
+def suffix(dtype: np.dtype) -> str:
+    """Of literals and of the functions of `math.h`."""
+    return "f" if dtype == np.float32 else ""
 
 
 def identifier(text: str) -> str:

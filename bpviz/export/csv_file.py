@@ -3,54 +3,52 @@
 import io
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from bpviz.data.table import Column, Dialect, Table
 from bpviz.data.writing import write_table
+from bpviz.export import csv_forecast
+from bpviz.export.csv_row import Row
+from bpviz.export.forecast import Forecast
 from bpviz.export.format import Format, interval_file
 from bpviz.export.networks import Network
 from bpviz.export.steps import Steps
 
 
-class _Row(NamedTuple):
-    """Of the scaling file."""
-
-    part: str
-    name: str
-    column: str = ""
-    function: str = ""
-    argument: float = np.nan
-    fill: float = np.nan
-    offset: float = np.nan
-    scale: float = np.nan
-    unit: str = ""
-
-
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
-    tables = {path: _weights(steps.members), _companion(path): _scaling(steps)}
+    tables = {path: _weights(steps.members, steps.forecast), _companion(path): _scaling(steps)}
     if steps.interval:
         tables[interval_file(path)] = _weights([steps.interval.width])
     return {file: _as_csv(columns) for file, columns in tables.items()}
 
 
-def _weights(networks: Sequence[Network]) -> tuple[Column, ...]:
+def _weights(networks: Sequence[Network], forecast: Forecast | None = None) -> tuple[Column, ...]:
     """Only a lone network's layers are plain numbers, so that no member passes for the model."""
-    labels = list(dict.fromkeys(name for n in networks for own in n.unit_names for name in own))
+    matrix_names = csv_forecast.matrix_names(forecast) if forecast else ()
+    names = [*(own for network in networks for own in network.unit_names), *matrix_names]
+    labels = list(dict.fromkeys(name for own in names for name in own))
     labels.append("(bias)" if "bias" in labels else "bias")
     codes = {label: code for code, label in enumerate(labels)}
     parts, layers = [], list[str]()
+
+    def add(layer: str, sources: list[int], units: list[int], values: np.ndarray) -> None:
+        source, to = np.meshgrid(sources, units)
+        parts.append(
+            (np.full(values.size, len(layers)), source.ravel(), to.ravel(), values.ravel())
+        )
+        layers.append(layer)
+
     for network in networks:
         units = [[codes[name] for name in own] for own in network.unit_names]
         for stage in network.stages:
             sources, values = units[stage.number - 1], stage.W
             if network.architecture.bias:
                 sources, values = [*sources, len(labels) - 1], np.column_stack([values, stage.b])
-            source, to = np.meshgrid(sources, units[stage.number])
-            layer = np.full(values.size, len(layers))
-            parts.append((layer, source.ravel(), to.ravel(), values.ravel()))
-            layers.append(f"{network.prefix}{stage.number}")
+            add(f"{network.prefix}{stage.number}", sources, units[stage.number], values)
+    if forecast:
+        window, course = ([codes[name] for name in own] for own in matrix_names)
+        add(csv_forecast.COURSE, window, course, forecast.framing.matrix)
     layer, source, to, values = map(np.concatenate, zip(*parts, strict=True))
     return (
         Column("layer", "category", layer, tuple(layers)),
@@ -65,45 +63,45 @@ def _companion(path: Path) -> Path:
 
 
 def _scaling(steps: Steps) -> tuple[Column, ...]:
-    rows, inputs = [], steps.inputs
+    rows, inputs = csv_forecast.rows(steps.forecast) if steps.forecast else [], steps.inputs
     for f in steps.features:
         one, numbers = inputs[f.source], (f.argument, f.fill, f.offset, f.scale)
-        rows.append(_Row("input", f.name, one.source.name, f.op, *numbers, one.unit))
+        rows.append(Row("input", f.name, one.source.name, f.op, *numbers, one.unit))
     for network in steps.members:
         rows += _network_rows(network, steps.answer_units)
         if steps.is_committee:
-            rows.append(_Row("share", network.name, scale=network.member.share))
+            rows.append(Row("share", network.name, scale=network.member.share))
     if threshold := steps.threshold:
         rare, target = steps.answers[threshold.rare], steps.model.encoder.targets[0]
-        rows.append(_Row("threshold", rare, target, "above", threshold.level))
+        rows.append(Row("threshold", rare, target, "above", threshold.level))
     if interval := steps.interval:
         units = [""] * len(steps.answers) if interval.logarithm else steps.answer_units
         rows += _network_rows(interval.width, units)
         function = "logarithm" if interval.logarithm else "value"
         rows += [
-            _Row("interval", name, name, function, interval.level, scale=factor)
+            Row("interval", name, name, function, interval.level, scale=factor)
             for name, factor in zip(steps.answers, interval.factors, strict=True)
         ]
     return tuple(
         Column(name, "text", np.arange(len(rows)), cells)
         if isinstance(cells[0], str)
         else Column(name, "number", np.array(cells, float))
-        for name, cells in zip(_Row._fields, zip(*rows, strict=True), strict=True)
+        for name, cells in zip(Row._fields, zip(*rows, strict=True), strict=True)
     )
 
 
-def _network_rows(network: Network, units: list[str]) -> list[_Row]:
+def _network_rows(network: Network, units: list[str]) -> list[Row]:
     """One for each layer and, for quantities, each output."""
     prefix = network.prefix
-    rows = [_Row(f"{prefix}layer", str(s.number), "", s.layer.activation) for s in network.stages]
+    rows = [Row(f"{prefix}layer", str(s.number), "", s.layer.activation) for s in network.stages]
     for (name, offset, scale, shift, floored), unit in zip(network.quantities, units, strict=False):
         function = "non_negative" if floored else "value"
-        row = _Row(f"{prefix}output", name, name, function, offset=offset, scale=scale, unit=unit)
+        row = Row(f"{prefix}output", name, name, function, offset=offset, scale=scale, unit=unit)
         if shift is not None:
             row = row._replace(function="exp_non_negative" if floored else "exp", argument=shift)
         rows.append(row)
     if (ceiling := network.member.encoder.ceiling) is not None:
-        rows.append(_Row(f"{prefix}ceiling", "", "", "min", argument=ceiling))
+        rows.append(Row(f"{prefix}ceiling", "", "", "min", argument=ceiling))
     return rows
 
 
@@ -133,11 +131,23 @@ def _calling(steps: Steps, path: Path) -> str:
     )
 
 
+def _forecasting(forecast: Forecast, path: Path) -> str:
+    return (
+        "import pandas\n"
+        f'weights = pandas.read_csv({path.name!r}, dtype={{"layer": str}})\n'
+        f'weights[weights.layer == "{csv_forecast.COURSE}"]  # the smoothing\'s matrix\n'
+        f"scaling = pandas.read_csv({_companion(path).name!r})\n"
+        'scaling[scaling.part == "given"]  # the history that a forecast takes\n'
+        '# "Forecasts" in docs/exports.md has the arithmetic. To call one, export .py or .onnx.'
+    )
+
+
 FORMAT = Format(
     title="CSV",
     purpose="One row for each weight, to sort or plot, with the scaling in a second file.",
     files=_files,
     calling=_calling,
+    forecasting=_forecasting,
     most_weights=5_000_000,
     interval_mark=rb"(\xef\xbb\xbf)?layer,from,to,value\r?\nwidth_1,",
 )

@@ -14,7 +14,7 @@ from bpviz.export.networks import Interval, Network
 from bpviz.export.steps import Steps
 
 _ROWS = 6
-_TOLERANCES = {"float32": 1e-3, "float64": 1e-8}
+TOLERANCES = {"float32": 1e-3, "float64": 1e-8}
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,8 @@ class Examples:
     classes: np.ndarray  # by the threshold; -1 without one, or where rounding may decide
 
     @classmethod
-    def of(cls, steps: Steps) -> "Examples":
-        random = np.random.default_rng(0)
-        columns = [_column(source, n, random) for n, source in enumerate(steps.sources)]
-        table, model = Table("examples", tuple(columns)), steps.model
+    def of(cls, steps: Steps, table: Table | None = None) -> "Examples":
+        table, model = _made_up(steps) if table is None else table, steps.model
         answers, x = model.predict(table).values, model.encoder.encode(table, steps.dtype)
         with np.errstate(all="ignore"):
             slack = np.sum([one.member.share * _slack(one, x) for one in steps.members], axis=0)
@@ -37,7 +35,7 @@ class Examples:
             if interval := steps.interval:
                 expected += (ends := model.interval(table, interval.level))
                 allowed += [_end_slack(interval, x, answers, slack, end) for end in ends]
-        classes = np.full(_ROWS, -1)
+        classes = np.full(len(table), -1)
         if threshold := steps.threshold:
             clear = np.abs(answers - threshold.level) > slack
             classes = np.where(clear[:, threshold.rare], threshold.classes(answers), -1)
@@ -46,9 +44,24 @@ class Examples:
         return cls(table, answers, whole, np.maximum(np.hstack(allowed), least), classes)
 
 
+def rounded(values: np.ndarray, span: float) -> np.ndarray:
+    """To the span's first three digits."""
+    return np.array([round(value, _digits(span)) for value in values.tolist()])
+
+
+def _digits(span: float) -> int:
+    return 2 - math.floor(math.log10(span or 1))
+
+
+def _made_up(steps: Steps) -> Table:
+    random = np.random.default_rng(0)
+    columns = [_column(source, n, random) for n, source in enumerate(steps.sources)]
+    return Table("examples", tuple(columns))
+
+
 def _slack(network: Network, x: np.ndarray) -> np.ndarray:
     """How far the network's answer moves when its outputs are off by the tolerance."""
-    member, tolerance = network.member, _TOLERANCES[x.dtype.name]
+    member, tolerance = network.member, TOLERANCES[x.dtype.name]
     if classes := member.encoder.classes:
         return np.full((len(x), len(classes)), tolerance)
     y = member.network.outputs(x).astype(float)
@@ -77,7 +90,7 @@ def _column(source: Source, number: int, random: np.random.Generator) -> Column:
     span = source.high - source.low
     values = [source.typical, *(source.low + span * random.uniform(0.1, 0.9, _ROWS - 1))]
     whole = source.low % 1 == source.high % 1 == 0 and (span > 1 or source.kind == "date")
-    digits = 0 if whole else 2 - math.floor(math.log10(span or abs(source.low) or 1))
+    digits = 0 if whole else _digits(span or abs(source.low))
     values = [round(float(value), digits) for value in values]
     if source.sentinels or gap:
         values[-1] = (*source.sentinels, math.nan)[0]

@@ -13,6 +13,7 @@ from bpviz.data.encoder import Encoder
 from bpviz.data.splitting.past import UNKNOWN, Past
 from bpviz.engine.fixed import FixedNetwork
 from bpviz.engine.layout import layout_of
+from bpviz.export.forecast_fields import MATRIX, check_forecast, forecast_fields
 from bpviz.export.networks import WIDTH, Network, member_names, prefix_of
 from bpviz.export.steps import Steps
 from bpviz.model import Member, Model
@@ -20,7 +21,7 @@ from bpviz.model.calibration import Calibration
 from bpviz.model.error_bars import ErrorBars
 from bpviz.model.threshold import Threshold
 from bpviz.network.architecture import Architecture, build_architecture
-from bpviz.project.members import require
+from bpviz.project.members import Damaged, require
 
 MARK = "bpviz network"
 VERSION = 2
@@ -70,6 +71,8 @@ def fields_of(steps: Steps) -> dict[str, Any]:
         if network.name:
             coding = {key: getattr(network.member.encoder, key) for key in _CLASS_CODING}
             details[f"{network.prefix}coding"] = coding
+    if steps.forecast:
+        fields |= forecast_fields(steps.forecast)
     return fields | {"details": details}
 
 
@@ -100,7 +103,7 @@ def model_from(fields: Mapping[str, Any], details: dict[str, Any]) -> Model:
     shares = reader.shares()
     members = tuple(map(reader.member, member_names(len(shares)), shares))
     encoder = members[0].encoder
-    return Model(
+    model = Model(
         encoder,
         members[0].network,
         str(fields["origin"]),
@@ -108,6 +111,12 @@ def model_from(fields: Mapping[str, Any], details: dict[str, Any]) -> Model:
         members if len(members) > 1 else (),
         Calibration(reader.threshold(encoder), reader.error_bars(encoder)),
     )
+    if encoder.framing or MATRIX in fields:
+        forecast = Steps.of(model).forecast
+        if not forecast:
+            raise Damaged("the forecast is missing from details")
+        check_forecast(forecast, fields)
+    return model
 
 
 class _Reader:

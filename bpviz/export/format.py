@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from bpviz.export.forecast import SMALLER, Forecast
 from bpviz.export.steps import Steps
 from bpviz.files import StrPath
 from bpviz.files.guarding import beginning_of
@@ -17,6 +18,7 @@ class Format:
     purpose: str
     files: Callable[[Steps, Path], dict[Path, bytes]]  # the named file first
     calling: Callable[[Steps, Path], str]
+    forecasting: Callable[[Forecast, Path], str]  # `calling`, for a forecast
     convolution: bool = False
     most_weights: int | None = None
     obstacle: Callable[[Steps], str | None] = lambda steps: None
@@ -25,7 +27,10 @@ class Format:
 
     def usage(self, model: Model, path: StrPath) -> str:
         """A few lines that show how to call the exported file."""
-        return self.calling(Steps.of(model), Path(path))
+        steps = Steps.of(model)
+        if steps.forecast:
+            return self.forecasting(steps.forecast, Path(path))
+        return self.calling(steps, Path(path))
 
     def refusal(self, model: Model) -> str | None:
         """Why this format cannot express the model, and what does fit."""
@@ -45,6 +50,13 @@ class Format:
             return (
                 f"The {self.title} export holds up to {self.most_weights:,} weights, and this "
                 f"{kind} has {model.weight_count:,}; {shrinking(steps)}, or export .onnx or .npz."
+            )
+        matrix = steps.forecast.matrix_size if steps.forecast else 0
+        if self.most_weights and model.weight_count + matrix > self.most_weights:
+            return (
+                f"The {self.title} export holds up to {self.most_weights:,} weights, and this "
+                f"forecast has {model.weight_count:,}, and {matrix:,} in its smoothing's matrix; "
+                f"{SMALLER}. Or export .onnx or .npz."
             )
         return self.obstacle(steps)
 

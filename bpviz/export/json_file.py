@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.export import forecast_fields
 from bpviz.export.fields import check_mark, fields_of, model_from
 from bpviz.export.format import Format
 from bpviz.export.steps import Steps
@@ -48,6 +49,7 @@ FORMAT = Format(
     purpose="Weights, scaling and names as text for any language; opens again in bpviz.",
     files=_files,
     calling=_calling,
+    forecasting=forecast_fields.calling,
     convolution=True,
     most_weights=5_000_000,
 )

@@ -40,10 +40,14 @@ def functions(steps: Steps, name: str) -> str:
     """The function that the file is named after, and then one for each network."""
     lines = ["a = scaled_features(raw_values(x));"]
     if steps.classifies:
-        lines += [*_answers(steps, "p"), *_labels(steps)]
+        lines += [*answers(steps, "p"), *_labels(steps)]
     else:
-        lines += [*_answers(steps, "y"), *(_interval(steps.interval) if steps.interval else [])]
-    return "\n\n".join([_function(signature(steps, name), *lines), *map(_network, steps.networks)])
+        lines += [*answers(steps, "y"), *(_interval(steps.interval) if steps.interval else [])]
+    return "\n\n".join([_function(signature(steps, name), *lines), network_functions(steps)])
+
+
+def network_functions(steps: Steps) -> str:
+    return "\n\n".join(map(_network, steps.networks))
 
 
 def weights(network: Network) -> str:
@@ -55,7 +59,7 @@ def weights(network: Network) -> str:
     return "\n".join([f"function w = {network.prefix}stored_weights()", *lines, "end"])
 
 
-def _answers(steps: Steps, y: str) -> list[str]:
+def answers(steps: Steps, y: str) -> list[str]:
     if not steps.is_committee:
         return [f"{y} = network_answers(a);"]
     terms = [
@@ -90,8 +94,8 @@ def _interval(interval: Interval) -> list[str]:
         f"half = {interval.width.prefix}network_answers(a) .* {row(interval.factors)};",
         f"low = {middle} - half;",
         f"high = {middle} + half;",
-        *(_backward(step, "low") for step in interval.low_ending),
-        *(_backward(step, "high") for step in interval.high_ending),
+        *(backward(step, "low") for step in interval.low_ending),
+        *(backward(step, "high") for step in interval.high_ending),
     ]
     return [_block("if nargout > 1", *lines)]
 
@@ -105,7 +109,7 @@ def _network(network: Network) -> str:
             f"z = a * w.W{s.number}.' + w.b{s.number};\n{_ACTIVATIONS[s.layer.activation]}"
             for s in network.stages
         ),
-        *(_backward(step, "a") for step in network.ending),
+        *(backward(step, "a") for step in network.ending),
     )
 
 
@@ -117,7 +121,7 @@ def _block(head: str, *lines: str) -> str:
     return f"{head}\n" + textwrap.indent("\n".join(lines), "    ") + "\nend"
 
 
-def _backward(step: AnswerStep, y: str) -> str:
+def backward(step: AnswerStep, y: str) -> str:
     match step:
         case Rescale(offset, scale):
             return f"{y} = {y} .* {row(scale)} + {row(offset)};"

@@ -8,7 +8,7 @@ from bpviz.data.features import Feature
 from bpviz.data.names import DECIMAL
 from bpviz.data.notation import LARGEST
 from bpviz.errors import InputError
-from bpviz.export import matlab_answers
+from bpviz.export import matlab_answers, matlab_forecast
 from bpviz.export.format import Format
 from bpviz.export.inputs import MISSING_WORDS, Input, titled
 from bpviz.export.matlab_text import comment, identifier, number, row, string
@@ -19,22 +19,22 @@ _TEMPLATE = "function.m.txt"
 # The keywords of both languages, and the functions that the file calls with no brackets.
 _RESERVED = re.compile(
     "break|case|catch|classdef|continue|do|else|elseif|for|function|global|if|otherwise|parfor|"
-    "persistent|return|spmd|switch|try|until|unwind_protect(_cleanup)?|while|nargout|pi|true|"
+    "persistent|return|spmd|switch|try|until|unwind_protect(_cleanup)?|while|nargin|nargout|pi|true|"
     "end(|arguments|classdef|enumeration|events|for|function|if|methods|parfor|properties|spmd|"
     "switch|while|_try_catch|_unwind_protect)"
 )
 
 
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
-    name, inputs = path.stem, steps.inputs
+    name, inputs = path.stem, steps.given
     if name != identifier(name):
         raise InputError(
             f"MATLAB calls a function by its file's name, and cannot call {path.name}; "
             f"name it {identifier(name)}.m."
         )
+    framing = [matlab_forecast.stored(steps.forecast)] if steps.forecast else []
     parts = {
         "help": "\n".join(f"% {line}".rstrip() for line in _help(steps, name)),
-        "columns": "\n".join(f"% {line}" for line in _numbered(list(map(_described, inputs)))),
         "features": "\n".join(_feature(steps, feature) for feature in steps.features),
         "largest": repr(LARGEST),
         "decimal": string(f"^{DECIMAL.pattern}$"),
@@ -45,13 +45,19 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
             for at, one in enumerate(inputs, 1)
             for field, value in _fields(one)
         ),
-        "weights": "\n\n".join(map(matlab_answers.weights, steps.networks)),
+        "weights": "\n\n".join([*map(matlab_answers.weights, steps.networks), *framing]),
     }
-    code = filled(_TEMPLATE, functions=matlab_answers.functions(steps, ""), **dict.fromkeys(parts))
+    code = filled(_TEMPLATE, functions=_functions(steps, ""), **dict.fromkeys(parts))
     if _RESERVED.fullmatch(name) or name in _functions_in(code):
         raise InputError(f"In MATLAB, {name} already means something; name it {name}_net.m.")
-    text = filled(_TEMPLATE, functions=matlab_answers.functions(steps, name), **parts)
+    text = filled(_TEMPLATE, functions=_functions(steps, name), **parts)
     return {path: text.encode()}
+
+
+def _functions(steps: Steps, name: str) -> str:
+    if steps.forecast:
+        return matlab_forecast.functions(steps, steps.forecast, name)
+    return filled("rows.m.txt", functions=matlab_answers.functions(steps, name)).rstrip()
 
 
 def _functions_in(code: str) -> set[str]:
@@ -61,6 +67,9 @@ def _functions_in(code: str) -> set[str]:
 
 
 def _help(steps: Steps, name: str) -> list[str]:
+    title = comment(", from ".join(filter(None, [steps.title, steps.model.origin]))) + "."
+    if steps.forecast:
+        return [title, "", *matlab_forecast.help_lines(steps.forecast, name)]
     titles = list(map(titled, steps.answers, steps.answer_units))
     if steps.classifies:
         about = ["label is each row's class, and p has a column for the probability of each:"]
@@ -70,9 +79,10 @@ def _help(steps: Steps, name: str) -> list[str]:
     if interval := steps.interval:
         lines.append(f"low and high are the ends of the {interval.level:.0%} interval.")
     return [
-        comment(", from ".join(filter(None, [steps.title, steps.model.origin]))) + ".",
-        "",
-        *lines,
+        *(title, "", *lines, ""),
+        "x is a matrix of raw values with a row for each case, or a cell array if some are text.",
+        "A missing value is NaN, or an empty cell. The columns are:",
+        *_numbered(list(map(_described, steps.inputs))),
     ]
 
 
@@ -138,5 +148,6 @@ FORMAT = Format(
     purpose="One readable function for MATLAB and Octave, which needs no toolbox.",
     files=_files,
     calling=_calling,
+    forecasting=lambda forecast, path: matlab_forecast.calling(forecast, path.stem),
     most_weights=2_000_000,
 )

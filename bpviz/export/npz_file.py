@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bpviz.export import forecast_fields
 from bpviz.export.fields import check_mark, fields_of, model_from
 from bpviz.export.format import Format
 from bpviz.export.importing import check_size
@@ -55,5 +56,6 @@ FORMAT = Format(
     purpose="Weights, scaling and names for your own NumPy code; opens again in bpviz.",
     files=_files,
     calling=_calling,
+    forecasting=forecast_fields.calling,
     convolution=True,
 )

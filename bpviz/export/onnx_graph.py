@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
 from bpviz.data.answer_steps import (
     FLOOR,
@@ -56,6 +56,25 @@ class Graph:
     def cast(self, value: str, dtype: Any) -> str:
         return self.add("Cast", value, to=helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
 
+    def model(
+        self,
+        inputs: list[ValueInfoProto],
+        outputs: list[ValueInfoProto],
+        metadata: dict[str, Any],
+        producer: str = "bpviz",
+    ) -> ModelProto:
+        has_text = any(one.type.tensor_type.elem_type == TensorProto.STRING for one in inputs)
+        ir_version, opset = _WITH_TEXT if has_text else _NUMBERS_ONLY
+        model = helper.make_model(
+            helper.make_graph(self.nodes, "network", inputs, outputs, self.constants),
+            ir_version=ir_version,
+            opset_imports=[helper.make_opsetid("", opset)],
+            producer_name=producer,
+        )
+        texts = {key: json.dumps(value, ensure_ascii=False) for key, value in metadata.items()}
+        helper.set_model_props(model, texts)
+        return model
+
 
 def build(
     steps: Steps, text_inputs: dict[int, str], interval: Interval | None = None
@@ -64,8 +83,8 @@ def build(
     numeric = [index for index in range(len(steps.sources)) if index not in text_inputs]
     inputs = [describe("input", TensorProto.DOUBLE, ["rows", len(numeric)])] if numeric else []
     inputs += [describe(name, TensorProto.STRING, ["rows"]) for name in text_inputs.values()]
-    x = _features(graph, steps, _raw(graph, steps, numeric, text_inputs))
-    y = _mean(graph, steps, x)
+    x = features(graph, steps, _raw(graph, steps, numeric, text_inputs))
+    y = mean(graph, steps, x)
     results = {"probabilities" if steps.classifies else "values": y}
     if interval:
         results |= _ends(graph, steps, interval, x, y)
@@ -75,13 +94,6 @@ def build(
     if steps.classifies:
         graph.add("Gather", np.array(steps.answers, object), _best(graph, steps, y), result="class")
         outputs.append(describe("class", TensorProto.STRING, ["rows"]))
-    ir_version, opset = _WITH_TEXT if text_inputs else _NUMBERS_ONLY
-    model = helper.make_model(
-        helper.make_graph(graph.nodes, "network", inputs, outputs, graph.constants),
-        ir_version=ir_version,
-        opset_imports=[helper.make_opsetid("", opset)],
-        producer_name="bpviz interval" if interval else "bpviz",
-    )
     names: dict[str, Any] = {
         "input_names": [steps.sources[index].name for index in numeric],
         "input_units": [one.unit for at, one in enumerate(steps.inputs) if at not in text_inputs],
@@ -96,33 +108,32 @@ def build(
         names["threshold_class"] = steps.answers[steps.threshold.rare]
     if interval:
         names["level"] = interval.level
-    helper.set_model_props(model, {k: json.dumps(v, ensure_ascii=False) for k, v in names.items()})
-    return model
+    return graph.model(inputs, outputs, names, "bpviz interval" if interval else "bpviz")
 
 
 def _raw(graph: Graph, steps: Steps, numeric: list[int], text_inputs: dict[int, str]) -> str:
     """Each feature's raw cell: a number without sentinels, or a category's position."""
     inputs = steps.inputs
-    parts = [_numbers(graph, [inputs[index] for index in numeric])] if numeric else []
+    parts = [numbers(graph, [inputs[index] for index in numeric])] if numeric else []
     for index, name in text_inputs.items():
-        parts.append(graph.add("Unsqueeze", _position(graph, inputs[index], name), [1]))
+        parts.append(graph.add("Unsqueeze", position(graph, inputs[index], name), [1]))
     raw = graph.add("Concat", *parts, axis=1) if len(parts) > 1 else parts[0]
     columns = np.argsort([*numeric, *text_inputs])[[f.source for f in steps.features]]
     unmoved = np.array_equal(columns, np.arange(len(steps.sources)))
     return raw if unmoved else graph.add("Gather", raw, columns.astype(np.int64), axis=1)
 
 
-def _position(graph: Graph, category: Input, name: str) -> str:
-    position = graph.constant(-1.0)
+def position(graph: Graph, category: Input, name: str) -> str:
+    found = graph.constant(-1.0)
     for own, pattern in reversed(patterns(category) or [(-1, " ")]):
         fits = graph.add("RegexFullMatch", name, pattern=pattern)
-        position = graph.add("Where", fits, float(own), position)
-    return position
+        found = graph.add("Where", fits, float(own), found)
+    return found
 
 
-def _numbers(graph: Graph, inputs: list[Input]) -> str:
-    huge = graph.add("Greater", graph.add("Abs", "input"), LARGEST)
-    raw = graph.add("Where", huge, math.nan, "input")
+def numbers(graph: Graph, inputs: Sequence[Input], name: str = "input") -> str:
+    huge = graph.add("Greater", graph.add("Abs", name), LARGEST)
+    raw = graph.add("Where", huge, math.nan, name)
     raw = _replaced(graph, raw, [one.markers for one in inputs], math.nan)
     instead = np.array([one.source.replacement for one in inputs], float)
     return _replaced(graph, raw, [one.source.sentinels for one in inputs], instead)
@@ -135,7 +146,7 @@ def _replaced(graph: Graph, raw: str, codes: Sequence[Sequence[float]], instead:
     return raw
 
 
-def _features(graph: Graph, steps: Steps, raw: str) -> str:
+def features(graph: Graph, steps: Steps, raw: str) -> str:
     """Every operation is applied to all columns, and kept where it belongs."""
     ops = np.array([feature.op for feature in steps.features])
     argument, fill, offset, scale = np.array(
@@ -155,7 +166,7 @@ def _features(graph: Graph, steps: Steps, raw: str) -> str:
     return graph.add("Mul", value, graph.constant(scale, "scale"))
 
 
-def _mean(graph: Graph, steps: Steps, x: str) -> str:
+def mean(graph: Graph, steps: Steps, x: str) -> str:
     answers = [_answer(graph, steps, network, x) for network in steps.members]
     if not steps.is_committee:
         return answers[0]
@@ -178,8 +189,8 @@ def _ends(graph: Graph, steps: Steps, interval: Interval, x: str, y: str) -> dic
     if interval.logarithm:
         y = graph.add("Log", graph.add("Add", y, np.array(interval.logarithm.shift, float)))
     return {
-        "low": _ending(graph, interval.low_ending, graph.add("Sub", y, half)),
-        "high": _ending(graph, interval.high_ending, graph.add("Add", y, half)),
+        "low": ending(graph, interval.low_ending, graph.add("Sub", y, half)),
+        "high": ending(graph, interval.high_ending, graph.add("Add", y, half)),
     }
 
 
@@ -197,7 +208,7 @@ def _answer(graph: Graph, steps: Steps, network: Network, x: str) -> str:
             x = graph.add(_POOLS[layer.kind], x, kernel_shape=window, strides=window)
         else:
             x = _weighted(graph, network.prefix, next(stages), x)
-    return _ending(graph, network.ending, graph.cast(x, np.float64))
+    return ending(graph, network.ending, graph.cast(x, np.float64))
 
 
 def _weighted(graph: Graph, prefix: str, stage: Stage, x: str) -> str:
@@ -227,8 +238,8 @@ def _weighted(graph: Graph, prefix: str, stage: Stage, x: str) -> str:
     return z if layer.activation == "linear" else graph.add(_OPERATORS[layer.activation], z)
 
 
-def _ending(graph: Graph, ending: Sequence[AnswerStep], y: str) -> str:
-    for step in ending:
+def ending(graph: Graph, steps: Sequence[AnswerStep], y: str) -> str:
+    for step in steps:
         y = _backward(graph, step, y)
     return y
 

@@ -9,6 +9,7 @@ from itertools import groupby
 from bpviz.export.inputs import Input, Spelling
 
 _SPACE = r"[\s\p{Z}\x0b\x1c-\x1f\x85]"
+BLANK = f"{_SPACE}*"
 
 
 def patterns(category: Input) -> list[tuple[int, str]]:

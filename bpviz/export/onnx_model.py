@@ -2,14 +2,19 @@
 
 from pathlib import Path
 
+from bpviz.export.forecast import Forecast
 from bpviz.export.format import Format, interval_file
+from bpviz.export.python_text import docstring
 from bpviz.export.source_text import shortened, typical_cell
 from bpviz.export.steps import Steps
 
 
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
+    from bpviz.export import onnx_forecast
     from bpviz.export.onnx_graph import build
 
+    if forecast := steps.forecast:
+        return {path: onnx_forecast.build(steps, forecast, _names(forecast)).SerializeToString()}
     models = {path: build(steps, _text_inputs(steps))}
     if steps.interval:  # apart, since programs unpack all the outputs of the first
         models[interval_file(path)] = build(steps, _text_inputs(steps), steps.interval)
@@ -43,11 +48,37 @@ def _calling(steps: Steps, path: Path) -> str:
     )
 
 
+def _names(forecast: Forecast) -> list[str]:
+    """The graph's, for each of a forecast's inputs."""
+    others = [
+        f"{'category' if one.source.kind == 'category' else 'column'}:{one.source.name}"
+        for one in forecast.columns[1:]
+    ]
+    return ["history", *others, *(["time"] if forecast.time else [])]
+
+
+def _forecasting(forecast: Forecast, path: Path) -> str:
+    notes = list(map(docstring, forecast.wanted(longer=False)))
+    if forecast.time:
+        notes[-1] += f", in {forecast.time.unit}"
+    feeds = "".join(
+        f"    {name!r}: [...],  # {note}\n"
+        for name, note in zip(_names(forecast), notes, strict=True)
+    )
+    return (
+        "import onnxruntime\n"
+        f"session = onnxruntime.InferenceSession({path.name!r})\n"
+        f"values, low, high = session.run(None, {{\n{feeds}}})\n"
+        f"# {docstring(forecast.outcome)}\n# A gap in the history gives NaN."
+    )
+
+
 FORMAT = Format(
     title="ONNX",
     purpose="A standard model file for ONNX Runtime in Python, C#, Java or JavaScript.",
     files=_files,
     calling=_calling,
+    forecasting=_forecasting,
     convolution=True,
     interval_mark=rb"(?s)\x08.\x12.bpviz interval",  # the IR version and the producer
 )

@@ -38,6 +38,12 @@ def constants(steps: Steps) -> str:
 def functions(steps: Steps) -> str:
     """The body of `predict`, and the functions that follow it."""
     parts = _classes(steps) if steps.classifies else _quantities(steps)
+    return "\n\n\n".join([*parts, network_functions(steps)])
+
+
+def network_functions(steps: Steps) -> str:
+    """`answers(x)`, and one for each other network."""
+    parts = []
     if steps.is_committee:
         members = ", ".join(network.name for network in steps.members)
         mean = "return sum(share * member(x) for share, member in zip(SHARES, members))"
@@ -76,8 +82,8 @@ def _interval(interval: Interval) -> str:
         "x = features(rows)",
         f"middle, half = {middle}, width(x) * INTERVAL_FACTORS",
         "low, high = middle - half, middle + half",
-        *(_backward(step, "low") for step in interval.low_ending),
-        *(_backward(step, "high") for step in interval.high_ending),
+        *(backward(step, "low") for step in interval.low_ending),
+        *(backward(step, "high") for step in interval.high_ending),
         "return shaped(low), shaped(high)",
     )
 
@@ -86,7 +92,7 @@ def _network(network: Network) -> str:
     return _function(
         f"{network.name or 'answers'}(x)",
         f"y = forward(x, {network.prefix.upper()}LAYERS)",
-        *(_backward(step, "y") for step in network.ending),
+        *(backward(step, "y") for step in network.ending),
         "return y",
     )
 
@@ -99,7 +105,7 @@ def _floats(values: Sequence[float]) -> tuple[float, ...]:
     return tuple(map(float, values))
 
 
-def _backward(step: AnswerStep, y: str) -> str:
+def backward(step: AnswerStep, y: str) -> str:
     match step:
         case Rescale(offset, scale):
             return f"{y} = {y} * {_floats(scale)} + {_floats(offset)}"

@@ -3,16 +3,16 @@
 import keyword
 import sys
 from pathlib import Path
-from pprint import pformat
 from typing import Any
 
 from bpviz.data.names import DECIMAL
 from bpviz.data.notation import LARGEST, SECONDS, SERIAL_OF_1970, SHARES
 from bpviz.data.reading.units import accepted_units
-from bpviz.export import python_answers
+from bpviz.export import python_answers, python_forecast
 from bpviz.export.format import Format
 from bpviz.export.inputs import MISSING_WORDS, Input
 from bpviz.export.networks import Network, Stage
+from bpviz.export.python_text import literal, matrix
 from bpviz.export.source_text import filled, number_lines, shortened, typical_cell
 from bpviz.export.steps import Steps
 from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
@@ -30,32 +30,28 @@ _ACTIVATIONS = {
 
 
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
-    sources = steps.sources
-    numeric = steps.model.encoder.numeric_classes
-    units = [(one.source.name, one.unit) for one in steps.inputs]
+    sources = [one.source for one in steps.given]
+    units = [(one.source.name, one.unit) for one in steps.given]
     units += zip(steps.answers, steps.answer_units, strict=True)
     text = filled(
         "module.py.txt",
         origin=repr(steps.model.origin),
-        inputs=_literal([source.name for source in sources]),
-        answers_name="CLASSES" if steps.classifies else "TARGETS",
-        answers=_literal(_numbers(steps.answers) if numeric else list(steps.answers)),
-        categories=_literal({s.name: list(s.labels) for s in sources if s.kind == "category"}),
-        dates=_literal([source.name for source in sources if source.kind == "date"]),
-        units=_literal({name: unit for name, unit in units if unit}),
-        sentinels=_literal(
+        inputs=literal([source.name for source in sources]),
+        categories=literal({s.name: list(s.labels) for s in sources if s.kind == "category"}),
+        dates=literal([source.name for source in sources if source.kind == "date"]),
+        units=literal({name: unit for name, unit in units if unit}),
+        sentinels=literal(
             {
                 s.name: (list(map(float, s.sentinels)), s.replacement and float(s.replacement))
                 for s in sources
                 if s.sentinels
             }
         ),
-        notations=_literal({one.source.name: n for one in steps.inputs if (n := _notation(one))}),
-        missing=_literal(MISSING_WORDS),
+        notations=literal({one.source.name: n for one in steps.given if (n := _notation(one))}),
+        missing=literal(MISSING_WORDS),
         largest=repr(LARGEST),
         decimal=repr(DECIMAL.pattern),
         constants=python_answers.constants(steps),
-        functions=python_answers.functions(steps),
         layers_argument="layers" if steps.is_committee else "layers=None",
         layers="layers" if steps.is_committee else "layers or LAYERS",
         dtype=steps.dtype.name,
@@ -69,8 +65,20 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
             for f in steps.features
         ),
         weights="\n\n".join(map(_weights, steps.networks)),
+        **(python_forecast.parts(steps, steps.forecast) if steps.forecast else _parts(steps)),
     )
     return {path: text.encode()}
+
+
+def _parts(steps: Steps) -> dict[str, str]:
+    numeric = steps.model.encoder.numeric_classes
+    answers = literal(_numbers(steps.answers) if numeric else list(steps.answers))
+    return {
+        "about": "`predict(rows)` takes raw values, in the order of INPUTS or by those names.",
+        "answers": f"{'CLASSES' if steps.classifies else 'TARGETS'} = {answers}",
+        "entry": filled("predict.py.txt", functions=python_answers.functions(steps)).rstrip(),
+        "more": "",
+    }
 
 
 def _notation(one: Input) -> dict[str, Any]:
@@ -96,10 +104,6 @@ def _notation(one: Input) -> dict[str, Any]:
     return {key: part for key, part in parts.items() if part}
 
 
-def _literal(value: Any) -> str:
-    return pformat(value, indent=4, width=88, compact=True, sort_dicts=False)
-
-
 def _numbers(classes: tuple[str, ...]) -> list[float]:
     return [int(value) if value % 1 == 0 else value for value in map(float, classes)]
 
@@ -111,25 +115,23 @@ def _weights(network: Network) -> str:
 
 
 def _arrays(prefix: str, stage: Stage) -> str:
-    rows = "\n".join(f"    [{number_lines(row, '     ').lstrip()[:-1]}]," for row in stage.W)
-    end = f"\n], np.{stage.W.dtype.name})\n"
-    return (
-        f"{prefix}W{stage.number} = np.array([\n{rows}{end}"
-        f"{prefix}b{stage.number} = np.array([\n{number_lines(stage.b, '    ')}{end}"
-    )
+    biases = f"np.array([\n{number_lines(stage.b, '    ')}\n], np.{stage.b.dtype.name})"
+    return f"{prefix}W{stage.number} = {matrix(stage.W)}\n{prefix}b{stage.number} = {biases}\n"
 
 
-def _calling(steps: Steps, path: Path) -> str:
+def _opening(path: Path, function: str) -> str:
     stem = path.stem
     taken = keyword.iskeyword(stem) or stem in sys.stdlib_module_names
     if stem.isidentifier() and not taken:
-        opening = f"from {stem} import predict"
-    else:
-        opening = f'import runpy\npredict = runpy.run_path({path.name!r})["predict"]'
+        return f"from {stem} import {function}"
+    return f'import runpy\n{function} = runpy.run_path({path.name!r})["{function}"]'
+
+
+def _calling(steps: Steps, path: Path) -> str:
     one_of = "one of " if steps.classifies else ""
     ends = "" if steps.classifies else "\n# With error bars, the module's interval gives low, high."
     return (
-        f"{opening}\n"
+        f"{_opening(path, 'predict')}\n"
         f"# {shortened([repr(one.title) for one in steps.inputs])}\n"
         f"predict([[{shortened([repr(typical_cell(source)) for source in steps.sources])}]])\n"
         f"# gives {one_of}{shortened(list(map(repr, steps.answers)))}{ends}"
@@ -138,8 +140,11 @@ def _calling(steps: Steps, path: Path) -> str:
 
 FORMAT = Format(
     title="Python module",
-    purpose="One readable file with predict(rows), which needs only NumPy.",
+    purpose="One readable file to import and call, which needs only NumPy.",
     files=_files,
     calling=_calling,
+    forecasting=lambda forecast, path: python_forecast.calling(
+        forecast, _opening(path, "forecast")
+    ),
     most_weights=2_000_000,
 )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bpviz.errors import InputError
+from bpviz.export.forecast import Forecast
 from bpviz.export.format import Format, shrinking
 from bpviz.export.networks import Network
 from bpviz.export.source_text import shortened
@@ -22,7 +23,7 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
 
 
 def _obstacle(steps: Steps) -> str | None:
-    for one in steps.inputs:
+    for one in steps.given:
         if len(one.notation.limits) > _MOST_LIMITS:
             return (
                 f"A formula holds up to {_MOST_LIMITS} limits such as <5, and '{one.source.name}' "
@@ -54,11 +55,23 @@ def _calling(steps: Steps, path: Path) -> str:
     )
 
 
+def _forecasting(forecast: Forecast, path: Path) -> str:
+    return "\n".join(
+        [
+            f"Open {path.name} in Excel or LibreOffice.",
+            "On the History sheet, replace the made-up values with:",
+            *(f"  {words}" for words in forecast.wanted()),
+            f"The Forecast sheet {forecast.outcome}.",
+        ]
+    )
+
+
 FORMAT = Format(
     title="Excel workbook",
-    purpose="Live formulas without macros: type raw values in a row and read the prediction.",
+    purpose="Live formulas without macros: type or paste raw values, and read the answer.",
     files=_files,
     calling=_calling,
+    forecasting=_forecasting,
     most_weights=2_000_000,
     obstacle=_obstacle,
 )

@@ -1,14 +1,17 @@
-"""The formulas that read one raw cell of the Predict sheet.
+"""The formulas that read one raw cell.
 
 Text is taken apart here, never left to the spreadsheet, which would read it by its own locale.
 What cannot be read as in training is an error, never a silent gap.
 """
 
 from collections.abc import Iterable
+from typing import Any
 
+import numpy as np
 from xlsxwriter.utility import xl_col_to_name as letter
 
 from bpviz.data.notation import LARGEST, SECONDS, SERIAL_OF_1970, SHARES, Notation, beside
+from bpviz.data.table import Column
 from bpviz.export.inputs import MISSING_WORDS, Input
 
 _REFUSED = "#VALUE!"
@@ -16,8 +19,33 @@ _MISSING = "{" + ",".join(f'"{word}"' for word in MISSING_WORDS) + "}"
 _DAYS_IN_2000_YEARS = 730_485
 
 
-def number(cell: str, one: Input, line: int) -> str:
-    """Empty text where the cell is missing. `line` is the input's row on the Inputs sheet."""
+def reading(cell: str, typed: str, one: Input, line: int, first: int) -> tuple[str, str]:
+    """The cell as a number or as tidy text, which is to stand in `typed`, and then as the network
+    takes it. `line` is the input's row on the Inputs sheet, and `first` its first on Categories."""
+    if one.source.kind == "category":
+        return _tidied(cell), _position(cell, typed, first, len(one.spellings))
+    return _number(cell, one, line), _without_codes(typed, one)
+
+
+def as_typed(column: Column) -> list[Any]:
+    """What the first formula of `reading` gives."""
+    if column.kind == "category":
+        return [" ".join(column.text(row).split()) for row in range(len(column.values))]
+    return _gaps_as_text(column.values)
+
+
+def as_read(column: Column, one: Input) -> list[Any]:
+    """What the second gives."""
+    values = one.source.read(column)
+    return list(values + 1) if one.source.kind == "category" else _gaps_as_text(values)
+
+
+def _gaps_as_text(values: np.ndarray) -> list[Any]:
+    return ["" if np.isnan(value) else value for value in values]
+
+
+def _number(cell: str, one: Input, line: int) -> str:
+    """Empty text where the cell is missing."""
     source, notation, text = one.source, one.notation, f"TRIM({cell})"
     if source.kind == "date":
         value = f"IF(ISNUMBER({cell}),{cell},{_date(text, notation)})-{SERIAL_OF_1970}"
@@ -32,8 +60,8 @@ def number(cell: str, one: Input, line: int) -> str:
     return f'IF(ISERROR({cell}),"",IF(OR({",".join(gaps)}),"",{value}))'
 
 
-def without_codes(value: str, one: Input) -> str:
-    """From the cell that holds `number`."""
+def _without_codes(value: str, one: Input) -> str:
+    """From the cell that holds `_number`."""
     source, result = one.source, value
     if source.sentinels:
         instead = '""' if source.replacement is None else f"{source.replacement:.17G}"
@@ -43,7 +71,7 @@ def without_codes(value: str, one: Input) -> str:
     return f'IF({value}="","",IF(ABS({value})>{LARGEST:.15G},"",{result}))'
 
 
-def tidied(cell: str) -> str:
+def _tidied(cell: str) -> str:
     """A category's text, with single plain spaces."""
     text = f'IF(ISLOGICAL({cell}),IF({cell},"TRUE","FALSE"),{cell})'
     for space in '"\xa0"', "CHAR(9)", "CHAR(10)":
@@ -51,7 +79,7 @@ def tidied(cell: str) -> str:
     return f'IF(ISERROR({cell}),"",TRIM({text}))'
 
 
-def position(cell: str, text: str, first: int, count: int) -> str:
+def _position(cell: str, text: str, first: int, count: int) -> str:
     """From 1, or 0 if unknown. Lookups are avoided because they read * and ? as wildcards."""
     if not count:
         return "0"

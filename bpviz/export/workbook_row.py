@@ -23,7 +23,6 @@ from bpviz.data.answer_steps import (
     SecondOfTwo,
     Shares,
 )
-from bpviz.data.table import Column
 from bpviz.engine.engine import Signals
 from bpviz.export import workbook_cells as cells
 from bpviz.export.examples import Examples
@@ -102,26 +101,14 @@ class FormulaRow:
     def _read(self) -> Span:
         """Each cell as a number or as tidy text, and then as the network takes it."""
         inputs, columns = self.steps.inputs, self.examples.table.columns
-        first = [
-            cells.tidied(self.inputs[index])
-            if one.source.kind == "category"
-            else cells.number(self.inputs[index], one, index + 2)
-            for index, one in enumerate(inputs)
-        ]
-        titles = [f"cell {one.source.name}" for one in inputs]
-        typed = self._add(titles, first, map(_as_typed, columns))
-        formulas, shown, top = [], [], 2
-        for index, (one, column) in enumerate(zip(inputs, columns, strict=True)):
-            values = one.source.read(column)
-            if one.source.kind == "category":
-                count = len(one.spellings)
-                formulas.append(cells.position(self.inputs[index], typed[index], top, count))
-                top += count
-                shown.append(values + 1)
-            else:
-                formulas.append(cells.without_codes(typed[index], one))
-                shown.append(_gaps_as_text(values))
-        return self._add([f"read {s.name}" for s in self.steps.sources], formulas, shown)
+        typed, formulas, top = Span(self.working_start, len(inputs)), [], 2
+        for index, one in enumerate(inputs):
+            formulas.append(cells.reading(self.inputs[index], typed[index], one, index + 2, top))
+            top += len(one.spellings)
+        first, second = zip(*formulas, strict=True)
+        names = [one.source.name for one in inputs]
+        self._add([f"cell {name}" for name in names], first, map(cells.as_typed, columns))
+        return self._add([f"read {n}" for n in names], second, map(cells.as_read, columns, inputs))
 
     def _features(self, raw: Span, x: np.ndarray) -> Span:
         formulas = []
@@ -234,13 +221,3 @@ class FormulaRow:
                 )
                 return [f"{lifted[i]}/SUM({lifted})" for i in range(len(ys))]
         raise NotImplementedError(step)
-
-
-def _as_typed(column: Column) -> list[Any]:
-    if column.kind == "category":
-        return [" ".join(column.text(row).split()) for row in range(len(column.values))]
-    return _gaps_as_text(column.values)
-
-
-def _gaps_as_text(values: np.ndarray) -> list[Any]:
-    return ["" if np.isnan(value) else value for value in values]

@@ -1,22 +1,18 @@
 """The sheets of an exported workbook."""
 
 import io
-import re
-from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
 from xlsxwriter import Workbook
 from xlsxwriter.utility import xl_col_to_name as letter
 from xlsxwriter.worksheet import Worksheet
 
-from bpviz.data.notation import SECONDS, SERIAL_OF_1970
-from bpviz.data.reading.objects import duration_word
-from bpviz.data.table import Column
 from bpviz.export.examples import Examples
 from bpviz.export.inputs import Input, Spelling
 from bpviz.export.networks import Network
 from bpviz.export.steps import Steps
+from bpviz.export.workbook_book import Book, style_of, typed_cells
+from bpviz.export.workbook_forecast import ForecastSheets
 from bpviz.export.workbook_row import THRESHOLD_CELL, Computed, FormulaRow, layer_sheet
 
 _GUIDE = (
@@ -25,115 +21,22 @@ _GUIDE = (
     "An empty cell, or a category that the network never saw, counts as missing. Inputs has units.",
     "The example rows are made up. Below, their results are compared with what bpviz answered.",
 )
-_HEADING = {"bold": True, "text_wrap": True, "valign": "top", "bottom": 1}
-_HEADING_HEIGHT, _LONGEST_HINT = 32, 255
-_STYLES: dict[str, dict[str, Any]] = {
-    "input": {"bg_color": "#FFF9E5"},
-    "text": {"bg_color": "#FFF9E5", "num_format": "@"},
-    "date": {"bg_color": "#FFF9E5", "num_format": "yyyy-mm-dd hh:mm"},
-    "result": {"bg_color": "#EAF6EA"},
-    "share": {"bg_color": "#EAF6EA", "num_format": "0.0000"},
-    "working": {"font_color": "#666666", "num_format": "0.0000"},
-    "title": {"bold": True},
-    "input heading": _HEADING | {"bg_color": "#FFE699"},
-    "result heading": _HEADING | {"bg_color": "#B7DFB9"},
-    "heading": _HEADING | {"bg_color": "#E7E6E6"},
-}
-
-
-class _Sheet(Worksheet):
-    def _prepare_formula(self, formula: str, expand_future_functions: bool = False) -> str:
-        """Skips a search for newer functions, which takes most of the time. Ours are marked."""
-        return formula
+_LONGEST_HINT = 255
 
 
 def build(steps: Steps) -> bytes:
-    file, examples = io.BytesIO(), Examples.of(steps)
+    file = io.BytesIO()
     with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as workbook:
-        book, row = _Book(workbook), FormulaRow(steps, examples)
-        _predict_sheet(book, row)
-        _check_sheet(book, row)
+        book = Book(workbook)
+        if steps.forecast:
+            ForecastSheets(book, steps, steps.forecast).write()
+        else:
+            row = FormulaRow(steps, Examples.of(steps))
+            _predict_sheet(book, row)
+            _check_sheet(book, row)
         _constant_sheets(book, steps)
         _answer_sheets(book, steps)
     return file.getvalue()
-
-
-class _Book:
-    def __init__(self, workbook: Workbook) -> None:
-        self.workbook = workbook
-        self.styles = {
-            name: workbook.add_format(style | {"align": "left" if name == "title" else "right"})
-            for name, style in _STYLES.items()
-        }
-
-    def sheet(self, name: str, columns: int, heading: int = 0) -> Worksheet:
-        sheet = self.workbook.add_worksheet(name, _Sheet)
-        sheet.set_column(0, columns - 1, 20)
-        sheet.set_row(heading, _HEADING_HEIGHT)
-        return sheet
-
-    def put(
-        self, sheet: Worksheet, row: int, left: int, cells: Iterable[Any], style: str = ""
-    ) -> None:
-        """Text is written as text, whatever it looks like."""
-        look = self.styles.get(style)
-        for column, value in enumerate(cells, left):
-            if value is None:
-                sheet.write_blank(row, column, None, look)
-            elif not isinstance(value, str):
-                sheet.write_number(row, column, value, look)
-            elif value.startswith("<r>"):  # XlsxWriter would take it for its own markup
-                pieces = [value[:1], self.workbook.formats[0], value[1:]]
-                if look:
-                    pieces.append(look)
-                sheet.write_rich_string(row, column, *pieces)
-            else:
-                sheet.write_string(row, column, value, look)
-
-    def computed(self, sheet: Worksheet, top: int, left: int, column: Computed, style: str) -> None:
-        for row, shown in enumerate(column.shown, top):
-            # A formula's stored result is not escaped as other text is.
-            value = (
-                re.sub(r"[\0-\x08\x0b-\x1f\ufffe\uffff]", " ", shown)
-                if isinstance(shown, str)
-                else (float(shown) if np.isfinite(shown) else "#NUM!")
-            )
-            formula = column.formula.replace("@", str(row + 1))
-            sheet.write_formula(row, left, formula, self.styles.get(style), value)
-
-    def table(
-        self, name: str, titles: Sequence[str], rows: Iterable[Sequence[Any]], style: str = ""
-    ) -> None:
-        sheet = self.sheet(name, len(titles))
-        sheet.set_column(0, 0, 26)
-        sheet.freeze_panes(1, 1)
-        self.put(sheet, 0, 0, titles, "heading")
-        for line, cells in enumerate(rows, 1):
-            self.put(sheet, line, 0, cells[:1], "title")
-            self.put(sheet, line, 1, cells[1:], style)
-
-
-def _cells(column: Column, one: Input) -> list[str | float | None]:
-    if column.kind == "category":
-        return [column.labels[code] if code >= 0 else None for code in column.values]
-    values = column.values + (SERIAL_OF_1970 if column.kind == "date" else 0)
-    cells: list[Any] = [None if np.isnan(value) else value for value in values.tolist()]
-    if not (seconds := SECONDS.get(one.notation.form)):
-        return cells
-    mark = one.notation.decimal or "."
-    return [None if cell is None else _time(cell, seconds).replace(".", mark) for cell in cells]
-
-
-def _time(value: float, seconds: int) -> str:
-    whole = value >= 0 and abs(value * seconds - round(value * seconds)) < 1e-9
-    return duration_word(value * seconds) if whole else repr(value)
-
-
-def _style(one: Input) -> str:
-    """As text, a typed 1.10 keeps its zero, and a typed 30:34 is not taken for a day's share."""
-    if one.source.kind == "category" or one.notation.form in SECONDS:
-        return "text"
-    return "date" if one.source.kind == "date" else "input"
 
 
 def _unit(one: Input) -> str:
@@ -143,15 +46,15 @@ def _unit(one: Input) -> str:
     return "a category" if one.source.kind == "category" else one.unit
 
 
-def _examples(book: _Book, sheet: Worksheet, top: int, left: int, row: FormulaRow) -> None:
+def _examples(book: Book, sheet: Worksheet, top: int, left: int, row: FormulaRow) -> None:
     pairs = zip(row.examples.table.columns, row.steps.inputs, strict=True)
     for index, (column, one) in enumerate(pairs, left):
         book.put(sheet, top, index, [column.name], "input heading")
-        for line, cell in enumerate(_cells(column, one), top + 1):
-            book.put(sheet, line, index, [cell], _style(one))
+        for line, cell in enumerate(typed_cells(column, one), top + 1):
+            book.put(sheet, line, index, [cell], style_of(one))
 
 
-def _predict_sheet(book: _Book, row: FormulaRow) -> None:
+def _predict_sheet(book: Book, row: FormulaRow) -> None:
     sheet = book.sheet("Predict", row.working_start + len(row.working))
     sheet.freeze_panes(1, 0)
     _examples(book, sheet, 0, 0, row)
@@ -168,7 +71,7 @@ def _predict_sheet(book: _Book, row: FormulaRow) -> None:
         book.computed(sheet, 1, index, column, "working")
 
 
-def _check_sheet(book: _Book, row: FormulaRow) -> None:
+def _check_sheet(book: Book, row: FormulaRow) -> None:
     """Keeps a copy of each example, so that a row that was typed over is not called wrong."""
     examples, steps, count = row.examples, row.steps, row.checked.count
     left, top = 2 + 2 * count, len(_GUIDE) + 2
@@ -211,21 +114,21 @@ def _last_check(row: FormulaRow, index: int) -> str:
     return f'IF({same},"OK",IF({kept},"DIFFERS","threshold was changed"))'
 
 
-def _constant_sheets(book: _Book, steps: Steps) -> None:
+def _constant_sheets(book: Book, steps: Steps) -> None:
     scaling = [(f.name, f.fill, f.offset, f.scale) for f in steps.features]
     book.table("Scaling", ["network input", "if missing", "subtract", "then multiply by"], scaling)
-    labels = [_category_row(one, spelling) for one in steps.inputs for spelling in one.spellings]
+    labels = [_category_row(one, spelling) for one in steps.given for spelling in one.spellings]
     if labels:
         titles = ["column", "category", "number", "spelt exactly", "or in any case"]
         book.table("Categories", titles, labels)
     for network in steps.members:
         _layer_sheets(book, network)
     _outputs_sheet(book, steps)
-    inputs = [(i.source.name, _unit(i), i.notation.unit, *i.notation.markers) for i in steps.inputs]
+    inputs = [(i.source.name, _unit(i), i.notation.unit, *i.notation.markers) for i in steps.given]
     book.table("Inputs", ["column", "unit", "may be written with", "also missing"], inputs)
 
 
-def _layer_sheets(book: _Book, network: Network) -> None:
+def _layer_sheets(book: Book, network: Network) -> None:
     names = network.unit_names
     for stage in network.stages:
         rows = zip(names[stage.number], stage.b.tolist(), stage.W.tolist(), strict=True)
@@ -236,7 +139,7 @@ def _layer_sheets(book: _Book, network: Network) -> None:
         )
 
 
-def _outputs_sheet(book: _Book, steps: Steps) -> None:
+def _outputs_sheet(book: Book, steps: Steps) -> None:
     if steps.classifies:
         numeric = steps.model.encoder.numeric_classes
         book.table("Outputs", ["class"], [[float(n) if numeric else n] for n in steps.answers])
@@ -253,7 +156,7 @@ def _outputs_sheet(book: _Book, steps: Steps) -> None:
     )
 
 
-def _answer_sheets(book: _Book, steps: Steps) -> None:
+def _answer_sheets(book: Book, steps: Steps) -> None:
     """For a committee, a threshold and error bars."""
     if steps.is_committee:
         members = [(n.name, n.member.share, str(n.architecture)) for n in steps.members]
