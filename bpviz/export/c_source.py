@@ -112,8 +112,9 @@ def _used(networks: Sequence[Network]) -> set[str]:
 
 
 def _activations(steps: Steps, names: set[str]) -> str:
+    suffix = c_text.suffix(steps.dtype)
     return "".join(
-        f"static real apply_{name}(real z) {{ return {body.format(f=c_text.suffix(steps.dtype))}; }}\n"
+        f"static real apply_{name}(real z) {{ return {body.format(f=suffix)}; }}\n"
         for name, body in _ACTIVATIONS.items()
         if name in names
     )

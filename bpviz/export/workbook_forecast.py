@@ -285,12 +285,18 @@ class ForecastSheets:
         names = "last row of History", "unit", "least unit", "trust"
         for line, name in enumerate(names, 1):
             book.put(sheet, line, 7, [name], "title")
-        last = "SUMPRODUCT(MAX((1-ISBLANK({0}))*ROW({0})))".format(self._history(0))
-        self._formula(sheet, 1, 8, last, window + 1, "when")
+        self._formula(sheet, 1, 8, self._last_row(), window + 1, "when")
         moves = f"+AVERAGE({self._range(self.move, 2 - window, 0)})" * framing.unit_follows
         self._formula(sheet, 2, 8, _LEAST_UNIT + moves, windows.unit[0], "working")
         book.put(sheet, 3, 8, [framing.least_unit])
         book.put(sheet, 4, 8, [framing.trust])
+
+    def _last_row(self) -> str:
+        """Going through a whole column is slow, so that is kept for a history with many gaps."""
+        whole = self._history(0)
+        near = f"INDEX({whole},1):INDEX({whole},MIN(2*COUNTA({whole})+1,ROWS({whole})))"
+        quick, slow = (f"SUMPRODUCT(MAX((1-ISBLANK({r}))*ROW({r})))" for r in (near, whole))
+        return f"IF(COUNTA({near})=COUNTA({whole}),{quick},{slow})"
 
     def _network_sheet(self) -> None:
         book, row, table = self.book, self.row, self.example.row.table

@@ -102,6 +102,19 @@ def test_no_export_holds_the_series(suffix, tmp_path):
     assert np.abs(numbers[:, None] / values - 1).min() > 1e-7
 
 
+def test_without_a_band_its_ends_are_nan(tmp_path):
+    case = series_named("monthly")
+    bare, call = replace(case, model=reframed(case.model, widths=())), case.call(case.newer)
+    for suffix in FORMATS:
+        export_model(bare.model, tmp_path / f"bare{suffix}")
+    for values, *ends in (
+        python_module(bare, tmp_path)["forecast"](call.history),
+        onnx_function(bare, tmp_path)(call.latest(case.framing.window)),
+        bpviz.load(tmp_path / "bare.npz").forecast(case.newer).iloc[:, 1:].to_numpy().T,
+    ):
+        assert np.isfinite(values).all() and np.isnan(ends).all()
+
+
 # Python
 
 
@@ -327,6 +340,9 @@ def workbooks(program, tmp_path_factory):
     for name, call in faulty_calls().items():
         if name != "last missing":  # there, the history simply ends a row earlier
             edited(folder / "known.xlsx", typed / f"{name}.xlsx", {2: pasted(call)})
+    call = series_named("monthly").call(series_named("monthly").newer)
+    far = replace(call, history=[None] * 500 + call.history)
+    edited(folder / "monthly.xlsx", typed / "monthly.xlsx", {2: pasted(far)})
     edited(folder / "known.xlsx", typed / "example.xlsx", {})
     changes = {7: lambda data: type_into(data[-1][-1], 0.5)}  # of Matrix
     edited(folder / "known.xlsx", typed / "tampered.xlsx", changes)
