@@ -12,7 +12,7 @@ from bpviz.export import c_answers, c_header, c_text
 from bpviz.export.c_text import comment, number
 from bpviz.export.forecast import GAPS, SMALLER, Forecast, Given
 from bpviz.export.forecast_example import Example
-from bpviz.export.source_text import filled, number_lines
+from bpviz.export.source_text import filled, number_lines, statements
 from bpviz.export.steps import Steps
 
 CORRECTIONS = "static void corrections(const double *input, double *output)"
@@ -106,16 +106,16 @@ def source(steps: Steps, forecast: Forecast, prefix: str) -> str:
         widths=_numbers(list(map(number, forecast.widths))),
         matrix="\n".join(f"    {{{row}}}," for row in rows),
         readers="\n".join(_reader(*pair) for pair in enumerate(forecast.columns)),
-        effects=_lines(_effects(forecast))[1:],
-        scaled=_lines(scaled),
-        ending=_lines([c_answers.backward(step, "y", 1) for step in forecast.ending]),
+        effects=statements(_effects(forecast))[1:],
+        scaled=statements(scaled),
+        ending=statements([c_answers.backward(step, "y", 1) for step in forecast.ending]),
         signature=_signature(forecast, prefix),
         given=", ".join(forecast.arguments[: len(forecast.columns)]),
         row_size=len(steps.sources),
-        checks=_lines(_checks(forecast, prefix.upper())),
+        checks=statements(_checks(forecast, prefix.upper())),
         least_unit=number(framing.least_unit),
         unit_follows=int(framing.unit_follows),
-        taps=_lines(_taps(forecast)),
+        taps=statements(_taps(forecast)),
         trust=number(framing.trust),
     )
 
@@ -131,12 +131,8 @@ def _numbers(words: list[str]) -> str:
     )
 
 
-def _lines(lines: list[str]) -> str:
-    return "".join("\n" + textwrap.indent(line, "    ") for line in lines)
-
-
 def _reader(at: int, one: Given) -> str:
-    body = _lines(["value = reading(value);", *c_answers.without_codes(one), "return value;"])
+    body = statements(["value = reading(value);", *c_answers.without_codes(one), "return value;"])
     return f"static double read{at}(double value) /* {comment(one.source.name)} */\n{{{body}\n}}\n"
 
 
@@ -214,14 +210,15 @@ def needs(steps: Steps, forecast: Forecast, flash: int, ram: int) -> str:
 
 def calling(forecast: Forecast, path: Path) -> str:
     prefix = c_text.identifier(path.stem)
-    horizon, (history, *others) = f"{prefix.upper()}_HORIZON", _arguments(forecast)
+    history, *others = _arguments(forecast)
     arguments = ", ".join([history, "count", *others, "values", "low", "high"])
     return "\n".join(
         [
             f'#include "{path.stem}.h"',
             *(f"/* {line} */" for line in _wanted(forecast)),
-            f"double values[{horizon}], low[{horizon}], high[{horizon}];",
-            f"int refused = {prefix}_forecast({arguments});",
+            f"enum {{ AHEAD = {prefix.upper()}_HORIZON }};",
+            "double values[AHEAD], low[AHEAD], high[AHEAD];",
+            f"int refused = {prefix}_forecast(\n    {arguments});",
             f"/* {comment(forecast.outcome)} */",
         ]
     )

@@ -138,7 +138,7 @@ def _forecasting(forecast: Forecast, path: Path) -> str:
         f'weights[weights.layer == "{csv_forecast.COURSE}"]  # the smoothing\'s matrix\n'
         f"scaling = pandas.read_csv({_companion(path).name!r})\n"
         'scaling[scaling.part == "given"]  # the history that a forecast takes\n'
-        '# "Forecasts" in docs/exports.md has the arithmetic. To call one, export .py or .onnx.'
+        '# "Forecasts" in docs/exports.md has the arithmetic.'
     )
 
 

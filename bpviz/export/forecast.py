@@ -25,7 +25,7 @@ from bpviz.model import Model
 from bpviz.model.error_bars import LEVEL
 
 GAPS = "Gaps in the history are filled from earlier values, but its last value must be there."
-SMALLER = "a shorter season or none (season 1), fewer lags or a shorter horizon make it smaller"
+SMALLER = "a shorter season or none, fewer lags or a shorter horizon make it smaller"
 
 
 class Term(NamedTuple):
@@ -133,7 +133,7 @@ class Forecast:
     def outcome(self) -> str:
         """For the line after a call."""
         count = counted(self.framing.horizon, "value")
-        return f"gives the next {count}, in steps of {self.step}, and the ends of their band"
+        return f"gives the next {count} and their band, in steps of {self.step}"
 
     @property
     def arguments(self) -> list[str]:

@@ -1,13 +1,11 @@
 """The parts of an exported `.m` file that make it a forecast."""
 
-import textwrap
-
 import numpy as np
 
 from bpviz.export import matlab_answers
 from bpviz.export.forecast import GAPS, Forecast
 from bpviz.export.matlab_text import comment, matrix, number, row
-from bpviz.export.source_text import filled, shortened, typical_cell
+from bpviz.export.source_text import filled, shortened, statements, typical_cell
 from bpviz.export.steps import Steps
 
 _TERMS = {"one": "{size}", "value": "{size} * x", "above": "{size} * max(x - {argument}, 0)"}
@@ -26,17 +24,13 @@ def functions(steps: Steps, forecast: Forecast, name: str) -> str:
         "forecast.m.txt",
         signature=signature(forecast, name),
         arguments=", ".join(forecast.arguments),
-        effects=_lines(_effects(forecast)),
-        scaled=_lines(scaled),
+        effects=statements(_effects(forecast)),
+        scaled=statements(scaled),
         row="[row, raw{end}]" if forecast.time else "row",
-        answers=_lines(matlab_answers.answers(steps, "correction"))[1:],
-        ending=_lines([matlab_answers.backward(step, "y") for step in forecast.ending]),
+        answers=statements(matlab_answers.answers(steps, "correction"))[1:],
+        ending=statements([matlab_answers.backward(step, "y") for step in forecast.ending]),
         networks=matlab_answers.network_functions(steps),
     ).rstrip()
-
-
-def _lines(lines: list[str]) -> str:
-    return "".join("\n" + textwrap.indent(line, "    ") for line in lines)
 
 
 def _effects(forecast: Forecast) -> list[str]:

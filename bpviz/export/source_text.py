@@ -1,5 +1,6 @@
 """Pieces shared by the formats that are program text."""
 
+import textwrap
 from importlib.resources import files
 from string import Template
 
@@ -24,6 +25,11 @@ def number_lines(values: np.ndarray, indent: str, suffix: str = "") -> str:
     step, comma = 5 if values.dtype == np.float32 else 4, f"{suffix}, "
     lines = (comma.join(words[start : start + step]) for start in range(0, len(words), step))
     return indent + f"{suffix},\n{indent}".join(lines) + f"{suffix},"
+
+
+def statements(lines: list[str]) -> str:
+    """For a function's body, each after a line break, so that none leave no empty line."""
+    return "".join("\n" + textwrap.indent(line, "    ") for line in lines)
 
 
 def typical_cell(source: Source) -> str | float | None:

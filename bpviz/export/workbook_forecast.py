@@ -27,8 +27,8 @@ _TERMS = {
 }
 _LAST, _UNIT, _LEAST_UNIT, _TRUST = (f"Course!$I${line}" for line in range(2, 6))
 _GUIDE = (
-    "The History sheet holds a made-up example. Clear it, and paste in, with a row for each step:",
-    "Add a row to it as each new value comes in. The forecast starts after the last one.",
+    "History holds a made-up example. Clear it, and put under its headings, a row for each step:",
+    "Add a row there as each new value comes in. The forecast starts after the last one.",
     "A gap among the latest values gives #N/A here. The .py, .m and .c exports fill gaps.",
 )
 
@@ -172,7 +172,7 @@ class ForecastSheets:
         book.put(
             sheet, 0, 0, [f"{self.steps.title} from bpviz. {self.steps.model.origin}"], "title"
         )
-        book.put(sheet, 1, 1, ["OK means that the example is forecast as bpviz forecast it."])
+        book.put(sheet, 1, 1, ["  is how the example's forecast compares with bpviz's own."])
         names = framing.layout.target, "low", "high"
         titles = [f"{kind} {name}" for kind in ("bpviz:", "tolerance:") for name in names]
         book.put(sheet, top, 0, titles, "heading")
