@@ -52,6 +52,8 @@ def test_series_of_any_size_share_a_file_and_a_known_future():
     ahead = run.forecast()
     assert list(ahead["shop"]) == list(data["shop"][future])
     np.testing.assert_allclose(ahead["sales"], data["sales"][future], rtol=0.04)
+    shouted = data.assign(sales=data["sales"].mask(future), promo=data["promo"].str.upper())
+    pd.testing.assert_frame_equal(run.forecast(shouted), ahead)
     with pytest.raises(bpviz.InputError, match="needs 'promo' for the 7 days after 2024-10-26"):
         run.forecast(data)
 

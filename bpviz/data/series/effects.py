@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bpviz.data import stored
+from bpviz.data.names import label_key, loose_labels
 from bpviz.data.series.timeline import Timeline
 from bpviz.data.table import Column
 
@@ -32,9 +33,9 @@ class Effect:
 
     def of(self, column: Column) -> np.ndarray:
         if column.kind in ("category", "text"):
-            return np.array([*(self.labels.get(label, 0) for label in column.labels), 0.0])[
-                column.values
-            ]
+            known = loose_labels(list(self.labels))  # in any case and spacing, as the network does
+            names = (x if x in self.labels else known.get(label_key(x), x) for x in column.labels)
+            return np.array([*(self.labels.get(name, 0) for name in names), 0.0])[column.values]
         x = column.values.astype(float)
         bent = sum(slope * np.maximum(x - knot, 0) for knot, slope in self.bends)
         return np.nan_to_num(self.offset + self.slope * x + bent)
