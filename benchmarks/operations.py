@@ -1,6 +1,6 @@
 """Everything besides the training loop: starting, scaling, memory, and each operation.
 
-Run on a display: xvfb-run python benchmarks/operations.py [start] [scale] [operations] [memory]
+Run on a display: xvfb-run python benchmarks/operations.py [start] [scale] [operations] [jobs] [memory]
 `memory` trains in the window for ten minutes, so it runs only when it is named.
 """
 
@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from peers.workloads import WORKLOADS, job_for, timed
+from peers.workloads import WORKLOADS, hourly, job_for, timed
 from tabulating import print_header, print_row
 
 import bpviz
@@ -160,6 +160,33 @@ def operations(folder):
         )
 
 
+def jobs(folder):
+    """Each as a user first meets it, with nothing remembered."""
+    from scipy.io import savemat
+
+    def on_a_table(rows):
+        (x, y), more = table(rows), table(rows * 11 // 10)
+        savemat(mat := folder / "data.mat", {"P": x.T, "T": y[None]})
+        trained = bpviz.train(as_file((x, y), path := folder / "data.csv"), hidden=8, epochs=20)
+        as_file((np.vstack([x, more[0][rows:]]), np.append(y, more[1][rows:])), path)
+        return {
+            "Open a `.mat` file": timed(lambda: bpviz.train(mat, epochs=0)),
+            "The report and its folder": timed(lambda: trained.report(folder / "paper.html")),
+            "The formula": timed(trained.formula),
+            "The best inputs": timed(lambda: trained.optimize("max")),
+            "Score a file": timed(lambda: trained.score(path)),
+            "Find and score a tenth more rows": timed(trained.changes),
+            "Train on an hourly series, and forecast": timed(
+                lambda: bpviz.train(hourly(rows)).forecast()
+            ),
+        }
+
+    found = [on_a_table(rows) for rows in (200, 1000, 10_000, 500_000)][1:]  # the first warms up
+    print_header("Seconds, for 12 inputs", "1,000 rows", "10,000", "500,000")
+    for title in found[0]:
+        print_row([title, *(f"{each[title]:.2g}" for each in found)])
+
+
 def memory(_):
     import psutil
     from window import ENDLESS, rows_of, wait
@@ -188,8 +215,8 @@ def memory(_):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BPVIZ_HOME"] = folder
-        parts = {part.__name__: part for part in (start, scale, operations, memory)}
-        for name in sys.argv[1:] or list(parts)[:3]:
+        parts = {part.__name__: part for part in (start, scale, operations, jobs, memory)}
+        for name in sys.argv[1:] or list(parts)[:4]:
             parts[name](Path(folder))
 
 

@@ -14,7 +14,7 @@ import time
 from dataclasses import replace
 
 import numpy as np
-from peers.workloads import WORKLOADS, job_for
+from peers.workloads import WORKLOADS, hourly, job_for
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QAbstractButton
 from tabulating import print_header, print_row
@@ -39,6 +39,7 @@ CASES = {
     "12-64-64-3": lambda: (rows_of("medium", 16_000), {"hidden": "64,64", "batch_size": 32}),
     "784-200-10": lambda: (rows_of("rashid", 20_000), {"preset": "rashid"}),
     "convolution": lambda: (rows_of("ufldl", 20_000), {"preset": "ufldl", "learning_rate": 0.01}),
+    "series": lambda: (hourly(10_000), {}),
     "million": lambda: (rows_of("medium", 1_000_000), {}),
 }
 

@@ -123,3 +123,13 @@ def by_epochs(
     while sum(seconds) < TIMING_SECONDS:
         seconds.append(timed(epoch))
     return Result(job.spec.rows / min(seconds), start_up, error)
+
+
+def hourly(count):
+    """A load with a daily and a weekly cycle."""
+    import pandas as pd
+
+    hours, random = np.arange(count), np.random.default_rng(0)
+    load = 50 + 10 * np.sin(hours * np.pi / 12) - 8 * (hours // 24 % 7 > 4)
+    noise = pd.Series(random.normal(size=count)).ewm(alpha=0.1).mean().to_numpy()
+    return pd.Series(load + 8 * noise, pd.date_range("2000", periods=count, freq="h"), name="load")

@@ -15,6 +15,7 @@ from bpviz.errors import BpvizError
 from bpviz.export import FORMATS, export_model
 from bpviz.gui.panels import PANELS
 from bpviz.gui.widgets.basics import Choice
+from bpviz.jobs.forecasting import final_model
 from bpviz.project import load_project
 from bpviz.training.optimizers import OPTIMIZERS
 from bpviz.workbench.layers import edited_layers
@@ -40,12 +41,15 @@ SETTINGS = {
     "threshold": [0.2, 0.9, 7, None],
     "class_weight": ["balanced", None],
     "target_transform": ["log", None],
+    "task": ["forecast", None],
+    "horizon": [1, 5, None],
+    "season": [4, "none", None],
 }
 COMMANDS = [
     *["train"] * 6, "step", "step_epoch", "step_back", "replay", "seek_best", "reset",
     "reset_new_seed", "undo", "undo", "redo", "auto_speed", "full_speed", "accept_offer",
     "remove_layer", "best_fit", "best_fit", "distil", "cross_validate", "sweep",
-    "save_out_of_fold", "export",
+    "save_out_of_fold", "export", "save_forecast",
 ]  # fmt: skip
 
 
@@ -102,7 +106,8 @@ class Monkey:
 
     def open(self):
         examples = [
-            f"example:{name}" for name in ("xor", "sine", "iris", "digits", "mazur", "positioning")
+            f"example:{name}"
+            for name in ("xor", "sine", "iris", "digits", "mazur", "positioning", "chaos")
         ]
         files = [
             self.plants,
@@ -121,11 +126,10 @@ class Monkey:
         self.bench.editor.set_weights({Weight(1, 0, 0): self.chance.choice([0, -2.5, 1e20])})
 
     def export(self):
-        path, model = (
-            self.folder / f"net{self.chance.choice(list(FORMATS))}",
-            self.bench.view().model,
+        path, view = self.folder / f"net{self.chance.choice(list(FORMATS))}", self.bench.view()
+        self.bench.storage.write(
+            path, lambda: export_model(final_model(view.run, view.snapshot), path)
         )
-        self.bench.storage.write(path, lambda: export_model(model, path))
 
     def save(self):
         self.bench.storage.save(self.folder / "saved.bpviz")
