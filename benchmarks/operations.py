@@ -1,6 +1,7 @@
 """Everything besides the training loop: starting, scaling, memory, and each operation.
 
-Run on a display: xvfb-run python benchmarks/operations.py [start] [scale] [operations] [jobs] [memory]
+Run on a display: xvfb-run python benchmarks/operations.py [PART ...]
+The parts are start, scale, operations, jobs and memory.
 `memory` trains in the window for ten minutes, so it runs only when it is named.
 """
 

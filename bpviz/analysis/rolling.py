@@ -119,24 +119,28 @@ def _repeated_season(series: Series) -> int:
     """Of those that were found or that the calendar has, the one that repeats best."""
     framing, errors = series.framing, {}
     for length in {*framing.seasons, *framing.step.cycles}:
-        if np.isfinite(changes := _changes(series, length)).sum() >= length:
+        if np.isfinite(changes := _changes(series, length, series.bounds[0])).sum() > 1:
             errors[length] = np.nanmean(changes)
     return min(errors, key=errors.__getitem__, default=1)
 
 
 @while_it_lives
 def _scales(series: Series) -> np.ndarray:
-    """A series with no training values, or flat ones, takes the mean of the rest."""
-    timeline, changes = series.framed.timeline, _changes(series, series.framing.season)
-    tracks, count = timeline.tracks[np.isfinite(changes)], len(timeline.names)
-    sums = np.bincount(tracks, changes[np.isfinite(changes)], count)
-    scales = sums / np.bincount(tracks, minlength=count).clip(1)
-    return np.where(scales > 0, scales, scales.mean() or 1)
+    """A series that starts after the training period has only its own later values to go by."""
+    timeline, scales = series.framed.timeline, np.zeros(len(series.framed.timeline.names))
+    for length, end in (series.framing.season, series.bounds[0]), (1, timeline.moments.max() + 1):
+        changes = _changes(series, length, end)
+        tracks, changes = timeline.tracks[np.isfinite(changes)], changes[np.isfinite(changes)]
+        means = np.bincount(tracks, changes, len(scales)) / np.bincount(
+            tracks, None, len(scales)
+        ).clip(1)
+        scales = np.where(scales > 0, scales, means)
+    return np.where(scales > 0, scales, 1)
 
 
-def _changes(series: Series, length: int) -> np.ndarray:
-    """The size of each training value's change over so many steps."""
-    past = series.framed.timeline.before(series.bounds[0])
+def _changes(series: Series, length: int, end: int) -> np.ndarray:
+    """The size of each value's change over so many steps, before a moment."""
+    past = series.framed.timeline.before(end)
     earlier = past.around(past.values, np.arange(len(past.values)), np.array([-length]))
     return np.abs(past.values - earlier[:, 0])
 

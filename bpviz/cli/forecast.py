@@ -44,6 +44,10 @@ def command(
         save_table(table, output)
         note(f"Wrote {counted(len(table), 'row')} to {output}.")
     if as_json:
-        say_json(as_records(table))
+        time = table.columns[0]
+        records = enumerate(as_records(table))
+        say_json(
+            [own | ({time.name: time.written(at)} if time.spellings else {}) for at, own in records]
+        )
     elif not output:
         write_table(table, sys.stdout.buffer)

@@ -47,6 +47,8 @@ class Notation:
     above: tuple[float, ...] = ()  # and in cells such as >100, falling
     date_order: DateOrder | None = None
     first_year: int = 1969  # of the hundred that two digits can mean
+    # Where times had an offset from UTC: each day from which one held, and its hours.
+    zones: tuple[tuple[float, float], ...] = ()
     markers: tuple[str, ...] = ()  # the user's own for a missing cell
     real_words: tuple[str, ...] = ()  # labels here, though they usually mean missing
     # Rarer forms of labels that differ by more than case and spaces, such as ＥＵ for EU.

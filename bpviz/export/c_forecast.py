@@ -101,6 +101,7 @@ def source(steps: Steps, forecast: Forecast, prefix: str) -> str:
         PREFIX=prefix.upper(),
         lag_count=len(framing.lags),
         season=framing.season,
+        gap_fade=framing.gap_fade,
         reach=len(matrix),
         lags=_numbers(list(map(str, framing.lags))),
         widths=_numbers(list(map(number, forecast.widths))),

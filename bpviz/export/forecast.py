@@ -115,7 +115,8 @@ class Forecast:
             return f"{step.size:g} in {self.framing.layout.timing.name}"
         if step.unit == "rows":
             return "1 row"
-        return f"{step.size:g} days" if step.span(1).endswith("step") else step.span(1)
+        words = f"{step.size:g} {step.unit}" if step.span(1).endswith("step") else step.span(1)
+        return words + " of the hours that are recorded" * bool(step.openings and step.size < 1)
 
     @property
     def summary(self) -> list[str]:

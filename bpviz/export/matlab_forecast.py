@@ -57,7 +57,15 @@ def stored(forecast: Forecast) -> str:
         f"f.ahead = {row(one.ahead for one in forecast.columns)};",
         *(
             f"f.{name} = {number(getattr(framing, name))};"
-            for name in ("window", "horizon", "season", "least_unit", "unit_follows", "trust")
+            for name in (
+                "window",
+                "horizon",
+                "season",
+                "gap_fade",
+                "least_unit",
+                "unit_follows",
+                "trust",
+            )
         ),
         f"f.lags = {matrix(np.array([framing.lags]))};",
         "% input, steps from now, whether its value now is subtracted",

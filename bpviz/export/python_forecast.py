@@ -59,7 +59,11 @@ def _constants(forecast: Forecast) -> str:
             _assigned(EFFECTS=effects),
             "# After the lags, the row has these raw values: column, steps from now, less now.",
             _assigned(TAPS=list(map(tuple, forecast.taps)), LAGS=list(framing.lags)),
-            _assigned(SEASON=framing.season, LEAST_UNIT=float(framing.least_unit)),
+            _assigned(
+                SEASON=framing.season,
+                GAP_FADE=framing.gap_fade,
+                LEAST_UNIT=float(framing.least_unit),
+            ),
             _assigned(UNIT_FOLLOWS=framing.unit_follows, TRUST=float(framing.trust)),
             "# Half the band at each step ahead, in units.",
             f"WIDTHS = np.array({widths})",

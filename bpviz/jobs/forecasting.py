@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.data.series.describing import origin_words, time_column
+from bpviz.data.series.describing import origin_words, time_column, wild_words
+from bpviz.data.series.effects import is_often_blank
 from bpviz.data.series.preparing import prepare_series
 from bpviz.data.series.windows import Framed
 from bpviz.data.table import Column, Progress, Table
@@ -105,8 +106,13 @@ def framed_for(model: Model, table: Table) -> Framed:
 def check_known(framed: Framed, origins: np.ndarray) -> None:
     """Taking typical values for a future that the user meant to give would mislead."""
     framing = framed.framing
+    timeline = framed.timeline
+    has_row = timeline.spread(np.ones(timeline.rows.max() + 1))
     for tap in (tap for tap in framing.taps if tap.offset > 0):
-        if (blank := framed.tapped(replace(tap, relative=False), origins).missing).any():
+        blank = framed.tapped(replace(tap, relative=False), origins).missing
+        if is_often_blank(framed.columns[tap.column]):  # as a column of holidays is
+            blank = np.isnan(timeline.around(has_row, origins, np.array([tap.offset])))[:, 0]
+        if blank.any():
             raise InputError(
                 f"The forecast needs {quoted(framing.known)} for the "
                 f"{framing.step.span(framing.horizon)} after "
@@ -123,6 +129,12 @@ def forecast_table(model: Model, table: Table) -> tuple[Table, list[str]]:
     if not model.is_finite:
         raise InputError("Training diverged, so there is no forecast. Lower the learning rate.")
     check_known(framed, timeline.lasts)
+    latest, scale = timeline.trusted[timeline.lasts], framing.scale
+    if scale.shift is not None and (latest < -scale.shift).any():
+        raise InputError(
+            f"'{layout.target}' ends below 0 in {table.name}, and this network learnt its "
+            "logarithm, from values that never did. Train on this file."
+        )
     future = forecast_from(model.members, framing, Period.of(framed, timeline.lasts))
     horizon = framing.horizon
     ahead = np.tile(np.arange(horizon) + 1, len(timeline.lasts))
@@ -134,7 +146,7 @@ def forecast_table(model: Model, table: Table) -> tuple[Table, list[str]]:
     ends = [f"{end} {layout.target}" if taken & {"low", "high"} else end for end in ("low", "high")]
     named = zip((layout.target, *ends), future, strict=True)
     columns += [Column(name, "number", values.ravel()) for name, values in named]
-    notices = [*table.notices, *timeline.notices]
+    notices = [*table.notices, *timeline.notices, *wild_words(framed)]
     wanted = min(max(framing.lags[-1] + 1, 2 * framing.season), framing.window)
     if (ages := timeline.ages(timeline.lasts)).min() < wanted:
         notices.append(

@@ -102,7 +102,7 @@ class SeriesCase:
         rows = [0, 3, edge, edge + 1, edge + 2, last - 2 - framing.season, last - 2]
         frame.loc[rows, target] = np.nan
         frame.loc[last - 1, target] = gap[0]
-        frame.loc[last - 9, target] = 0  # which has no logarithm
+        frame.loc[[5, last - 9], target] = 0  # which has no logarithm, and is no lone fault
         frame.loc[[last - 5, last - 1], list(framing.others)] = None
         return frame
 

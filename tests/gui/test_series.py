@@ -81,7 +81,7 @@ def test_a_table_becomes_a_forecast_and_goes_back(start, tmp_path):
     assert "needs 'promo'" in user.tab("trial").waiting.text()
     results = user.tab("results")
     assert "clearly beats both" in results.verdict.text()
-    assert results.table.cells.text(4, 0) == "MAE, same as last time"
+    assert results.table.cells.text(4, 0) == "MAE, last time"
     user.choose(answer, "quantity")
     assert not user.run.dataset.series
     assert user.tab("results").id == "results"

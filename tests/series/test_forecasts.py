@@ -160,3 +160,17 @@ def test_next_months_values_score_the_forecast_and_then_train_it(tmp_path):
     assert run.score(path)["scores"]["mae"] == pytest.approx(np.mean(errors))
     assert run.changes()["score"]["rows"] == 3
     assert str(run.update().forecast()["date"][0].date()) == "2018-04-01"
+
+
+def test_a_known_column_may_be_blank_on_ordinary_days():
+    data = shops(sizes=[("North", 1)]).drop(columns="shop").replace({"no": None})
+    run = bpviz.train(data.assign(sales=data["sales"].mask(data.index >= 293)), known="promo")
+    np.testing.assert_allclose(run.forecast()["sales"], data["sales"][293:], rtol=0.04)
+
+
+def test_the_mase_of_a_series_that_starts_late_has_no_unit():
+    def mase(size):
+        data = shops(sizes=[(1, 1), (2, size)]).drop(index=range(300, 540), columns="promo")
+        return bpviz.train(data, horizon=3, target_transform="log").scores["test"]["mase"]
+
+    assert mase(1000) == pytest.approx(mase(1), rel=0.05)

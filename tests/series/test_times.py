@@ -59,7 +59,7 @@ def test_bare_values_count_their_steps_and_find_their_season(values):
     assert list(run.forecast()["step"]) == list(range(97, 109))
 
 
-@pytest.mark.parametrize("step", ["10s", "15min", "h", "D", "B", "W", "28D", "ME", "QS", "YE"])
+@pytest.mark.parametrize("step", ["10s", "15min", "h", "D", "B", "W", "28D", "SMS", "SME", "ME", "QS", "YE"])
 def test_future_times_go_on_as_the_calendar_does(step):
     times = pd.date_range("1990-01-01", periods=50, freq=step)
     data = pd.DataFrame({"when": times[:44], "y": monthly(44)["sales"]})
@@ -145,3 +145,72 @@ def test_seasons_are_found_where_there_are_some():
     noises = random.normal(size=(20, 900))
     wanders = [*noises.cumsum(axis=1), *lfilter([1], [1, -1.5, 0.8], noises)]
     assert sum(bool(find_seasons([each], ())) for each in wanders) <= 5
+
+
+def daily(count=500, seed=0):
+    steps, noise = np.arange(count), np.random.default_rng(seed).normal(size=count)
+    values = 100 + 20 * np.sin(steps * 2 * np.pi / 7) + 3 * noise
+    return pd.Series(values, pd.date_range("2022", periods=count), name="y")
+
+
+def test_a_long_gap_before_the_last_value_does_not_run_away():
+    whole = daily(507)
+    ahead = bpviz.train(whole[:500].drop(whole.index[299:499])).forecast()
+    np.testing.assert_allclose(ahead["y"], whole[500:], rtol=0.15)
+
+
+@pytest.mark.parametrize(("back", "value"), [(1, 1100), (10, 5000), (1, 0), (3, -999)])
+def test_one_wild_value_is_named_and_bends_no_forecast(back, value, clean):
+    run = bpviz.train(CLEAN.assign(sales=CLEAN["sales"].mask(CLEAN.index == 96 - back, value)))
+    assert any(f"{value} at 2017" in notice for notice in run.notices)
+    np.testing.assert_allclose(run.forecast()["sales"], clean["sales"], rtol=0.03)
+
+
+def test_a_new_level_is_believed_once_it_lasts():
+    values = daily(200)
+    values.iloc[-25:] += 400
+    assert bpviz.train(values).forecast()["y"].mean() == pytest.approx(500, rel=0.1)
+
+
+def test_closed_hours_are_passed_over():
+    times = pd.date_range("2024-01-01 09:30", periods=24 * 63, freq="h")
+    times = times[(times.weekday < 5) & (times.hour >= 9) & (times.hour < 18)]
+    noise = np.random.default_rng(0).normal(size=len(times))
+    visits = pd.Series(50 + 20 * np.cos(times.hour.to_numpy()) + noise, times, name="y")
+    ahead = bpviz.train(visits[:-50], horizon=20).forecast()
+    assert list(ahead["date"]) == list(times[-50:-30])
+    np.testing.assert_allclose(ahead["y"], visits[-50:-30], atol=4)
+
+
+@pytest.mark.parametrize("step", ["h", "B", "MS"])
+def test_times_with_a_zone_stay_on_the_clock_of_the_wall(step, tmp_path):
+    times = pd.date_range("2023-03-01", periods=103, freq=step, tz="Europe/Berlin")
+    data = pd.DataFrame({"when": times[:100], "y": monthly(100)["sales"]})
+    for run in from_file(data, tmp_path), bpviz.train(data):
+        assert list(run.forecast()["when"][:3]) == list(times[100:].tz_localize(None))
+
+
+@pytest.mark.parametrize("form", ["%d/%m/%Y", "%m/%d/%Y"])
+def test_the_first_of_each_month_settles_the_order_of_day_and_month(form, clean, tmp_path):
+    ahead = from_file(CLEAN.assign(date=DATES.strftime(form)), tmp_path).forecast()
+    pd.testing.assert_frame_equal(ahead, clean, rtol=1e-5)
+
+
+def test_other_ways_to_tell_the_time():
+    values = CLEAN["sales"]
+    from_r = bpviz.train({"time": (2010 + CLEAN.index / 12).to_numpy().round(3), "value": values})
+    assert from_r.settings["season"] == (12,)
+    assert from_r.forecast()["time"][0] == pytest.approx(2018, abs=0.001)
+    mondays = pd.date_range("2019-12-30", periods=97, freq="7D")
+    weeks = mondays[:96].isocalendar()[["year", "week"]].astype(int).reset_index(drop=True)
+    assert bpviz.train(weeks.assign(y=values)).forecast()["date"][0] == mondays[96]
+    late = mondays[:95].append(mondays[95:96] + pd.Timedelta(days=1))
+    assert bpviz.train({"date": late, "y": values}).forecast()["date"][0] == mondays[96]
+
+
+def test_two_cycles_are_enough_for_a_season_and_zeros_before_a_launch_are_no_values():
+    sales = monthly(96, noise=0.1)["sales"]
+    run = bpviz.train(
+        CLEAN[:84].assign(sales=sales[:84].mask(CLEAN.index[:84] < 60, 0)), horizon=12
+    )
+    np.testing.assert_allclose(run.forecast()["sales"], sales[84:], rtol=0.08)

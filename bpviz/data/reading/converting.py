@@ -194,6 +194,7 @@ class Converter:
                 f"{notation.first_year} to {notation.first_year + 99}.",
             )
         values, ready = reading.days[:, int(order == "mdy")], reading.cells.numbers
+        notation = replace(notation, zones=dates.zones(reading.cells.words, values))
         if reading.stored or notation.form == "serial":
             # A program counts days from 1970, and a spreadsheet from 1900.
             serial = notation.form == "serial" or not self.from_program
@@ -217,6 +218,16 @@ class Converter:
                 )
         day_first, month_first = reading.days.T
         differ = ~np.isnan(reading.days).all(axis=1) & (day_first != month_first)
+        if (
+            not (order or self.order)
+            and differ.any()
+            and (order := dates.evener_order(reading.days))
+        ):
+            first = "day" if order == "dmy" else "month"
+            self._say(
+                reading,
+                f"{cell_text(reading.name)} has even steps only with the {first} first.",
+            )
         if not order and differ.any() and (not self.order or np.isnan(reading.days[differ]).any()):
             raise InputError(
                 f"{self._cell(reading, int(differ.argmax()))} does not settle whether dates "

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from bpviz.data.notation import Notation
+from bpviz.data.notation import DateOrder, Notation
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december",
@@ -37,6 +37,8 @@ _CLOCK = re.compile(
     r" ?(?:z|utc|gmt)?(?:(?P<zone>[-+]\d\d):?(?P<zone_m>\d\d)?)?",
     re.IGNORECASE,
 )
+_ZONE = re.compile(r":\d\d(?:[.,]\d+)? ?(?:utc|gmt)?([-+]\d\d):?(\d\d)?$", re.IGNORECASE)
+_MOST_ZONES = 400
 _TIMER = re.compile(r"-?\d{1,9}(?::[0-5]\d){1,2}(?:[.,]\d{1,9})?", re.ASCII)
 _DATE_THEN_CLOCK = re.compile(r"(.{6,30}?\d日?)(?:T|,? +)(\d\d?[:.]\d\d.*)")
 _COMPACT = re.compile(r"([12]\d{3})(\d\d)(\d\d)[T_ ](\d\d)(\d\d)(\d\d(?:\.\d+)?)?(Z|[-+]\d+)?")
@@ -101,6 +103,27 @@ def days(word: str, first_year: int = _USUAL_FIRST_YEAR) -> tuple[float, float]:
         seconds = round(hours(parts[2]) * 3600, 6)
         return (day_first * 86400 + seconds) / 86400, (month_first * 86400 + seconds) / 86400
     return _whole_days(word, first_year)
+
+
+def zones(words: Sequence[str], moments: np.ndarray) -> tuple[tuple[float, float], ...]:
+    """For `Notation.zones`. Times from all over the world have none to speak of."""
+    found = [_ZONE.search(word) for word in words[:20]]
+    if not any(found) or not (real := np.flatnonzero(np.isfinite(moments))).size:
+        return ()
+    order = real[np.argsort(moments[real])]
+    found = [_ZONE.search(words[at]) for at in order]
+    offsets = np.array([int(z[1]) + int(z[1][0] + (z[2] or "0")) / 60 if z else 0 for z in found])
+    changes = np.flatnonzero(np.diff(offsets, prepend=np.nan))
+    pairs = zip(moments[order[changes]].tolist(), offsets[changes].tolist(), strict=True)
+    return tuple(pairs) if len(changes) <= _MOST_ZONES else ()
+
+
+def evener_order(both: np.ndarray) -> DateOrder | None:
+    """The one order, if any, that puts dates such as 01/02/2015 at even steps."""
+    both = both[np.isfinite(both).all(axis=1)]
+    gaps = [np.diff(np.unique(own)) for own in both.T]
+    by_day, by_month = (len(own) > 5 and own.max() < 4 * np.median(own) for own in gaps)
+    return None if by_day == by_month else "dmy" if by_day else "mdy"
 
 
 def certain_days(word: str) -> float:

@@ -21,13 +21,14 @@ _TRIAL_ORIGINS, _TRIAL_VALUES, _TRIAL_STEPS = 300, 200_000, 48
 # Errors count less by a power of the steps ahead, since far ones overlap and say little: the first
 # for 100 values, and the second for 1,000.
 _NEAR_STEPS = 1.5, 0.3
-_USUAL_HORIZON, _LONGEST_USUAL, _USUAL_LAGS, _MOST_LAGS = 10, 52, 12, 48
+_USUAL_HORIZON, _LONGEST_USUAL, _USUAL_LAGS, _MOST_LAGS = 10, 96, 12, 48
 
 
 def choose_framing(
     past: Timeline, layout: Layout, known: Sequence[Column], settings: Settings, length: int
 ) -> Framing:
     """From the `past` alone, with no taps yet. `length` is the longest whole series'."""
+    past = replace(past, values=past.trusted)
     series = [own[: np.flatnonzero(~np.isnan(own)).max(initial=-1) + 1] for own in _tracks(past)]
     longest, scales = max(map(len, series)), _scales(past, layout, settings)
     seasons = _seasons([scales[-1].forward(own) for own in series], past, settings)

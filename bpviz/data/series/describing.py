@@ -1,5 +1,7 @@
 """What was chosen for a series, in words."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bpviz.data.series.framing import Framing
@@ -11,7 +13,18 @@ from bpviz.data.wording import counted, listed, quoted
 
 def time_column(framing: Framing, times: np.ndarray) -> Column:
     if framing.step.is_dated:
-        return Column(framing.layout.timing.name, "date", np.rint(times * 86_400_000) / 86_400_000)
+        column = Column(
+            framing.layout.timing.name, "date", np.rint(times * 86_400_000) / 86_400_000
+        )
+        if framing.step.unit != "days" or framing.step.size >= 1:
+            return column
+        # A midnight keeps its time, or the column would have two forms.
+        unit = "ms" if framing.step.size < 1 / 86_400 else "s"
+        moments = (
+            np.rint(times * 86_400_000).astype(np.int64).astype("M8[ms]").astype(f"M8[{unit}]")
+        )
+        texts = tuple(str(moment).replace("T", " ") for moment in moments)
+        return replace(column, spellings=texts, spelled=np.arange(len(times), dtype=np.int32))
     digits = 9 - int(np.floor(np.log10(framing.step.size)))
     return Column(framing.layout.timing.name, "number", times.round(digits))
 
@@ -20,7 +33,7 @@ def time_words(framed: Framed, slot: int, ahead: int = 0) -> str:
     """Such as `2024-03-01`, or `step 80`."""
     column = time_column(framed.framing, framed.timeline.times(np.array([slot]), ahead))
     if column.kind == "date":
-        return column.text(0).removesuffix(":00")
+        return column.written(0).removesuffix(":00")
     name = "" if framed.framing.step.unit == "years" else f"{column.name} "
     return f"{name}{column.values[0]:.9g}"
 
@@ -54,6 +67,18 @@ def framing_words(framed: Framed) -> str:
         f"Forecasting '{layout.target}' {step.span(framing.horizon)} ahead{each}, with "
         f"{', and '.join(facts)}. The network sees {listed(inputs)}."
     )
+
+
+def wild_words(framed: Framed) -> list[str]:
+    timeline = framed.timeline
+    wild = timeline.known[np.isnan(timeline.trusted[timeline.known])]
+    each = [f"{timeline.values[slot]:g} at {origin_words(framed, slot)}" for slot in wild[::-1]]
+    if not each:
+        return []
+    return [
+        f"{listed(each, 2)} {'lies' if len(each) == 1 else 'lie'} far beyond all earlier values. "
+        "Such a value is scored, but no forecast builds on it."
+    ]
 
 
 def split_words(series: Series) -> str:

@@ -59,6 +59,9 @@ def fit_effects(
     now, before = past.rows[slots], past.rows[slots - 1]
     knots = [_knots(column, now) for column in columns]
     terms = [_terms(column, own) for column, own in zip(columns, knots, strict=True)]
+    terms = [
+        np.nan_to_num(t) if is_often_blank(c) else t for c, t in zip(columns, terms, strict=True)
+    ]
     changes = np.hstack(
         [
             *(np.nan_to_num(t[now] - t[before]) for t in terms),
@@ -79,13 +82,24 @@ def fit_effects(
         size = np.sum((x[:, part] @ slopes[part]) ** 2)
         if size > 2 * len(part) * noise:
             found = slopes[part] * (1 - 2 * len(part) * noise / size)
-            effects.append(_effect(column, own, found, -np.nanmean(term[now] @ found)))
+            offset = 0 if is_often_blank(column) else -np.nanmean(term[now] @ found)
+            effects.append(_effect(column, own, found, offset))
     return tuple(effects)
+
+
+def is_often_blank(column: Column) -> bool:
+    """Then a blank means "none", and not "unknown"."""
+    return bool(column.missing.mean() > 0.5)
 
 
 def _knots(column: Column, rows: np.ndarray) -> list[float]:
     values = column.values[rows][~column.missing[rows]]
-    if column.labels or len(values) < _ROWS_FOR_BENDS or len(np.unique(values)) <= _FEW_VALUES:
+    if (
+        column.labels
+        or is_often_blank(column)
+        or len(values) < _ROWS_FOR_BENDS
+        or len(np.unique(values)) <= _FEW_VALUES
+    ):
         return []
     return np.unique(np.quantile(values, [0.2, 0.4, 0.6, 0.8])).tolist()
 

@@ -12,6 +12,7 @@ from bpviz.data.table import Table
 from bpviz.errors import InputError
 
 _QUARTERS = vocabulary("quarter qtr q quartal trimestre 季度")
+_WEEKS = vocabulary("week wk kw woche semana semaine 周")
 _COUNTS = vocabulary("t time period step week day hour month quarter seconds sec minute")
 
 
@@ -46,7 +47,7 @@ def find_timing(table: Table, named: int | None, passed: Collection[int]) -> Tim
     if kind == "year":
         daily = add("month", MONTHS, 1, 12) and add("day", DAYS, 1, 31)
         if len(found) == 1:
-            add("quarter", _QUARTERS, 1, 4)
+            _ = add("quarter", _QUARTERS, 1, 4) or add("week", _WEEKS, 1, 53)
     if daily and first.unique_share < 1:
         add("hour", HOURS, 0, 24)
     return Timing(tuple(found.values()), tuple(found))
@@ -59,7 +60,9 @@ def _part_of(profile: Profile) -> Part | None:
         return "date"
     if holds_dates(profile):
         return "seconds" if is_timestamp(profile) else "digits"
-    is_year = profile.key in YEARS and profile.whole and 1000 < profile.extent[0] < 2200
+    is_year = profile.key in YEARS and 1000 < profile.extent[0] < 2200
+    if profile.key == "time" and 1600 < profile.extent[0] < profile.extent[1] < 2100:  # as R has it
+        is_year = any(np.allclose(np.diff(profile.sample) * n, 1, atol=0.02) for n in (1, 4, 12))
     return "year" if is_year else "number"
 
 

@@ -21,6 +21,7 @@ from bpviz.data.series.steps import Step
 from bpviz.data.series.timing import Timing
 
 MOST_STEPS, LONGEST_WINDOW = 1000, 3000
+GAP_FADE = 0.75  # the share of its lead over last season that a series keeps, each step of a gap
 _ROWS_AT_ONCE = 200
 
 
@@ -100,6 +101,10 @@ class Framing:
         return min(self.seasons, default=1)
 
     @property
+    def gap_fade(self) -> float:
+        return GAP_FADE
+
+    @property
     def others(self) -> tuple[str, ...]:
         """The other columns that it reads."""
         return tuple(dict.fromkeys(t.column for t in self.taps if t.column != self.layout.target))
@@ -172,6 +177,7 @@ class Framing:
                 smoothing.levels and all(0 <= x <= 1 for x in shares),
                 len(self.widths) in (0, self.horizon) and self.least_unit > 0 < self.step.size,
                 all(effect.column in self.known for effect in self.effects),
+                not self.step.openings or self.step.size <= 7,
                 named <= set(layout.columns) and len(timing.columns) == len(timing.parts),
             ]
         )

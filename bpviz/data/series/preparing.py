@@ -9,7 +9,7 @@ from bpviz.data.roles import Roles
 from bpviz.data.series.choosing import choose_framing, thinned, usable_origins
 from bpviz.data.series.coding import series_encoder
 from bpviz.data.series.companions import with_companions
-from bpviz.data.series.describing import framing_words, split_words
+from bpviz.data.series.describing import framing_words, split_words, wild_words
 from bpviz.data.series.framing import Framing
 from bpviz.data.series.lawful import is_lawful, unsmoothed
 from bpviz.data.series.roles import FEWEST_VALUES, series_roles
@@ -59,7 +59,13 @@ def prepare_series(table: Table, settings: Settings, like: Framing | None = None
         inputs=tuple(at for at in found.roles.inputs if at not in idle),
         reasons=dict(sorted((found.roles.reasons | idle).items())),
     )
-    notices = [*table.notices, *roles.notices, *timeline.notices, framing_words(framed)]
+    notices = [
+        *table.notices,
+        *roles.notices,
+        *timeline.notices,
+        *wild_words(framed),
+        framing_words(framed),
+    ]
     if idle:
         notices.append(
             f"Ignored {quoted([names[at] for at in idle], 3)}: {_NO_HELP}. To keep, make it an "

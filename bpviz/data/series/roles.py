@@ -14,8 +14,9 @@ from bpviz.data.roles import Roles, sentinels_among, wild_cells_among
 from bpviz.data.selection import select
 from bpviz.data.series.finding_times import find_timing
 from bpviz.data.series.framing import Layout
+from bpviz.data.series.timeline import FEW_REPEATS
 from bpviz.data.series.timing import Timing
-from bpviz.data.splitting.clocks import find_series
+from bpviz.data.splitting.units import fingerprints
 from bpviz.data.table import Table
 from bpviz.data.wording import quoted
 from bpviz.errors import InputError
@@ -23,7 +24,7 @@ from bpviz.settings import Settings
 
 FEWEST_VALUES = 6
 TIME, GROUP = "the time", "tells the series apart"
-_FEWEST_UNASKED, _WIDEST_UNASKED = 12, 12
+_WIDEST_UNASKED = 12
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,7 @@ def is_forecast(table: Table, settings: Settings) -> bool:
         return asked
     if len(table.columns) == 1:
         return table.columns[0].kind == "number"
-    if (
-        len(table) < _FEWEST_UNASKED
-        or settings.split not in (None, "time")
-        or _held_files(settings)
-    ):
+    if len(table) < FEWEST_VALUES or settings.split not in (None, "time") or _held_files(settings):
         return False
     targets, used, reasons = given_roles(table, settings)
     timing = _timing(table, settings, {*targets, *reasons}, lenient=True)
@@ -66,10 +63,10 @@ def is_forecast(table: Table, settings: Settings) -> bool:
         for profile in profiles_of(table)
         if profile.position not in reasons and profile.column.name not in timing.columns
     ]
-    wanted = [p for p in left if p.position in {*targets, *used} or not why_useless(p)]
+    wanted = [p for p in left if p.position in {*targets, *used} or not why_useless(p)] or left
     wanted = [p for p in wanted if p is wanted[-1] or p.position in used or not numbering(p)]
     has_dates = timing.unit in ("days", "years") and not used
-    return has_dates and len(wanted) == 1 and wanted[0].number and wanted[0].distinct > 2
+    return has_dates and len(wanted) == 1 and wanted[0].number and wanted[0].distinct != 2
 
 
 def series_roles(table: Table, settings: Settings) -> SeriesRoles:
@@ -79,6 +76,13 @@ def series_roles(table: Table, settings: Settings) -> SeriesRoles:
     known = select(settings.known, names)
     grouped = select([settings.group], names) if settings.group else []
     timing = _timing(table, settings, {*targets, *reasons, *known})
+    is_doubtful = timing.unit == "number" and not (settings.time or grouped)
+    if (
+        is_doubtful
+        and _repeated_times(table, timing).size
+        and not _guess_group(table, targets, timing, False)
+    ):
+        timing = Timing()  # such as the day of the month
     reasons = reasons | {names.index(name): TIME for name in timing.columns}
     free = [at for at in range(len(names)) if at not in reasons and at not in {*used, *known}]
     passed = {
@@ -87,7 +91,8 @@ def series_roles(table: Table, settings: Settings) -> SeriesRoles:
     passed |= {at: "a date" for at in free if table.columns[at].kind == "date"}
     numbers = [at for at in free if profiles[at].number]
     if not (targets or numbers):
-        raise InputError(f"A forecast needs a column of numbers, and {table.name} has none left.")
+        others = " other than the known ones" if known else ""
+        raise InputError(f"{table.name} has no column of numbers{others} to forecast.")
     guessed = not targets and len(numbers) > 1
     targets = (
         targets or (guess_targets(profiles, free, passed, "regress") if guessed else numbers)[-1:]
@@ -124,13 +129,28 @@ def _timing(table: Table, settings: Settings, passed: set[int], lenient: bool = 
     return find_timing(table, named, passed)
 
 
-def _guess_group(table: Table, targets: list[int], timing: Timing) -> str | None:
-    if not timing.columns:
+def _guess_group(
+    table: Table, targets: list[int], timing: Timing, numbered: bool = True
+) -> str | None:
+    """The column that tells apart the rows of one time: names, or else numbers such as 1 and 2."""
+    if not (times := _repeated_times(table, timing)).size:
         return None
-    times = timing.read({name: table.columns[table.names.index(name)] for name in timing.columns})
-    return find_series(
-        table, [*targets, *map(table.names.index, timing.columns)], np.arange(len(table)), times
-    )
+    passed = {*targets, *map(table.names.index, timing.columns)}
+    free = [p for p in profiles_of(table) if p.position not in passed and p.unique_share < 0.3]
+    numbers = [p for p in free if p.whole and numbered]
+    for profile in [p for p in free if p.labelled] + sorted(numbers, key=lambda p: p.distinct):
+        pairs = fingerprints([times, profile.column.values], len(table))
+        if len(np.unique(pairs)) > (1 - FEW_REPEATS / 2) * len(table):
+            return profile.column.name
+    return None
+
+
+def _repeated_times(table: Table, timing: Timing) -> np.ndarray:
+    """All the times if many come again, and otherwise none."""
+    columns = {name: table.columns[table.names.index(name)] for name in timing.columns}
+    times = timing.read(columns) if columns else np.empty(0)
+    real = times[np.isfinite(times)]
+    return times if len(np.unique(real)) < (1 - FEW_REPEATS) * len(real) else times[:0]
 
 
 def _held_files(settings: Settings) -> bool:

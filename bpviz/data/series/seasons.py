@@ -19,7 +19,7 @@ class _Test(NamedTuple):
 def find_seasons(series: list[np.ndarray], calendar: tuple[int, ...]) -> tuple[int, ...]:
     """At most two, shortest first. The `calendar`'s need only be covered twice."""
     longest = sorted(series, key=len)[-_MOST_SERIES:]
-    usable = tuple(length for length in calendar if 2 * length < len(longest[-1]))
+    usable = tuple(length for length in calendar if 2 * length <= len(longest[-1]))
     level = [_detrended(own[-_MOST_VALUES:]) for own in longest if np.isfinite(own).sum() > 7]
     fresh = [_surprises(own) for own in level]
     if not fresh or (usable and _is_its_own(fresh, usable[0])):

@@ -11,8 +11,9 @@ from bpviz.data.table import Column, Table
 from bpviz.data.wording import counted
 from bpviz.errors import InputError
 
-_FEW_REPEATS = 0.05  # as when the clocks go back
+FEW_REPEATS = 0.05  # as when the clocks go back
 _MOST_CROWDED, _LEAST_FILLED = 0.4, 0.2
+_WILD, _SETTLED = 1.0, 16  # in ranges of the earlier values, and how many there must be
 _OTHERWISE = "Or set task to regress, to fit it as a table."
 
 
@@ -37,6 +38,13 @@ class Timeline:
         """The slots that hold a value."""
         return np.flatnonzero(~np.isnan(self.values))
 
+    @cached_property
+    def trusted(self) -> np.ndarray:
+        """The values, without any that lies far beyond all before it. One fault would otherwise
+        bend every later forecast. If the next value stays out there, that one is believed."""
+        parts = np.split(self.values, self.starts[1:-1])
+        return np.where(np.concatenate(list(map(_breaks_records, parts))), np.nan, self.values)
+
     def ages(self, slots: np.ndarray) -> np.ndarray:
         """How many steps each has behind it, with its own."""
         return slots - self.starts[self.tracks[slots]] + 1
@@ -59,6 +67,14 @@ class Timeline:
     def before(self, moment: int) -> "Timeline":
         """As it was known then."""
         return replace(self, values=np.where(self.moments < moment, self.values, np.nan))
+
+
+def _breaks_records(values: np.ndarray) -> np.ndarray:
+    low, high = (np.append(np.nan, end.accumulate(values)[:-1]) for end in (np.fmin, np.fmax))
+    beyond = np.fmax(low - values, values - high)
+    return (
+        (beyond > _WILD * (high - low)) & (high > low) & (np.isfinite(values).cumsum() > _SETTLED)
+    )
 
 
 def lay_out(
@@ -93,9 +109,14 @@ def lay_out(
     notices += _repeats(table, rows, times, tracks, values)
     own = find_step(times, tracks, step if isinstance(step, str) else _unit_of(step))
     step = own if isinstance(step, str) else _same_step(table, step, own)
+    if step.openings and step.size < 1:
+        notices.append("The hours of the week at which nothing is ever recorded are passed over.")
 
     parts = np.split(np.arange(len(rows)), np.flatnonzero(np.diff(tracks)) + 1)
     parts = [part[np.isfinite(values[part]).argmax() :] for part in parts]
+    if any(idle := [_before_launch(values[part]) for part in parts]):
+        notices.append(f"Left out {counted(sum(idle), 'zero')} from before the series began.")
+        parts = [part[count:] for part, count in zip(parts, idle, strict=True)]
     ticks = step.ticks(times)
     slots = [_slots(ticks[part], step.size) for part in parts]
     kept, counts = np.concatenate(parts), np.array([each[-1] + 1 for each in slots])
@@ -125,7 +146,11 @@ def _filled_in(
     slot_rows, tracks = np.full(size, -1), np.repeat(np.arange(len(names)), np.diff(starts))
     slot_rows[places] = rows
     latest = np.searchsorted(places[real], starts[1:]) - 1
-    lasts, last_times = places[real][latest], times[real][latest]
+    lasts, both = (
+        places[real][latest],
+        (np.split(x[real], latest[:-1] + 1) for x in (times, places)),
+    )
+    last_times = np.array([_on_the_beat(own, at, step) for own, at in zip(*both, strict=True)])
     # Series with no times are taken to end together.
     ends = np.zeros(len(names)) if step.unit == "rows" else step.ticks(last_times) / step.size
     moments = np.arange(size) + (np.rint(ends - ends[0]).astype(int) - lasts)[tracks]
@@ -141,6 +166,22 @@ def _filled_in(
         np.where(counts > 0, means, np.nan), slot_rows, tracks, moments - moments.min(), starts,
         lasts, last_times, names, step, tuple(notices),
     )  # fmt: skip
+
+
+def _before_launch(values: np.ndarray) -> int:
+    """How many zeros lead a series that is never 0 after them."""
+    first = int(np.argmax(np.abs(values) > 0))
+    return first if min(first, len(values) - first) >= _SETTLED // 2 and values[first:].all() else 0
+
+
+def _on_the_beat(times: np.ndarray, places: np.ndarray, step: Step) -> float:
+    """The last time, less its own jitter or shift, which the future does not share."""
+    if step.unit != "days":
+        return times[-1]
+    carried = step.after(times[-9:], places[-1] - places[-9:])
+    last = float(np.quantile(carried, 0.5, method="lower"))
+    minute = round(last * 1440) / 1440
+    return minute if abs(minute - last) < step.size / 50 else last
 
 
 def _unit_of(step: Step) -> Unit:
@@ -175,7 +216,7 @@ def _repeats(
     if not (clashes := np.flatnonzero(again & (np.abs(np.diff(values)) > 0))).size:
         return [f"Left out {counted(int(again.sum()), 'repeated row')}."] if again.any() else []
     places = f"{table.where(rows[clashes[0]])} and {table.where(rows[clashes[0] + 1])}"
-    if len(clashes) > max(_FEW_REPEATS * len(rows), 2):
+    if len(clashes) > max(FEW_REPEATS * len(rows), 2):
         raise InputError(
             f"{table.name} has several values for one time, as on {places}. Name the column that "
             f"tells its series apart as group, or keep one total for each time. {_OTHERWISE}"

@@ -13,7 +13,17 @@ from bpviz.data.table import Column
 # What a column holds. `digits` are as in 20240225, `seconds` count from 1970, and a `label` is
 # such as 2024 Q1.
 Part = Literal[
-    "date", "digits", "seconds", "label", "year", "quarter", "month", "day", "hour", "number"
+    "date",
+    "digits",
+    "seconds",
+    "label",
+    "year",
+    "quarter",
+    "month",
+    "week",
+    "day",
+    "hour",
+    "number",
 ]
 
 _YEAR_IN_LABEL, _QUARTER_IN_LABEL = re.compile(r"\d{4}"), re.compile(r"(?i)q\w*?\W?([1-4])(?!\d)")
@@ -47,11 +57,18 @@ class Timing:
         first = own[self.parts[0]]
         if self.unit != "days":
             return first
+        notation = columns[self.columns[0]].notation
+        if notation and notation.zones:  # seasons follow the clock on the wall
+            starts, hours = np.array(notation.zones).T
+            first = first + hours[(np.searchsorted(starts, first, "right") - 1).clip(0)] / 24
         if self.parts[0] == "seconds":
             return first / np.where(first > 1e11, 86_400_000, 86_400)
         if self.parts[0] == "digits":
             first = np.where(first < 1e7, first * 100 + 1, first)
             first = _days(first // 10_000, first // 100 % 100, first % 100)
+        elif "week" in own:  # its Monday, where 4 January is always in week 1
+            fourth = _days(first, 1, 4)
+            first = fourth - (fourth + 3) % 7 + 7 * (own["week"] - 1)
         elif self.parts[0] == "year":
             month = own["month"] if "month" in own else 3 * own["quarter"] - 2
             first = _days(first, month, own.get("day", 1))

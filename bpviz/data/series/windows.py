@@ -10,7 +10,7 @@ import numpy as np
 from bpviz.data.features import without_codes
 from bpviz.data.matching import conform, match_columns
 from bpviz.data.series.effects import total_effect
-from bpviz.data.series.framing import Framing, Layout, Tap
+from bpviz.data.series.framing import GAP_FADE, Framing, Layout, Tap
 from bpviz.data.series.steps import Step, Unit
 from bpviz.data.series.timeline import Timeline, lay_out
 from bpviz.data.table import Column, Table
@@ -45,7 +45,7 @@ class Framed:
 
     @cached_property
     def filled(self) -> np.ndarray:
-        values = self.framing.scale.forward(self.timeline.values) - self.effects
+        values = self.framing.scale.forward(self.timeline.trusted) - self.effects
         return filled(self.timeline, values, self.framing.season)
 
     def actual(self, origins: np.ndarray, before: float = np.inf) -> np.ndarray:
@@ -85,7 +85,7 @@ class Framed:
 
     @cached_property
     def _spread(self) -> dict[str, np.ndarray]:
-        own = {self.framing.layout.target: self.timeline.values}
+        own = {self.framing.layout.target: self.timeline.trusted}
         return own | {n: self.timeline.spread(self.columns[n].values) for n in self.framing.others}
 
     def _block(self, origins: np.ndarray, by_matrix: bool) -> tuple[np.ndarray, ...]:
@@ -136,11 +136,12 @@ def timeline_of(
 
 
 def filled(timeline: Timeline, values: np.ndarray, season: int) -> np.ndarray:
-    """In a gap, the series moves as it did a season before, or else stays where it was."""
+    """In a gap, the series returns to what it was a season before, or else stays where it was."""
     gaps = np.flatnonzero(np.isnan(values))
-    gaps = gaps[gaps < timeline.lasts[timeline.tracks[gaps]]]
+    gaps = gaps[gaps <= timeline.lasts[timeline.tracks[gaps]]]
     result = values.tolist()
     for at, age in zip(gaps.tolist(), timeline.ages(gaps).tolist(), strict=True):
-        move = result[at - season] - result[at - season - 1] if 1 < season < age - 1 else 0
-        result[at] = result[at - 1] + move
+        result[at] = result[at - 1]
+        if 1 < season < age - 1:
+            result[at] = result[at - season] + GAP_FADE * (result[at] - result[at - season - 1])
     return np.array(result)

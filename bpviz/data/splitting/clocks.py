@@ -1,6 +1,6 @@
 """When each row was recorded, and whether rows that are close in time are alike."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -134,17 +134,15 @@ def _move_in_step(values: np.ndarray, groups: np.ndarray) -> bool:
     return bool((in_step & (shared > _LEAST_SHARED)).any())
 
 
-def find_series(
-    table: Table, passed: Collection[int], rows: np.ndarray, times: np.ndarray
-) -> str | None:
+def find_series(table: Table, roles: Roles, rows: np.ndarray, clock: Clock) -> str | None:
     """The column that tells apart the rows of one moment, such as the shop or the sensor."""
     rows = likeness.stretches(rows)
-    times = times[rows]
+    times = times_of(table, clock)[rows]
     if len(np.unique(times)) > 0.75 * len(rows):
         return None
     for profile in profiles_of(table):
         nameable = profile.labelled or named_as_id(profile)
-        if nameable and profile.position not in passed and profile.unique_share < 0.5:
+        if nameable and profile.position not in roles.targets and profile.unique_share < 0.5:
             pairs = fingerprints([times, profile.column.values[rows]], len(rows))
             if len(np.unique(pairs)) > 0.95 * len(rows):
                 return profile.column.name

@@ -141,8 +141,7 @@ def _by_time(
     )
     division = replace(division, by_class=_would_lose_a_class(table, roles, rows, places))
     if groups is None:
-        times = times_of(table, division.clock)
-        return replace(division, series=find_series(table, roles.targets, rows, times))
+        return replace(division, series=find_series(table, roles, rows, division.clock))
     centres = np.bincount(groups, places) / np.bincount(groups)
     if division.group or np.abs(places - centres[groups]).mean() < _BRIEF / 4:
         return replace(division, group=division.identifier)

@@ -26,7 +26,7 @@ def fill_forecast(cells: Cells, table: Table) -> None:
 
     def text(column: Column, row: int) -> str:
         if column not in table.columns[-3:]:
-            return column.text(row).removesuffix(":00")
+            return column.written(row).removesuffix(":00")
         return "" if column.missing[row] else neat_digits(f"{column.values[row]:,.{decimals}f}")
 
     cells.fill(

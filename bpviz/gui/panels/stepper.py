@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSpinBox, QSplitter
 
 from bpviz.analysis.activity import steep_weights
 from bpviz.analysis.naming import Neuron, Weight
+from bpviz.data.series.describing import origin_words
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
 from bpviz.files import write_bytes
@@ -160,6 +161,9 @@ class StepperPanel(Panel):
             if self.typed is not None
             else f"A {split.replace('train', 'training')} row"
         )
+        if (series := self.view.run.dataset.series) and self.typed is None:
+            origin = origin_words(series.framed, series.windows.origins[self.view.row])
+            what = f"From {origin} ({split.replace('train', 'training')})"
         if walk.step.rows > 1:
             what += f", with a batch of {walk.step.rows:,}"
         if not (walk.step.in_turn or walk.held_out):

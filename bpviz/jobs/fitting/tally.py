@@ -57,6 +57,8 @@ class Tally:
         spreads = np.array([Spread.of(1.0 * own).sd for own in wanted(dataset.rows["train"]).T])
         apart = main_measure(dataset) == "mean_r2"
         unit = spreads * len(spreads) ** 0.5 if apart else np.hypot.reduce(spreads)
+        if dataset.series:  # guessing is then to leave the course as it is
+            unit = np.sqrt(np.square(np.vstack(self._wanted[:count])).sum(axis=1).mean())
         self._unit = np.where(unit > 0, unit, 1)
 
     def add(self, recipe: int, fold: int, values: np.ndarray) -> None:

@@ -16,7 +16,8 @@ LEFT, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 _LEAST_LINE, _MOST_LINE, _HEAD = 14, 30, 20
 _GLIDE = 0.3  # of the way that is left, in each frame
 _ABOUT = (
-    "Each recipe's error on rows that it has not seen, as a share of the error of guessing. "
+    "Each recipe's error on rows that it has not seen, as a share of the error of guessing, "
+    "which for a forecast is to leave its course uncorrected. "
     "Share is its part in the committee. Recipes that trail on a large table are dropped."
 )
 

@@ -66,6 +66,9 @@ class FuturePanel(Panel):
                 "The numbers come once it has trained." + " Space trains." * (not view.training)
             )
             return
+        self._wait(
+            "Training again on the whole series…" if view.run.rests_on(view.snapshot) else ""
+        )
         self.compute(
             lambda report: forecast_table(final_model(view.run, view.snapshot, report), table)[0],
             self._show,

@@ -47,6 +47,10 @@ def _found(view: View, split: str) -> _Found:
     )
 
 
+def _short(name: str) -> str:
+    return name.replace("same as ", "").removesuffix(" alone")
+
+
 class SeriesResultsPanel(Panel):
     id = "series results"
     title = "Results"
@@ -93,7 +97,7 @@ class SeriesResultsPanel(Panel):
             split: own for split, own in found.scores.items() if split != "train" or len(splits) < 4
         }
         header, *lines = score_table(shown)
-        self.table.fill_rows(header, lines)
+        self.table.fill_rows(header, [[_short(name), *cells] for name, *cells in lines])
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.widen(range(1, len(header)))
         heading = self.table.horizontalHeader().sizeHint().height()
@@ -112,7 +116,7 @@ class SeriesResultsPanel(Panel):
             plot.line(colour, 1.4 if at else 2.6, steps[real], values[real], z=1 if at else 2)
             if real.sum() < 15:
                 plot.dots(colour, size=5, x=steps[real], y=values[real])
-        names = [way.removeprefix("same as ").removesuffix(" alone") for way in errors]
+        names = [_short(way) for way in errors]
         plot.legend([(name, colour, "―") for name, colour in zip(names, colours, strict=False)])
         plot.show_range((0.5, len(steps) + 0.5), (0, span_of(np.zeros(1), *errors.values())[1]))
         if len(steps) < 6:
