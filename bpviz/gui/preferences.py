@@ -18,5 +18,8 @@ def recent_files() -> list[str]:
 
 
 def remember_file(path: str | Path) -> None:
-    names = dict.fromkeys([str(Path(path).absolute()), *recent_files()])
+    """File dialogs then start beside it, however it was opened."""
+    path = Path(path).absolute()
+    names = dict.fromkeys([str(path), *recent_files()])
+    preferences().setValue("folder", str(path.parent))
     preferences().setValue("recent", "\n".join(list(names)[:_MOST_RECENT]))

@@ -1,13 +1,20 @@
 """The best inputs, the score of a predicted file, and a project whose file has changed."""
 
+from pathlib import Path
+from threading import Event
+
 import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint
+from PySide6.QtWidgets import QFileDialog
+from scipy.io import savemat
 
 import bpviz
 from bpviz.gui.dialogs.changed_file import ChangedFileDialog
 from bpviz.gui.dialogs.predicting import PredictionsDialog
+from bpviz.gui.questions import Questions
+from bpviz.jobs.optimizing import InputSearch
 
 
 def write_mixes(path, count):
@@ -99,3 +106,52 @@ def test_a_file_that_is_gone_is_asked_for(start, tmp_path):
     app.menu("update")
     app.give_path(write_mixes(tmp_path / "other.csv", 110))
     assert "10 new rows" in app.dialog(ChangedFileDialog).about.text()
+
+
+def test_answers_are_dropped_when_a_file_with_other_inputs_opens(start, tmp_path, monkeypatch):
+    data, narrow = write_mixes(tmp_path / "mix.csv", 100), tmp_path / "other" / "narrow.csv"
+    narrow.parent.mkdir()
+    pd.read_csv(data).drop(columns="c").to_csv(narrow, index=False)
+    app = start(data, epochs=5)
+    page = app.tab("best inputs")
+    app.train()
+    app.click(page.form.start)
+    app.settle()
+    assert page.answers
+    drawn, draw = [], page._draw
+    monkeypatch.setattr(page, "_draw", lambda: (drawn.append(len(page.answers)), draw()))
+    app.open(narrow)
+    app.settle()
+    assert set(drawn) == {0}
+    assert list(page.form.limits) == ["a", "b"]
+
+
+def test_outputs_are_offered_beside_a_file_that_no_dialog_opened(start, tmp_path):
+    (tmp_path / "lab").mkdir()
+    app = start()
+    app.window.files.open(write_mixes(tmp_path / "lab" / "mix.csv", 50))  # as a drop does
+    app.settle()
+    app.press("Ctrl+S")
+    assert Path(app.dialog(QFileDialog).directory().path()) == tmp_path / "lab"
+
+
+def test_a_search_that_ends_out_of_sight_after_its_file_has_gone(start, tmp_path, monkeypatch):
+    app, may_end = start(write_mixes(tmp_path / "mix.csv", 100), epochs=5), Event()
+    search = InputSearch.run
+    monkeypatch.setattr(InputSearch, "run", lambda *given: may_end.wait(20) and search(*given))
+    page = app.tab("best inputs")
+    app.train()
+    page.form.start.click()
+    app.workspace.bring_forward("network")
+    app.window.files.open("example:sine")
+    app.until(lambda: "mix" not in app.bench.state.project.source.table.name)
+    may_end.set()
+    app.settle()
+    assert not page.answers
+
+
+def test_targets_that_came_apart_are_not_called_a_guess(start, tmp_path):
+    table = pd.read_csv(data := write_mixes(tmp_path / "mix.csv", 50)).to_numpy()
+    savemat(tmp_path / "lab.mat", {"P": table[:, :3].T, "T": table[:, 3]})
+    for path in data, tmp_path / "lab.mat":
+        assert start(path).window.findChild(Questions).isVisible() == (path is data)

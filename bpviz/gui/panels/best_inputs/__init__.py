@@ -85,7 +85,7 @@ class BestInputsPage(Panel):
                 self.form.deleteLater()
             self.form = QuestionForm(encoder, self._start_again, self._search)
             self._form_area.layout().addWidget(self.form)  # type: ignore[union-attr]
-            self._axes_chosen = False
+            self._axes_chosen, self.answers = False, []  # they were of other inputs
         self._form_area.setMaximumWidth(theme.look.px(340))
         self._plottable = plottable(encoder)
         self.caption.setFixedHeight(2 * QFontMetrics(theme.look.font()).height())
@@ -140,7 +140,13 @@ class BestInputsPage(Panel):
             searches.append(InputSearch(view.model, dataset, question))
             return searches[0].run(report)
 
-        task = Task(work, self._show_answers, self._refuse, "Finding the best inputs")
+        def done(answers: list[Answer]) -> None:
+            if view.run is self.bench.state.run:  # out of sight, the page hears of no other run
+                self._show_answers(answers)
+            else:
+                self._answering = None
+
+        task = Task(work, done, self._refuse, "Finding the best inputs")
         self.bench.tasks.submit(self.id, task, at_once=True)
 
     def _refuse(self, error: Exception) -> None:

@@ -53,7 +53,7 @@ class QuestionForm(QWidget):
         self.target.offer((shown.format(name), name) for name in encoder.answer_names)
         self.value = self._field("Wanted value", "0 to 1" if encoder.classes else "value")
         self.total = self._field("Total of the ticked inputs", "such as 100")
-        self._sum = holder(row(label("Ticked inputs add up to"), self.total, spacing=4))
+        self._sum = holder(row(label("Sum of those ticked"), self.total, spacing=4))
         self.stay = _tick_box(
             "Stay near the data",
             "Stay near the data",
@@ -113,7 +113,7 @@ class QuestionForm(QWidget):
         grid.setContentsMargins(0, 0, 4, 0)
         grid.setVerticalSpacing(2)
         summing = sum(source.kind == "number" for source in inputs) > 1
-        for place, title in enumerate(["Input", "Range, or one value", *["Sum"] * summing]):
+        for place, title in enumerate(["Input", "Range or value", *["Sum"] * summing]):
             grid.addWidget(label(title, "heading"), 0, place)
         for line, source in enumerate(inputs[:_MOST_FIELDS], 1):
             self.limits[source.name] = field = self._limit(source)
