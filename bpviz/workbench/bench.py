@@ -12,7 +12,7 @@ from bpviz.training.run import Run
 from bpviz.workbench.background import Background, Task
 from bpviz.workbench.editor import Editor
 from bpviz.workbench.fitting import Fitter
-from bpviz.workbench.playback import Playback
+from bpviz.workbench.playback import TRAINING, Playback
 from bpviz.workbench.state import Selection, State, View
 from bpviz.workbench.storage import Storage
 from bpviz.workbench.updating import Updater
@@ -153,4 +153,4 @@ class Workbench:
             action = (first.action, lambda: self.editor.remedy(first))
             state.say(words + self.updater.aside, "error" if diverged else "warning", action)
         elif had and state.status.tone == "warning":
-            state.say("Training. Space pauses." if self.playback.training else run.outcome())
+            state.say(TRAINING if self.playback.training else run.outcome())

@@ -16,6 +16,7 @@ from bpviz.workbench.worker import Worker
 
 _SEEK_SECONDS = 0.02
 _REPLAY_SECONDS = 8.0
+TRAINING = "Training. Space pauses."
 
 
 class Playback:
@@ -59,7 +60,7 @@ class Playback:
             state.switch(lambda: prepare_to_resume(project))
         state.run.place_cursor(state.run.latest)
         self._until = state.run.latest.seen + rows
-        state.say("Training. Space pauses." if math.isinf(rows) else "")
+        state.say(TRAINING if math.isinf(rows) else "")
         self._start()
 
     def step_update(self) -> None:
@@ -83,6 +84,8 @@ class Playback:
     def pause(self) -> None:
         self._stop_worker()
         self._until = self._replay_started = None
+        if self.state.status.text == TRAINING:
+            self.state.say(self.state.run.outcome())
 
     @contextmanager
     def held(self) -> Iterator[None]:

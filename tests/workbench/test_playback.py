@@ -124,3 +124,9 @@ def test_training_from_the_moment_of_divergence_is_refused_and_adds_no_run(diver
     diverged.playback.seek(math.inf)
     assert not diverged.attempt(diverged.playback.train)
     assert len(diverged.runs) == 1
+
+
+def test_a_pause_for_a_dialog_leaves_no_claim_to_be_training(bench):
+    bench.playback.train()
+    bench.playback.pause()
+    assert "Space pauses" not in bench.state.status.text
