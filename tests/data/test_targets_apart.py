@@ -173,3 +173,20 @@ def test_files_chosen_together_are_told_apart_by_name(names, wanted, folder):
     else:
         with pytest.raises(InputError, match="one of inputs with one of targets"):
             opened_together(paths)
+
+
+@pytest.mark.parametrize(("series", "name"), [(Y, "wear"), (KINDS, "kind"), (Y.rename(None), "0")])
+def test_a_series_saved_with_its_index_keeps_its_name(series, name):
+    X.to_csv("X.csv")
+    series.to_csv("y.csv")
+    alone, joined = read("y.csv"), read()
+    assert (alone.names[1], len(alone), alone.notices) == (name, 50, ())
+    assert list(joined.names) == ["column 1", *"abc", name]
+
+
+def test_an_index_under_a_blank_header_is_no_input_though_the_target_drifts():
+    noise = np.random.default_rng(1).normal(size=300)
+    inputs = pd.DataFrame(np.random.default_rng(2).normal(size=(300, 2)), columns=[*"ab"])
+    inputs.assign(y=inputs.a + noise + np.linspace(0, 4, 300)).to_csv("log.csv")
+    run = bpviz.train("log.csv", epochs=1)
+    assert [source.name for source in run.model.encoder.inputs] == ["a", "b"]

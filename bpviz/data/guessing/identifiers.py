@@ -129,7 +129,9 @@ def is_timestamp(profile: Profile) -> bool:
 
 def _is_named(profile: Profile) -> bool:
     ends = {*profile.words[:1], *profile.words[-1:]}
-    return named_as_id(profile) or profile.key in _RECORDS or bool(ends & _COUNTERS)
+    # pandas and R leave the header blank over their row numbers.
+    blank = profile.named and profile.position == 0 and profile.column.name == "column 1"
+    return blank or named_as_id(profile) or profile.key in _RECORDS or bool(ends & _COUNTERS)
 
 
 def _names_many(profile: Profile) -> bool:

@@ -200,6 +200,8 @@ def _header_row(
 ) -> FileLine | None:
     if like and (named := _row_of_names(rows, like)):
         return named
+    if _heads_one_indexed_column(rows, body):
+        return rows[0]
     plain = [row for row in rows if not is_comment(row.cells) and body.is_wide(row.cells)]
     if not body.valued:
         first = next((row for row in plain if len(row.cells) == body.width), None)
@@ -217,6 +219,15 @@ def _header_row(
     if lead and abs(len(lead[-1].cells) - body.width) <= 1 and len(lead[-1].cells) > 1:
         return lead[-1]
     return _commented_header(rows, first, body) or (next(iter(plain), None) if forced else None)
+
+
+def _heads_one_indexed_column(rows: list[FileLine], body: _Body) -> bool:
+    """pandas writes `,name` over a Series and its index, or `,0` if the Series has no name."""
+    if not (body.width == len(rows[0].cells) == 2 < len(rows)) or rows[0].cells[0]:
+        return False
+    name, (first, *_) = rows[0].cells[1], rows[1].cells
+    is_name = name == first == "0" or (is_word(name) and name not in body.columns[1])
+    return is_name and all(body.columns[0]) and body.is_data(rows[1].cells)
 
 
 def _row_of_names(rows: list[FileLine], like: Like) -> FileLine | None:
