@@ -23,7 +23,7 @@ from bpviz.training.snapshot import epoch_text
 # listed themselves.
 _UNLISTED = ("preset", "initial_weights", "history_mb")
 _NO_EFFECT = object()
-_OF_A_COMMITTEE = ("data", "target", "threshold")  # the rest is its first member's alone
+_OF_A_COMMITTEE = ("data", "rows", "target", "threshold")  # the rest is its first member's alone
 
 
 def compared_split(dataset: Dataset) -> str:
@@ -178,6 +178,7 @@ def _listed_values(run: Run) -> dict[str, Any]:
     values = settings_in_force(run.dataset, settings) | {"threshold": run.asked.threshold}
     listed = {
         "data": run.dataset.table.name,
+        "rows": len(run.dataset.file.table),
         "first weights": "imported" if run.dataset.past else "new",
         **{
             name: values[name] if settings.applies(name) else _NO_EFFECT

@@ -14,7 +14,7 @@ from bpviz.files.guarding import beginning_of
 if TYPE_CHECKING:
     from bpviz.data.table import Column, Table
 
-_NOT_TEXT = (".bpviz", ".npz", ".json", ".onnx", ".xlsx", ".xls", ".ods", ".gz", ".zip")
+_NOT_TEXT = (".bpviz", ".npz", ".json", ".onnx", ".xlsx", ".xls", ".ods", ".mat", ".gz", ".zip")
 
 
 @settings_options("reading")

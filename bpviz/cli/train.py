@@ -14,6 +14,7 @@ from bpviz.cli.saving import save_out_of_fold, save_work
 from bpviz.errors import Cancelled, InputError
 
 if TYPE_CHECKING:
+    from bpviz.project import Project
     from bpviz.training.run import Run
 
 
@@ -77,6 +78,8 @@ def command(
     project.stamps = stamps | project.stamps
     trained, run, saved = TrainedRun(project), project.current, None
     note(*trained.notices)
+    if resuming:
+        _mention_changes(project, str(output))
     console.compile_kernels(run.problem.dtype)
     with console.gentle_interrupt() as interrupted:
         if not (as_it_is and run.latest.stopped):
@@ -99,6 +102,14 @@ def command(
     if trained.diverged:
         return console.FAILED
     return interrupted.status if interrupted() else console.DONE
+
+
+def _mention_changes(project: "Project", path: str) -> None:
+    from bpviz.jobs.updating import change_in
+
+    with suppress(InputError):  # the project has its own copy of the rows
+        if change := change_in(project):
+            note(f"{change} This uses the old rows; `bpviz update {path}` takes in the change.")
 
 
 def _cross_validate(run: "Run", folds: int | None, interrupted: console.Interruption) -> None:

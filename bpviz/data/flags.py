@@ -1,5 +1,6 @@
 """Warnings about rows that are unlike any the network was trained on."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -44,8 +45,12 @@ def _describe(source: Source, column: Column, rows: np.ndarray) -> str:
             "an unseen category counts as missing."
         )
     values = column.values[rows]
-    furthest = values[np.maximum(source.low - values, values - source.high).argmax()]
-    shown = Column(column.name, column.kind, np.array([source.low, source.high, furthest]))
+    gaps = np.maximum(source.low - values, values - source.high)
+    ends = [source.low, source.high, float(values[gaps.argmax()])]
+    finest = min(gaps.max(), (source.high - source.low) / 100 or np.inf)
+    if column.kind == "number" and 0 < finest < np.inf:  # enough digits to tell the three apart
+        ends = [round(end, max(2 - math.floor(math.log10(finest)), 0)) + 0.0 for end in ends]
+    shown = Column(column.name, column.kind, np.array(ends))
     far = unfamiliar(source, column, FAR).any()
     return (
         f"'{source.name}' is outside its training range of {shown.text(0)} to {shown.text(1)} in "

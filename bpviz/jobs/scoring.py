@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from bpviz.analysis.score_text import SPLIT_TITLES, percent, score_table
+from bpviz.analysis.score_text import SPLIT_TITLES, number, percent, score_table
 from bpviz.analysis.scores import Predictions, held_out, predictions, scores_of
 from bpviz.data.dataset import Dataset, as_trained
+from bpviz.data.flags import FAR
 from bpviz.data.roles import roles_of, target_columns
 from bpviz.data.splitting.past import NEW, TESTED, TRAINED
 from bpviz.data.table import Table
@@ -99,6 +100,8 @@ def score_rows(
             f"The class in {rows_named(strange, 3)} is none of {quoted(encoder.classes)}, "
             "so the answer there counts as wrong."
         )
+    if dataset and not encoder.classes:
+        notices += _far_targets(actual[rows], rows, dataset)
     answers = model.predict(TableRows(table, rows))
     context = dataset or Dataset(table, roles, encoder, {"train": known})
 
@@ -111,6 +114,21 @@ def score_rows(
     scores = score(slice(None))
     fair = scores if unseen.all() else score(unseen) if unseen.any() else None
     return Scored(scores, fair, _earlier(model, dataset), (*about_the_past, *notices), remarks)
+
+
+def _far_targets(actual: np.ndarray, rows: np.ndarray, dataset: Dataset) -> list[str]:
+    """A code such as -9999, or another unit, would pass for a fault of the model."""
+    notices, trained = [], dataset.actual("train")
+    for name, own, seen in zip(dataset.encoder.targets, actual.T, trained.T, strict=True):
+        low, high = seen.min(), seen.max()
+        beyond = np.maximum(low - own, own - high)
+        if len(far := rows[beyond > FAR * (high - low)]):
+            notices.append(
+                f"'{name}' is far outside its training range of {number(low)} to {number(high)} in "
+                f"{rows_named(far, 3)} (as far as {number(own[beyond.argmax()])}). These count in "
+                "the score, so check them for a code or another unit."
+            )
+    return notices
 
 
 def _unseen(
@@ -128,9 +146,10 @@ def _unseen(
         use = "trained on" if (standings[met] == TRAINED).all() else "trained or validated on"
         count = "All" if met.all() else f"{met.sum():,} of"
         whole = "the score" if met.all() else "the score on all of them"
+        which = f"{count} the {len(rows):,} rows" if len(rows) > 1 else "The row"
+        verb = "repeats" if met.sum() == 1 else "repeat"
         notices.append(
-            f"{count} the {counted(len(rows), 'row')} repeat inputs that the model was {use}{kin}, "
-            f"so {whole} may flatter it."
+            f"{which} {verb} inputs that the model was {use}{kin}, so {whole} may flatter it."
         )
     if not past.complete:
         notices.append(

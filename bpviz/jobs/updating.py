@@ -56,8 +56,10 @@ class FileChange:
         return f"{name} has changed: {listed(parts)}."
 
     @property
-    def shares_no_row(self) -> bool:
-        return len(self.new) + self.edited == len(self.source.table) and self.removed > 0
+    def is_another_table(self) -> bool:
+        """Other rows stand in place of the old. A few may match, as repeated experiments do."""
+        same = len(self.source.table) - len(self.new) - self.edited
+        return self.removed > 0 and 2 * same <= min(self.removed, len(self.new))
 
     @cached_property
     def scorable(self) -> np.ndarray:
@@ -95,10 +97,10 @@ def change_in(
         if not isinstance(data, str | Path):
             raise InputError("Name the file that holds the old rows and the new.")
         change = _compared(run, source, str(data), progress)
-        if change.shares_no_row and not same_file(data, source.path):
+        if change.is_another_table and not same_file(data, source.path):
             raise InputError(
-                f"{change.source.table.name} has none of the project's rows. Add its rows to "
-                f"{source.table.name} to train on both, or score it as it is."
+                f"{change.source.table.name} has few or none of the project's rows. Add its rows "
+                f"to {source.table.name} to train on both, or score it as it is."
             )
         return change
     if not is_file(source):
@@ -108,7 +110,7 @@ def change_in(
             return _compared(run, source, str(place), progress)
         with suppress(InputError):  # another table may have the same name
             change = _compared(run, source, str(place), progress)
-            if not change.shares_no_row:
+            if not change.is_another_table:
                 return change
     raise FileNotFound(f"{source.table.name} is no longer at {source.path}, or by the project.")
 
@@ -138,6 +140,11 @@ def _compared(run: Run, source: Source, path: str, progress: Progress | None) ->
     files = (*read, *(each for each in source.files if each.path not in [f.path for f in read]))
     now = replace(source, table=table, location=location, files=files, kept=splits[earlier])
     counts = int(np.count_nonzero(edited & ~is_new)), int(removed)
+    if 2 * removed > len(old):
+        notices += (
+            "Most of the old rows are gone from the file, so a new run would not learn from them. "
+            "To train on both, keep the old rows and the new in one file.",
+        )
     return FileChange(run, now, np.flatnonzero(is_new), *counts, notices)
 
 

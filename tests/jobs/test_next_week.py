@@ -9,6 +9,7 @@ import pytest
 from sklearn import metrics
 
 import bpviz
+from bpviz.analysis.comparison import differences
 from bpviz.cli.program import run as command
 from bpviz.errors import InputError
 
@@ -243,3 +244,41 @@ def test_a_file_that_has_moved_with_its_project_or_is_gone(saved, tmp_path, monk
     assert run.update("renamed.csv").changes()["file"] == str(tmp_path / "renamed.csv")
     with pytest.raises(InputError, match="would replace the input"):
         run.export("renamed.csv")
+
+
+def test_a_file_of_only_the_new_rows_does_not_quietly_replace_the_old(saved):
+    run, week = saved(), pd.concat([NEW, OLD[:3]])  # three experiments were repeated
+    write(week, "week.csv")
+    with pytest.raises(InputError, match="few or none of the project's rows"):
+        run.update("week.csv")
+    write(week)
+    assert "Most of the old rows are gone" in run.changes()["notices"][0]
+
+
+def test_going_on_mentions_a_changed_file_and_runs_show_their_rows(saved, capsys):
+    saved()
+    for table in OLD, BOTH:
+        write(table)
+        assert command(["train", "run.bpviz", "--epochs", "1"]) == 0
+        assert ("mix.csv has changed: 40 new rows." in capsys.readouterr().err) == (table is BOTH)
+    runs = bpviz.load("run.bpviz").update().project.runs
+    assert [own[0] for own in differences(runs)] == ["rows 200", "rows 240"]
+
+
+def test_a_code_among_the_targets_is_pointed_out(saved):
+    run = saved()
+    coded = NEW.assign(y=[-9999, *NEW["y"][1:]])
+    assert not [line for line in run.score(NEW)["notices"] if line.startswith("'y'")]
+    assert "in row 1 (as far as -9999)" in run.score(coded)["notices"][0]
+    assert run.score(OLD.iloc[run.rows["train"][:1]])["notices"][0].startswith("The row repeats")
+
+
+def test_ranges_are_given_to_the_digits_that_matter():
+    x = np.linspace(1 / 3, 29 / 3, 30)
+    run = bpviz.train((x[:, None], x**2), epochs=1, validation=0, test=0)
+    assert "0.3333 to 9.6667 in row 1 (as far as 10.3333)" in run.flags([[31 / 3]])[0]
+
+
+def test_predictions_are_not_written_as_text_under_a_matlab_name(saved):
+    saved()
+    assert command(["predict", "run.bpviz", "data/mix.csv", "-o", "out.mat"]) == 2
