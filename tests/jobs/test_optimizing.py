@@ -194,3 +194,14 @@ def test_the_command_line(name, tmp_path, capsys):
     assert command(question) == 0
     assert "Answer 3" in capsys.readouterr().out
     assert command([*question, "--limit", "n"]) == 2
+
+
+def test_limits_as_people_type_them(tmp_path, capsys):
+    path = str(on_mixed(["y"], epochs=20).save(tmp_path / "run.bpviz"))
+    ask = ["optimize", path, "--aim", "max", "--count", "1", "--json", "--limit"]
+    assert command([*ask, "a<=20", "--limit", "b=2.5"]) == 0
+    (best,) = json.loads(capsys.readouterr().out)
+    assert best["inputs"]["a"] <= 20
+    assert "'b' is fixed at 2.5, but otherwise takes whole numbers." in best["notices"]
+    assert command([*ask, "a=10-20"]) == 2
+    assert "A range is written 10..20." in capsys.readouterr().err

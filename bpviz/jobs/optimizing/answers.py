@@ -10,6 +10,7 @@ from bpviz.data.features import Source
 from bpviz.data.wording import quoted
 from bpviz.jobs.optimizing.points import Coding, as_rows
 from bpviz.jobs.optimizing.question import value_text
+from bpviz.jobs.optimizing.space import whole_inputs
 from bpviz.jobs.optimizing.territory import Territory
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def answers_at(
     answers = model.predict(rows)
     ends = model.interval(rows) if model.error_bars else None
     far = territory.distances(Coding(encoder).coded(points)) > 1.001 if territory else None
-    found = []
+    found, fractions = [], _fixed_at_fractions(search)
     for row, point in enumerate(points):
         value = float(answers.values[row, at])
         others: dict[str, Any] = dict(
@@ -72,7 +73,7 @@ def answers_at(
                 ends and (float(ends[0][row, at]), float(ends[1][row, at])),
                 others,
                 not left,
-                (*left, *_remarks(value, search, tolerance)),
+                (*left, *fractions, *_remarks(value, search, tolerance)),
             )
         )
     return found
@@ -126,6 +127,16 @@ def _left_the_data(point: np.ndarray, sources: tuple[Source, ...], far: bool) ->
         if source.kind != "category" and not source.low <= value <= source.high
     ]
     return outside or ([f"No training row is near this mix of inputs, {_LEFT}."] if far else [])
+
+
+def _fixed_at_fractions(search: "InputSearch") -> list[str]:
+    encoder, space = search.model.encoder, search.space
+    whole = whole_inputs(search.question, encoder, search.dataset)
+    return [
+        f"'{source.name}' is fixed at {value:g}, but otherwise takes whole numbers."
+        for source, value, is_whole in zip(encoder.inputs, space.low, whole, strict=True)
+        if is_whole and value % 1 and source.kind == "number"
+    ]
 
 
 def _remarks(value: float, search: "InputSearch", tolerance: float) -> list[str]:

@@ -72,16 +72,17 @@ def inputs_named(names: Any, encoder: Encoder) -> list[int]:
 
 
 def named_values(texts: Iterable[str], encoder: Encoder, form: str) -> dict[str, str]:
-    """From texts such as `age=28`. Either side may itself hold an equals sign."""
+    """From texts such as `age=28` or `cement<400`. Either side may itself hold such a sign."""
     found: dict[str, str] = {}
     for text in texts:
-        cuts = [at for at, sign in enumerate(text) if sign == "="]
+        cuts = [sign.start() for sign in re.finditer("[<>≤≥]=?|=", text)]
         if not cuts:
             raise InputError(f"Write {form}, not '{text}'.")
-        cut = next((at for at in cuts if text[:at].strip() in encoder.columns), cuts[-1])
+        known = (at for at in cuts if text[:at].strip() in encoder.columns)
+        cut = next(known, next((at for at in reversed(cuts) if text[at] == "="), cuts[-1]))
         if (name := text[:cut].strip()) in found:
             raise InputError(f"'{name}' is given twice. Give both ends at once, as in 100..400.")
-        found[name] = text[cut + 1 :]
+        found[name] = text[cut:].removeprefix("=")
     return found
 
 
@@ -106,7 +107,9 @@ def value_from(given: Any, what: str, kind: str = "number") -> float:
         value = certain_days(text) if kind == "date" else float(text)
     if math.isnan(value):
         wanted = "a date such as 2024-03-31" if kind == "date" else "a number such as 12.5"
-        raise InputError(f"{what[0].upper()}{what[1:]} must be {wanted}, not '{text:.30}'.")
+        ranged = kind == "number" and re.fullmatch(r"([\d.]+) ?(?:[-–:]|to) ?([\d.]+)", text)
+        hint = f" A range is written {ranged[1]}..{ranged[2]}." if ranged else ""
+        raise InputError(f"{what[0].upper()}{what[1:]} must be {wanted}, not '{text:.30}'.{hint}")
     return value
 
 

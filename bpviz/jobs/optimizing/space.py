@@ -40,7 +40,7 @@ class Space:
         limits = {input_named(name, encoder): given for name, given in question.limits.items()}
         if len(limits) < len(question.limits):
             raise InputError("One input has two limits. Give both ends at once, as in 100..400.")
-        whole, choices, spans = _whole(question, encoder, dataset), {}, list[Span]()
+        whole, choices, spans = whole_inputs(question, encoder, dataset), {}, list[Span]()
         used = {f.source for f in encoder.features if f.scale and f.op != "missing"}
         for at, source in enumerate(encoder.inputs):
             if source.kind == "category":
@@ -171,7 +171,7 @@ def _allowed(source: Source, given: object, leave_data: bool, whole: bool) -> Sp
     return np.ceil(low), np.floor(high)
 
 
-def _whole(question: Question, encoder: Encoder, dataset: Dataset | None) -> np.ndarray:
+def whole_inputs(question: Question, encoder: Encoder, dataset: Dataset | None) -> np.ndarray:
     numbers = np.array([source.kind != "category" for source in encoder.inputs])
     if question.whole is not None:
         named = [] if question.whole == "none" else inputs_named(question.whole, encoder)
