@@ -139,6 +139,13 @@ def _checkable(X: Any) -> Any:
     return X
 
 
+def _names_of(y: Any) -> list[str]:
+    """Those that pandas gives the targets, so that the run and its exports use them."""
+    names: list[Any]
+    names = list(y.columns) if isinstance(y, pd.DataFrame) else [getattr(y, "name", None)]
+    return names if all(isinstance(name, str) and name.strip() for name in names) else []
+
+
 def _trained_on_all(table: Table, settings: dict[str, Any]) -> TrainedRun:
     """Validation rows show how long to train. Then they are learnt from too."""
     if settings.get("stop") == "never" or "goal" in settings:
@@ -159,6 +166,7 @@ class Classifier(ClassifierMixin, _Estimator):
     __init__ = _constructor(*_OF_QUANTITIES)
 
     def fit(self, X: Any, y: Any) -> Self:
+        name = (_names_of(y) or ["class"])[0]
         rows, y = self._checked(X, y)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -172,7 +180,7 @@ class Classifier(ClassifierMixin, _Estimator):
             self._weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
             fixed["class_weight"] = None
         labels = tuple(map(str, self.classes_))
-        self._learn(rows, [Column("class", "category", codes.astype(np.int32), labels)], **fixed)
+        self._learn(rows, [Column(name, "category", codes.astype(np.int32), labels)], **fixed)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -209,10 +217,11 @@ class Regressor(RegressorMixin, _Estimator):
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:
+        given = _names_of(y)
         rows, y = self._checked(X, y, multi_output=True, y_numeric=True)
         self._shape = y.shape[1:]
         columns = check_array(y, ensure_2d=False, dtype=float).reshape(len(y), -1).T
-        names = [f"y{at + 1}" for at in range(len(columns))] if self._shape else ["y"]
+        names = given or ([f"y{at + 1}" for at in range(len(columns))] if self._shape else ["y"])
         targets = [Column(n, "number", c.copy()) for n, c in zip(names, columns, strict=True)]
         self._learn(rows, targets, task="regress")
         return self

@@ -86,3 +86,13 @@ def test_scikit_learn_is_optional():
     code = "import sys; sys.modules['sklearn'] = None; import bpviz.api.runs, bpviz.sklearn"
     said = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
     assert "pip install" in said.splitlines()[-1]
+
+
+def test_the_run_knows_a_target_by_its_pandas_name():
+    table = pd.DataFrame(X, columns=[*"abc"]).assign(wear=Y, worn=Y > 0)
+    inputs = table[[*"abc"]]
+    fitted = Regressor(epochs=5).fit(inputs, table["wear"])
+    assert fitted.run_.score(table)["scores"]["r2"] == pytest.approx(fitted.score(inputs, Y))
+    assert Classifier(epochs=5).fit(inputs, table["worn"]).run_.score(table)["rows"] == len(Y)
+    clashing = Regressor(epochs=5).fit(inputs, table["wear"].rename("a"))
+    assert clashing.predict(inputs) == pytest.approx(fitted.predict(inputs))
