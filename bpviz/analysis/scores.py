@@ -125,9 +125,9 @@ def scores_of(found: Predictions, dataset: Dataset) -> dict[str, Any]:
             result |= {"f1": None}
         return result
     with np.errstate(all="ignore"):
-        result = {"rows": len(found.rows), **_errors(found.actual, found.predicted)}
+        result = {"rows": len(found.rows), **errors_of(found.actual, found.predicted)}
         result["targets"] = {
-            name: _errors(found.actual[:, [at]], found.predicted[:, [at]])
+            name: errors_of(found.actual[:, [at]], found.predicted[:, [at]])
             for at, name in enumerate(encoder.targets)
         }
         if len(encoder.targets) > 1:
@@ -225,7 +225,9 @@ def _areas(found: Predictions, classes: np.ndarray) -> dict[int, float | None]:
     return {at: (curve := roc(sample, at)) and curve.area for at in classes.tolist()}
 
 
-def _errors(actual: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
+@np.errstate(all="ignore")
+def errors_of(actual: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
+    """Pooled over (rows, targets). R² is not the square of r: it also counts a bias."""
     residuals = predicted - actual
     squared, varies = np.mean(residuals**2), np.ptp(actual, axis=0).any()
     centred = [values - values.mean(axis=0) for values in (actual, predicted)]
