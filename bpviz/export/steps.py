@@ -49,7 +49,7 @@ class Steps:
 
     @property
     def title(self) -> str:
-        return f"A {self.model} network" + "s" * self.is_committee
+        return f"The {self.model} network" + "s" * self.is_committee
 
     @property
     def threshold(self) -> Threshold | None:

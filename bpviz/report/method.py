@@ -90,7 +90,9 @@ def _split(dataset: Dataset) -> list[str]:
         return ["All rows with a target are used for training."]
     total = sum(sizes.values())
     parts = [f"{count:,} ({count / total:.0%}) for {use}" for use, count in sizes.items()]
-    return [f"The rows are divided into {listed(parts)}.", *_holding(dataset)]
+    together = any(notice.endswith("repeats stay in one split.") for notice in dataset.notices)
+    repeats = "Rows with the same inputs stay in one split." * together
+    return [f"The rows are divided into {listed(parts)}.", *_holding(dataset), repeats]
 
 
 def _holding(dataset: Dataset) -> list[str]:
@@ -135,6 +137,8 @@ def _coding(run: Run, model: Model) -> list[str]:
         steps.append(
             f"the target is learnt as its logarithm{'' if all(logs) else ' by some members'}"
         )
+    if not encoder.framing and set(encoder.target_scale) - {1}:
+        steps.append("targets are rescaled for training, and all results are in their own units")
     sentence = "; ".join(steps)
     return [f"{sentence[:1].upper()}{sentence[1:]}."] if steps else []
 
@@ -166,7 +170,10 @@ def _training(run: Run) -> list[str]:
     first, cursor = run.history.snapshots[0], run.cursor
     settings = first.settings
     drawn = _STARTS.get(settings.init or "", f"'{settings.init}'")
-    start = f"Its first weights are set by {drawn} initialisation (seed {settings.seed})."
+    how = f"by {drawn} initialisation"
+    if run.problem.has_steps:
+        how = "so that most of the first layer forms steps, where the training rows show changes"
+    start = f"Its first weights are set {how} (seed {settings.seed})."
     if run.dataset.past:
         start = "It starts from the weights of a network that was trained before."
     elif settings.initial_weights or (first_weights(run.problem, settings) != first.weights).any():
@@ -270,7 +277,9 @@ def _answering(run: Run, model: Model) -> list[str]:
             f"Out-of-fold scores are from {crossed.fold_count}-fold cross-validation, in which "
             f"{counted(len(crossed.rows), 'row')} are answered by networks not trained on them."
         )
-        sentences += _holding(dataset) if len(_sizes(dataset)) == 1 else []
+        if len(_sizes(dataset)) == 1:
+            how, doubt = _holding(dataset)
+            sentences += [f"For each fold, {how[:1].lower()}{how[1:]}", doubt] if how else []
     elif untested and len(dataset.rows["validation"]):
         sentences.append("There are no test rows, so no score is independent of the training.")
     elif untested:
@@ -283,7 +292,8 @@ def _answering(run: Run, model: Model) -> list[str]:
             f"{threshold.level:g}{why * (run.asked.threshold is None)}."
         )
     if encoder.non_negative:
-        sentences.append("Negative predictions are set to 0.")
+        some = f" of {quoted(encoder.non_negative, _MOST_NAMED)}"
+        sentences.append(f"Negative predictions{some * bool(encoder.targets[1:])} are set to 0.")
     if encoder.ceiling is not None and len(model.members) == 1:
         sentences.append(f"Predictions are capped at {encoder.ceiling:g}.")
     if model.error_bars:

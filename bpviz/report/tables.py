@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from bpviz.analysis.residuals import residual_scores
 from bpviz.analysis.scores import CROSSED, confusion
 from bpviz.data.dataset import SPLITS, Dataset
 from bpviz.data.features import without_codes
@@ -33,7 +32,7 @@ def _quantity_scores(results: Results) -> Sheet:
     rows = []
     for at, name in enumerate(results.model.encoder.targets):
         for split, found in results.found.items():
-            own = results.scores[split]["targets"][name] | residual_scores(found, at)
+            own = results.scores[split]["targets"][name]
             errors = own["mse"], own["rmse"], own["mae"], as_percent(own["mape"])
             rows.append([name, TITLES[split], len(found.rows), *errors, own["r"], own["r2"]])
     heading = ["Target", "Split", "Rows", "MSE", "RMSE", "MAE", "MAPE (%)", "R", "R²"]

@@ -190,11 +190,11 @@ def test_a_forecast_takes_in_its_later_steps(saved):
     series = BOTH[["y"]].assign(day=pd.date_range("2024-01-01", periods=240))
     run = saved(series[:200], horizon=3)
     write(series)
-    assert [run.changes()[key] for key in ("new", "edited", "score")] == [40, 0, None]
+    assert [run.changes()[key] for key in ("new", "edited")] == [40, 0]
+    assert run.changes()["score"]["rows"] == run.score(series)["rows"] == 40
     assert len(run.update().project.current.dataset.series.table) == 240
-    for ask in lambda: run.score(series), lambda: run.optimize("max"):
-        with pytest.raises(InputError, match="series"):
-            ask()
+    with pytest.raises(InputError, match="series"):
+        run.optimize("max")
 
 
 def test_targets_in_a_file_of_their_own_are_watched_too(tmp_path):

@@ -59,7 +59,9 @@ def test_bare_values_count_their_steps_and_find_their_season(values):
     assert list(run.forecast()["step"]) == list(range(97, 109))
 
 
-@pytest.mark.parametrize("step", ["10s", "15min", "h", "D", "B", "W", "28D", "SMS", "SME", "ME", "QS", "YE"])
+@pytest.mark.parametrize(
+    "step", ["10s", "15min", "h", "D", "B", "W", "28D", "SMS", "SME", "ME", "QS", "YE"]
+)
 def test_future_times_go_on_as_the_calendar_does(step):
     times = pd.date_range("1990-01-01", periods=50, freq=step)
     data = pd.DataFrame({"when": times[:44], "y": monthly(44)["sales"]})

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from bpviz.analysis.residuals import fitted_line, residual_scores
+from bpviz.analysis.residuals import fitted_line
 from bpviz.analysis.scores import Predictions, spread
 from bpviz.report.figures.plate import (
     ACCENT,
@@ -120,7 +120,6 @@ def _dots(results: Results, split: str, target: int, axes: Axes) -> list[Line2D]
 
 def _figures_of_merit(results: Results, split: str, target: int) -> str:
     score = results.scores[split]["targets"][results.model.encoder.targets[target]]
-    score = score | residual_scores(results.found[split], target)
     known = {title: score[key] for key, title in _MERITS.items() if score[key] is not None}
     return "\n".join(f"{title} = {figure_text(value, 3)}" for title, value in known.items())
 
