@@ -172,7 +172,7 @@ def _training(run: Run) -> list[str]:
     drawn = _STARTS.get(settings.init or "", f"'{settings.init}'")
     how = f"by {drawn} initialisation"
     if run.problem.has_steps:
-        how = "so that most of the first layer forms steps, where the training rows show changes"
+        how = "so that the first layer has steps where the training rows show changes"
     start = f"Its first weights are set {how} (seed {settings.seed})."
     if run.dataset.past:
         start = "It starts from the weights of a network that was trained before."

@@ -30,7 +30,7 @@ def score_sheets(results: Results) -> list[Sheet]:
 
 def _quantity_scores(results: Results) -> Sheet:
     rows = []
-    for at, name in enumerate(results.model.encoder.targets):
+    for name in results.model.encoder.targets:
         for split, found in results.found.items():
             own = results.scores[split]["targets"][name]
             errors = own["mse"], own["rmse"], own["mae"], as_percent(own["mape"])

@@ -17,6 +17,7 @@ def start(qtbot):
     is collected on this thread only."""
     drivers = []
     gc.disable()
+    gc.freeze()  # so that the collection at the end looks only at what this test made
 
     def open_window(*args, **settings):
         drivers.append(Driver(qtbot, *args, **settings))
@@ -30,6 +31,7 @@ def start(qtbot):
     drivers.clear()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
+    gc.unfreeze()
     gc.enable()
 
 
