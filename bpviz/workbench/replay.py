@@ -59,7 +59,7 @@ def final_replay(view: View, origin: int, progress: Progress) -> Replay:
     assert model.encoder.framing
     framed = Framed(model.encoder.framing, series.framed.timeline, series.framed.columns)
     forecast = forecast_from(model.members, framed.framing, Period.of(framed, np.array([origin])))
-    how = "after training on all values" if has_sequel(view.run, view.snapshot) else "the future"
+    how = "trained on all" if has_sequel(view.run, view.snapshot) else "the future"
     values, low, high = (part[0] for part in forecast)
     return _checked(
         framed, Replay(origin, values, low, high, f"From {time_words(framed, origin)}: {how}")

@@ -174,3 +174,9 @@ def test_the_mase_of_a_series_that_starts_late_has_no_unit():
         return bpviz.train(data, horizon=3, target_transform="log").scores["test"]["mase"]
 
     assert mase(1000) == pytest.approx(mase(1), rel=0.05)
+
+
+def test_a_stored_forecast_stays_as_it_was():
+    ahead = bpviz.load(Path(__file__).parents[1] / "project/version2_forecast.bpviz").forecast()
+    assert str(ahead["day"][0].date()) == "2024-03-08"
+    np.testing.assert_allclose(ahead.iloc[0, 1:].astype(float), [96.328, 94.529, 98.1612], 1e-5)

@@ -125,7 +125,7 @@ def _fit_words(found: Predictions, answer: int) -> str:
         explained = 1 - np.mean((predicted - actual)[:, answer] ** 2) / actual[:, answer].var()
     if not np.isfinite(explained):
         return ""
-    return f"R² {np.floor(explained * 100) / 100:.2f}" if explained >= 0 else "R² under 0"
+    return f"R² {np.floor(explained * 100) / 100:.2f}" if explained >= 0 else "R² < 0"
 
 
 def answer_swatches(grouping: Grouping) -> list[Swatch]:
