@@ -176,7 +176,7 @@ def test_a_new_level_is_believed_once_it_lasts():
 
 def test_closed_hours_are_passed_over():
     times = pd.date_range("2024-01-01 09:30", periods=24 * 63, freq="h")
-    times = times[(times.weekday < 5) & (times.hour >= 9) & (times.hour < 18)]
+    times = times[(times.day_of_week < 5) & (times.hour >= 9) & (times.hour < 18)]
     noise = np.random.default_rng(0).normal(size=len(times))
     visits = pd.Series(50 + 20 * np.cos(times.hour.to_numpy()) + noise, times, name="y")
     ahead = bpviz.train(visits[:-50], horizon=20).forecast()
