@@ -105,12 +105,14 @@ def framed_for(model: Model, table: Table) -> Framed:
 
 def check_known(framed: Framed, origins: np.ndarray) -> None:
     """Taking typical values for a future that the user meant to give would mislead."""
-    framing = framed.framing
-    timeline = framed.timeline
-    has_row = timeline.spread(np.ones(timeline.rows.max() + 1))
+    framing, timeline = framed.framing, framed.timeline
+    if not framing.known:  # the window asks in every frame
+        return
+    has_row = np.where(timeline.rows >= 0, 1.0, np.nan)
+    sparse = {name for name in framing.known if is_often_blank(framed.columns[name])}
     for tap in (tap for tap in framing.taps if tap.offset > 0):
         blank = framed.tapped(replace(tap, relative=False), origins).missing
-        if is_often_blank(framed.columns[tap.column]):  # as a column of holidays is
+        if tap.column in sparse:  # as a column of holidays is
             blank = np.isnan(timeline.around(has_row, origins, np.array([tap.offset])))[:, 0]
         if blank.any():
             raise InputError(
