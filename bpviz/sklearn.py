@@ -38,6 +38,7 @@ __all__ = ["Classifier", "Regressor"]
 # These describe a file or a forecast, or are settled by y and the kind of estimator.
 _NOT_PARAMETERS = (
     *("separator", "header", "transpose", "skip", "encoding", "sheet", "bad_rows"),
+    *("points", "noise", "draw"),
     *("variables", "targets_from", "target", "task", "horizon", "lags", "season", "known"),
 )
 _OF_CLASSES = ("class_weight", "threshold")

@@ -1,5 +1,6 @@
 """Pointing at one neuron or weight, and what users call it."""
 
+import re
 from typing import NamedTuple
 
 from bpviz.data.encoder import Encoder
@@ -29,6 +30,22 @@ class Weight(NamedTuple):
         if self.source is None:
             return f"b{self.layer}[{self.to + 1}]"
         return f"W{self.layer}[{self.to + 1},{self.source + 1}]"
+
+
+def symbol(thing: Neuron | Weight) -> str:
+    return str(thing) if isinstance(thing, Weight) else f"a{thing.layer}[{thing.unit + 1}]"
+
+
+def named(text: str) -> Neuron | Weight | None:
+    """What has this `symbol`."""
+    if not (
+        found := re.fullmatch(r"([Wba])(\d{1,3})\[([1-9]\d{0,8})(?:, ?([1-9]\d{0,8}))?]", text)
+    ):
+        return None
+    layer, unit, source = int(found[2]), int(found[3]) - 1, int(found[4] or 1) - 1
+    if found[1] == "a":
+        return Neuron(layer, unit)
+    return Weight(layer, unit, source if found[1] == "W" else None) if layer else None
 
 
 def exists(thing: Neuron | Weight, architecture: Architecture) -> bool:

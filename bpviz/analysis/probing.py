@@ -11,6 +11,8 @@ from bpviz.model.calibration import Calibration
 from bpviz.model.threshold import Threshold
 from bpviz.remembering import while_it_lives
 
+Span = tuple[float, float]
+
 _MOST_GRID_VALUES = 2**21
 _MARGIN = 0.08
 
@@ -50,16 +52,23 @@ def plottable(encoder: Encoder) -> list[int]:
     return [i for i, s in enumerate(encoder.inputs) if s.kind == "number" and s.high > s.low]
 
 
+def span_shown(dataset: Dataset, low: float, high: float) -> Span:
+    margin = _MARGIN * (high - low) * (2 if len(dataset.table) < 10 else 1)
+    return float(low - margin), float(high + margin)
+
+
 @while_it_lives
-def grid_over(dataset: Dataset, sources: tuple[int, ...], steps: int) -> InputGrid:
+def grid_over(
+    dataset: Dataset, sources: tuple[int, ...], steps: int, spans: tuple[Span, ...] = ()
+) -> InputGrid:
+    """Without `spans`, a little beyond the training rows."""
     encoder = dataset.encoder
     steps = min(
         steps, max(int((_MOST_GRID_VALUES / len(encoder.features)) ** (1 / len(sources))), 8)
     )
-    axes = []
-    for source in (encoder.inputs[index] for index in sources):
-        margin = _MARGIN * (source.high - source.low) * (2 if len(dataset.table) < 10 else 1)
-        axes.append(np.linspace(source.low - margin, source.high + margin, steps))
+    inputs = (encoder.inputs[index] for index in sources)
+    spans = spans or tuple(span_shown(dataset, source.low, source.high) for source in inputs)
+    axes = [np.linspace(*span, steps) for span in spans]
     varied = dict(zip(sources, (axis.ravel() for axis in np.meshgrid(*axes)), strict=True))
     return InputGrid(tuple(axes), TypicalRows(steps ** len(sources)).varied(varied))
 

@@ -16,6 +16,8 @@ from bpviz.errors import InputError
 from bpviz.files import DataFile, StrPath
 from bpviz.jobs.forecasting import final_model
 from bpviz.jobs.resuming import open_to_train, prepare_to_resume
+from bpviz.jobs.setups.line import as_line, from_line, is_line
+from bpviz.jobs.setups.rebuilding import Rebuilder
 from bpviz.jobs.transferring import reading_for_other_data, real_dataset
 from bpviz.model import Model
 from bpviz.model.error_bars import LEVEL
@@ -243,6 +245,12 @@ class TrainedRun(Predictor):
             raise InputError(f"The row must be a whole number, not {row!r}.")
         return explain_row(self.project.current, row - 1)
 
+    def setup(self) -> str:
+        """A line of text from which `load`, or the window, makes this run again."""
+        from bpviz.jobs.setups.capturing import setup_of
+
+        return as_line(setup_of(self.project.current, self.project.source))
+
     def save(self, path: StrPath, force: bool = False) -> Path:
         """Returns where the project is. If another program has changed the file since this run
         read or wrote it, that is a new file beside it, and there is a warning."""
@@ -298,9 +306,11 @@ def fit(
 
 
 def load(path: StrPath) -> Any:
-    """A `TrainedRun` from a project, or a `Predictor` from an `.npz` or `.json` export."""
+    """A `TrainedRun` from a project or a set-up, or a `Predictor` from an `.npz` or `.json`."""
     from bpviz.export import import_model, is_importable
 
+    if is_line(path):
+        return TrainedRun(Rebuilder([Path()]).course(from_line(str(path))).hurry().project())
     return Predictor(import_model(path)) if is_importable(path) else TrainedRun(load_project(path))
 
 

@@ -10,7 +10,7 @@ from bpviz.settings import make_settings
 @click.command("open")
 @click.argument("file", required=False)
 def command(file: str | None, **flags: Any) -> int:
-    """Open the window on a data file, a project or example:NAME.
+    """Open the window on a data file, a project, a set-up, example:NAME or lesson:NAME.
 
     The word `open` may be left out.
     """

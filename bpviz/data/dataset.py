@@ -19,7 +19,7 @@ from bpviz.data.splitting import holding
 from bpviz.data.splitting.dealing import fold_numbers
 from bpviz.data.splitting.division import Division, choose_division
 from bpviz.data.splitting.holding import DEFAULT_SHARE, HeldFile, Rows
-from bpviz.data.splitting.past import Past
+from bpviz.data.splitting.past import NEW, STANDINGS, Past
 from bpviz.data.splitting.pool import Pool
 from bpviz.data.table import Table
 from bpviz.data.wording import counted, quoted, rows_named
@@ -73,6 +73,14 @@ class Dataset:
         else:
             encoder = _fitted(self.table, self.roles, chosen["train"], settings, self.division)
         return replace(self, encoder=encoder, rows=chosen, past=_NO_PAST)
+
+    @property
+    def standings(self) -> np.ndarray:
+        """Each row's split, as `prepare` takes them to be `kept`."""
+        splits = np.full(len(self.table), NEW, np.int8)
+        for standing, split in enumerate(STANDINGS):
+            splits[self.rows[split]] = standing
+        return splits
 
     @property
     def suspects(self) -> dict[int, str]:

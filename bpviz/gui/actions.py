@@ -28,6 +28,7 @@ from bpviz.gui.widgets.basics import one_line, tip
 from bpviz.gui.widgets.tables import Cells
 from bpviz.gui.workspace import Workspace
 from bpviz.jobs.optimizing.search import why_unsearchable
+from bpviz.teaching.lessons import LESSON, titles
 from bpviz.training.presets import PRESETS
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.layers import edited_layers
@@ -88,6 +89,7 @@ class Actions(QObject):
         self._texts: dict[QAction, str] = {}  # as declared, for the list of shortcuts
         self._keys: dict[QAction, list[QKeySequence]] = {}
         self._shown: object = None
+        self._led: object = None
         self.examples = self._examples()
         menus = {
             "&File": self._file(),
@@ -170,10 +172,11 @@ class Actions(QObject):
                 bench.editor.change(**edited_layers(architecture, action, position))
 
         return [
-            Command("Undo", bench.editor.undo, "Ctrl+Z", id="undo"),
+            Command("Undo", bench.playground.undo, "Ctrl+Z", id="undo"),
             Command("Redo", bench.editor.redo, "Ctrl+Shift+Z; Ctrl+Y", id="redo"),
             None,
-            Command("Paste cells as new data", self.files.paste, "Ctrl+V", id="paste"),
+            Command("Paste cells as new data, or a set-up", self.files.paste, "Ctrl+V", id="paste"),
+            Command("Copy the set-up", self.files.teaching.copy_setup, "Ctrl+U", id="copy_setup"),
             Command(
                 "Copy a picture of the front panel",
                 lambda: capture.copy_picture(self.workspace.front()),
@@ -181,6 +184,12 @@ class Actions(QObject):
                 id="copy_front_picture",
             ),
             None,
+            Command(
+                "Change the data in the playground",
+                partial(self.workspace.bring_forward, "playground"),
+                "Ctrl+D",
+                id="playground",
+            ),
             Command("Add a hidden layer", partial(edit_layers, "insert"), "Ctrl+L", id="add_layer"),
             Command(
                 "Remove the last hidden layer",
@@ -306,8 +315,31 @@ class Actions(QObject):
             Command("About bpviz", lambda: help_pages.show_about(self.window), id="about"),
         ]
 
+    def _lessons(self) -> QMenu:
+        menu, player, teaching = (
+            QMenu("Lessons", self.window),
+            self.bench.lessons,
+            self.files.teaching,
+        )
+        ready = (
+            Command(title, partial(teaching.open_lesson, LESSON + name), id=f"lesson_{name}")
+            for name, title in titles().items()
+        )
+        others = [
+            Command("Open a lesson…", teaching.ask_open_lesson, id="open_lesson"),
+            Command("Record a lesson…", teaching.record_lesson, id="record_lesson"),
+            Command("Edit this lesson", teaching.edit_lesson, id="edit_lesson"),
+            None,
+            Command("Next in the lesson", player.forward, "PgDown; Right", id="lesson_forward"),
+            Command("Back in the lesson", player.back, "PgUp; Left", id="lesson_back"),
+            Command("Close the lesson", player.close, id="close_lesson"),
+        ]
+        self._fill(menu, [*ready, None, *others])
+        return menu
+
     def _examples(self) -> QMenu:
         menu, section = QMenu("Examples", self.window, toolTipsVisible=True), ""
+        self._fill(menu, [self._lessons()])
         for name, preset in PRESETS.items():
             if preset.section != section:
                 menu.addSeparator()
@@ -364,7 +396,8 @@ class Actions(QObject):
         ]
 
     def share_keys(self, _: QWidget | None, focused: QWidget | None) -> None:
-        """Leave Space, the arrows and Paste to a focused widget that has a use for them."""
+        """Leave Space, the arrows and Paste to a focused widget that has a use for them. A lesson
+        takes the clicker's keys, and the arrows too while it leads."""
         taken: set[str] = set()
         if isinstance(focused, QAbstractButton | QComboBox):
             taken = {"Space"}
@@ -372,15 +405,29 @@ class Actions(QObject):
             taken = {"Left", "Right", "Shift+Right", "PgUp", "PgDown"}
         if isinstance(focused, Cells) and focused.paste:
             taken.add("Ctrl+V")
+        player = self.bench.lessons
+        lessons = {"PgUp", "PgDown"} if player.lesson else set()
+        lessons |= {"Left", "Right"} - taken if player.leading else set()
         for action, keys in self._keys.items():
-            if (
-                wanted := [key for key in keys if key.toString() not in taken]
-            ) != action.shortcuts():
+            if action in (self.named["lesson_forward"], self.named["lesson_back"]):
+                wanted = [key for key in keys if key.toString() in lessons]
+            else:
+                wanted = [key for key in keys if key.toString() not in taken | lessons]
+            if wanted != action.shortcuts():
                 action.setShortcuts(wanted)
 
     def show_view(self, view: View) -> None:
-        history = self.bench.editor.history
-        if self._shown != (texts := {"undo": history.undo_text, "redo": history.redo_text}):
+        player = self.bench.lessons
+        if self._led != (led := (player.lesson is not None, player.leading)):
+            self._led = led
+            self.share_keys(None, self.window.focusWidget())
+            for name in "edit_lesson", "lesson_forward", "lesson_back", "close_lesson":
+                self.named[name].setEnabled(led[0])
+        texts = {
+            "undo": self.bench.playground.undo_text,
+            "redo": self.bench.editor.history.redo_text,
+        }
+        if self._shown != texts:
             self._shown = texts
             for command_id, text in texts.items():
                 action = self.named[command_id]

@@ -24,15 +24,18 @@ from bpviz.gui.dialogs.typed_table import TypedTableDialog
 from bpviz.gui.dialogs.unsaved import QuitDialog, UnsavedWorkDialog, when_saved
 from bpviz.gui.panels.weights import WeightsPanel
 from bpviz.gui.preferences import recent_files, remember_file
+from bpviz.gui.teaching_commands import TeachingCommands
 from bpviz.gui.workspace import Workspace
 from bpviz.jobs.forecasting import final_model
 from bpviz.jobs.opening import EXAMPLE, mnist_test_file
+from bpviz.jobs.setups.line import is_line
 from bpviz.jobs.transferring import reading_for_other_data
 from bpviz.model import Model
 from bpviz.project import is_project
 from bpviz.project.autosave import Leftover
 from bpviz.project.saving import Saved
 from bpviz.settings import Settings, make_settings
+from bpviz.teaching.lessons import is_lesson
 from bpviz.training.presets import PRESETS
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
@@ -62,6 +65,7 @@ def _written(path: Path) -> float:
 class FileCommands:
     def __init__(self, window: QWidget, bench: Workbench, workspace: Workspace) -> None:
         self.window, self.bench, self.workspace = window, bench, workspace
+        self.teaching = TeachingCommands(workspace)
 
     def ask_open(self) -> None:
         title = "Open data, a project or an exported network"
@@ -71,6 +75,10 @@ class FileCommands:
         open_together(self.window, self.bench, paths, self.open)
 
     def open(self, data: str | Path | None, asked: Settings | None = None) -> None:
+        if is_line(data) or is_lesson(data):
+            opener = self.teaching.open_setup if is_line(data) else self.teaching.open_lesson
+            self.bench.attempt(opener, data)
+            return
         asked, state = asked or make_settings(), self.bench.state
         is_path = data is not None and not str(data).startswith(EXAMPLE)
         is_data = is_path and not is_project(data) and not is_importable(data)
@@ -136,9 +144,10 @@ class FileCommands:
         )
 
     def paste(self) -> None:
-        self.bench.storage.open(
-            read_text(QApplication.clipboard().text(), make_settings()), make_settings()
-        )
+        if is_line(text := QApplication.clipboard().text()):
+            self.teaching.open_setup(text)
+        else:
+            self.bench.storage.open(read_text(text, make_settings()), make_settings())
 
     def type_table(self) -> None:
         state = self.bench.state

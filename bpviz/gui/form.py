@@ -21,13 +21,14 @@ from bpviz.gui.widgets.basics import (
 )
 from bpviz.gui.widgets.rate import RateSlider
 from bpviz.gui.widgets.setting_field import SettingField
+from bpviz.jobs.opening import pattern_of
 from bpviz.training.changes import asked_at
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
 
 _SECTIONS = ("data", "network", "training")
-_SHOWN_WITH = {"answering": "data"}
+_SHOWN_WITH = {"answering": "data", "example": "data"}
 _IN_VIEW = (
     "target",
     "task",
@@ -156,9 +157,12 @@ class SettingsForm(QWidget):
             settings_in_force(run.dataset, now) | {"threshold": self._level},
         )
         classes = len(dataset.encoder.classes)
+        pattern = pattern_of(self.bench.state.project.source.location)
+        resolved |= pattern.in_force(asked) if pattern else {}
         suits = {
             "threshold": classes == 2,
             "class_weight": classes,
+            **dict.fromkeys(settings.names_in("example"), pattern),
             "target_transform": not classes,
             **dict.fromkeys(("horizon", "season", "lags", "known"), dataset.series),
             **dict.fromkeys(("split", "split_seed", "image"), not dataset.series),

@@ -11,6 +11,8 @@ from bpviz.gui.actions import Actions
 from bpviz.gui.appearance import Appearance
 from bpviz.gui.file_commands import FileCommands
 from bpviz.gui.inset import RowInset
+from bpviz.gui.lesson_bar import LessonBar
+from bpviz.gui.sight import show_sight
 from bpviz.gui.status import StatusLine
 from bpviz.gui.theme import GAP
 from bpviz.gui.toolbar import Toolbar
@@ -35,7 +37,8 @@ class Window(QMainWindow):
         self.files = FileCommands(self, self.bench, self.workspace)
         self.commands = Actions(self, self.bench, self.workspace, self.files, self.appearance)
         self.toolbar, self.status = Toolbar(self.bench, self.commands), StatusLine(self.bench)
-        body = column(self.toolbar, (self.workspace, 1), self.status, spacing=GAP - 2)
+        self.lesson = LessonBar(self.files.teaching)
+        body = column(self.toolbar, self.lesson, (self.workspace, 1), self.status, spacing=GAP - 2)
         body.setContentsMargins(GAP, 2, GAP, GAP // 2)
         self.setCentralWidget(holder(body))
         self.setWindowIcon(QIcon(str(theme.ASSETS / "icon.svg")))
@@ -50,8 +53,14 @@ class Window(QMainWindow):
 
     def tick(self) -> None:
         view, state = self.bench.tick(), self.bench.state
-        for part in self.toolbar, self.status, self.commands, self.workspace, self.inset:
+        if sight := state.wanted_sight:
+            state.wanted_sight = None
+            show_sight(self.workspace, sight)
+        parts = self.toolbar, self.lesson, self.status, self.commands, self.workspace, self.inset
+        for part in parts:
             part.show_view(view)
+        # On a projector the caption needs the room, and a diagnosis would give the lesson away.
+        self.status.setHidden(self.appearance.presenting and self.bench.lessons.leading)
         busy = view != self._view or view.training or self.bench.tasks.busy
         self._view, self._still_frames = view, 0 if busy else self._still_frames + 1
         interval = _IDLE_MS if self._still_frames > _FRAMES_UNTIL_IDLE else _FRAME_MS

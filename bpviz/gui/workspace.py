@@ -10,6 +10,7 @@ from bpviz.gui.form import SettingsForm
 from bpviz.gui.panels import PANELS, Panel
 from bpviz.gui.panels.data import DataPanel
 from bpviz.gui.panels.paged import PagedPanel
+from bpviz.gui.panels.playground import FOR_PAINTING, PlaygroundPanel
 from bpviz.gui.panels.series import FOR_A_SERIES
 from bpviz.gui.questions import Questions
 from bpviz.gui.theme import GAP
@@ -39,7 +40,8 @@ class Workspace(QWidget):
         self.tabs: dict[str, QTabWidget] = {kind.area: QTabWidget() for kind in PANELS}
         self._kinds = {area: [kind for kind in PANELS if kind.area == area] for area in self.tabs}
         self._lent: list[int] = []
-        self._is_series = False
+        self.areas_led_to: set[str] = set()  # by a lesson's step, which puts the others away
+        self._stand_ins: dict[str, type[Panel]] = {}
         self._panels: dict[str, Panel] = {}
         for area, tabs in self.tabs.items():
             tabs.setTabBarAutoHide(True)
@@ -49,7 +51,7 @@ class Workspace(QWidget):
             if len(self._kinds[area]) == 1:
                 tabs.setStyleSheet("QTabWidget::pane { border: none; }")
             for kind in self._kinds[area]:
-                tabs.addTab(holder(column()), kind.title)
+                tabs.setTabVisible(tabs.addTab(holder(column()), kind.title), not kind.on_request)
             tabs.currentChanged.connect(partial(self._turned, area))
         self.cards = cards = {area: card(tabs) for area, tabs in self.tabs.items()}
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -92,18 +94,22 @@ class Workspace(QWidget):
         return self._panels[kind.id]
 
     def _in_place_of(self, kind: type[Panel]) -> type[Panel]:
-        return FOR_A_SERIES.get(kind.id, kind) if self._is_series else kind
+        return self._stand_ins.get(kind.id, kind)
 
     def _suit(self, view: View) -> None:
-        """A forecast has some panels of its own."""
-        if self._is_series == bool(view.run.dataset.series):
+        """A forecast has some panels of its own, and so has painting."""
+        playground = self.bench.playground
+        playground.is_open = isinstance(self.front("detail"), PlaygroundPanel)
+        stand_ins = FOR_PAINTING if playground.is_open and playground.points else {}
+        stand_ins = FOR_A_SERIES if view.run.dataset.series else stand_ins
+        if stand_ins == self._stand_ins:
             return
-        self._is_series = not self._is_series
+        before, self._stand_ins = self._stand_ins, stand_ins
         for area, kinds in self._kinds.items():
             for at, kind in enumerate(kinds):
                 wanted = self._in_place_of(kind)
                 self.tabs[area].setTabText(at, wanted.title)
-                for each in {kind, FOR_A_SERIES.get(kind.id, kind)}:
+                for each in {kind, wanted, before.get(kind.id, kind)}:
                     if each.id in self._panels:
                         self._panels[each.id].setVisible(each is wanted)
 
@@ -125,6 +131,16 @@ class Workspace(QWidget):
             self._side.setSizes(self._lent)
             self._lent = []
 
+    def id_in_front(self, area: str) -> str:
+        """That of the tab, whatever stands in for its panel."""
+        return self._kinds[area][self.tabs[area].currentIndex()].id
+
+    def turn_to(self, panel_id: str) -> None:
+        kind = next(kind for kind in PANELS if kind.id == panel_id)
+        tabs, at = self.tabs[kind.area], self._kinds[kind.area].index(kind)
+        tabs.setTabVisible(at, True)
+        tabs.setCurrentIndex(at)
+
     def bring_forward(self, panel_id: str) -> Panel:
         """A panel, or a page of one."""
         for paged in PANELS:
@@ -132,7 +148,9 @@ class Workspace(QWidget):
                 panel = self.bring_forward(paged.id)
                 return panel.turn_to(panel_id) if isinstance(panel, PagedPanel) else panel
         kind = next(kind for kind in PANELS if kind.id == panel_id)
-        self.tabs[kind.area].setCurrentIndex(self._kinds[kind.area].index(kind))
+        self.turn_to(panel_id)
+        if self.areas_led_to:
+            self.areas_led_to.add(kind.area)
         if kind.area in ("side", "detail") and self.front().wide:
             self.tabs["main"].setCurrentIndex(0)
         self.show_view(self.bench.view())
@@ -144,11 +162,19 @@ class Workspace(QWidget):
         panel.go_to(row, position)
 
     def in_sight(self) -> list[Panel]:
-        return [
-            self.front(area)
-            for area in self.tabs
-            if area in ("main", "timeline") or not self._side.isHidden()
-        ]
+        return [self.front(area) for area in self.tabs if self.cards[area].isVisibleTo(self)]
+
+    def _put_away_the_rest(self) -> None:
+        shown = set((self.bench.lessons.leading and self.areas_led_to) or self.tabs)
+        wide = "main" in shown and self.front().wide
+        if wide and self.width() < theme.look.px(_ROOM_FOR_ALL):
+            shown -= {"side", "detail"}
+        parts: dict[QWidget, bool] = {card: area in shown for area, card in self.cards.items()}
+        parts[self._side] = bool(shown & {"side", "detail"})
+        parts[self.splitters["upper"]] = bool(shown - {"timeline"})
+        for part, wanted in parts.items():
+            if part.isHidden() == wanted:
+                part.setVisible(wanted)
 
     def _catch_focus(self) -> bool:
         """When the widget in focus goes, Qt picks the next, where Space might open a dialog."""
@@ -176,9 +202,7 @@ class Workspace(QWidget):
         self._suit(view)
         if self.bench.state.wanted_panel:
             self._open_wanted()
-        crowded = self.front().wide and self.width() < theme.look.px(_ROOM_FOR_ALL)
-        if self._side.isHidden() != crowded:
-            self._side.setHidden(crowded)
+        self._put_away_the_rest()
         self.questions.show_view(view)
         self.form.show_view(view)
         for panel in self.in_sight():

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from bpviz.data.dataset import Dataset, as_trained
-from bpviz.data.examples import EXAMPLES
+from bpviz.data.examples import EXAMPLES, Pattern
 from bpviz.data.notation import Like
 from bpviz.data.rarity import rare_class
 from bpviz.data.reading import read_table, table_from, target_names
@@ -23,7 +23,7 @@ from bpviz.model import Model
 from bpviz.model.calibration import Calibration
 from bpviz.project import Project, Source, is_project
 from bpviz.project.source import EXAMPLE
-from bpviz.settings import Settings, make_settings
+from bpviz.settings import Settings, label, make_settings, names_in
 from bpviz.training.presets import preset_named
 from bpviz.training.revising import outdated, with_preset
 from bpviz.training.run import Run
@@ -42,10 +42,10 @@ def read_rows(
         return data
     if not isinstance(data, str | os.PathLike):
         return table_from(data, settings, like)
-    if name := _example_name(data):
+    if name := example_name(data):
         if name not in EXAMPLES:
             raise InputError(f"There is no example '{name}'. Choose from {', '.join(EXAMPLES)}.")
-        return EXAMPLES[name].table()
+        return EXAMPLES[name].table(settings)
     return read_table(data, settings, progress, like)
 
 
@@ -69,13 +69,14 @@ def read_source(
             raise InputError(f"The {asked.preset} preset needs {preset.needs}.")
         data = EXAMPLE + preset.example
     data, asked = _inputs_apart(data, asked)
+    refuse_unless_generated(data, asked)
     if asks_forecast(asked) or is_one_column(data):
         data = with_times(data)
     table = read_rows(data, asked, progress, like)
     if isinstance(data, str | os.PathLike) and table.dialect.targets_file:
         asked = asked.changed(targets_from=table.dialect.targets_file)  # to be found from anywhere
     if not asked.preset:
-        asked = asked.changed(preset=_example_name(data))
+        asked = asked.changed(preset=example_name(data))
     asked = with_preset(asked)
     if not asked.target and (names := target_names(data)):
         asked = asked.changed(target=names)
@@ -108,7 +109,7 @@ def with_held_out_files(
     known = {file.path for file in source.files}
     apart = [t.dialect.targets_file for t in (source.table, *tables.values()) if t is not None]
     read += [name for name in apart if name and str(real_path(name)) not in known]
-    files = [DataFile.at(name) for name in read if name and not _example_name(name)]
+    files = [DataFile.at(name) for name in read if name and not example_name(name)]
     if not files and (tables["validation"], tables["test"]) == (source.validation, source.test):
         return source
     return Source(source.table, source.location, files=(*source.files, *files), **tables)
@@ -218,6 +219,18 @@ def mnist_test_file(path: Path) -> Path | None:
     )
 
 
-def _example_name(data: Any) -> str | None:
+def pattern_of(data: Any) -> Pattern | None:
+    example = EXAMPLES.get(example_name(data) or "")
+    return example.pattern if example else None
+
+
+def refuse_unless_generated(data: Any, asked: Settings) -> None:
+    given = [name for name in names_in("example") if getattr(asked, name) is not None]
+    if given and not pattern_of(data):
+        generated = ", ".join(name for name, example in EXAMPLES.items() if example.pattern)
+        raise InputError(f"{label(given[0])} applies only to a generated example: {generated}.")
+
+
+def example_name(data: Any) -> str | None:
     is_example = isinstance(data, str) and data.lower().startswith(EXAMPLE)
     return data[len(EXAMPLE) :].strip().lower() if is_example else None

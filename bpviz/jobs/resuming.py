@@ -1,10 +1,13 @@
 """Going on with a stored run."""
 
 import math
+from pathlib import Path
 from typing import Any
 
 from bpviz.errors import InputError
 from bpviz.jobs.opening import new_project
+from bpviz.jobs.setups.line import from_line, is_line
+from bpviz.jobs.setups.rebuilding import Rebuilder
 from bpviz.model import Model
 from bpviz.project import Project, is_project, load_project
 from bpviz.settings import make_settings
@@ -17,6 +20,11 @@ def open_to_train(
     data: Any, given: dict[str, Any], start_from: Model | None = None
 ) -> tuple[Project, list[str]]:
     """A new run on data, or a project's run ready to go on, and the settings that moved with it."""
+    if is_line(data) and not start_from:
+        setup = from_line(data)
+        last = setup.changes[-1].at if setup.changes else 0
+        course = Rebuilder([Path()]).course(setup.model_copy(update={"at": last}), **given)
+        return course.hurry().project(), []
     if not is_project(data):
         asked = make_settings(**given)
         project = new_project(data, asked, model=start_from)

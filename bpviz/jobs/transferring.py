@@ -13,11 +13,11 @@ from bpviz.jobs.opening import read_rows, run_from_network, with_held_out_files
 from bpviz.model import Model
 from bpviz.model.calibration import Calibration
 from bpviz.project import Project, Source
-from bpviz.settings import NAMES, Settings, make_settings, place
+from bpviz.settings import Settings, make_settings, names_in
 from bpviz.training.changes import asked_at
 from bpviz.training.run import Run
 
-_OF_ONE_FILE = [*(name for name in NAMES if place(name).group == "reading"), "ignore", "use"]
+_OF_ONE_FILE = [*names_in("reading", "example"), "ignore", "use"]
 
 
 def reading_for_other_data(run: Run) -> Settings:

@@ -13,7 +13,7 @@ from bpviz.data.dataset import appended
 from bpviz.data.matching import match_columns
 from bpviz.data.pairing import paired
 from bpviz.data.roles import target_columns
-from bpviz.data.splitting.past import NEW, STANDINGS
+from bpviz.data.splitting.past import NEW
 from bpviz.data.table import Column, Progress, Table
 from bpviz.data.wording import counted, listed, quoted
 from bpviz.errors import InputError
@@ -128,11 +128,9 @@ def _compared(run: Run, source: Source, path: str, progress: Progress | None) ->
     roles = dataset.file.roles
     both = appended(old, roles, table).columns
     earlier, edited = paired([both[at].values for at in (*roles.inputs, *roles.targets)], len(old))
-    splits = np.full(
-        max(len(dataset.table), len(old)) + 1, NEW, np.int8
-    )  # the last is for the new rows' -1
-    for standing, split in enumerate(() if dataset.series else STANDINGS):  # of rows, not windows
-        splits[dataset.rows[split]] = standing
+    # A series' splits are of windows, not rows. The last place is for the new rows' -1.
+    splits = np.full(len(old), NEW) if dataset.series else dataset.standings
+    splits = np.append(splits, NEW).astype(np.int8)
     was_blank = _blank(old, run)
     is_new = (earlier < 0) | (was_blank[earlier] & ~_blank(table, run))
     removed = np.count_nonzero(~np.isin(np.flatnonzero(~was_blank), earlier))

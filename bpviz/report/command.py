@@ -4,6 +4,8 @@ import shlex
 
 import numpy as np
 
+from bpviz.jobs.changing import has_own_split
+from bpviz.jobs.opening import example_name
 from bpviz.project import Project
 from bpviz.settings import make_settings
 from bpviz.settings.flags import as_flags
@@ -26,7 +28,7 @@ def repeat_command(project: Project) -> tuple[str, str]:
         return command.strip(), _SAME
     if obstacle := _obstacle(project):
         return "", f"No command repeats this run, because {obstacle}. Keep its project file."
-    example = location.lower().partition("example:")[2].strip() or None
+    example = example_name(location)
     preset = run.asked.preset or example
     implied = with_preset(make_settings(preset=preset))
     given = {n: v for n, v in run.asked.given().items() if v != getattr(implied, n)}
@@ -59,9 +61,4 @@ def _obstacle(project: Project) -> str:
     drawn = first_weights(run.problem, run.settings)
     if not np.array_equal(drawn, run.history.snapshots[0].weights):
         return "its first weights were edited or imported"
-    if run.dataset.series:  # its periods follow from its settings
-        return ""
-    rows = source.dataset(run.asked).rows
-    if not all(np.array_equal(rows[split], run.dataset.rows[split]) for split in rows):
-        return "it keeps another run's split of the rows"
-    return ""
+    return "" if has_own_split(run, source) else "it keeps another run's split of the rows"

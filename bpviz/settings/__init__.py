@@ -12,9 +12,9 @@ from bpviz.errors import InputError
 from bpviz.network.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from bpviz.network.losses import LOSSES
 
-# What a change disturbs: the table, the dataset, the weights, the updates to come, or only how
-# the outputs are read.
-Group = Literal["reading", "data", "network", "training", "answering"]
+# What a change disturbs: the table (as read, or as generated), the dataset, the weights, the
+# updates to come, or only how the outputs are read.
+Group = Literal["reading", "example", "data", "network", "training", "answering"]
 OptimizerName = Literal[
     "sgd", "momentum", "adam", "adamw", "adaptive", "rprop", "cg", "lm", "bayes"
 ]
@@ -108,7 +108,7 @@ Choice = BeforeValidator(_lower)
 NumberOrText = BeforeValidator(_number_or_text)
 Share = Annotated[float, Field(ge=0, lt=1)]
 ShareOrFile = BeforeValidator(_share_or_file)
-READING, DATA, NETWORK, TRAINING, ANSWERING = (Place(group) for group in get_args(Group))
+READING, EXAMPLE, DATA, NETWORK, TRAINING, ANSWERING = (Place(group) for group in get_args(Group))
 
 
 def _training(**only: tuple[str, ...]) -> Place:
@@ -167,6 +167,16 @@ class Settings(BaseModel):
     )
     categories: Annotated[Items, READING] = _about(
         "Columns to read as categories, even if they hold numbers.", ()
+    )
+
+    points: Annotated[int | None, EXAMPLE] = _about(
+        "How many rows a generated example has.", ge=4, le=1_000_000
+    )
+    noise: Annotated[float | None, EXAMPLE] = _about(
+        "The sd of the noise on a generated example's points, in their own units.", ge=0, le=1000
+    )
+    draw: Annotated[int | None, EXAMPLE] = _about(
+        "Each number gives other points of the same pattern.", ge=0, lt=2**31
     )
 
     target: Annotated[Items, DATA, Plain("Predict")] = _about(
@@ -456,7 +466,7 @@ class Settings(BaseModel):
 
     def of_dataset(self) -> dict[str, Any]:
         """All that a dataset depends on: settings that agree in this can share one."""
-        names = (name for name in NAMES if place(name).group in ("reading", "data"))
+        names = names_in("reading", "example", "data")
         self_guarding = self.optimizer == "bayes"  # against overfitting, with no validation rows
         return {name: getattr(self, name) for name in names if name not in ("preset", "seed")} | {
             "split_seed": self.seed_of_split,
@@ -508,6 +518,10 @@ def make_settings(**values: Any) -> Settings:
 
 def place(name: str) -> Place:
     return next(item for item in Settings.model_fields[name].metadata if isinstance(item, Place))
+
+
+def names_in(*groups: Group) -> tuple[str, ...]:
+    return tuple(name for name in NAMES if place(name).group in groups)
 
 
 def label(name: str) -> str:

@@ -15,6 +15,7 @@ from bpviz.training.revising import outdated
 from bpviz.training.snapshot import Snapshot
 
 EDITED = "weights edited"
+IN_TURN, OUT_OF_TURN = "one update by hand", "an extra update by hand"
 _FOLLOW_THE_METHOD = ("learning_rate", "momentum", "batch_size", "weight_decay", "schedule", "rule")
 
 

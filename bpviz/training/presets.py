@@ -40,6 +40,18 @@ PRESETS: dict[str, Preset] = {
         },
         "xor",
     ),
+    "blobs": Preset(
+        "Two blobs", "Patterns",
+        "One straight line is enough here, so the network needs no hidden layer.",
+        {**_PLAYGROUND, "hidden": "none", "epochs": 100},
+        "blobs",
+    ),
+    "quadrants": Preset(
+        "Quadrants", "Patterns",
+        "XOR as a cloud of points. With x₁x₂ as a further input, it needs no hidden layer.",
+        {**_PLAYGROUND, "hidden": 6, "epochs": 300},
+        "quadrants",
+    ),
     "circles": Preset(
         "Circles", "Patterns",
         "Each hidden neuron draws one straight edge. Watch a few of them close in on the ring.",
@@ -67,6 +79,18 @@ PRESETS: dict[str, Preset] = {
             "weight_decay": 0.0005,
         },
         "sine",
+    ),
+    "slope": Preset(
+        "Slope", "Curves",
+        "With no hidden layer, the network is a linear regression. Its two weights are the slopes.",
+        {**_PLAYGROUND, "hidden": "none", "epochs": 50},
+        "slope",
+    ),
+    "hills": Preset(
+        "Hills and hollows", "Curves",
+        "The first layer's straight edges add up to ridges, and the second cuts those into hills.",
+        {**_PLAYGROUND, "hidden": (8, 8), "epochs": 600, "patience": 200},
+        "hills",
     ),
     "chaos": Preset(
         "Chaotic series", "Curves",

@@ -103,7 +103,7 @@ def outdated(before: Settings, after: Settings) -> Outdated:
     of_dataset = {name for name, value in after.of_dataset().items() if value != was[name]}
     of_network = {name for name, group in groups.items() if group == "network"}
     return Outdated(
-        table="reading" in groups.values(),
+        table=bool({"reading", "example"} & {*groups.values()}),
         split=bool(of_dataset & _SPLITTING),
         coding=bool(of_dataset - _SPLITTING),
         first_weights=bool(of_network - _SPARE_FIRST_WEIGHTS) or "seed" in groups,

@@ -9,10 +9,13 @@ from bpviz.errors import BpvizError
 from bpviz.project import Project
 from bpviz.project.saving import Saved
 from bpviz.training.run import Run
+from bpviz.workbench.authoring import Author
 from bpviz.workbench.background import Background, Task
 from bpviz.workbench.editor import Editor
 from bpviz.workbench.fitting import Fitter
+from bpviz.workbench.lessons import LessonPlayer
 from bpviz.workbench.playback import TRAINING, Playback
+from bpviz.workbench.playground import Playground
 from bpviz.workbench.state import Selection, State, View
 from bpviz.workbench.storage import Storage
 from bpviz.workbench.updating import Updater
@@ -31,6 +34,9 @@ class Workbench:
         self.storage = Storage(self.editor)
         self.fitter = Fitter(self.editor, self.warmup)
         self.updater = Updater(self.editor, self.warmup)
+        self.playground = Playground(self.editor, self.is_ready)
+        self.lessons = LessonPlayer(self.storage, self.warmup)
+        self.author = Author(self.lessons)
         self.playback.open_member = self.fitter.open_member
         self._diagnosed: object = None
         self._diagnosed_at = 0.0
@@ -102,6 +108,7 @@ class Workbench:
             self.warmup.error = None
             raise error
         self.playback.tick()
+        self.lessons.tick()
         self.tasks.sparing = self.playback.training
         self.tasks.deliver()
         self.storage.tick()

@@ -38,7 +38,7 @@ from bpviz.workbench.undo import UndoStack
 
 # Raising one of these on a finished run lets that same run go on.
 _LIMITS = {"epochs", "patience", "stop", "goal", "rise", "history_mb", "threads"}
-_APPLIED, _THRESHOLD = "one update by hand", "change threshold"
+_THRESHOLD = "change threshold"
 
 
 def _is_spare(run: Run, runs: list[Run]) -> bool:
@@ -106,8 +106,7 @@ class Editor:
         run.set_threshold(level)
         if (level := run.asked.threshold) == before.asked.threshold:
             return
-        if not (going_on and self.history.undo_text == _THRESHOLD):
-            self.history.push(before)
+        self.history.push(before, going_on=going_on)
         self.state.revision += 1
         rare = run.dataset.encoder.classes[rare_class(run.dataset)]
         self.state.say(
@@ -143,13 +142,22 @@ class Editor:
             self.adopt(restarted(run, run.asked.changed(**network)), "reset")
         self.playback.pause()
 
-    def adopt(self, run: Run, text: str, source: Source | None = None, name: str = "") -> None:
-        """Make a new run current. It takes the place of one that has not been trained."""
+    def adopt(
+        self,
+        run: Run,
+        text: str,
+        source: Source | None = None,
+        name: str = "",
+        keeps: bool | None = None,
+        going_on: bool = False,
+    ) -> None:
+        """Make a new run current. It takes the place of one that has not been trained, unless
+        `keeps` decides. The rest of a drag is `going_on`, and is undone with its start."""
         self.playback.pause()
         project, old = self.state.project, self.state.run
-        spare = _is_spare(old, project.runs)
+        spare = _is_spare(old, project.runs) if keeps is None else not keeps
         run.name = self._free(name) if name else old.name if spare else project.fresh_name()
-        with self._undoable(text):
+        with self._undoable(text, going_on):
             self.state.switch(lambda: project.add(run, source, old if spare else None))
         start = (
             f"goes on from epoch {epoch_text(run.latest.epoch)}" if run.latest.seen else "is ready"
@@ -215,9 +223,9 @@ class Editor:
         assert step.points is not None
         updated = self._at_cursor()
         if step.in_turn:
-            updated.record(step.points, step.end, _APPLIED)
+            updated.record(step.points, step.end, changes.IN_TURN)
         else:
-            updated.amend(step.end, _APPLIED)
+            updated.amend(step.end, changes.OUT_OF_TURN)
         in_place = run.cursor is run.latest and not run.latest.stopped
         if in_place:
             updated.take_over_from(run)
@@ -342,10 +350,10 @@ class Editor:
         self.playback.pause()
 
     @contextmanager
-    def _undoable(self, text: str) -> Iterator[None]:
+    def _undoable(self, text: str, going_on: bool = False) -> Iterator[None]:
         before = self.history.now(text)
         yield
-        self.history.push(before)
+        self.history.push(before, going_on=going_on)
 
     def _at_cursor(self) -> Run:
         """A copy of the current run that ends at the cursor, and is free to go on."""

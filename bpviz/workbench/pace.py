@@ -16,34 +16,38 @@ Speed = float | None
 Pace = Callable[[float], float]
 
 WATCHING_SECONDS = 10.0
+_STRETCH = WATCHING_SECONDS / 2
 _SCOUTING_SECONDS = 0.12
 
 
-def pace_for(run: Run, speed: Speed, interrupted: Interrupt) -> Pace:
+def pace_for(run: Run, speed: Speed, interrupted: Interrupt, until: float = math.inf) -> Pace:
     if speed is None:
-        return _for_watching(run, interrupted)
+        return _for_watching(run, interrupted, until)
     start, rows_a_second = run.latest.seen, speed * batch_rows(run.settings, run.problem.rows)
     return lambda seconds: math.inf if math.isinf(speed) else start + 1 + seconds * rows_a_second
 
 
-def _for_watching(run: Run, interrupted: Interrupt) -> Pace:
+def _for_watching(run: Run, interrupted: Interrupt, until: float) -> Pace:
     """Train a copy ahead for a moment, to learn where the error moves and when the run ends.
-    Beyond what the copy reached, the run goes at full speed."""
+    Beyond what the copy reached, the run goes at full speed. A stretch that ends `until` some
+    rows is watched for half as long as a whole run."""
     scout, deadline = run.branch(run.latest, ""), time.monotonic() + _SCOUTING_SECONDS
 
     def enough() -> bool:
-        return interrupted() or time.monotonic() > deadline
+        return interrupted() or time.monotonic() > deadline or scout.latest.seen >= until
 
     while not scout.latest.stopped and not enough():
-        scout.advance(scout.latest.seen + scout.rows_in(0.01), enough)
+        scout.advance(int(min(scout.latest.seen + scout.rows_in(0.01), until)), enough)
     curve = scout.history.curve
     if len(curve) < 2:
         return lambda seconds: math.inf
-    seen = np.linspace(0, 1, 60) ** 2 * curve["seen"][-1]
+    start, seconds = (0, WATCHING_SECONDS) if math.isinf(until) else (run.latest.seen, _STRETCH)
+    seen = start + np.linspace(0, 1, 60) ** 2 * (scout.latest.seen - start)
     lowest = np.fmin.accumulate(np.nan_to_num(curve["train_error"], nan=np.inf).clip(1e-12, 1e30))
-    fall = np.sqrt(lowest[0]) - np.sqrt(np.interp(seen, curve["seen"], lowest))
+    height = np.sqrt(np.interp(seen, curve["seen"], lowest))
+    fall = height[0] - height
     clock = 0.5 * np.linspace(0, 1, len(seen)) + 0.5 * fall / (fall[-1] or 1)
-    cut_short = scout.latest.stopped in (None, "diverged")
-    clock *= WATCHING_SECONDS / clock[-1] / (3 if cut_short else 1)
+    cut_short = scout.latest.stopped in (None, "diverged") and scout.latest.seen < until
+    clock *= seconds / clock[-1] / (3 if cut_short else 1)
     offset = np.interp(run.latest.seen, seen, clock)
     return lambda seconds: float(np.interp(offset + seconds, clock, seen, right=math.inf))

@@ -24,7 +24,9 @@ class Playback:
         self.state, self._is_ready = state, is_ready
         self.speed: Speed = None
         self.open_member: Callable[[], None] = lambda: None  # offered in place of training them all
+        self.next_stop: Callable[[], float | None] = lambda: None  # of a lesson's step
         self._worker: Worker | None = None
+        self._paced = False
         self._until: float | None = None  # how far the user asked to train; None when paused
         self._replay_started: float | None = None
 
@@ -59,7 +61,9 @@ class Playback:
         if state.run.latest.stopped or state.run.latest.epoch >= (state.run.settings.epochs or 0):
             state.switch(lambda: prepare_to_resume(project))
         state.run.place_cursor(state.run.latest)
-        self._until = state.run.latest.seen + rows
+        self._until, self._paced = state.run.latest.seen + rows, math.isinf(rows)
+        if (stop := self.next_stop()) is not None:
+            self._until = min(self._until, stop)
         state.say(TRAINING if math.isinf(rows) else "")
         self._start()
 
@@ -174,7 +178,7 @@ class Playback:
 
     def _start(self) -> None:
         if self._until is not None and self._worker is None and self._is_ready():
-            speed = self.speed if math.isinf(self._until) else math.inf
+            speed = self.speed if self._paced else math.inf
             self._worker = Worker(self.state.run, speed, self._until)
 
     def _stop_worker(self) -> None:

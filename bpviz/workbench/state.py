@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Literal
 
 from bpviz.analysis.diagnosis import Finding
-from bpviz.analysis.naming import Neuron, Weight
+from bpviz.analysis.naming import Neuron, Weight, exists, named
+from bpviz.jobs.setups.setup import Sight
 from bpviz.model import Model
 from bpviz.project import Project
 from bpviz.training.crossed import Committee, OutOfFold
@@ -85,6 +86,7 @@ class State:
     row: int = 0
     pointed: int | None = None  # the row under the pointer
     wanted_panel: str = ""  # one that is to come forward and show `row`
+    wanted_sight: Sight | None = None  # the panels and their options, from a set-up
     status: Status = field(default_factory=Status)
     findings: tuple[Finding, ...] = ()
     revision: int = 0  # counts changes that no other field of a View shows
@@ -97,6 +99,14 @@ class State:
         self, text: str, tone: Tone = "info", action: tuple[str, Callable[[], None]] | None = None
     ) -> None:
         self.status = Status(text, tone, action)
+
+    def look_at(self, sight: Sight) -> None:
+        """A row or a selection that this run lacks is passed over."""
+        dataset, chosen = self.run.dataset, named(sight.select)
+        is_there = chosen and exists(chosen, self.run.problem.architecture)
+        self.selection, self.wanted_sight = chosen if is_there else None, sight
+        known = sight.row and sight.row <= len(dataset.table)
+        self.row = sight.row - 1 if sight.row and known else int(dataset.rows["train"][0])
 
     def switch(self, change: Callable[[], object]) -> None:
         """Do something that may make another run current, and drop what no longer applies."""

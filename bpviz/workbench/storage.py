@@ -14,8 +14,9 @@ from bpviz.data.wording import counted
 from bpviz.errors import InputError, WriteError
 from bpviz.export import is_importable
 from bpviz.files import DataFile, check_output, real_path
-from bpviz.jobs.changing import coded_ahead
+from bpviz.jobs.changing import coded_ahead, is_file
 from bpviz.jobs.importing import NO_DATA, is_stand_in, network_alone
+from bpviz.jobs.locating import places_of_data
 from bpviz.jobs.opening import read_source
 from bpviz.project import Project, is_project, load_project
 from bpviz.project.autosave import Leftover, discard, leftovers
@@ -88,6 +89,12 @@ class Storage:
 
         name = Path(data).name if isinstance(data, str | Path) else "the data"
         self.tasks.submit("data", Task(read, done, failed, f"Opening {name}"), at_once=True)
+
+    def folders(self) -> list[Path]:
+        """Where a file that a set-up names may be: by the data in hand, or in the current one."""
+        project = self.state.project
+        places = places_of_data(project) if is_file(project.source) else []
+        return [*(place.parent for place in places), Path().absolute()]
 
     def recoverable(self) -> list[Leftover]:
         """Work on the user's own data, then on examples, each newest first."""

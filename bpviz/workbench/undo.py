@@ -48,8 +48,12 @@ class UndoStack:
         state = self.state
         return _Entry(text, state.project.copy(), state.run.asked, state.path)
 
-    def push(self, before: _Entry, new_project: bool = False) -> None:
-        """Call once the change has succeeded, with what `now` gave before it."""
+    def push(self, before: _Entry, new_project: bool = False, going_on: bool = False) -> None:
+        """Call once the change has succeeded, with what `now` gave before it. One that is
+        `going_on` is undone with the last, if that was of its kind."""
+        if going_on and self.undo_text == before.text:
+            self._past[-1] = self._settled(self._past[-1])
+            return
         if new_project:  # only the last project is kept, since each holds its data and history
             self._past = []
         run = before.project.current

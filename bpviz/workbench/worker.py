@@ -37,7 +37,7 @@ class Worker:
 
     def _train(self) -> None:
         run, stopping = self.run, self._stopping.is_set
-        pace, started = pace_for(run, self.speed, stopping), time.monotonic()
+        pace, started = pace_for(run, self.speed, stopping, self.until), time.monotonic()
         rows = run.rows_in(_SLICE_SECONDS)
         while not (stopping() or run.latest.stopped or run.latest.seen >= self.until):
             now, seen = time.monotonic(), run.latest.seen

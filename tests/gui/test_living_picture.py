@@ -31,7 +31,7 @@ def a_dot(plot):
     dots = max(
         (i for i in plot.canvas.scene().items() if isinstance(i, Dots)), key=lambda i: len(i.points)
     )
-    places = dots.on_screen(dots.sceneTransform() * plot.canvas.viewportTransform())
+    places = plot.pixels_of(dots.points)
     gaps = np.linalg.norm(places[:, None] - places, axis=2) + 1e9 * np.eye(len(places))
     return QPointF(*places[np.nanargmax(np.nanmin(np.nan_to_num(gaps, nan=1e9), axis=1) % 1e9)])
 

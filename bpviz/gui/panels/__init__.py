@@ -8,6 +8,7 @@ from bpviz.gui.panels.fit import FitPanel
 from bpviz.gui.panels.inputs import InputsPanel
 from bpviz.gui.panels.landscape import LandscapePanel
 from bpviz.gui.panels.network import NetworkPanel
+from bpviz.gui.panels.playground import PlaygroundPanel
 from bpviz.gui.panels.results import ResultsPanel
 from bpviz.gui.panels.runs import RunsPanel
 from bpviz.gui.panels.stepper import StepperPanel
@@ -28,5 +29,6 @@ PANELS: tuple[type[Panel], ...] = (
     FitPanel,
     SummaryPanel,
     RunsPanel,
+    PlaygroundPanel,
     CurvesPanel,
 )

@@ -22,6 +22,7 @@ class Panel(QWidget):
     area: ClassVar[Area] = "main"
     wide: ClassVar[bool] = False  # it takes the room of the panels beside it
     tall: ClassVar[bool] = False  # it takes room from the panel above it
+    on_request: ClassVar[bool] = False  # its tab appears once it is asked for
 
     view: View
 
@@ -49,6 +50,14 @@ class Panel(QWidget):
     def step(self, direction: int) -> bool:
         """A panel with steps of its own takes the arrow keys and the clicker by returning True."""
         return False
+
+    @property
+    def stage_name(self) -> str:
+        """Which of its own steps it is on, for a set-up to return to. Empty for the first."""
+        return ""
+
+    def go_to_stage(self, name: str) -> None:
+        """One that it lacks is passed over."""
 
     def show_view(self, view: View) -> None:
         fresh = self._built_for != (view.run.problem, theme.look)

@@ -11,7 +11,7 @@ from bpviz.analysis.score_text import SPLIT_TITLES
 from bpviz.gui import theme
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import STRETCH, Segments, button, column, number, row
+from bpviz.gui.widgets.basics import STRETCH, Segments, button, column, number, row, toggle
 from bpviz.gui.widgets.plot import Plot, log10, thinned
 from bpviz.gui.widgets.run_colours import run_colour
 from bpviz.training.run import Run
@@ -35,9 +35,7 @@ class CurvesPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.measure = Segments(("Error", "Accuracy"), self.redo, upright=True)
-        self.log = button("Log", self.redo, "Show the error on a logarithmic axis", "flat")
-        self.log.setCheckable(True)
-        self.log.setChecked(True)
+        self.log = toggle("Log", self.redo, "Show the error on a logarithmic axis", on=True)
         self.replay = button("Replay", bench.playback.toggle_replay, "Play the run back", "flat")
         self.best = button("Best", bench.playback.seek_best, "Go to the best epoch", "flat")
         self.plot = Plot("Error curves; drag to rewind", low=True)

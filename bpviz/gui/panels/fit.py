@@ -1,6 +1,6 @@
 """What the network has learnt so far, drawn over the data."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -8,7 +8,14 @@ from PySide6.QtWidgets import QStackedWidget
 
 from bpviz.analysis.comparison import compared_split
 from bpviz.analysis.grouping import grouping_of
-from bpviz.analysis.probing import InputGrid, answers_for, grid_over, sample_of, telling_inputs
+from bpviz.analysis.probing import (
+    InputGrid,
+    Span,
+    answers_for,
+    grid_over,
+    sample_of,
+    telling_inputs,
+)
 from bpviz.analysis.score_text import SPLIT_TITLES
 from bpviz.analysis.scores import CROSSED, confusion, predictions
 from bpviz.drawing.answer_colours import group_colours
@@ -17,10 +24,16 @@ from bpviz.gui import theme
 from bpviz.gui.following import follow_rows
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import Choice, column, row
-from bpviz.gui.widgets.decision import decision_pixels, decision_words
+from bpviz.gui.widgets.basics import Choice, column, number, row
+from bpviz.gui.widgets.decision import (
+    decision_pixels,
+    decision_words,
+    surface_pixels,
+    surface_words,
+)
 from bpviz.gui.widgets.dots import Dots
 from bpviz.gui.widgets.heat import HeatMaps
+from bpviz.gui.widgets.legend import Key
 from bpviz.gui.widgets.plot import Plot, span_of, widened
 from bpviz.gui.widgets.score_plots import confusion_heat
 from bpviz.model import Answers, RawRows
@@ -30,7 +43,8 @@ from bpviz.workbench.state import View
 
 Draw = Callable[[Answers], None]  # given the answers for the panel's rows
 
-MAP, CURVE = "Decision map", "Fitted curve"
+MAP, SURFACE, CURVE = "Decision map", "Fitted surface", "Fitted curve"
+PLAYGROUND = "Playground: change the data…"
 AGAINST, CONFUSION = "Predicted against actual", "Confusion"
 _MAP_STEPS, _CURVE_STEPS = 96, 200
 _MOST_CLASSES = 30
@@ -57,9 +71,16 @@ class FitPanel(Panel):
     title = "Fit"
     area = "side"
 
+    @property
+    def sharp(self) -> bool:
+        return False
+
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.mode, self.target = Choice("Kind of plot", self.redo, 10), Choice("Target", self.redo)
+        self.mode, self.target = (
+            Choice("Kind of plot", self._choose, 10),
+            Choice("Target", self.redo),
+        )
         self.across, self.up = Choice("Input across", self.redo), Choice("Input up", self.redo)
         self.plot, self.heat = Plot("Fit"), HeatMaps("Confusion matrix")
         follow_rows(self.plot, bench)
@@ -69,6 +90,12 @@ class FitPanel(Panel):
         controls = row((self.mode, 1), self.target, spacing=4), row(self.across, self.up, spacing=4)
         self.setLayout(column(*controls, (self.pages, 1), margin=GAP // 2, spacing=4))
         self._columns: object = None
+
+    def _choose(self) -> None:
+        if self.mode.value == PLAYGROUND:
+            self.mode.setCurrentIndex(0)
+            self.bench.state.wanted_panel = "playground"
+        self.redo()
 
     def rebuild(self) -> None:
         dataset = self.view.run.dataset
@@ -115,8 +142,12 @@ class FitPanel(Panel):
         else:
             modes = [CURVE] if sources else []
             modes.insert(len(modes) if len(encoder.inputs) == 1 else 0, AGAINST)
+            if len(sources) > 1 and len(encoder.targets) == 1:
+                modes.insert(0 if len(encoder.inputs) == 2 else len(modes), MAP)
         sliced = {MAP: len(encoder.inputs) > 2, CURVE: len(encoder.inputs) > 1}
-        texts = [f"{mode}, other inputs typical" if sliced.get(mode) else mode for mode in modes]
+        modes += [PLAYGROUND] if self.bench.playground.applies else []
+        titles = {} if encoder.classes else {MAP: SURFACE}
+        texts = [titles.get(m, m) + ", other inputs typical" * sliced.get(m, 0) for m in modes]
         self.mode.offer(zip(texts, modes, strict=True), modes[0])
         self.target.offer(((name, index) for index, name in enumerate(encoder.targets)), 0)
         names = [(encoder.inputs[source].name, source) for source in sorted(sources)]
@@ -127,9 +158,14 @@ class FitPanel(Panel):
     def _grid(self, sources: tuple[int, ...], steps: int) -> InputGrid:
         run = self.view.run
         affordable = int((1e8 / run.problem.architecture.products) ** (1 / len(sources)))
-        grid = grid_over(run.dataset, sources, min(steps, max(affordable, 24)))
+        grid = grid_over(
+            run.dataset, sources, min(steps, max(affordable, 24)), self._spans(sources)
+        )
         self._rows = grid.rows
         return grid
+
+    def _spans(self, sources: tuple[int, ...]) -> tuple[Span, ...]:
+        return ()
 
     def _name(self, source: int) -> str:
         return self.view.run.dataset.encoder.inputs[source].name
@@ -141,14 +177,20 @@ class FitPanel(Panel):
         """Each row in the colour of its answer. Validation rows are hollow."""
         sample, grouping = self._sample, grouping_of(self.view.run.dataset)
         colours, muted = group_colours(grouping), theme.look.muted
-        named = [
-            (name, colour, "●") for name, colour in zip(grouping.classes, colours, strict=False)
-        ]
+        named = self._colour_keys(grouping.classes, colours)
         held = [("validation", muted, "○")] if sample.held_out.any() else []
         self._entries = [*keys, *(named or [("training", muted, "●")]), *held]
         self.plot.legend(self._entries)
         groups = grouping.of(sample.actual)
         return self.plot.row_dots(sample.rows.rows, colours, groups, sample.held_out)
+
+    def _colour_keys(self, classes: Sequence[str], colours: Sequence[str]) -> list[Key]:
+        """The classes or, where no axis shows a quantity, its two ends."""
+        if not classes and self.mode.value == MAP:
+            grouping = grouping_of(self.view.run.dataset)
+            classes = [f"{grouping.target} {number(end, 2)}" for end in grouping.edges[[0, -1]]]
+            colours = colours[0], colours[-1]
+        return [(name, colour, "●") for name, colour in zip(classes, colours, strict=False)]
 
     def _map(self) -> Draw:
         if self.up.value == self.across.value:
@@ -158,11 +200,15 @@ class FitPanel(Panel):
         self.plot.reset(self._name(sources[0]), self._name(sources[1]), grid=False)
         self.plot.show_range(*(span_of(axis, margin=0) for axis in grid.axes))
         self._dots().move(*map(self._raw, sources))
-        image = self.plot.picture()
+        image, grouping = self.plot.picture(), grouping_of(self.view.run.dataset)
 
         def draw(answers: Answers) -> None:
-            image.cover(decision_pixels(answers, grid.axes), *grid.axes)
-            self.plot.describe = partial(decision_words, answers, grid.axes, classes)
+            if classes:
+                image.cover(decision_pixels(answers, grid.axes, self.sharp), *grid.axes)
+                self.plot.describe = partial(decision_words, answers, grid.axes, classes)
+            else:
+                image.cover(surface_pixels(answers, grid.axes, grouping), *grid.axes)
+                self.plot.describe = partial(surface_words, answers, grid.axes, grouping)
 
         return draw
 

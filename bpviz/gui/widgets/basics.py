@@ -129,6 +129,15 @@ def button(
     return made
 
 
+def toggle(text: str, act: Callable[[], object], hint: str, on: bool = False) -> QPushButton:
+    """A way of showing something, which a set-up remembers if it is not the usual one."""
+    made = button(text, act, hint, "flat")
+    made.setCheckable(True)
+    made.setChecked(on)
+    made.setProperty("usually_on", on)
+    return made
+
+
 class Slider(QSlider):
     """Like a `Choice`, it takes neither the wheel nor the focus from the mouse."""
 
@@ -167,6 +176,7 @@ class Choice(QComboBox):
         self.setMaxVisibleItems(16)
         self._values: list[Any] = []
         self._texts: list[str] = []
+        self.usual = 0  # the position of the option that its owner chose
         if changed:
             self.activated.connect(lambda _: changed())
 
@@ -179,6 +189,8 @@ class Choice(QComboBox):
             self.clear()
             self.addItems(texts)
         self.setCurrentIndex(self._values.index(wanted) if wanted in self._values else 0)
+        if chosen is not ...:
+            self.usual = self.currentIndex()
 
     @property
     def value(self) -> Any:

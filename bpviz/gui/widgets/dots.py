@@ -55,6 +55,12 @@ def paint_dots(
     painter.drawPixmapFragments(*stamps.drawargs(), sheet)  # type: ignore[call-arg]
 
 
+def on_screen(points: np.ndarray, transform: QTransform) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        scaled = points * (transform.m11(), transform.m22())
+    return scaled + np.array([transform.dx(), transform.dy()])
+
+
 class Dots(pg.GraphicsObject):
     def __init__(self, looks: Sequence[Look], size: float, kinds: np.ndarray | None = None) -> None:
         super().__init__()
@@ -66,11 +72,6 @@ class Dots(pg.GraphicsObject):
         self.points = np.column_stack([x, y]).astype(float)
         self.update()
 
-    def on_screen(self, transform: QTransform) -> np.ndarray:
-        with np.errstate(all="ignore"):
-            scaled = self.points * (transform.m11(), transform.m22())
-        return scaled + np.array([transform.dx(), transform.dy()])
-
     def boundingRect(self) -> QRectF:
         return self.viewRect() or QRectF()
 
@@ -78,7 +79,7 @@ class Dots(pg.GraphicsObject):
         self.prepareGeometryChange()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        places = self.on_screen(painter.transform())
+        places = on_screen(self.points, painter.transform())
         shown = (np.abs(places) < 1e5).all(axis=1)
         kinds = np.zeros(len(places), int) if self.kinds is None else self.kinds
         if shown.any():

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFrame, QGraphicsPolygonItem, QSizePolicy, QWidget
 from bpviz.analysis.score_text import tick_text
 from bpviz.gui import theme
 from bpviz.gui.widgets.basics import column, neat_digits, number, one_line, row
-from bpviz.gui.widgets.dots import Dots
+from bpviz.gui.widgets.dots import Dots, on_screen
 from bpviz.gui.widgets.end_labels import End, EndLabels
 from bpviz.gui.widgets.legend import Key, Legend
 
@@ -233,6 +233,19 @@ class Plot(QWidget):
         spans = [(high - low) or 1 for low, high in self._ranges]
         return np.hypot(*((points - (x, y)) / spans).T)
 
+    def place_of(self, pixel: QPointF) -> tuple[float, float]:
+        point = self._item.vb.mapSceneToView(self.canvas.mapToScene(pixel.toPoint()))
+        return point.x(), point.y()
+
+    def pixels_of(self, places: np.ndarray) -> np.ndarray:
+        """From and to (points, 2)."""
+        view = self._item.vb.childGroup.sceneTransform() * self.canvas.viewportTransform()
+        return on_screen(places, view)
+
+    def answer_items(self) -> list[Any]:
+        """All that is drawn but the dots."""
+        return [item for item in self._added if not isinstance(item, Dots)]
+
     def add(self, item: Any, z: float = 0) -> Any:
         item.setZValue(z)
         self._item.vb.addItem(item, ignoreBounds=True)
@@ -303,8 +316,7 @@ class Plot(QWidget):
         if kind == QEvent.Type.Leave:
             self._let_go()
         elif isinstance(event, QMouseEvent):
-            point = self._item.vb.mapSceneToView(self.canvas.mapToScene(event.position().toPoint()))
-            x, y = point.x(), point.y()
+            x, y = self.place_of(event.position())
             if event.buttons() & Qt.MouseButton.LeftButton:
                 self.pressed.emit(x, y)
             row = self._point_at(event.position())
@@ -326,7 +338,7 @@ class Plot(QWidget):
             rows, dots = self._rows
             self._ring.move((), ())
             if position is not None and len(dots.points):
-                places = dots.on_screen(dots.sceneTransform() * self.canvas.viewportTransform())
+                places = self.pixels_of(dots.points)
                 gaps = np.nan_to_num(np.hypot(*(places - position.toTuple()).T), nan=np.inf)
                 if gaps[nearest := gaps.argmin()] < theme.look.px(_REACH):
                     row = int(rows[nearest])

@@ -1,0 +1,1 @@
+"""A state of the window as plain data: what a shared line holds, and each step of a lesson."""
