@@ -49,8 +49,10 @@ class Engine:
         freeze: tuple[str, ...] = (),
         class_boundary: float | None = None,
         class_weights: tuple[float, ...] = (),
+        dropout: plan.Dropout = plan.NO_DROPOUT,
     ) -> None:
-        """With a `class_boundary` between the codes for off and on, right answers are counted."""
+        """With a `class_boundary` between the codes for off and on, right answers are counted.
+        With `dropout`, the rows that it is given lose neurons as those of that batch do."""
         LOSSES[loss].check(architecture.layers[-1].function)
         if rule == "rashid" and (architecture.convolutional or LOSSES[loss].of_probabilities):
             raise InputError("Rashid's rule is defined for dense layers and a squared loss only.")
@@ -61,6 +63,7 @@ class Engine:
         scoring.block = self.layout.block
         scoring.loss, scoring.rule = getattr(plan.Loss, loss), getattr(plan.Rule, rule)
         scoring.classify, scoring.class_boundary = class_boundary is not None, class_boundary or 0
+        scoring.dropout, scoring.seed, scoring.update, scoring.place = dropout
         self.class_weights = class_weights
         scoring.class_weights = self.layout.work_size if class_weights else 0
         self._no_outputs = aligned((0, 0), dtype)
@@ -101,7 +104,8 @@ class Engine:
     def signals(
         self, weights: np.ndarray, inputs: np.ndarray, targets: np.ndarray | None = None
     ) -> list[Signals]:
-        """Every layer's numbers for a few rows. Errors and deltas need `targets`."""
+        """Every layer's numbers for a few rows. Errors and deltas need `targets`.
+        With those, `a` is f(z) even for a neuron that dropout takes."""
         gradient = self._no_gradient if targets is None else aligned(self.layout.size, self.dtype)
         if targets is None:
             targets = aligned((len(inputs), self.architecture.outputs), self.dtype)

@@ -40,6 +40,8 @@ class Layout:
         self.block = min(max(values // row_values, least), 256)
         tables = list(map(_tables, architecture.layers, rows))
         self.work_size = _place_buffers(rows, tables, self.block)
+        for row in rows[1:-1]:
+            row["drops"] = row["kind"] == plan.Kind.dense
         self.records = np.array(
             [tuple(row.get(name, 0) for name in plan.LAYER.names or ()) for row in rows], plan.LAYER
         )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bpviz.kernels import plan
+from bpviz.kernels.dropout import further_on
 from bpviz.kernels.epochs import train_until
 from bpviz.kernels.learning import Learner
 from bpviz.kernels.machine import cache
@@ -31,12 +32,12 @@ def measure(
     block's numbers stay in `work`."""
     scoring, net = scorings[0], Net(layers, at(weights, 0), at(work, 0))
     mode, loss, hits = swap_float_mode(FLUSHING_MODE), 0.0, 0
+    dropout = plan.Dropout(scoring.dropout, scoring.seed, scoring.update, scoring.place)
     for start in range(0, len(picks), scoring.block):
         count = min(scoring.block, len(picks) - start)
         rows = Rows(at(inputs, 0), at(targets, 0), at(picks, start), count)
-        found = propagate(
-            scoring, net, rows, Gradient(at(gradient, 0), scale, fresh and start == 0)
-        )
+        total = Gradient(at(gradient, 0), scale, fresh and start == 0)
+        found = propagate(scoring, net, rows, total, further_on(dropout, start))
         loss, hits, a = (
             loss + found.loss,
             hits + found.hits,
@@ -58,11 +59,11 @@ def jacobian(
     net = Net(layers, at(weights, 0), at(work, 0))
     error = layer_of(net, len(layers) - 1, 1).error
     for row in range(len(picks)):
-        forward(net, Rows(at(inputs, 0), at(inputs, 0), at(picks, row), 1))
+        forward(net, Rows(at(inputs, 0), at(inputs, 0), at(picks, row), 1), plan.NO_DROPOUT)
         for unit in range(error.rows):
             for other in range(error.rows):
                 error.data[other] = other == unit
-            backward(scorings[0], net, 1, Gradient(at(gradient, 0), 1.0, True))
+            backward(scorings[0], net, 1, Gradient(at(gradient, 0), 1.0, True), plan.NO_DROPOUT)
             line = at(out, (row * error.rows + unit) * len(wanted))
             for place in range(len(wanted)):
                 line[place] = gradient[wanted[place]]
@@ -83,7 +84,9 @@ def train(
 ) -> int:  # fmt: skip
     """`train_until`. A `helper` only takes parts of batches, until it is dismissed."""
     w, size = at(weights, 0), len(weights)
-    whole = Stretch(w, at(gradients, 0), at(optimizer_arrays, 0), at(optimizer_arrays, size), size)
+    mean, square = at(optimizer_arrays, 0), at(optimizer_arrays, size)
+    lasting = at(optimizer_arrays, max(len(optimizer_arrays) - 1, 0) * size)
+    whole = Stretch(w, at(gradients, 0), mean, square, lasting, size)
     net = Net(layers, w, at(works, 0))
     learner = Learner(recipes[0], scorings[0], positions[0], net, whole, spans)
     team = Team(at(counters, 0), tallies, works.shape[1], upper)

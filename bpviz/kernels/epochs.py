@@ -11,7 +11,7 @@ from bpviz.kernels.machine.jit import Record, inlined, kernel
 from bpviz.kernels.machine.processor import prefetch
 from bpviz.kernels.machine.simd import at
 from bpviz.kernels.passes import propagate
-from bpviz.kernels.plan import Shortcut, Stopped
+from bpviz.kernels.plan import NO_DROPOUT, Shortcut, Stopped
 from bpviz.kernels.shortcuts.direct import learn_directly
 from bpviz.kernels.shortcuts.fused import learn_fused
 from bpviz.kernels.shortcuts.team import Team, learn_in_parts
@@ -97,7 +97,7 @@ def _take_stock(learner: Learner, held: Rows, point: Record) -> None:
     if position.offset == recipe.rows:
         position.epoch, position.offset = position.epoch + 1, 0
         loss, hits = propagate(
-            learner.scoring, learner.net, held, Gradient(learner.whole.g, 0.0, False)
+            learner.scoring, learner.net, held, Gradient(learner.whole.g, 0.0, False), NO_DROPOUT
         )
         if recipe.remeasure:
             point.train_error, point.train_accuracy = loss / held.count, hits / held.count

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from bpviz.kernels.losses import Score
 from bpviz.kernels.machine.jit import Record, inlined, kernel
 from bpviz.kernels.passes import propagate
+from bpviz.kernels.plan import Dropout
 from bpviz.kernels.updates import Stretch, stretch_of, update
 from bpviz.kernels.views import Gradient, Net, Rows
 
@@ -21,9 +22,15 @@ class Learner(NamedTuple):
 
 
 @inlined
+def dropout_of(learner: Learner, place: int = 0) -> Dropout:
+    """For the update in hand, from that place in its batch on."""
+    return Dropout(learner.recipe.dropout, learner.recipe.seed, learner.position.updates, place)
+
+
+@inlined
 def learn_from(learner: Learner, rows: Rows) -> Score:
     mean_gradient = Gradient(learner.whole.g, 1 / rows.count, True)
-    found = propagate(learner.scoring, learner.net, rows, mean_gradient)
+    found = propagate(learner.scoring, learner.net, rows, mean_gradient, dropout_of(learner))
     update_all(learner)
     return found
 

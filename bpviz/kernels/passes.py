@@ -3,17 +3,18 @@
 from bpviz.kernels.activations import activate, error_to_delta
 from bpviz.kernels.convolution import add_filter_gradient, convolve, unconvolve
 from bpviz.kernels.dense import add_gradient, pass_back, weighted_sums
+from bpviz.kernels.dropout import drop, further_on, undrop
 from bpviz.kernels.losses import Score, score
 from bpviz.kernels.machine.jit import Record, inlined, kernel
 from bpviz.kernels.machine.simd import at
 from bpviz.kernels.machine.vectors import copy
-from bpviz.kernels.plan import Kind, Loss, Rule
+from bpviz.kernels.plan import Dropout, Kind, Loss, Rule
 from bpviz.kernels.pooling import flatten, pool, unflatten, unpool
 from bpviz.kernels.views import Gradient, Net, Rows, layer_of, some_rows
 
 
 @inlined
-def forward(net: Net, rows: Rows) -> None:
+def forward(net: Net, rows: Rows, dropout: Dropout) -> None:
     """From the rows' inputs, work out z and a of each layer in turn."""
     inputs = net.records[0]
     for case in range(rows.count):
@@ -32,15 +33,19 @@ def forward(net: Net, rows: Rows) -> None:
             pool(layer, below)
         if layer.record.has_weights:
             activate(layer)
+        if dropout.share and layer.record.drops:
+            drop(layer, number, dropout)
 
 
 @inlined
-def backward(scoring: Record, net: Net, cases: int, gradient: Gradient) -> None:
+def backward(scoring: Record, net: Net, cases: int, gradient: Gradient, dropout: Dropout) -> None:
     """From the output's error, work out δ and the gradient of each layer, last to first."""
     last = len(net.records) - 1
     for number in range(last, 0, -1):
         below, layer = layer_of(net, number - 1, cases), layer_of(net, number, cases)
         kind = layer.record.kind
+        if dropout.share and layer.record.drops:
+            undrop(layer)
         if number == last and scoring.loss == Loss.cross_entropy:  # the slope cancels: δ = a − t
             copy(layer.delta.data, layer.error.data, cases * layer.record.stride)
         elif layer.record.has_weights:
@@ -64,16 +69,16 @@ def backward(scoring: Record, net: Net, cases: int, gradient: Gradient) -> None:
 
 
 @kernel
-def propagate(scoring: Record, net: Net, rows: Rows, gradient: Gradient) -> Score:
+def propagate(scoring: Record, net: Net, rows: Rows, gradient: Gradient, dropout: Dropout) -> Score:
     """Score the rows and, unless the gradient's scale is 0, add up their gradient.
     They go through in blocks that fit the work buffer."""
     loss, hits, done = 0.0, 0, 0
     while done < rows.count:
         block = some_rows(rows, done, min(scoring.block, rows.count - done))
-        forward(net, block)
+        forward(net, block, further_on(dropout, done))
         found = score(scoring, layer_of(net, len(net.records) - 1, block.count), block)
         if gradient.scale != 0:
-            backward(scoring, net, block.count, gradient)
+            backward(scoring, net, block.count, gradient, dropout)
         gradient = Gradient(gradient.values, gradient.scale, False)
         loss, hits, done = loss + found.loss, hits + found.hits, done + block.count
     return Score(loss, hits)

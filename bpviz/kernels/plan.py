@@ -4,7 +4,7 @@ import ctypes
 import math
 from collections import namedtuple
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,7 @@ PAD = 16
 
 WARM_UP = 0.05  # the share of a cosine schedule in which the rate rises
 ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON = 0.9, 0.999, 1e-8
+L1_MEMORY = 0.99  # the share of a weight's lasting gradient that carries into the next update
 
 # Every work buffer starts with the constant 1, then a column of zeros.
 ONE, ZEROS = 0, PAD
@@ -37,6 +38,18 @@ Stopped = _codes(["running", "patience", "rise", "goal", "epochs", "diverged", "
 Shortcut = _codes(["none", "fused", "direct", "shared_rows", "shared_inputs"])
 
 
+class Dropout(NamedTuple):
+    """All that decides which neurons are dropped for some rows of a batch."""
+
+    share: float
+    seed: int
+    update: int  # counted from 1
+    place: int  # of the first of these rows in the batch
+
+
+NO_DROPOUT = Dropout(0.0, 0, 0, 0)
+
+
 def _record(integers: Iterable[str], reals: Iterable[str] = ()) -> np.dtype:
     fields = [(name, "i8") for name in integers] + [(name, "f8") for name in reals]
     return np.dtype((np.record, fields), align=True)
@@ -44,7 +57,7 @@ def _record(integers: Iterable[str], reals: Iterable[str] = ()) -> np.dtype:
 
 LAYER = _record(
     [
-        *("kind", "activation", "has_weights", "decays"),
+        *("kind", "activation", "has_weights", "decays", "drops"),
         *("inputs", "units", "width"),  # values that feed a unit; units or channels; those padded
         *("side", "columns", "positions"),  # of a window; the width and area of the output picture
         "stride",  # the length of one case's values: positions x width
@@ -53,7 +66,7 @@ LAYER = _record(
     ]
 )
 
-# A stretch of the weights that training may change, and whether weight decay pulls on it.
+# A stretch of the weights that training may change, and whether weight decay and L1 pull on it.
 SPAN = _record(["start", "stop", "decays"])
 
 # All that the passes know besides the layers. Predictions and views fill it in too.
@@ -62,8 +75,9 @@ SCORING = _record(
         *("loss", "rule", "classify"),
         "block",  # rows that fit in a work buffer
         "class_weights",  # their place in the work buffer; 0 if all rows count alike
+        *("seed", "update", "place"),  # with `dropout`, the Dropout under which Python measures
     ],
-    ["class_boundary"],
+    ["class_boundary", "dropout"],
 )
 
 # The training loop can read any training setting that is one number or one word, by its name.

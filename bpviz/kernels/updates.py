@@ -3,8 +3,9 @@
 import math
 from typing import NamedTuple
 
+from bpviz.kernels.l1 import adam_pull, pulled
 from bpviz.kernels.machine.jit import Lanes, Pointer, Record, inlined, kernel
-from bpviz.kernels.machine.simd import at, lanes, load, sqrt, store
+from bpviz.kernels.machine.simd import at, lanes, load, ones_like, sqrt, store
 from bpviz.kernels.plan import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON, WARM_UP, Method, Schedule
 
 
@@ -15,6 +16,7 @@ class Stretch(NamedTuple):
     g: Pointer
     mean: Pointer  # momentum's velocity, or Adam's m
     square: Pointer  # Adam's v
+    lasting: Pointer  # L1's slow average of g
     count: int  # type: ignore[assignment]
 
 
@@ -39,7 +41,7 @@ def update(recipe: Record, position: Record, stretch: Stretch, decays: bool) -> 
     """w ← w − step"""
     method, rate, momentum = recipe.optimizer, position.rate, position.momentum
     decay, correction = recipe.weight_decay if decays else 0.0, 1.0
-    kept = 1.0
+    kept, l1 = 1.0, recipe.l1 if decays else 0.0
     if method == Method.adamw:  # its decay shrinks the weights, and stays out of the gradient
         method, kept, decay = Method.adam, 1 - rate * decay, 0.0
     if method == Method.adam:  # both its averages began at zero
@@ -54,13 +56,23 @@ def update(recipe: Record, position: Record, stretch: Stretch, decays: bool) -> 
             step = momentum_step(g, at(stretch.mean, i), rate, momentum)
         else:
             step = rate * g
-        store(stretch.w, i, kept * w - step)
+        new = kept * w - step
+        if l1:  # its pull is the step that a steady gradient of l1 would bring about
+            if method == Method.adam:
+                pull = position.rate * adam_pull(l1, sqrt(load(stretch.square, i)) * correction)
+            else:
+                pull = ones_like(w) * (rate * l1 / (1 - momentum * (method == Method.momentum)))
+            new = pulled(w, new, g, at(stretch.lasting, i), l1, pull)
+        store(stretch.w, i, new)
 
 
 @inlined
 def stretch_of(whole: Stretch, start: int, stop: int) -> Stretch:
-    w, g, mean, square, _ = whole
-    return Stretch(at(w, start), at(g, start), at(mean, start), at(square, start), stop - start)
+    w, g, mean, square, lasting, _ = whole
+    return Stretch(
+        at(w, start), at(g, start), at(mean, start), at(square, start), at(lasting, start),
+        stop - start,
+    )  # fmt: skip
 
 
 @inlined

@@ -77,6 +77,11 @@ class Layer(NamedTuple):
         return _signals(self, self.record.delta)
 
     @property
+    def mask(self) -> Matrix:
+        """Dropout's m / (1 − p). It waits for the backward pass in the place that δ then takes."""
+        return self.delta
+
+    @property
     def ones(self) -> Matrix:
         """What a bias multiplies: a 1 for each column of δ."""
         one, cases = at(self.work, plan.ONE), self.cases * self.record.positions

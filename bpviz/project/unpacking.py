@@ -40,7 +40,7 @@ from bpviz.settings import Settings, make_settings
 from bpviz.training.crossed import Committee, OutOfFold, Placing, Seat, Sequel
 from bpviz.training.defaults import resolve
 from bpviz.training.history import Change, History
-from bpviz.training.optimizers import optimizer_of
+from bpviz.training.optimizers import array_count
 from bpviz.training.problem import Problem
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot
@@ -181,7 +181,7 @@ class _Unpacker:
 
     def snapshot(self, entry: Any, problem: Problem, known: list[Settings]) -> Snapshot:
         settings, layout = known[entry["settings"]], problem.layout
-        key = (entry["arrays"], problem.architecture, problem.dtype, optimizer_of(settings).vectors)
+        key = (entry["arrays"], problem.architecture, problem.dtype, array_count(settings))
         if key not in self.known:
             rows = read_array(self.read, key[0], (1 + key[-1], len(layout.live)), "f")
             optimizer_arrays = np.zeros((len(rows) - 1, layout.size), problem.dtype)

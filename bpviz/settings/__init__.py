@@ -369,6 +369,14 @@ class Settings(BaseModel):
     weight_decay: Annotated[
         float | None, _training(optimizer=(*_PER_BATCH, "adaptive", "rprop", "cg", "lm"))
     ] = _about("Pulls weights (not biases) towards zero, against overfitting.", ge=0)
+    l1: Annotated[float, _training(optimizer=_PER_BATCH), Plain("L1 penalty")] = _about(
+        "Pulls every weight (not biases) equally hard, so that weak ones reach zero. Try 0.003.",
+        0.0,
+        ge=0,
+    )
+    dropout: Annotated[Share, NumberOrText, _training(optimizer=_PER_BATCH)] = _about(
+        "The share of hidden neurons left out at random for each training row. Try 0.2.", 0.0
+    )
     stop: Annotated[
         Literal["patience", "rise", "goal", "never"] | None,
         Choice,
@@ -483,10 +491,16 @@ class Settings(BaseModel):
 
     def applies(self, name: str) -> bool:
         """Whether a setting has any effect beside the others, once they are resolved."""
+        if name == "dropout" and not any(word.isdigit() for word in self.hidden or ()):
+            return False  # it takes neurons of dense layers, and leaves image layers whole
         return all(
             getattr(self, other) in values and self.applies(other)
             for other, values in place(name).only.items()
         )
+
+    def in_effect(self, name: str) -> Any:
+        """A resolved setting's value, or 0 where it does not apply."""
+        return value if (value := getattr(self, name)) and self.applies(name) else 0
 
 
 NAMES = tuple(Settings.model_fields)

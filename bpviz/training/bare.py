@@ -23,7 +23,7 @@ class _BareProblem(Problem):
         inputs, targets = self._data
         return self._data if split == "train" else Coded(inputs[:0], targets[:0])
 
-    def engine(self, rule: str = "exact", freeze: tuple[str, ...] | None = None) -> Engine:
+    def engine(self, *_: object, **__: object) -> Engine:
         return Engine(self.architecture, self.dtype, self._loss)
 
 

@@ -10,7 +10,7 @@ from bpviz.data.dataset import Dataset
 from bpviz.errors import InputError
 from bpviz.settings import Settings, as_text, label, place
 from bpviz.training.defaults import resolve
-from bpviz.training.optimizers import optimizer_of
+from bpviz.training.optimizers import array_count, optimizer_of
 from bpviz.training.revising import outdated
 from bpviz.training.snapshot import Snapshot
 
@@ -79,10 +79,10 @@ def carried_over(snapshot: Snapshot, settings: Settings) -> Snapshot:
         snapshot = snapshot.repositioned(stopped=0, waited=waited)
     if (settings.learning_rate, settings.schedule) != (before.learning_rate, before.schedule):
         snapshot = snapshot.repositioned(plateau_factor=1, stalled=0)
+    arrays = np.zeros((array_count(settings), len(snapshot.weights)), snapshot.weights.dtype)
     if settings.optimizer == before.optimizer:
-        return snapshot
-    shape = (optimizer_of(settings).vectors, len(snapshot.weights))
-    snapshot = replace(
-        snapshot, optimizer_arrays=np.zeros(shape, snapshot.weights.dtype), memory={}
-    )
+        common = min(len(arrays), len(snapshot.optimizer_arrays))  # L1's may come or go
+        arrays[:common] = snapshot.optimizer_arrays[:common]
+        return replace(snapshot, optimizer_arrays=arrays)
+    snapshot = replace(snapshot, optimizer_arrays=arrays, memory={})
     return snapshot.repositioned(beta1_power=1, beta2_power=1)

@@ -9,7 +9,7 @@ from bpviz.data.dataset import Dataset
 from bpviz.data.rarity import balancing
 from bpviz.engine.engine import Engine
 from bpviz.engine.layout import layout_of
-from bpviz.kernels.plan import aligned, aligned_copy
+from bpviz.kernels.plan import NO_DROPOUT, Dropout, aligned, aligned_copy
 from bpviz.network.architecture import Architecture, build_architecture
 from bpviz.network.losses import LOSSES
 from bpviz.settings import Settings
@@ -71,7 +71,7 @@ class Problem:
         self.class_weights = balancing(dataset) if settings.class_weight == "balanced" else ()
 
     def decays(self, layer: int) -> bool:
-        """Steps are steep on purpose, so weight decay leaves their layer alone."""
+        """Steps are steep on purpose, so weight decay and L1 leave their layer alone."""
         return not (layer == 1 and self.has_steps)
 
     def coded(self, split: str) -> Coded:
@@ -84,12 +84,17 @@ class Problem:
             return self.coded("train").inputs[place]
         return self.dataset.encoder.encode(self.dataset.table, self.dtype, np.array([row]))[0]
 
-    def engine(self, rule: str = "exact", freeze: tuple[str, ...] | None = None) -> Engine:
+    def engine(
+        self,
+        rule: str = "exact",
+        freeze: tuple[str, ...] | None = None,
+        dropout: Dropout = NO_DROPOUT,
+    ) -> Engine:
         encoder = self.dataset.encoder
         class_boundary = (encoder.low + encoder.high) / 2 if self.classify else None
         engine = Engine(
             self.architecture, self.dtype, self.loss.name, rule, freeze or (), class_boundary,
-            self.class_weights,
+            self.class_weights, dropout,
         )  # fmt: skip
         engine.layers[1].decays = self.decays(1)
         return engine

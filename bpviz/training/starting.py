@@ -10,7 +10,7 @@ from bpviz.kernels.plan import aligned_copy
 from bpviz.remembering import while_it_lives
 from bpviz.settings import Settings
 from bpviz.training.cuts import Cuts, find_cuts
-from bpviz.training.optimizers import optimizer_of
+from bpviz.training.optimizers import array_count
 from bpviz.training.problem import Problem, coded
 from bpviz.training.recipe import first_position
 from bpviz.training.roughness import is_rough
@@ -35,7 +35,7 @@ def calls_for_steps(dataset: Dataset, dtype: str) -> bool:
 
 def first_moment(problem: Problem, settings: Settings, weights: np.ndarray) -> Snapshot:
     weights = aligned_copy(weights, problem.dtype)
-    arrays = np.zeros((optimizer_of(settings).vectors, len(weights)), problem.dtype)
+    arrays = np.zeros((array_count(settings), len(weights)), problem.dtype)
     return Snapshot(weights, arrays, {}, first_position(settings), settings, problem.rows)
 
 

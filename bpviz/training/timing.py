@@ -4,7 +4,7 @@ depend on a clock."""
 import time
 
 from bpviz.settings import Settings
-from bpviz.training.optimizers import optimizer_of
+from bpviz.training.optimizers import array_count, optimizer_of
 from bpviz.training.problem import Problem
 from bpviz.training.recipe import batch_rows
 
@@ -28,7 +28,9 @@ def seconds_per_row(problem: Problem, settings: Settings) -> float:
     optimizer, architecture = optimizer_of(settings), problem.architecture
     weights = architecture.weight_count
     row = 3 * architecture.products + 1000 * len(architecture.layers)
-    update: float = weights * (3 + 6 * optimizer.vectors)
+    update: float = weights * (3 + 6 * array_count(settings))
+    if settings.in_effect("dropout"):
+        row += 150 * sum(layer.units for layer in architecture.layers)
     if optimizer.step:
         row, update = 3 * row, 5e6 + 1000 * weights
     if optimizer.least_squares:

@@ -78,7 +78,8 @@ def _student(run: Run, hidden: object) -> Settings:
     return own.changed(
         hidden=max(16, min(2 * outputs, 64)) if hidden is None else hidden, activation="tanh",
         init="glorot", optimizer="adam", learning_rate=1e-6, weight_decay=0, epochs=1,
-        schedule="constant", stop="never", freeze=None, dtype=run.problem.dtype,
+        schedule="constant", stop="never", freeze=None, l1=None, dropout=None,
+        dtype=run.problem.dtype,
     )  # fmt: skip
 
 

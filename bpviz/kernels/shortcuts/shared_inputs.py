@@ -6,7 +6,7 @@ sums and deltas pass between threads. The layers above are small, and stay with 
 
 from typing import Any
 
-from bpviz.kernels.learning import Learner, update_all
+from bpviz.kernels.learning import Learner, dropout_of, update_all
 from bpviz.kernels.losses import Score
 from bpviz.kernels.machine.jit import inlined
 from bpviz.kernels.machine.matrix import Matrix, Total, add_product, column, multiply, part_of
@@ -44,7 +44,8 @@ def learn_above(learner: Learner, rows: Rows, upper: Any, work_size: int) -> Sco
     z, gradient = layer.z.data, Gradient(learner.whole.g, 1 / rows.count, True)
     for part in range(1, learner.recipe.parts):
         add_scaled(z, at(z, part * work_size), 1.0, rows.count * layer.record.width)
-    found = propagate(learner.scoring, Net(upper, net.weights, net.work), rows, gradient)
+    above = Net(upper, net.weights, net.work)
+    found = propagate(learner.scoring, above, rows, gradient, dropout_of(learner))
     if layer.record.train_biases:
         add_product(to=gradient_b(gradient, layer), left=layer.delta, right=layer.ones.T)
     update_all(learner)
@@ -60,6 +61,6 @@ def update_slice(learner: Learner, delta: Matrix, part: int) -> None:
         count, place = min(_INPUTS_AT_ONCE, stop - first), layer.record.weights + first * width
         mean = Total(part_of(layer.W, g, delta.rows, count), 1 / delta.columns, True)
         add_product(mean, delta, part_of(a, at(a.data, first - start), count, a.columns).T)
-        w, _, m, v, size = stretch_of(learner.whole, place, place + count * width)
+        w, _, m, v, lasting, size = stretch_of(learner.whole, place, place + count * width)
         decays = layer.record.decays != 0
-        update(learner.recipe, learner.position, Stretch(w, g, m, v, size), decays)
+        update(learner.recipe, learner.position, Stretch(w, g, m, v, lasting, size), decays)

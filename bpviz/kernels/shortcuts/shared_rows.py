@@ -1,6 +1,6 @@
 """Threads share a batch by its rows, and then share the weights to update."""
 
-from bpviz.kernels.learning import Learner
+from bpviz.kernels.learning import Learner, dropout_of
 from bpviz.kernels.losses import Score
 from bpviz.kernels.machine.jit import inlined
 from bpviz.kernels.machine.simd import at
@@ -21,7 +21,8 @@ def gradient_of_part(learner: Learner, rows: Rows, part: int) -> Score:
     gradient = Gradient(at(learner.whole.g, part * size), 1 / rows.count, True)
     if start == stop:  # more parts than rows
         clear(gradient.values, size)
-    return propagate(learner.scoring, learner.net, some_rows(rows, start, stop - start), gradient)
+    own = some_rows(rows, start, stop - start)
+    return propagate(learner.scoring, learner.net, own, gradient, dropout_of(learner, start))
 
 
 @inlined

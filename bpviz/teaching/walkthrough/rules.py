@@ -31,9 +31,8 @@ def working(walk: Walk, position: int, g: float, n: Digits) -> Working:
     name, start, end = optimizer_name(walk.settings), step.start, step.end
     if name == "sgd" or not (start and end):
         return [], f"− {n.given(step.rate)}·{n.factor(g)}"
-    update = _Update(
-        g, start.optimizer_arrays[:, position], end.optimizer_arrays[:, position], start, end
-    )
+    old, new = (each.optimizer_arrays[: optimizer.vectors, position] for each in (start, end))
+    update = _Update(g, old, new, start, end)
     if not optimizer.step:
         return _RULES[name](update, n)
     if np.array_equal(start.weights, end.weights):

@@ -34,3 +34,8 @@ def optimizer_name(settings: Settings) -> str:
 
 def optimizer_of(settings: Settings) -> Optimizer:
     return OPTIMIZERS[optimizer_name(settings)]
+
+
+def array_count(settings: Settings) -> int:
+    """How many numbers are remembered for each weight. L1's comes after the method's own."""
+    return optimizer_of(settings).vectors + bool(settings.in_effect("l1"))
