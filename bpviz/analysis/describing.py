@@ -4,6 +4,7 @@ import numpy as np
 
 from bpviz.analysis.activity import Activity, LayerActivity
 from bpviz.analysis.score_text import number
+from bpviz.analysis.strands import strands_of
 from bpviz.data.encoder import Encoder
 from bpviz.data.features import Feature
 from bpviz.data.wording import listed
@@ -65,12 +66,12 @@ def _inputs_words(values: np.ndarray, coded: np.ndarray, encoder: Encoder) -> st
     sizes = np.linalg.norm(centred, axis=0) * np.linalg.norm(own)
     likeness = own @ centred / np.where(sizes > 0, sizes, 1)
     least = max(_WORTH_NAMING, np.abs(likeness).max() / 2)
-    named: dict[int, str] = {}
+    named, strands = dict[int, str](), strands_of(encoder)
     # Of two levels that say the same, the one that switches it on comes first.
     for at in np.argsort(-np.abs(likeness) - 1e-6 * likeness):
         feature = encoder.features[at]
         if abs(likeness[at]) >= least and len(named) < _MOST_NAMED:
-            named.setdefault(feature.source, _condition(feature, likeness[at] > 0))
+            named.setdefault(strands[at], _condition(feature, likeness[at] > 0))
     if not named:
         return "It follows no one input on its own."
     return f"Most active with {', '.join(named.values())}."

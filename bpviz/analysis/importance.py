@@ -13,9 +13,10 @@ from bpviz.analysis.scores import (
     relative_error,
     spread,
 )
+from bpviz.analysis.strands import strand_names, strands_of
 from bpviz.data.dataset import Dataset
 from bpviz.data.table import Progress
-from bpviz.model import Model, RawRows, SplitRows
+from bpviz.model import CodedRows, Model, RawRows, SplitRows
 
 _PRODUCTS = 3e10  # the work that all the shuffles together may take
 _FEWEST_ROWS, _MOST_ROWS = 100, 4000
@@ -46,14 +47,17 @@ def importance(
     split: str | None = None,
     progress: Progress | None = None,
     effort: float = 1,
+    by_strand: bool = False,
 ) -> list[Importance]:
     """Permutation importance of each raw column, largest first; by default on held-out rows.
-    An `effort` under 1 takes fewer rows."""
+    An `effort` under 1 takes fewer rows. `by_strand` judges further inputs apart from their
+    columns."""
     encoder, split = (
         model.encoder,
         split or next(s for s in reversed(SCORED) if len(dataset.rows[s])),
     )
-    affordable = _PRODUCTS / model.products / len(encoder.inputs)
+    names = strand_names(encoder)[: None if by_strand else len(encoder.inputs)]
+    affordable = _PRODUCTS / model.products / len(names)
     most = int(max(effort * min(affordable, _MOST_ROWS), _FEWEST_ROWS))
     count = len(dataset.rows[split])
     # A few rows are taken several times over, which averages as many shuffles.
@@ -75,26 +79,33 @@ def importance(
                 return float(np.mean(answers.predicted != actual))
             return float(np.sqrt(np.mean(((answers.values - actual) / unit) ** 2)))
 
+    columns, strands = encoder.align(rows.table), strands_of(encoder)
+
+    def shuffled(at: int, order: np.ndarray) -> RawRows:
+        if len(names) == len(columns):
+            return rows.varied({at: encoder.inputs[at].read(columns[at], rows.rows[order])})
+        matrix = rows.coded(encoder, model.dtype).copy()
+        matrix[:, strands == at] = matrix[:, strands == at][order]
+        return CodedRows(matrix)
+
     intact, random, result = error(rows), np.random.default_rng(0), []
-    for at, (source, column) in enumerate(
-        zip(encoder.inputs, encoder.align(rows.table), strict=True)
-    ):
+    for at, name in enumerate(names):
         if progress:
-            progress(at / len(encoder.inputs))
-        shuffled = rows.varied({at: random.permutation(source.read(column, rows.rows))})
-        result.append(Importance(at, source.name, float(np.nan_to_num(error(shuffled) - intact))))
+            progress(at / len(names))
+        loss = error(shuffled(at, random.permutation(rows.count))) - intact
+        result.append(Importance(at, name, float(np.nan_to_num(loss))))
     return sorted(result, key=lambda item: -item.loss)
 
 
 def importance_shares(
     model: Model, dataset: Dataset, progress: Progress | None = None, effort: float = 1
 ) -> np.ndarray:
-    """Each column's share of the whole importance, without looking at the test rows. All are 0
+    """Each strand's share of the whole importance, without looking at the test rows. All are 0
     until the model does better than guessing."""
     split = "validation" if len(dataset.rows["validation"]) >= _FEWEST_HELD_OUT else "train"
     if not relative_error(predictions(model, dataset, split, _MOST_ROWS)) < _BETTER_THAN_GUESSING:
-        return np.zeros(len(model.encoder.inputs))
-    found = sorted(importance(model, dataset, split, progress, effort))
+        return np.zeros(len(strand_names(model.encoder)))
+    found = sorted(importance(model, dataset, split, progress, effort, by_strand=True))
     losses = np.maximum([each.loss for each in found], 0)
     return losses / (losses.sum() or 1)
 

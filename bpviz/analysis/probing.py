@@ -89,7 +89,8 @@ def telling_inputs(dataset: Dataset, sample: Sample) -> list[int]:
     classify = dataset.encoder.task == "classify"
     target = sample.actual if classify else sample.actual[:, 0]
     groups = target if classify else np.argsort(np.argsort(target)) * 8 // len(target)
-    first_feature = {f.source: i for i, f in reversed(list(enumerate(dataset.encoder.features)))}
+    backwards = reversed(list(enumerate(dataset.encoder.features)))
+    first_feature = {source: at for at, feature in backwards for source in feature.sources}
 
     coded = sample.rows.coded(dataset.encoder, "float64")
 

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bpviz.analysis.strands import strand_names, strands_of
 from bpviz.data.dataset import Dataset
-from bpviz.model import Model, TypicalRows
+from bpviz.model import CodedRows, Model
 
 _PRODUCTS, _MOST_VALUES, _FEWEST_STARTS, _MOST_STARTS = 1e8, 2e6, 2, 200
 
@@ -19,13 +20,13 @@ class Pushes:
     """In real units, or in probability. `typical` and all the pushes add up to the answer."""
 
     typical: float
-    by_input: np.ndarray  # for each of `encoder.inputs`
+    by_input: np.ndarray  # for each strand
 
 
 def pushes_on(model: Model, dataset: Dataset, row: int, answer: int) -> Pushes:
     """`answer` is a class, or a target."""
     encoder, train = model.encoder, dataset.rows["train"]
-    inputs, random = len(encoder.inputs), np.random.default_rng(0)
+    inputs, random = len(strand_names(encoder)), np.random.default_rng(0)
     affordable = min(_PRODUCTS / model.products, _MOST_VALUES / len(encoder.features))
     count = min(
         int(np.clip(affordable / (2 * inputs + 2), _FEWEST_STARTS, _MOST_STARTS)), len(train)
@@ -34,13 +35,9 @@ def pushes_on(model: Model, dataset: Dataset, row: int, answer: int) -> Pushes:
     starts = np.tile(random.choice(train, count, replace=False), 2)
     turns = random.permuted(np.tile(np.arange(inputs), (count, 1)), axis=1)
     turns = np.concatenate([turns, inputs - 1 - turns])
-    steps, values = np.arange(inputs + 1), {}
-    for at, (source, column) in enumerate(
-        zip(encoder.inputs, encoder.align(dataset.table), strict=True)
-    ):
-        own, others = source.read(column, np.array([row])), source.read(column, starts)
-        values[at] = np.where(turns[:, at, None] < steps, own, others[:, None]).ravel()
-    rows = TypicalRows(len(starts) * len(steps)).varied(values)
+    steps, coded = np.arange(inputs + 1), encoder.encode(dataset.table, rows=np.append(starts, row))
+    is_own = turns[:, None, strands_of(encoder)] < steps[:, None]
+    rows = CodedRows(np.where(is_own, coded[-1], coded[:-1, None]).reshape(-1, coded.shape[1]))
     answers = model.predict(rows).values[:, answer].reshape(len(starts), len(steps))
     with np.errstate(all="ignore"):
         changes = np.take_along_axis(np.diff(answers, axis=1), turns, axis=1)

@@ -155,7 +155,7 @@ class Predictor:
 
     def _read(self, rows: Any) -> Table:
         table = self._table(rows)
-        for notice in self.model.encoder.unread(table):
+        for notice in *self.model.encoder.unread(table), *self.model.encoder.undefined(table):
             warnings.warn(notice, stacklevel=3)
         return table
 

@@ -8,6 +8,7 @@ from numpy.typing import DTypeLike
 
 from bpviz.data.encoder import Encoder
 from bpviz.data.fitting import date_parts, fit_encoder
+from bpviz.data.further import ingredients
 from bpviz.data.headroom import with_headroom
 from bpviz.data.limits import TINY
 from bpviz.data.matching import append_rows, conform, match_columns
@@ -77,7 +78,7 @@ class Dataset:
     @property
     def suspects(self) -> dict[int, str]:
         """The inputs that the network uses though they may give the target away, and why."""
-        used = {self.roles.inputs[feature.source] for feature in self.encoder.features}
+        used = {self.roles.inputs[at] for at in self.encoder.used}
         return {at: why for at, why in self.roles.suspects.items() if at in used}
 
     @property
@@ -160,7 +161,8 @@ def with_division(
     """How to divide the table, and the roles once a group that was found is no input."""
     division = choose_division(table, roles, _with_targets(table, _blank(table, roles)), settings)
     if division.group and not keep_inputs:
-        roles = roles.grouped_by(table.names.index(division.group))
+        at = table.names.index(division.group)
+        roles = roles if at in ingredients(table, settings) else roles.grouped_by(at)
     return roles, division
 
 
@@ -239,7 +241,7 @@ def _refuse_new_classes(table: Table, encoder: Encoder, blank: np.ndarray) -> No
 
 
 def _date_notices(dataset: Dataset) -> list[str]:
-    used = {feature.source for feature in dataset.encoder.features if feature.op != "missing"}
+    used = {at for f in dataset.encoder.features if f.op != "missing" for at in f.sources}
     sources = enumerate(dataset.encoder.inputs)
     if not (
         idle := [s.name for at, s in sources if not s.labels and s.high > s.low and at not in used]

@@ -24,6 +24,7 @@ from bpviz.data.matching import Matched, conform, match_columns
 from bpviz.data.notation import Expected, Like, Notation, Role
 from bpviz.data.series.framing import Framing
 from bpviz.data.table import Column, Kind, Table
+from bpviz.data.wording import rows_named
 
 Task = Literal["classify", "regress"]
 
@@ -76,6 +77,16 @@ class Encoder:
             target_scale=(1.0,) * outputs,
             target_sentinels=((),) * outputs,
         )
+
+    @property
+    def used(self) -> set[int]:
+        """Those of `inputs` that some feature reads."""
+        return {at for feature in self.features for at in feature.sources}
+
+    @property
+    def only_further(self) -> list[int]:
+        """Those of `inputs` that are switched off, and read for further inputs alone."""
+        return sorted(self.used - {f.source for f in self.features if not f.is_further})
 
     @property
     def output_names(self) -> tuple[str, ...]:
@@ -164,9 +175,23 @@ class Encoder:
     def flags(self, table: Table) -> list[str]:
         """A sentence for each column with unseen categories or values out of range."""
         # A date that gives only cycles has no range to leave, nor has a column that gives nothing.
-        ranged = {feature.source for feature in self.features if feature.op == "value"}
+        ranged = {at for f in self.features if f.op == "value" or f.is_further for at in f.sources}
         pairs = enumerate(zip(self.inputs, self.align(table), strict=True))
-        return flag_rows([pair for at, pair in pairs if at in ranged or pair[0].kind == "category"])
+        watched = [pair for at, pair in pairs if at in ranged or pair[0].kind == "category"]
+        return [*self.undefined(table), *flag_rows(watched)]
+
+    def undefined(self, table: Table) -> list[str]:
+        """A sentence for each further input that some rows give no value, as 0 gives no log."""
+        further = [feature for feature in self.features if feature.is_further]
+        columns, found = self.align(table) if further else [], []
+        for feature in further:
+            raws = (self.inputs[at].read(columns[at]) for at in feature.sources)
+            if (rows := np.flatnonzero(feature.is_undefined(*raws))).size:
+                found.append(
+                    f"{feature.name} has no value in {rows_named(rows)}, and counts as missing; "
+                    "predictions there are unreliable."
+                )
+        return found
 
     def unread(self, table: Table) -> list[str]:
         """A sentence for each input with cells that could not be read as in training."""
@@ -207,11 +232,8 @@ class Encoder:
         return {
             "columns": len(set(names)) == len(names) and set(names) <= set(self.columns),
             "features": bool(self.features)
-            and all(
-                0 <= feature.source < len(self.inputs)
-                and feature.suits(self.inputs[feature.source])
-                for feature in self.features
-            ),
+            and all(feature.suits(self.inputs) for feature in self.features)
+            and not (self.framing and any(feature.is_further for feature in self.features)),
             "pixels": height > 0 and height * width == len(self.features),
             "outputs": outputs,
             "windows": not (framing := self.framing)

@@ -6,9 +6,10 @@ import numpy as np
 
 from bpviz.data.date_parts import TREND, covered_parts, followed_parts
 from bpviz.data.encoder import Encoder
+from bpviz.data.further import asked_terms, switched_off
 from bpviz.data.limits import TINY
 from bpviz.data.roles import Roles, target_columns
-from bpviz.data.scaling import Spread, fit_inputs
+from bpviz.data.scaling import Spread, fit_inputs, with_further
 from bpviz.data.selection import select
 from bpviz.data.table import Column, Table
 from bpviz.errors import InputError
@@ -32,6 +33,10 @@ def fit_encoder(
     """Every number comes from `rows`. Only the list of classes, and whether a quantity can be
     negative or zero, are the whole table's. `parts` are those to take from each date."""
     inputs, features = fit_inputs(table, roles, rows, settings.scaling, parts)
+    if terms := asked_terms(table, settings):
+        off = switched_off(table, settings)
+        plain = [feature for feature in features if inputs[feature.source].name not in off]
+        features = with_further(plain, terms, inputs, table, roles, rows, settings.scaling)
     if not features:
         raise InputError("Every input is empty in the training rows; choose other inputs.")
     if len(table) * len(features) > MAX_ENCODED_CELLS:

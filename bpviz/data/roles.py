@@ -10,6 +10,7 @@ from bpviz.data import stored
 from bpviz.data.choices import GROUP, check_inputs, check_targets, given_image, given_roles
 from bpviz.data.encoder import Encoder, Task
 from bpviz.data.features import positions, without_codes
+from bpviz.data.further import ingredients, off_notices
 from bpviz.data.guessing import notices as say
 from bpviz.data.guessing.identifiers import (
     CONSTANT,
@@ -83,8 +84,16 @@ def understand(table: Table, settings: Settings) -> Roles:
     numberings = {at: why for at in free if at not in useless and (why := numbering(profiles[at]))}
     guessed, asked = not targets, "regress" if settings.task == "forecast" else settings.task
     targets = targets or guess_targets(profiles, free, useless | numberings, asked)
+    needed = ingredients(table, settings, targets)
+    used |= needed
+    reasons, useless, numberings = (
+        {at: why for at, why in found.items() if at not in needed}
+        for found in (reasons, useless, numberings)
+    )
     inputs = [at for at in range(len(profiles)) if at not in reasons and at not in targets]
     image, pixels = _image(profiles, inputs, useless | numberings, settings.image)
+    if image and needed:
+        raise InputError("Pictures take no further inputs. Leave them out, or set image to none.")
     # Inputs "as given" keep their constants, as in a textbook's example.
     constants = bool(image) or settings.scaling == "none"
     dropped = {
@@ -122,6 +131,7 @@ def understand(table: Table, settings: Settings) -> Roles:
         *say.weighed_notices(table, dropped, kept),
         *say.outlier_notices(table, outliers, replacement),
         *say.image_notices(image),
+        *off_notices(table, settings),
     )
     reasons, sentinels = dict(sorted((reasons | dropped).items())), sentinels_among(outliers)
     roles = Roles(task, tuple(targets), tuple(inputs), reasons, sentinels, image, notices)

@@ -1,14 +1,17 @@
 """Fitting the inputs' side of an encoder to the training rows."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from bpviz.data.date_parts import PERIODS, TREND
-from bpviz.data.features import Feature, Op, Source, without_codes
+from bpviz.data.features import Feature, Source, without_codes
+from bpviz.data.further import unscaled_feature, with_free_name
+from bpviz.data.operations import Op
 from bpviz.data.roles import Roles
 from bpviz.data.table import Column, Table
+from bpviz.data.terms import Term
 
 _RANGES = {"unit": (0.0, 1.0), "symmetric": (-1.0, 1.0), "soft": (0.01, 1.0)}
 # Gaps become an input of their own from this share of the rows, or this many of them.
@@ -81,13 +84,7 @@ def fit_inputs(
         gaps = np.isnan(values)
         return values[~gaps] if gaps.any() else values
 
-    if not scaling:
-        if len(table) == 1:
-            scaling = "none"
-        elif roles.image:
-            scaling = "unit"
-        else:
-            scaling = "standard"
+    scaling = scaling or _usual_scaling(table, roles)
     spreads = {
         position: Spread.of(filled(position))
         for position in roles.inputs
@@ -125,7 +122,8 @@ def fit_inputs(
             else:
                 parts, gaps = date_parts.get(position, [TREND]), len(rows) - own.count
                 if TREND in parts:
-                    features.append(_value(source, index, filled(position), own, gaps, scaling))
+                    plain = Feature(source.name, index)
+                    features.append(_scaled(plain, filled(position), own, gaps, scaling))
                 features += _waves(source, index, parts, scaling)
                 if own.count and gaps >= min(max(_OFTEN_SHARE * len(rows), 2), _OFTEN_COUNT):
                     missing = Feature(f"{source.name} missing", index, "missing")
@@ -133,6 +131,29 @@ def fit_inputs(
             features += [_indicator(one, scaling) for one in _limits(column, index, rows)]
         sources.append(source)
     return tuple(sources), tuple(features)
+
+
+def with_further(
+    features: Sequence[Feature],
+    terms: Sequence[Term],
+    sources: Sequence[Source],
+    table: Table,
+    roles: Roles,
+    rows: np.ndarray,
+    scaling: str | None,
+) -> tuple[Feature, ...]:
+    """Each term is worked out from raw values, and then scaled as a column of them would be."""
+    result, columns = list(features), [table.columns[at] for at in roles.inputs]
+    for term in terms:
+        feature = with_free_name(unscaled_feature(term, sources, columns), result)
+        values = feature.taken(*(sources[at].read(columns[at], rows) for at in feature.sources))
+        filled, way = values[~np.isnan(values)], scaling or _usual_scaling(table, roles)
+        result.append(_scaled(feature, filled, Spread.of(filled), len(rows) - len(filled), way))
+    return tuple(result)
+
+
+def _usual_scaling(table: Table, roles: Roles) -> str:
+    return "none" if len(table) == 1 else "unit" if roles.image else "standard"
 
 
 # For columns on one scale: their joint spread, and their fill, offset and scale.
@@ -194,11 +215,12 @@ def _indicator(feature: Feature, scaling: str) -> Feature:
     return replace(feature, offset=offset, scale=scale)
 
 
-def _value(
-    source: Source, index: int, filled: np.ndarray, spread: Spread, gaps: int, scaling: str
+def _scaled(
+    feature: Feature, filled: np.ndarray, spread: Spread, gaps: int, scaling: str
 ) -> Feature:
     steady = _steadied(spread, filled, gaps) if scaling == "standard" else spread
-    return Feature(source.name, index, "value", 0, spread.mean, *steady.scaled(scaling))
+    offset, scale = steady.scaled(scaling)
+    return replace(feature, fill=spread.mean, offset=offset, scale=scale)
 
 
 def _waves(source: Source, index: int, parts: list[str], scaling: str) -> list[Feature]:

@@ -58,12 +58,12 @@ def buffer_sizes(networks: Sequence[Network]) -> list[int]:
     return [networks[0].architecture.inputs, *map(max, zip_longest(*units, fillvalue=0))]
 
 
-def without_codes(one: Input) -> list[str]:
-    """Statements that set `value` aside if it is a marker or a sentinel."""
+def without_codes(one: Input, name: str = "value") -> list[str]:
+    """Statements that set the variable `name` aside if it is a marker or a sentinel."""
     source = one.source
     instead = "NAN" if source.replacement is None else number(source.replacement)
     codes = [*((code, "NAN") for code in one.markers), *((c, instead) for c in source.sentinels)]
-    return [f"if (value == {number(code)}) value = {other};" for code, other in codes]
+    return [f"if ({name} == {number(code)}) {name} = {other};" for code, other in codes]
 
 
 def predict_body(steps: Steps, prefix: str) -> str:

@@ -32,6 +32,12 @@ _OPS = {
     "missing": "isnan(value) != 0",
     "sin": "sin(6.283185307179586 * value / {})",
     "cos": "cos(6.283185307179586 * value / {})",
+    "power": "pow(value, {})",
+    "product": "value * other",
+    "ratio": "value / other",
+    "sine": "sin(value)",
+    "cosine": "cos(value)",
+    "log": "log(value + {})",
 }
 
 
@@ -140,19 +146,24 @@ def _arrays(network: Network, stage: Stage, suffix: str) -> str:
 
 
 def _preparation(steps: Steps) -> list[str]:
-    lines, current, inputs = [], -1, steps.inputs
+    current, inputs = tuple[int, ...](), steps.inputs
+    lines = ["    double other;"] if any(feature.other >= 0 for feature in steps.features) else []
     for index, feature in enumerate(steps.features):
-        if feature.source != current:
-            current, source = feature.source, steps.sources[feature.source]
-            lines.append(f"\n    value = reading(input[{current}]); /* {comment(source.name)} */")
-            lines += [f"    {line}" for line in c_answers.without_codes(inputs[current])]
+        if feature.sources != current:
+            current = feature.sources
+            lines.append("")
+            for name, at in zip(("value", "other"), current, strict=False):
+                about = comment(inputs[at].source.name)
+                lines.append(f"    {name} = reading(input[{at}]); /* {about} */")
+                lines += [f"    {line}" for line in c_answers.without_codes(inputs[at], name)]
         lines.append(f"    x[{index}] = {_scaled(feature)};")
     return lines
 
 
 def _scaled(feature: Feature) -> str:
     constants = ", ".join(map(number, (feature.fill, feature.offset, feature.scale)))
-    return f"scaled({_OPS[feature.op].format(feature.argument)}, {constants})"
+    value = _OPS[feature.op].format(feature.argument)
+    return f"scaled({f'reading({value})' if feature.is_further else value}, {constants})"
 
 
 def _obstacle(steps: Steps) -> str | None:

@@ -67,6 +67,10 @@ def _scaling(steps: Steps) -> tuple[Column, ...]:
     for f in steps.features:
         one, numbers = inputs[f.source], (f.argument, f.fill, f.offset, f.scale)
         rows.append(Row("input", f.name, one.source.name, f.op, *numbers, one.unit))
+        rows += [
+            Row("other", f.name, inputs[at].source.name, unit=inputs[at].unit)
+            for at in f.sources[1:]
+        ]
     for network in steps.members:
         rows += _network_rows(network, steps.answer_units)
         if steps.is_committee:

@@ -58,6 +58,8 @@ def fields_of(steps: Steps) -> dict[str, Any]:
         "classes": list(model.encoder.classes),
         **{key: [feature[part] for feature in features] for key, part in _PER_FEATURE.items()},
     }
+    if any(feature.is_further for feature in steps.features):
+        fields["other"] = [feature.other for feature in steps.features]
     details: dict[str, Any] = {"encoder": encoder, "past": model.exported_past.to_json()}
     if steps.is_committee:
         fields["shares"] = [float(member.share) for member in model.members]
@@ -129,6 +131,9 @@ class _Reader:
             dict(zip(_PER_FEATURE.values(), parts, strict=True))
             for parts in zip(*map(self._items, _PER_FEATURE), strict=True)
         ]
+        if "other" in fields:
+            for feature, other in zip(self.features, self._items("other"), strict=True):
+                feature["other"] = other
         for feature in self.features:
             if feature["op"] == "is" and float(feature["argument"]).is_integer():
                 feature["argument"] = int(feature["argument"])

@@ -102,6 +102,7 @@ def _feature(steps: Steps, feature: Feature) -> str:
     is_label = steps.sources[feature.source].kind == "category"
     numbers = feature.argument + is_label, feature.fill, feature.offset, feature.scale
     cells = [str(feature.source + 1), feature.op.upper(), *map(number, numbers)]
+    cells.append(str(feature.other + 1))
     return f"            {', '.join(cells)};  % {comment(feature.name)}"
 
 

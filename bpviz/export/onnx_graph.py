@@ -83,7 +83,7 @@ def build(
     numeric = [index for index in range(len(steps.sources)) if index not in text_inputs]
     inputs = [describe("input", TensorProto.DOUBLE, ["rows", len(numeric)])] if numeric else []
     inputs += [describe(name, TensorProto.STRING, ["rows"]) for name in text_inputs.values()]
-    x = features(graph, steps, _raw(graph, steps, numeric, text_inputs))
+    x = features(graph, steps, *_raw(graph, steps, numeric, text_inputs))
     y = mean(graph, steps, x)
     results = {"probabilities" if steps.classifies else "values": y}
     if interval:
@@ -111,16 +111,22 @@ def build(
     return graph.model(inputs, outputs, names, "bpviz interval" if interval else "bpviz")
 
 
-def _raw(graph: Graph, steps: Steps, numeric: list[int], text_inputs: dict[int, str]) -> str:
-    """Each feature's raw cell: a number without sentinels, or a category's position."""
+def _raw(graph: Graph, steps: Steps, numeric: list[int], text_inputs: dict[int, str]) -> list[str]:
+    """Each feature's raw cell: a number without sentinels, or a category's position. Then, if any
+    feature has two, the last of each."""
     inputs = steps.inputs
     parts = [numbers(graph, [inputs[index] for index in numeric])] if numeric else []
     for index, name in text_inputs.items():
         parts.append(graph.add("Unsqueeze", position(graph, inputs[index], name), [1]))
     raw = graph.add("Concat", *parts, axis=1) if len(parts) > 1 else parts[0]
-    columns = np.argsort([*numeric, *text_inputs])[[f.source for f in steps.features]]
-    unmoved = np.array_equal(columns, np.arange(len(steps.sources)))
-    return raw if unmoved else graph.add("Gather", raw, columns.astype(np.int64), axis=1)
+
+    def cells(sources: tuple[int, ...]) -> str:
+        columns = np.argsort([*numeric, *text_inputs])[list(sources)]
+        unmoved = np.array_equal(columns, np.arange(len(steps.sources)))
+        return raw if unmoved else graph.add("Gather", raw, columns.astype(np.int64), axis=1)
+
+    ends = (tuple(f.sources[end] for f in steps.features) for end in (0, -1))
+    return list(map(cells, dict.fromkeys(ends)))
 
 
 def position(graph: Graph, category: Input, name: str) -> str:
@@ -132,11 +138,15 @@ def position(graph: Graph, category: Input, name: str) -> str:
 
 
 def numbers(graph: Graph, inputs: Sequence[Input], name: str = "input") -> str:
-    huge = graph.add("Greater", graph.add("Abs", name), LARGEST)
-    raw = graph.add("Where", huge, math.nan, name)
+    raw = _without_huge(graph, name)
     raw = _replaced(graph, raw, [one.markers for one in inputs], math.nan)
     instead = np.array([one.source.replacement for one in inputs], float)
     return _replaced(graph, raw, [one.source.sentinels for one in inputs], instead)
+
+
+def _without_huge(graph: Graph, value: str) -> str:
+    huge = graph.add("Greater", graph.add("Abs", value), LARGEST)
+    return graph.add("Where", huge, math.nan, value)
 
 
 def _replaced(graph: Graph, raw: str, codes: Sequence[Sequence[float]], instead: Any) -> str:
@@ -146,21 +156,32 @@ def _replaced(graph: Graph, raw: str, codes: Sequence[Sequence[float]], instead:
     return raw
 
 
-def features(graph: Graph, steps: Steps, raw: str) -> str:
+def features(graph: Graph, steps: Steps, raw: str, other: str = "") -> str:
     """Every operation is applied to all columns, and kept where it belongs."""
     ops = np.array([feature.op for feature in steps.features])
     argument, fill, offset, scale = np.array(
         [(f.argument, f.fill, f.offset, f.scale) for f in steps.features], float
     ).T
-    value, waves = raw, np.isin(ops, ("sin", "cos"))
+    value, cycles = raw, np.isin(ops, ("sin", "cos"))
+    waves = cycles | np.isin(ops, ("sine", "cosine"))
     if waves.any():
         # Runtimes long lacked a float64 cosine, so it is a shifted sine.
-        angle = graph.add("Mul", raw, 2 * np.pi / np.where(waves, argument, 1))
-        wave = graph.add("Sin", graph.add("Add", angle, (ops == "cos") * np.pi / 2))
+        angle = graph.add("Mul", raw, 2 * np.pi / np.where(cycles, argument, 2 * np.pi))
+        wave = graph.add(
+            "Sin", graph.add("Add", angle, np.isin(ops, ("cos", "cosine")) * np.pi / 2)
+        )
         value = graph.add("Where", waves, wave, value)
     for op, test in {"is": ("Equal", raw, argument), "missing": ("IsNaN", raw)}.items():
         if op in ops:
             value = graph.add("Where", ops == op, graph.cast(graph.add(*test), np.float64), value)
+    further = {
+        "power": lambda: graph.add("Pow", raw, np.where(ops == "power", argument, 1)),
+        "product": lambda: graph.add("Mul", raw, other or raw),
+        "ratio": lambda: graph.add("Div", raw, other or raw),
+        "log": lambda: graph.add("Log", graph.add("Add", raw, argument)),
+    }
+    for op in (op for op in further if op in ops):
+        value = graph.add("Where", ops == op, _without_huge(graph, further[op]()), value)
     value = graph.add("Where", graph.add("IsNaN", value), graph.constant(fill, "fill"), value)
     value = graph.add("Sub", value, graph.constant(offset, "offset"))
     return graph.add("Mul", value, graph.constant(scale, "scale"))

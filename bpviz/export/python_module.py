@@ -17,6 +17,19 @@ from bpviz.export.source_text import filled, number_lines, shortened, typical_ce
 from bpviz.export.steps import Steps
 from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
 
+_OPERATIONS = {
+    "value": "_, x: x",
+    "is": "code, x: x == code",
+    "missing": "_, x: np.isnan(x)",
+    "sin": "period, x: np.sin(2 * np.pi * x / period)",
+    "cos": "period, x: np.cos(2 * np.pi * x / period)",
+    "power": "n, x: x**n",
+    "product": "_, x, y: x * y",
+    "ratio": "_, x, y: x / y",
+    "sine": "_, x: np.sin(x)",
+    "cosine": "_, x: np.cos(x)",
+    "log": "shift, x: np.log(x + shift)",
+}
 _ACTIVATIONS = {
     "linear": "lambda z: z",
     "sigmoid": "lambda z: np.exp(-np.logaddexp(0, -z))",
@@ -59,8 +72,12 @@ def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
             f"    {name!r}: {_ACTIVATIONS[name]},"
             for name in dict.fromkeys(s.layer.activation for n in steps.networks for s in n.stages)
         ),
+        operations="\n".join(
+            f"    {op!r}: lambda {_OPERATIONS[op]},"
+            for op in dict.fromkeys(feature.op for feature in steps.features)
+        ),
         features="\n".join(
-            f"    ({f.source}, {f.op!r}, {f.argument}, {f.fill}, {f.offset}, {f.scale}),"
+            f"    ({list(f.sources)}, {f.op!r}, {f.argument}, {f.fill}, {f.offset}, {f.scale}),"
             f"  # {f.name!r}"
             for f in steps.features
         ),

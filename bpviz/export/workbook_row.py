@@ -36,6 +36,13 @@ _OPS = {
     "missing": 'IF({raw}="",1,0)',
     "sin": 'IF({raw}="",{fill},SIN(2*PI()*{raw}/{argument}))',
     "cos": 'IF({raw}="",{fill},COS(2*PI()*{raw}/{argument}))',
+    # A cell that could not be read stays an error. What has no value, such as LN(0), is missing.
+    "power": 'IF({raw}="",{fill},IFERROR({raw}^({argument}),{fill}))',
+    "product": 'IF(OR({raw}="",{other}=""),{fill},IFERROR({raw}*{other},{fill}))',
+    "ratio": 'IF(OR({raw}="",{other}=""),{fill},IFERROR({raw}/{other},{fill}))',
+    "sine": 'IF({raw}="",{fill},SIN({raw}))',
+    "cosine": 'IF({raw}="",{fill},COS({raw}))',
+    "log": 'IF({raw}="",{fill},IFERROR(LN({raw}+{argument}),{fill}))',
 }
 # EXP is an error above 709, and below -745 in some programs.
 _ACTIVATIONS = {
@@ -117,7 +124,8 @@ class FormulaRow:
             argument = feature.argument
             if self.steps.sources[feature.source].kind == "category":
                 argument += 1
-            value = _OPS[feature.op].format(raw=raw[feature.source], fill=fill, argument=argument)
+            own, other = raw[feature.source], raw[feature.sources[-1]]
+            value = _OPS[feature.op].format(raw=own, other=other, fill=fill, argument=argument)
             formulas.append(f"({value}-{offset})*{scale}")
         return self._add([f"scaled {f.name}" for f in self.steps.features], formulas, x.T)
 

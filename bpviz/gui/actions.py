@@ -24,6 +24,7 @@ from bpviz.gui.dialogs import help_pages
 from bpviz.gui.dialogs.changed_file import look_for_rows
 from bpviz.gui.file_commands import FileCommands
 from bpviz.gui.panels import PANELS
+from bpviz.gui.panels.network import NetworkPanel
 from bpviz.gui.widgets.basics import one_line, tip
 from bpviz.gui.widgets.tables import Cells
 from bpviz.gui.workspace import Workspace
@@ -169,6 +170,11 @@ class Actions(QObject):
                 position = count - 1 if action == "remove" else count
                 bench.editor.change(**edited_layers(architecture, action, position))
 
+        def choose_inputs() -> None:
+            network = self.workspace.bring_forward(NetworkPanel.id)
+            assert isinstance(network, NetworkPanel)
+            network.choose_inputs()
+
         return [
             Command("Undo", bench.editor.undo, "Ctrl+Z", id="undo"),
             Command("Redo", bench.editor.redo, "Ctrl+Shift+Z; Ctrl+Y", id="redo"),
@@ -181,6 +187,7 @@ class Actions(QObject):
                 id="copy_front_picture",
             ),
             None,
+            Command("Switch inputs on and off…", choose_inputs, "Ctrl+I", id="inputs"),
             Command("Add a hidden layer", partial(edit_layers, "insert"), "Ctrl+L", id="add_layer"),
             Command(
                 "Remove the last hidden layer",

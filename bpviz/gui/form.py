@@ -159,6 +159,7 @@ class SettingsForm(QWidget):
         suits = {
             "threshold": classes == 2,
             "class_weight": classes,
+            "features": not (dataset.series or dataset.encoder.image),
             "target_transform": not classes,
             **dict.fromkeys(("horizon", "season", "lags", "known"), dataset.series),
             **dict.fromkeys(("split", "split_seed", "image"), not dataset.series),

@@ -8,6 +8,7 @@ from typing import Any
 
 from bpviz.data.dataset import Dataset, as_trained
 from bpviz.data.examples import EXAMPLES
+from bpviz.data.further import with_terms_of
 from bpviz.data.notation import Like
 from bpviz.data.rarity import rare_class
 from bpviz.data.reading import read_table, table_from, target_names
@@ -183,7 +184,7 @@ def run_from_network(
             "Leave target_transform out, or train a new network."
         )
     shape = model.network.architecture.to_json()
-    asked = asked.changed(
+    asked = with_terms_of(model.encoder, asked).changed(
         target=model.encoder.targets,
         task=model.encoder.task,
         target_transform="log" if model.encoder.log_shift else None,

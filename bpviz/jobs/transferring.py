@@ -17,7 +17,12 @@ from bpviz.settings import NAMES, Settings, make_settings, place
 from bpviz.training.changes import asked_at
 from bpviz.training.run import Run
 
-_OF_ONE_FILE = [*(name for name in NAMES if place(name).group == "reading"), "ignore", "use"]
+_OF_ONE_FILE = [
+    *(name for name in NAMES if place(name).group == "reading"),
+    "ignore",
+    "use",
+    "features",
+]
 
 
 def reading_for_other_data(run: Run) -> Settings:

@@ -2,6 +2,15 @@
 
 from bpviz.model.member import Member
 from bpviz.model.model import Answers, Model
-from bpviz.model.rows import RawRows, SplitRows, TableRows, TypicalRows
+from bpviz.model.rows import CodedRows, RawRows, SplitRows, TableRows, TypicalRows
 
-__all__ = ["Answers", "Member", "Model", "RawRows", "SplitRows", "TableRows", "TypicalRows"]
+__all__ = [
+    "Answers",
+    "CodedRows",
+    "Member",
+    "Model",
+    "RawRows",
+    "SplitRows",
+    "TableRows",
+    "TypicalRows",
+]

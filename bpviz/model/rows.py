@@ -6,6 +6,7 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset
 from bpviz.data.encoder import Encoder
+from bpviz.data.features import Feature
 from bpviz.data.table import Table
 from bpviz.kernels.plan import aligned, aligned_copy
 from bpviz.training.problem import coded
@@ -33,8 +34,26 @@ class RawRows:
         """With other values for some of the encoder's `inputs`, as `Source.read` gives them."""
         return _Varied(self, values)
 
+    def raw(self, encoder: Encoder, source: int) -> np.ndarray:
+        """One of the encoder's `inputs`: a value for each row, or one for them all."""
+        raise NotImplementedError
+
     def _code(self, encoder: Encoder, dtype: str) -> np.ndarray:
         raise NotImplementedError
+
+    def _computed(self, encoder: Encoder, feature: Feature) -> np.ndarray:
+        return feature.compute(*(self.raw(encoder, source) for source in feature.sources))
+
+
+class CodedRows(RawRows):
+    """Network inputs that were put together by hand, and so may be those of no raw row."""
+
+    def __init__(self, matrix: np.ndarray) -> None:
+        super().__init__(len(matrix))
+        self._matrix = matrix
+
+    def _code(self, encoder: Encoder, dtype: str) -> np.ndarray:
+        return aligned_copy(self._matrix, dtype)
 
 
 class TableRows(RawRows):
@@ -81,10 +100,12 @@ class SplitRows(TableRows):
 class TypicalRows(RawRows):
     """So many rows in which every input has its typical value."""
 
+    def raw(self, encoder: Encoder, source: int) -> np.ndarray:
+        return np.array([encoder.inputs[source].typical])
+
     def _code(self, encoder: Encoder, dtype: str) -> np.ndarray:
         matrix = aligned((self.count, len(encoder.features)), dtype)
-        typical = [np.array([source.typical]) for source in encoder.inputs]
-        matrix[:] = [feature.compute(typical[feature.source])[0] for feature in encoder.features]
+        matrix[:] = [self._computed(encoder, feature)[0] for feature in encoder.features]
         return matrix
 
 
@@ -93,9 +114,12 @@ class _Varied(RawRows):
         super().__init__(base.count)
         self._base, self._values = base, values
 
+    def raw(self, encoder: Encoder, source: int) -> np.ndarray:
+        return self._values[source] if source in self._values else self._base.raw(encoder, source)
+
     def _code(self, encoder: Encoder, dtype: str) -> np.ndarray:
         matrix = aligned_copy(self._base.coded(encoder, dtype), dtype)
         for place, feature in enumerate(encoder.features):
-            if feature.source in self._values:
-                matrix[:, place] = feature.compute(self._values[feature.source])
+            if feature.source in self._values or feature.other in self._values:
+                matrix[:, place] = self._computed(encoder, feature)
         return matrix

@@ -65,7 +65,7 @@ def method(project: Project, results: Results) -> str:
 
 def _data(dataset: Dataset) -> list[str]:
     encoder, known = dataset.encoder, _sizes(dataset)
-    used = [encoder.inputs[at].name for at in dict.fromkeys(f.source for f in encoder.features)]
+    used = [encoder.inputs[at].name for at in sorted(encoder.used)]
     inputs = f"{counted(len(used), 'input')} ({listed(used, _MOST_NAMED)})"
     if encoder.image:
         inputs = "pictures of {}×{} pixels".format(*encoder.image)
@@ -122,6 +122,12 @@ def _coding(run: Run, model: Model) -> list[str]:
         steps.append("categories are one-hot coded")
     if any(f.op == "sin" for f in encoder.features):
         steps.append("the cycles of dates enter as sines and cosines")
+    if further := [f.name for f in encoder.features if f.is_further]:
+        off = listed([encoder.inputs[at].name for at in encoder.only_further], _MOST_NAMED)
+        steps.append(
+            f"further inputs ({listed(further, _MOST_NAMED)}) are worked out from the raw values "
+            f"before any scaling{off and f', and take the place of {off}'}"
+        )
     columns, roles = encoder.align(dataset.table), dataset.roles
     coded = {f.source for f in plain if encoder.inputs[f.source].sentinels}
     gapped = [f for f in plain if columns[f.source].missing.any()]

@@ -176,6 +176,9 @@ class Settings(BaseModel):
     use: Annotated[Items, DATA, Plain("Keep as inputs")] = _about(
         "Columns to keep as inputs, whatever was guessed.", ()
     )
+    features: Annotated[Items, DATA, Plain("Further inputs")] = _about(
+        "Further inputs made from columns, such as `x1^2`, `x1*x2`, `sin(x1)` or `log(x1)`.", ()
+    )
     task: Annotated[
         Literal["classify", "regress", "forecast"] | None,
         Choice,

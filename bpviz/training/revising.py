@@ -10,7 +10,7 @@ from bpviz.training.presets import PRESETS, preset_named
 
 _DECIDE_FIRST_WEIGHTS = {
     "hidden", "bias", "init", "init_scale", "seed", "target", "ignore", "use", "task",
-    "horizon", "lags", "season", "known",
+    "horizon", "lags", "season", "known", "features",
 }  # fmt: skip
 _FOLLOW_THE_TARGET = (
     "task", "output_activation", "loss", "target_coding", "target_transform", "class_weight",

@@ -115,13 +115,20 @@ def column_of(source, random):
 
 
 def make_case(
-    sources, hidden, activations, dtype="float64", bias=True, origin="Run 1, epoch 7", **outputs
+    sources,
+    hidden,
+    activations,
+    dtype="float64",
+    bias=True,
+    origin="Run 1, epoch 7",
+    features=None,
+    **outputs,
 ):
     random = np.random.default_rng(5)
     outputs.setdefault("targets", ("kind",))
     encoder = Encoder(
         inputs=tuple(sources),
-        features=tuple(features_of(sources)),
+        features=tuple(features or features_of(sources)),
         task="classify" if "classes" in outputs else "regress",
         columns={s.name: s.kind for s in sources} | dict.fromkeys(outputs["targets"], "number"),
         **outputs,
@@ -133,7 +140,10 @@ def make_case(
     values = random.normal(0, 0.5, architecture.weight_count)
     network = FixedNetwork(architecture, layout_of(architecture).expand(values, dtype))
     model = Model(encoder, network, origin)
-    return Case(model, Table("rows", tuple(column_of(source, random) for source in sources)))
+    columns = tuple(column_of(source, random) for source in sources)
+    if features:
+        columns[1].values[0] = 0  # which has no logarithm, and divides nothing
+    return Case(model, Table("rows", columns))
 
 
 def quantities(*names, offset=40.0, scale=7.0):
@@ -155,6 +165,24 @@ MIXED = [
     replace(PLAIN[1], sentinels=(100.0,), replacement=-1.5),
 ]
 MAP = [Source("north", "number", low=4864745.1, high=4864745.9, typical=4864745.5), PLAIN[0]]
+# Of these columns, `a` has no plain input, and both go below 0 and have gaps and sentinels.
+FURTHER = [
+    *(feature for feature in features_of(MIXED) if feature.source != 1),
+    *(
+        Feature(f"{op} {argument} ²", source, op, argument, 0.7, 0.2, scale, other)
+        for op, source, other, argument, scale in [
+            ("power", 1, -1, 2, 0.02),
+            ("power", 4, -1, -3, 0.01),
+            ("power", 1, -1, 0.5, 0.6),
+            ("product", 1, 4, 0, 0.03),
+            ("ratio", 4, 1, 0, 0.1),
+            ("sine", 1, -1, 0, 1.0),
+            ("cosine", 4, -1, 0, 1.0),
+            ("log", 1, -1, 0, 0.5),
+            ("log", 4, -1, 1.5, 0.5),
+        ]
+    ),
+]
 PIXELS = numbers(*(f"p{n}" for n in range(12 * 15)))
 EVERY_ACTIVATION = [*reversed(HIDDEN_ACTIVATIONS), "linear"]
 EVERY_LAYER = ["9"] * len(HIDDEN_ACTIVATIONS)
@@ -172,6 +200,7 @@ DENSE = {
     "activations": (PLAIN, EVERY_LAYER, EVERY_ACTIVATION, quantities("u", "v")),
     "activations32": (PLAIN, EVERY_LAYER, EVERY_ACTIVATION, quantities("u") | {"dtype": "float32"}),
     "mixed": (MIXED, ["6"], ["tanh", "linear"], quantities("u", "v", "w") | {"bias": False}),
+    "further": (MIXED, ["6"], ["tanh", "linear"], quantities("u") | {"features": FURTHER}),
     "counts": (PLAIN, [], ["linear"], quantities("n", "v", offset=0.0) | {"non_negative": ("n",)}),
     "only_categories": ([COLOUR], [], ["softmax"], quantities("u", "v")),
     "one_input": (PLAIN[:1], ["1"], ["softsign", "leaky_relu"], quantities("u", scale=1e20)),

@@ -19,6 +19,7 @@ from bpviz.data.series.windows import Framed, columns_of, timeline_of
 from bpviz.data.splitting.division import Division
 from bpviz.data.splitting.holding import DEFAULT_SHARE
 from bpviz.data.table import Table
+from bpviz.data.terms import Terms
 from bpviz.data.wording import counted, quoted
 from bpviz.errors import InputError
 from bpviz.settings import Settings
@@ -32,6 +33,10 @@ _NO_HELP = "past values that do not help"
 def prepare_series(table: Table, settings: Settings, like: Framing | None = None) -> Dataset:
     """Every choice is made from the values before the test period. It reads the same columns as
     a framing that it is to be `like`, and leaves as much to the network."""
+    if Terms(table.names).read(settings.features):
+        raise InputError(
+            "A forecast takes no further inputs. Leave them out, or set the task to regress."
+        )
     found, names = series_roles(table, settings), table.names
     others = tuple(names[at] for at in found.roles.inputs)
     columns = columns_of(table, found.layout, others)

@@ -131,7 +131,7 @@ _BLANK = np.zeros(1, np.uint64)
 
 
 def _points(table: Table, encoder: Encoder) -> np.ndarray:
-    used = {feature.source for feature in encoder.features}
+    used = encoder.used
     pairs = enumerate(zip(encoder.inputs, encoder.align(table), strict=True))
     shares = (
         (source.read(column) - source.low) / (source.high - source.low or 1)

@@ -14,6 +14,7 @@ from bpviz.gui.picture.living import WEIGHT, LivingPicture
 from bpviz.gui.picture.untangling import UntanglingView
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import STRETCH, Choice, Segments, Slider, button, column, holder, row
+from bpviz.gui.widgets.input_switches import InputSwitches
 from bpviz.gui.widgets.member_note import MemberNote
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.layers import edited_layers
@@ -132,7 +133,13 @@ class NetworkPanel(Panel):
         self.layers.set_level(0)
         self._glide_to(self.slider.maximum() // _STEPS_IN_A_LAYER)
 
+    def choose_inputs(self) -> None:
+        InputSwitches(self, self.bench).open_beside(self.pages)
+
     def _edit(self, action: str, position: int) -> None:
+        if action == "inputs":
+            self.bench.attempt(self.choose_inputs)
+            return
         architecture = self.bench.state.run.problem.architecture
         self.bench.attempt(
             self.bench.editor.change, **edited_layers(architecture, action, position)

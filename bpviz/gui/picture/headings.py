@@ -7,7 +7,7 @@ from bpviz.gui import theme
 from bpviz.gui.picture.geometry import Geometry, Placed
 from bpviz.gui.widgets.heat import write
 
-# What a button does to `hidden`: (grow, shrink, remove or insert; the position).
+# What a button does to `hidden`: (grow, shrink, remove or insert; the position). Or "inputs".
 Edit = tuple[str, int]
 Button = tuple[QRectF, Edit]
 
@@ -60,15 +60,17 @@ def paint_buttons(
             width = look.px(48) if geometry.spacing > look.px(_ROOM_FOR_WORDS) else side
             left = placed.x - (geometry.spacing + width) / 2
             buttons.append((QRectF(left, top, width, side), ("insert", index)))
+    if not (first := geometry.placed[0]).stack.is_picture and pointer.y() > top:
+        box = QRectF(first.x - look.px(10), top + side + 1, look.px(36), side)
+        buttons.append((box, ("inputs", 0)))  # only while the pointer is over the picture
     for box, (action, _) in buttons:
         under, plain = box.contains(pointer), action == "insert"
         painter.setPen(Qt.PenStyle.NoPen if plain and not under else QColor(look.line))
         painter.setBrush(QColor(look.tint if under else look.card))
         painter.drawRoundedRect(box, side / 2, side / 2)
-        painter.setFont(look.font(11 if plain else 13))
-        words = {"grow": "+", "insert": "+ layer" if box.width() > 2 * side else "+"}.get(
-            action, "−"
-        )
+        painter.setFont(look.font(11 if plain or action == "inputs" else 13))
+        insert = "+ layer" if box.width() > 2 * side else "+"
+        words = {"grow": "+", "insert": insert, "inputs": "+ x²"}.get(action, "−")
         write(painter, box, words, look.text if under else look.muted)
     return buttons
 

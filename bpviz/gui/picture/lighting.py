@@ -6,7 +6,10 @@ import numpy as np
 
 from bpviz.analysis.activity import Activity
 from bpviz.analysis.pushes import pushes_on
+from bpviz.analysis.strands import strands_of
 from bpviz.data.dataset import Dataset
+from bpviz.data.encoder import Encoder
+from bpviz.data.table import Column
 from bpviz.drawing.diagram import Diagram
 from bpviz.drawing.names import cut, short_names
 from bpviz.drawing.palette import as_hex, class_colour, ramp
@@ -95,6 +98,15 @@ def _answer_words(dataset: Dataset, row: int, values: np.ndarray, answer: int, w
     return f"Row {row + 1}{truth}. The {who} says {number(values[0])}"
 
 
+def _value_words(encoder: Encoder, unit: int, cells: list[Column], row: int) -> str:
+    if (feature := encoder.features[unit]).is_further:
+        raws = (encoder.inputs[at].read(cells[at], np.array([row])) for at in feature.sources)
+        return "missing" if np.isnan(value := feature.taken(*raws)[0]) else number(value)
+    cell = cells[feature.source]
+    words = number(cell.values[row]) if cell.kind == "number" else cell.text(row)
+    return "missing" if cell.missing[row] else words
+
+
 def _add_pushes(portrait: Portrait, diagram: Diagram, view: View, row: int, answer: int) -> str:
     """Returns the sum in words."""
     dataset, stack = view.run.dataset, diagram.stacks[0]
@@ -111,12 +123,10 @@ def _add_pushes(portrait: Portrait, diagram: Diagram, view: View, row: int, answ
         )
         return text.replace("-", "−")
 
-    names, in_sight = column_names(encoder), set()
+    names, strands, in_sight = column_names(encoder), strands_of(encoder), set()
     for unit, leads in zip(stack.shown.tolist(), leading(stack, encoder), strict=True):
-        in_sight.add(at := encoder.features[unit].source)
-        cell = cells[at]
-        value = number(cell.values[row]) if cell.kind == "number" else cell.text(row)
-        value = "missing" if cell.missing[row] else value
+        in_sight.add(at := strands[unit])
+        value = _value_words(encoder, unit, cells, row)
         portrait.inputs.append(
             InputLabel(f"{names[at]}:", figure(moves[at]), moves[at] / largest, detail=value)
             if leads
@@ -125,6 +135,6 @@ def _add_pushes(portrait: Portrait, diagram: Diagram, view: View, row: int, answ
     portrait.faces[0] = [table_faces.input_face(dataset, unit) for unit in stack.shown.tolist()]
     portrait.bars_title = f"push on {short_names(encoder.answer_names)[answer]}"
     portrait.signed_bars = True
-    if len(in_sight) < len(moves):
+    if len(in_sight) < len(set(strands)):
         portrait.folded[0] = f": {figure(np.delete(moves, list(in_sight)).sum())}"
     return f": a typical {figure(pushes.typical, '-')} plus the pushes."

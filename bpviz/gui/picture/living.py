@@ -10,6 +10,7 @@ from bpviz.analysis.describing import neuron_words
 from bpviz.analysis.importance import importance_shares
 from bpviz.analysis.naming import Neuron, Weight
 from bpviz.analysis.probing import plottable
+from bpviz.analysis.strands import by_column, strand_names, strands_of
 from bpviz.data.table import Progress
 from bpviz.drawing.arranging import arranged, flows
 from bpviz.drawing.diagram import Diagram
@@ -43,7 +44,7 @@ class LivingPicture(NetworkView):
     def forget(self) -> None:
         """The data, the network's shape or the theme is new."""
         self.scene = None
-        self.shares: np.ndarray | None = None  # each column's importance
+        self.shares: np.ndarray | None = None  # each strand's importance
         self._activity: Activity | None = None
         self._portrait: tuple[Diagram, Portrait] | None = None
         self._lighting: Lighting | None = None
@@ -59,7 +60,8 @@ class LivingPicture(NetworkView):
     def map_inputs(self) -> tuple[int, ...]:
         """The one or two inputs that faces can be drawn over."""
         sources = plottable(self.view.run.dataset.encoder)
-        if (shares := self.shares) is not None and len(sources) > 2:
+        if self.shares is not None and len(sources) > 2:
+            shares = by_column(self.view.run.dataset.encoder, self.shares)
             sources = sorted(sources, key=lambda source: -shares[source])
         return tuple(sorted(sources[:2]))
 
@@ -99,7 +101,7 @@ class LivingPicture(NetworkView):
         # Places hold still under the pointer, and under rewind, where the same neurons are watched.
         due = not view.training or time.monotonic() > self._arranged_at + _ARRANGING_SECONDS
         free = due and not (view.run.rewound or self.in_use or self.bench.playback.replaying)
-        columns = np.array([feature.source for feature in view.run.dataset.encoder.features])
+        columns = strands_of(view.run.dataset.encoder)
         keep = scenes.neurons_of(view.selection, diagram.architecture)
 
         def work(_: object) -> tuple[Diagram, Diagram, Activity, Portrait]:
@@ -212,9 +214,9 @@ class LivingPicture(NetworkView):
             return "\n".join([title, *lines])
         words: list[str] = []
         if subject.layer == 0 and self.shares is not None and self.shares.any():
-            source = encoder.features[subject.unit].source
+            at = strands_of(encoder)[subject.unit]
             words = [
-                f"{encoder.inputs[source].name} has {self.shares[source]:.0%} of the importance, "
+                f"{strand_names(encoder)[at]} has {self.shares[at]:.0%} of the importance, "
                 "by how much the answers suffer when it is shuffled."
             ]
         elif 0 < subject.layer < len(architecture.weighted):

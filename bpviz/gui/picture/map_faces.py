@@ -1,11 +1,13 @@
 """Faces that are maps: of a picture on its way through, or of a response over one or two inputs."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from bpviz.analysis.grouping import grouping_of
-from bpviz.analysis.probing import grid_over
+from bpviz.analysis.probing import InputGrid, grid_over
 from bpviz.data.dataset import Dataset
-from bpviz.drawing.diagram import Diagram
+from bpviz.drawing.diagram import Diagram, Stack
 from bpviz.drawing.palette import class_colour, ramp
 from bpviz.gui import theme
 from bpviz.gui.picture.faces import Face, ImageFace, curve_image, signed_faces, tinted
@@ -58,13 +60,10 @@ def _as_shares(values: np.ndarray, function: Activation) -> np.ndarray:
     return _stretched(values)
 
 
-def add_responses(
-    portrait: Portrait, diagram: Diagram, model: Model, dataset: Dataset, sources: tuple[int, ...]
-) -> None:
-    """Each hidden neuron and output as those inputs vary, with the others typical."""
-    flat, encoder = len(sources) == 1, model.encoder
+def _plane(dataset: Dataset, sources: tuple[int, ...]) -> tuple[InputGrid, Callable[..., Face]]:
+    """The rows of a map over those inputs, and what makes a face from a share for each."""
+    flat, encoder = len(sources) == 1, dataset.encoder
     grid = grid_over(dataset, sources, _CURVE_STEPS if flat else _STEPS)
-    signals = model.network.signals(grid.rows.coded(encoder, model.dtype))
     across, ends = (
         encoder.inputs[sources[0]].name,
         (number(grid.axes[0][0], 2), number(grid.axes[0][-1], 2)),
@@ -81,6 +80,29 @@ def add_responses(
             image = tinted(rows, colour) if colour else as_image(ramp(rows).astype(np.uint8))
         return ImageFace(image, across=across, ends=ends, up=up)
 
+    return grid, face
+
+
+def further_faces(dataset: Dataset, stack: Stack, sources: tuple[int, ...]) -> dict[int, Face]:
+    """By unit: the further inputs that are made from those inputs alone."""
+    (grid, face), features = _plane(dataset, sources), dataset.encoder.features
+    return {
+        unit: face(
+            _stretched(grid.rows.coded(dataset.encoder, "float64")[None, :, unit])[0],
+            activation_ink(),
+        )
+        for unit in stack.shown.tolist()
+        if features[unit].is_further and set(features[unit].sources) <= set(sources)
+    }
+
+
+def add_responses(
+    portrait: Portrait, diagram: Diagram, model: Model, dataset: Dataset, sources: tuple[int, ...]
+) -> None:
+    """Each hidden neuron and output as those inputs vary, with the others typical."""
+    flat, encoder = len(sources) == 1, model.encoder
+    grid, face = _plane(dataset, sources)
+    signals = model.network.signals(grid.rows.coded(encoder, model.dtype))
     for index, stack in enumerate(diagram.stacks[1:-1], 1):
         shares = _as_shares(signals[stack.index].a[:, stack.shown].T, stack.layer.function)
         portrait.faces[index] = [face(each, activation_ink()) for each in shares]

@@ -7,6 +7,7 @@ from bpviz.analysis.comparison import compared_split
 from bpviz.analysis.grouping import Grouping
 from bpviz.analysis.score_text import SPLIT_TITLES
 from bpviz.analysis.scores import Predictions, predictions
+from bpviz.analysis.strands import strand_names, strands_of
 from bpviz.data.encoder import Encoder
 from bpviz.drawing.answer_colours import group_colours
 from bpviz.drawing.diagram import Diagram, Stack
@@ -57,7 +58,10 @@ def portrait_of(
             tiles = model.network.layers[0].W[diagram.stacks[1].shown]
             portrait.faces[1] = signed_faces(tiles.reshape(-1, *first.layer.shape))
     else:
-        portrait.faces[0] = [table_faces.input_face(dataset, unit) for unit in first.shown.tolist()]
+        maps = map_faces.further_faces(dataset, first, over) if over else {}
+        portrait.faces[0] = [
+            maps.get(unit) or table_faces.input_face(dataset, unit) for unit in first.shown.tolist()
+        ]
         _add_importance(portrait, first, model.encoder, shares)
     portrait.captions = [_fit_words(found, answer) for answer in answers]
     sampled = len(found.rows) < len(dataset.rows[split])
@@ -72,24 +76,27 @@ def picture_row(model: Model, view: View, row: int) -> PictureRow:
 
 
 def leading(stack: Stack, encoder: Encoder) -> list[bool]:
-    """For each input in sight, whether it is the first of its column."""
-    columns = [encoder.features[unit].source for unit in stack.shown]
+    """For each input in sight, whether it is the first of its strand."""
+    columns = strands_of(encoder)[stack.shown].tolist()
     return [column not in columns[:at] for at, column in enumerate(columns)]
 
 
 def column_names(encoder: Encoder) -> tuple[str, ...]:
-    return short_names(tuple(source.name for source in encoder.inputs))
+    """Each strand's."""
+    names, count = strand_names(encoder), len(encoder.inputs)
+    return short_names(names[:count]) + names[count:]
 
 
 def _add_importance(
     portrait: Portrait, stack: Stack, encoder: Encoder, shares: np.ndarray | None
 ) -> None:
     """A share belongs to a whole column, so the level that a neuron stands for is set apart."""
-    names, in_sight = column_names(encoder), set()
+    names, strands, in_sight = column_names(encoder), strands_of(encoder), set()
     for unit, leads in zip(stack.shown, leading(stack, encoder), strict=True):
         feature = encoder.features[unit]
-        in_sight.add(at := feature.source)
-        level = feature.name.removeprefix(encoder.inputs[at].name).strip()
+        in_sight.add(at := strands[unit])
+        whole = feature.name if feature.is_further else encoder.inputs[at].name
+        level = feature.name.removeprefix(whole).strip()
         label = InputLabel(names[at], detail=level)
         if not leads:
             label = InputLabel("", minor=True, detail=level or names[at])
@@ -100,7 +107,7 @@ def _add_importance(
     portrait.bars_title = "column's importance" if has_levels else "importance"
     if shares is not None and not shares.any():
         portrait.bars_title = "no importance yet"
-    elif shares is not None and len(in_sight) < len(names):
+    elif shares is not None and len(in_sight) < len(set(strands)):
         portrait.folded[0] = f": {np.delete(shares, list(in_sight)).sum():.0%}"
 
 

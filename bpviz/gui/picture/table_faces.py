@@ -37,7 +37,8 @@ def input_face(dataset: Dataset, unit: int) -> Face:
     counts = np.zeros((bins, grouping.count))
     np.add.at(counts, (places, grouping.of(sample.actual)), 1)
     ends = ("no", "yes") if feature.op in ("is", "missing") else ("", "")
-    if feature.op == "value" and feature.scale and encoder.inputs[feature.source].kind == "number":
+    is_number = feature.op == "value" and encoder.inputs[feature.source].kind == "number"
+    if feature.scale and (is_number or feature.is_further):
         ends = number(feature.unscaled(low)), number(feature.unscaled(high))
     image = stacked_image(counts, group_colours(grouping))
     known[unit] = ImageFace(image, ends=ends, up=f"rows, coloured by {grouping.target}")

@@ -39,6 +39,7 @@ _HINTS = {
     "shrink": "Remove neurons, and with the last of them the layer",
     "remove": "Remove this layer",
     "insert": "Add a hidden layer here",
+    "inputs": "Switch inputs on and off, with their squares, products, sines and logarithms",
 }
 
 

@@ -36,7 +36,7 @@ class Coding:
         raw = points[:, sources]
         coded = (np.where(np.isnan(raw), fills, raw) - offsets) * scales
         for place, feature in self._others:
-            coded[:, place] = feature.compute(raw[:, place])
+            coded[:, place] = feature.compute(*(points[:, at] for at in feature.sources))
         return coded
 
     @cached_property
@@ -50,13 +50,12 @@ class Coding:
 
     def passed_back(self, point: np.ndarray, slopes: np.ndarray) -> np.ndarray:
         """From slopes by each network input to slopes by each raw one."""
-        total = np.zeros(len(point))
-        for feature, slope in zip(self.encoder.features, slopes, strict=True):
-            if feature.op == "value":
-                total[feature.source] += slope * feature.scale
-            elif feature.op in ("sin", "cos"):
-                rate = 2 * np.pi / feature.argument
-                angle = rate * point[feature.source]
-                turn = np.cos(angle) if feature.op == "sin" else -np.sin(angle)
-                total[feature.source] += slope * feature.scale * rate * turn
+        sources, _, _, scales = self._plain
+        plain = slopes * scales
+        plain[[place for place, _ in self._others]] = 0
+        total = np.bincount(sources, plain, len(point))
+        for place, feature in self._others:
+            if feature.op not in ("is", "missing"):
+                own = list(feature.sources)
+                np.add.at(total, own, slopes[place] * feature.slopes(*point[own]))
         return total

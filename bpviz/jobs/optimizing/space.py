@@ -41,7 +41,7 @@ class Space:
         if len(limits) < len(question.limits):
             raise InputError("One input has two limits. Give both ends at once, as in 100..400.")
         whole, choices, spans = whole_inputs(question, encoder, dataset), {}, list[Span]()
-        used = {f.source for f in encoder.features if f.scale and f.op != "missing"}
+        used = {at for f in encoder.features if f.scale and f.op != "missing" for at in f.sources}
         for at, source in enumerate(encoder.inputs):
             if source.kind == "category":
                 every = list(range(len(source.labels))) or [-1]

@@ -13,7 +13,7 @@ _UNSEEN = re.compile(r"[\\_^{}]|imes|operatorname")  # takes no room in print
 
 @dataclass(frozen=True)
 class Dialect:
-    """In a form, `@` stands for the argument and `?` for a constant."""
+    """In a form, `@` stands for the argument and `?` for a constant or a second argument."""
 
     name: Callable[[Symbol], str]
     digits: Callable[[str], str]
@@ -60,6 +60,13 @@ TEXT = Dialect(
         "gelu": f"0.5*@*(1 + tanh({GELU_GAIN:.8g}*(@ + {GELU_CUBE}*@*@*@)))",
         "sin": "sin(2*pi*@/?)",
         "cos": "cos(2*pi*@/?)",
+        "power": "@**?",
+        "sqrt": "sqrt(@)",
+        "product": "@*?",
+        "ratio": "@/?",
+        "sine": "sin(@)",
+        "cosine": "cos(@)",
+        "log": "log(@)",
         "exp": "exp(@)",
         "max": "max(?, @)",
         "min": "min(?, @)",
@@ -81,6 +88,13 @@ LATEX = Dialect(
         "gelu": r"\operatorname{gelu}(@)",
         "sin": r"\sin(2\pi\,@/?)",
         "cos": r"\cos(2\pi\,@/?)",
+        "power": "@^{?}",
+        "sqrt": r"\sqrt{@}",
+        "product": r"@\,?",
+        "ratio": "@/?",
+        "sine": r"\sin(@)",
+        "cosine": r"\cos(@)",
+        "log": r"\ln(@)",
         "exp": r"\exp(@)",
         "max": r"\max(?, @)",
         "min": r"\min(?, @)",

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bpviz.data.answer_steps import FLOOR, Ceiling, Logarithm, NonNegative, SecondOfTwo
 from bpviz.report.formula.dialects import Dialect
 from bpviz.report.formula.folding import Folded, Sums
-from bpviz.report.formula.variables import Symbol
+from bpviz.report.formula.variables import Symbol, Variable
 
 Equation = tuple[str, str]  # its two sides
 _TOTAL = Symbol("total", "S")
@@ -13,9 +13,8 @@ _TOTAL = Symbol("total", "S")
 
 def equations(folded: Folded, dialect: Dialect) -> Iterator[Equation]:
     for each in folded.features:
-        if each.wave and each.of:
-            wave = dialect.apply(each.wave, dialect.name(each.of), dialect.number(each.period))
-            yield dialect.name(each.symbol), wave
+        if each.op:
+            yield dialect.name(each.symbol), _worked_out(each, dialect)
     for number, layer in enumerate(folded.layers, 1):
         for unit, neuron in enumerate(layer.neurons):
             terms = zip(layer.W[unit].tolist(), map(dialect.name, layer.sources), strict=True)
@@ -30,6 +29,13 @@ def equations(folded: Folded, dialect: Dialect) -> Iterator[Equation]:
             yield dialect.name(neuron), value
     if folded.steps.classifies:
         yield from _probabilities(folded, folded.layers[-1], dialect)
+
+
+def _worked_out(variable: Variable, dialect: Dialect) -> str:
+    first, *other = map(dialect.name, variable.of)
+    if variable.op == "log":
+        first = dialect.sum([(1.0, first), (variable.argument, "")], 15)
+    return dialect.apply(variable.op, first, *other or [dialect.number(variable.argument)])
 
 
 def _ended(value: str, unit: int, folded: Folded, dialect: Dialect) -> str:

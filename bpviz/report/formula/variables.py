@@ -6,11 +6,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from bpviz.data.features import Feature
+from bpviz.data.terms import ROOT
 from bpviz.export.inputs import Input
 
 _LONGEST_NAME = 28
+_SPREADS = 5  # how far from its offset a scaled input may be
 # The formula's own functions and symbols.
-_TAKEN = re.compile(r"[hsz]\d+(_\d+)?|total|Bias|Neuron|exp|tanh|max|min|abs|sin|cos|pi")
+_TAKEN = re.compile(r"[hsz]\d+(_\d+)?|total|Bias|Neuron|exp|tanh|max|min|abs|sin|cos|log|sqrt|pi")
 
 
 class Symbol(NamedTuple):
@@ -43,14 +45,15 @@ class Names:
 
 @dataclass(frozen=True)
 class Variable:
-    """The user gives it, unless it is a `wave` of another or says whether that has a `label`."""
+    """The user gives it, unless it is worked out from those that it is `of`: by an `op`, or as
+    whether one has a `label`."""
 
     symbol: Symbol
     meaning: str
     largest: float = 1.0
-    of: Symbol | None = None
-    wave: str = ""
-    period: float = 0.0
+    of: tuple[Symbol, ...] = ()
+    op: str = ""
+    argument: float = 0.0
     label: str | None = None
     is_category: bool = False
 
@@ -72,9 +75,12 @@ def variables_of(
             continue
         made[feature.source] += 1
         plain = Symbol.numbered("x", feature.source + 1, made[feature.source])
+        if feature.is_further:
+            result.append(_further(feature, [columns[at] for at in feature.sources], names, plain))
+            continue
         symbol = names.symbol(feature.name, plain)
         result.append(_derived(feature, inputs[feature.source], symbol, column.symbol))
-    used = {feature.source for feature in features}
+    used = {at for feature in features for at in feature.sources}
     return [column for at, column in enumerate(columns) if at in used], result
 
 
@@ -93,13 +99,29 @@ def _column(given: Input, symbol: Symbol, fill: float | None) -> Variable:
     return Variable(symbol, f"{given.title}: {'; '.join(remarks)}", largest)
 
 
+def _further(feature: Feature, columns: list[Variable], names: Names, plain: Symbol) -> Variable:
+    of, power = tuple(column.symbol for column in columns), feature.argument
+    words = [symbol.text for symbol in of]
+    op = "sqrt" if feature.op == "power" and power == ROOT else feature.op
+    name = {
+        "power": f"{words[0]} {'squared' if power == 2 else f'power {abs(power):g}'}",
+        "product": " times ".join(words),
+        "ratio": " over ".join(words),
+    }.get(op, f"{op} {words[0]}")
+    meaning = f"{feature.name}; if it has no value, take {feature.fill:.9g}"
+    largest = abs(feature.offset) + _SPREADS / (abs(feature.scale) or 1)
+    return Variable(names.symbol(name, plain), meaning, largest, of, op, feature.argument)
+
+
 def _derived(feature: Feature, given: Input, symbol: Symbol, column: Symbol) -> Variable:
     name = given.source.name
     if feature.op in ("sin", "cos"):
         meaning = f"{feature.name}; 0 if {name} is empty"
-        return Variable(symbol, meaning, of=column, wave=feature.op, period=feature.argument)
+        return Variable(symbol, meaning, of=(column,), op=feature.op, argument=feature.argument)
     if given.source.kind == "category":
         label = given.source.labels[int(feature.argument)]
-        return Variable(symbol, f"1 if {name} is {label}, and otherwise 0", of=column, label=label)
+        return Variable(
+            symbol, f"1 if {name} is {label}, and otherwise 0", of=(column,), label=label
+        )
     cell = "empty" if feature.op == "missing" else given.notation.limits.get(feature.argument)
     return Variable(symbol, f"1 if {name} is {cell or feature.argument}, and otherwise 0")

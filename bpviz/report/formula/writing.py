@@ -26,11 +26,11 @@ def as_text(folded: Folded) -> str:
         f"The {model} network{origin}, with its scaling folded into the weights.",
         *legend("Inputs", given),
         *legend("Outputs", folded.answers),
-        *(printable(each.meaning) + "." for each in folded.features if each.wave == "sin"),
+        *(printable(each.meaning) + "." for each in folded.features if each.op not in ("", "cos")),
         *filter(None, [_rule(folded, printable, lambda symbol: symbol.text)]),
     ]
     tests = [
-        (each.symbol.text, f"({each.of.text} == {each.label!r})")
+        (each.symbol.text, f"({each.of[0].text} == {each.label!r})")
         for each in folded.features
         if each.of and each.label is not None
     ]
