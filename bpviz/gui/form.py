@@ -163,6 +163,7 @@ class SettingsForm(QWidget):
             "threshold": classes == 2,
             "class_weight": classes,
             **dict.fromkeys(settings.names_in("example"), pattern),
+            "features": not (dataset.series or dataset.encoder.image),
             "target_transform": not classes,
             **dict.fromkeys(("horizon", "season", "lags", "known"), dataset.series),
             **dict.fromkeys(("split", "split_seed", "image"), not dataset.series),

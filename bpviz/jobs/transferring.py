@@ -17,7 +17,7 @@ from bpviz.settings import Settings, make_settings, names_in
 from bpviz.training.changes import asked_at
 from bpviz.training.run import Run
 
-_OF_ONE_FILE = [*names_in("reading", "example"), "ignore", "use"]
+_OF_ONE_FILE = [*names_in("reading", "example"), "ignore", "use", "features"]
 
 
 def reading_for_other_data(run: Run) -> Settings:
