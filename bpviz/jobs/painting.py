@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from bpviz.data.examples import EXAMPLES
+from bpviz.data.further import switched_off
 from bpviz.data.painting import Points
 from bpviz.data.splitting.past import NEW, TRAINED
 from bpviz.errors import InputError
@@ -38,13 +39,14 @@ def painted(run: Run, source: Source, points: Points) -> tuple[Run, Source]:
         raise InputError(f"To train, paint {lack}.")
     dataset, asked, names = run.dataset, _asked(run), points.table.names
     classes = len(np.unique(points.answers.values[~points.answers.missing]))
+    off = {*dataset.roles.reasons, *map(names.index, switched_off(points.table, asked))}
     # Nothing is guessed again: what is painted is meant, however odd it looks.
     asked = asked.changed(
         **dict.fromkeys(names_in("reading")),
         target=names[points.target],
         task=dataset.roles.task,
-        use=[names[at] for at in dataset.roles.inputs],
-        ignore=[names[at] for at in dataset.roles.reasons],
+        use=[names[at] for at in dataset.roles.inputs if at not in off],
+        ignore=[names[at] for at in sorted(off)],
         split=asked.split if asked.split == "random" else "stratified",
         sentinels="keep",
         group=None,

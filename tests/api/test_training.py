@@ -16,7 +16,8 @@ from tests.training.samples import classes, quantities
 # The least accuracy or R², on the test rows where there are any.
 GOOD = {
     "xor": 1, "circles": 0.95, "moons": 0.93, "spirals": 0.95, "sine": 0.94, "curve": 0.99,
-    "iris": 0.85, "digits": 0.94, "positioning": 0.95,
+    "iris": 0.85, "digits": 0.94, "positioning": 0.95, "blobs": 0.97, "quadrants": 0.93,
+    "slope": 0.97, "hills": 0.9,
 }  # fmt: skip
 
 

@@ -239,7 +239,8 @@ class Plot(QWidget):
 
     def pixels_of(self, places: np.ndarray) -> np.ndarray:
         """From and to (points, 2)."""
-        view = self._item.vb.childGroup.sceneTransform() * self.canvas.viewportTransform()
+        box = self._item.vb
+        view = box.childTransform() * box.sceneTransform() * self.canvas.viewportTransform()
         return on_screen(places, view)
 
     def answer_items(self) -> list[Any]:
