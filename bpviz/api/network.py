@@ -42,6 +42,8 @@ class Network:
         )  # fmt: skip
         if settings.init == "steps":
             raise InputError("Steps are placed from data, which a bare network has not. Use train.")
+        if settings.output_activation == "step":
+            raise InputError("A step has no gradient. Use train, with optimizer='perceptron'.")
         self._build(int(sizes[0]), int(sizes[-1]), settings)
         self.learning_rate = learning_rate
 

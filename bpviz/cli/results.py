@@ -61,6 +61,7 @@ def _say_committee(trained: "TrainedRun") -> None:
 
 
 def _say_network(trained: "TrainedRun") -> None:
+    from bpviz.analysis.sparsity import zero_words
     from bpviz.training.optimizers import optimizer_of
 
     run = trained.project.current
@@ -74,6 +75,8 @@ def _say_network(trained: "TrainedRun") -> None:
             f"{trained.updates:,} updates in {trained.seconds:.2f} s."
         )
     say(trained.stopped)
+    if zeros := zero_words(run.problem.architecture, run.cursor.weights, run.cursor.settings):
+        say(f"L1 leaves {zeros}.")
     for key, title in method.shown.items():
         if key in trained.state:
             say(f"{title}: {number(trained.state[key])}")

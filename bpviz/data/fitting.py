@@ -101,7 +101,7 @@ def _is_non_negative(target: Column, settings: Settings) -> bool:
 
 def _class_coding(target: Column, settings: Settings) -> dict[str, Any]:
     classes = target.labels
-    output, default = ACTIVATIONS[settings.output_activation or "softmax"], "one_hot"
+    output, default = ACTIVATIONS[settings.output or "softmax"], "one_hot"
     if output.symmetric:
         default = "symmetric"
     elif output.gives_probabilities and not output.joint and len(classes) == 2:

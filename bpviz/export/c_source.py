@@ -12,7 +12,7 @@ from bpviz.export.inputs import Spelling
 from bpviz.export.networks import Network, Stage
 from bpviz.export.source_text import filled, number_lines
 from bpviz.export.steps import Steps
-from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
+from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK, TIE
 
 _LONGEST_STRING = 4095  # that C99 promises
 
@@ -25,6 +25,7 @@ _ACTIVATIONS = {
     "leaky_relu": f"z > 0 ? z : {LEAK}{{f}} * z",
     "gelu": f"z / 2 * (1 + tanh{{f}}({GELU_GAIN}{{f}} * (z + {GELU_CUBE}{{f}} * z * z * z)))",
     "softsign": "z / (1 + fabs{f}(z))",
+    "step": f"z > {TIE}{{f}} ? 1 : 0",
 }
 _OPS = {
     "value": "value",

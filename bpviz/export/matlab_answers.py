@@ -17,7 +17,7 @@ from bpviz.data.answer_steps import (
 from bpviz.export.matlab_text import comment, matrix, number, row, string
 from bpviz.export.networks import Interval, Network
 from bpviz.export.steps import Steps
-from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
+from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK, TIE
 
 _ACTIVATIONS = {
     "linear": "a = z;",
@@ -27,6 +27,7 @@ _ACTIVATIONS = {
     "leaky_relu": f"a = max(z, {LEAK} * z);",
     "gelu": f"a = z / 2 .* (1 + tanh({GELU_GAIN} * (z + {GELU_CUBE} * z .^ 3)));",
     "softsign": "a = z ./ (1 + abs(z));",
+    "step": f"a = double(z > {TIE});",
     "softmax": "a = exp(z - max(z, [], 2));\na = a ./ sum(a, 2);",
 }
 

@@ -26,7 +26,7 @@ from bpviz.export.inputs import Input
 from bpviz.export.networks import Interval, Network, Stage
 from bpviz.export.onnx_labels import patterns
 from bpviz.export.steps import Steps
-from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
+from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK, TIE
 
 # IR version and opset. Matching text needs newer ones, which other models are spared.
 _NUMBERS_ONLY, _WITH_TEXT = (8, 17), (9, 20)
@@ -235,6 +235,8 @@ def _weighted(graph: Graph, prefix: str, stage: Stage, x: str) -> str:
         return graph.add("Mul", graph.add("Mul", z, real(0.5)), graph.add("Add", t, real(1)))
     if layer.activation == "softsign":
         return graph.add("Div", z, graph.add("Add", graph.add("Abs", z), real(1)))
+    if layer.activation == "step":
+        return graph.add("Where", graph.add("Greater", z, real(TIE)), real(1), real(0))
     return z if layer.activation == "linear" else graph.add(_OPERATORS[layer.activation], z)
 
 

@@ -15,7 +15,7 @@ from bpviz.export.networks import Network, Stage
 from bpviz.export.python_text import literal, matrix
 from bpviz.export.source_text import filled, number_lines, shortened, typical_cell
 from bpviz.export.steps import Steps
-from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
+from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK, TIE
 
 _ACTIVATIONS = {
     "linear": "lambda z: z",
@@ -25,6 +25,7 @@ _ACTIVATIONS = {
     "leaky_relu": f"lambda z: np.maximum(z, {LEAK} * z)",
     "gelu": f"lambda z: z / 2 * (1 + np.tanh({GELU_GAIN} * (z + {GELU_CUBE} * z**3)))",
     "softsign": "lambda z: z / (1 + np.abs(z))",
+    "step": f"lambda z: np.heaviside(z - {TIE}, 0)",
     "softmax": "softmax",
 }
 

@@ -28,7 +28,7 @@ from bpviz.export import workbook_cells as cells
 from bpviz.export.examples import Examples
 from bpviz.export.networks import Interval, Network, Stage
 from bpviz.export.steps import Steps
-from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
+from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK, TIE
 
 _OPS = {
     "value": 'IF({raw}="",{fill},{raw})',
@@ -46,6 +46,7 @@ _ACTIVATIONS = {
     "leaky_relu": f"MAX({{z}},{LEAK}*{{z}})",
     "gelu": f"{{z}}/2*(1+TANH({GELU_GAIN}*({{z}}+{GELU_CUBE}*{{z}}^3)))",
     "softsign": "{z}/(1+ABS({z}))",
+    "step": f"IF({{z}}>{TIE:.0E},1,0)",
     "softmax": "EXP({z}-MAX({all}))/SUMPRODUCT(EXP({all}-MAX({all})))",
 }
 THRESHOLD_CELL = "Threshold!$B$2"

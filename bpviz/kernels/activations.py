@@ -20,7 +20,7 @@ from bpviz.kernels.machine.simd import (
 from bpviz.kernels.machine.vectors import dot, largest_of
 from bpviz.kernels.plan import Activation
 from bpviz.kernels.views import Layer
-from bpviz.network.activations import GELU_CUBE, GELU_GAIN, HIDDEN_ACTIVATIONS, LEAK
+from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK, SEPARATE_ACTIVATIONS, TIE
 
 
 @inlined
@@ -94,18 +94,28 @@ def linear_slope(z: Lanes, a: Lanes) -> Lanes:
     return ones_like(z)
 
 
+@inlined
+def step(z: Lanes) -> Lanes:
+    return where_positive(z - TIE, 1, 0)
+
+
+@inlined
+def step_slope(z: Lanes, a: Lanes) -> Lanes:
+    return 0 * a
+
+
 @kernel
 def softmax(layer: Layer) -> None:
     """a = e^z / Σ e^z. Taking the largest z from all of them keeps the powers finite."""
-    units, step = layer.record.units, lanes(layer.work)
+    units, width = layer.record.units, lanes(layer.work)
     for case in range(layer.cases):
         z, a = column(layer.z, case), column(layer.a, case)
         top, sums = largest_of(z, units), load(layer.z.zeros, 0)
-        for i in range(0, units, step):
+        for i in range(0, units, width):
             powers = first(exp(load(z, i) - top), units - i, 0)
             sums = sums + powers
             store(a, i, powers)
-        for i in range(0, units, step):
+        for i in range(0, units, width):
             store(a, i, load(a, i) / total(sums))
 
 
@@ -120,8 +130,8 @@ def softmax_delta(layer: Layer) -> None:
 
 
 # Each record in network/activations.py names its pair above. Its place in the list is its code.
-FUNCTIONS = [globals()[name] for name in HIDDEN_ACTIVATIONS]
-SLOPES = [globals()[f"{name}_slope"] for name in HIDDEN_ACTIVATIONS]
+FUNCTIONS = [globals()[name] for name in SEPARATE_ACTIVATIONS]
+SLOPES = [globals()[f"{name}_slope"] for name in SEPARATE_ACTIVATIONS]
 _apply, _times_slope = applying(FUNCTIONS), scaling_by(SLOPES)
 
 

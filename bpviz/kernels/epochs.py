@@ -11,7 +11,8 @@ from bpviz.kernels.machine.jit import Record, inlined, kernel
 from bpviz.kernels.machine.processor import prefetch
 from bpviz.kernels.machine.simd import at
 from bpviz.kernels.passes import propagate
-from bpviz.kernels.plan import NO_DROPOUT, Shortcut, Stopped
+from bpviz.kernels.perceptron import learn_as_perceptron
+from bpviz.kernels.plan import NO_DROPOUT, Method, Shortcut, Stopped
 from bpviz.kernels.shortcuts.direct import learn_directly
 from bpviz.kernels.shortcuts.fused import learn_fused
 from bpviz.kernels.shortcuts.team import Team, learn_in_parts
@@ -56,6 +57,8 @@ def _learn(learner: Learner, team: Team, table: Rows, count: int) -> Score:
     if table.count > _CACHED_ROWS:
         _prefetch_next(learner, table, learner.position.offset + count)
     if shortcut == Shortcut.none:
+        if learner.recipe.optimizer == Method.perceptron:
+            return learn_as_perceptron(learner, rows)
         return learn_from(learner, rows)
     if shortcut == Shortcut.fused:
         return learn_fused(learner, rows)

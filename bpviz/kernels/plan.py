@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bpviz.network.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
+from bpviz.network.activations import ACTIVATIONS, SEPARATE_ACTIVATIONS
 from bpviz.network.layers import KINDS
 from bpviz.settings import NAMES, choices, place, single_type
 
@@ -30,7 +30,7 @@ def _codes(names: Iterable[str]) -> Any:
 
 
 Kind = _codes(kind.kind for kind in KINDS)
-Activation = _codes([*HIDDEN_ACTIVATIONS, *(a.name for a in ACTIVATIONS.values() if a.joint)])
+Activation = _codes([*SEPARATE_ACTIVATIONS, *(a.name for a in ACTIVATIONS.values() if a.joint)])
 Loss, Method, Rule, Schedule, Stop, RiseOver = (
     _codes(choices(name)) for name in ("loss", "optimizer", "rule", "schedule", "stop", "rise_over")
 )

@@ -3,7 +3,7 @@
 import math
 
 from bpviz.kernels.machine.jit import Record, inlined
-from bpviz.kernels.plan import RiseOver, Schedule, Stop, Stopped
+from bpviz.kernels.plan import Method, RiseOver, Schedule, Stop, Stopped
 
 # An error this many times the first one counts as divergence even before it overflows.
 _BLOW_UP = 1e6
@@ -26,6 +26,8 @@ def judge(recipe: Record, position: Record, train_error: float, validation_error
     if recipe.schedule == Schedule.plateau and position.stalled >= recipe.schedule_every:
         position.plateau_factor *= recipe.schedule_factor
         position.stalled = 0
+    if recipe.optimizer == Method.perceptron and train_error == 0:
+        return Stopped.converged
     if recipe.stop == Stop.patience and position.waited >= recipe.patience:
         return Stopped.patience
     if recipe.stop == Stop.goal and train_error <= recipe.goal:

@@ -46,7 +46,7 @@ class FromHeldOut:
     def chooses_threshold(self) -> bool:
         left_open = self.asked.threshold is None and self.asked.class_weight == "none"
         two = len(self.dataset.encoder.classes) == 2
-        return left_open and two and has_rare_class(self.dataset)
+        return left_open and two and not self.asked.is_perceptron and has_rare_class(self.dataset)
 
     @cached_property
     def threshold(self) -> Threshold | None:

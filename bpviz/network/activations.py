@@ -6,6 +6,9 @@ from dataclasses import dataclass
 LEAK = 0.01
 # GELU in its tanh form, which a spreadsheet can also compute.
 GELU_GAIN, GELU_CUBE = math.sqrt(2 / math.pi), 0.044715
+# A step takes a sum this near 0 for 0. So 0.1 + 0.2 − 0.3 gives what it does by hand, in every
+# export alike, in whatever order the terms are added.
+TIE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Activation:
     dead_below: float = -math.inf  # no gradient to speak of passes at a sum under this
     bends: bool = True
     joint: bool = False  # each output depends on every sum, so it serves the last layer only
+    passes_gradient: bool = True
 
     @property
     def bounded(self) -> bool:
@@ -68,10 +72,12 @@ ACTIVATIONS = {
             low=-1, high=1, reach=(-0.8, 0.8), flat_beyond=6.1,
         ),
         Activation("linear", "linear", "{z}", "1", bends=False),
+        Activation("step", "step", "[{z} > 0]", "0", low=0, high=1, passes_gradient=False),
         Activation(
             "softmax", "softmax", "⟦e^{{z_{{j}}}}|Σ_{{k}} e^{{z_{{k}}}}⟧", "",
             low=0, high=1, joint=True,
         ),
     )
 }  # fmt: skip
-HIDDEN_ACTIVATIONS = tuple(name for name, each in ACTIVATIONS.items() if not each.joint)
+SEPARATE_ACTIVATIONS = tuple(name for name, each in ACTIVATIONS.items() if not each.joint)
+HIDDEN_ACTIVATIONS = tuple(n for n in SEPARATE_ACTIVATIONS if ACTIVATIONS[n].passes_gradient)

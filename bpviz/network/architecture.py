@@ -106,7 +106,9 @@ def _check(architecture: Architecture) -> None:
     *hidden, output = (layer.activation for layer in architecture.layers)
     if output not in ACTIVATIONS or not set(hidden) <= set(HIDDEN_ACTIVATIONS):
         known = ", ".join(HIDDEN_ACTIVATIONS)
-        raise InputError(f"An activation must be one of {known}, or softmax for the output.")
+        raise InputError(
+            f"An activation must be one of {known}, or softmax or step for the output."
+        )
     if architecture.image and architecture.image[0] * architecture.image[1] != architecture.inputs:
         raise InputError(f"The picture's size does not match its {architecture.inputs} inputs.")
     if architecture.weight_count > MAX_WEIGHTS:

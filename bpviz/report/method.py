@@ -3,6 +3,7 @@
 import re
 from importlib.metadata import version
 
+from bpviz.analysis.sparsity import zero_words
 from bpviz.data.dataset import Dataset
 from bpviz.data.wording import counted, listed, quoted
 from bpviz.jobs.fitting.chosen import is_distilled
@@ -17,6 +18,7 @@ from bpviz.report.series.method import after_fitting, before_fitting
 from bpviz.report.series.results import SeriesResults
 from bpviz.settings import Settings, as_text
 from bpviz.training.crossed import Committee
+from bpviz.training.ending import goes_back_to_best
 from bpviz.training.optimizers import optimizer_of
 from bpviz.training.recipe import batch_rows
 from bpviz.training.run import Run
@@ -152,6 +154,10 @@ def _network(architecture: Architecture) -> str:
     inside = "no hidden layer"
     if hidden:
         inside = f"{'hidden layers' if hidden[1:] else 'a hidden layer'} of {listed(parts, 64)}"
+    if output.activation == "step" and not hidden:
+        bias = "a bias" if architecture.bias else "no bias"
+        weights = counted(architecture.inputs, "weight")
+        return f"The model is a perceptron: one neuron with {weights}, {bias} and a step output."
     kind = "convolutional" if architecture.convolutional else "feed-forward"
     numbers = "weights and biases" if architecture.bias else "weights, and no biases"
     return (
@@ -187,11 +193,13 @@ def _training(run: Run) -> list[str]:
         for change in run.history.changes
         if 0 < change.seen <= cursor.seen
     ]
+    zeros = zero_words(run.problem.architecture, cursor.weights, cursor.settings)
     return [
         start,
         _recipe(settings, run.problem.rows),
         f"Changes are made by hand: {'; '.join(changes)}." if changes else "",
         _ending(run),
+        f"That leaves {zeros}." if zeros else "",
     ]
 
 
@@ -209,14 +217,20 @@ def _recipe(settings: Settings, rows: int) -> str:
     if used("momentum"):
         early = f" ({settings.momentum_start:g} before update {settings.momentum_switch:,})"
         details.append(f"momentum {settings.momentum:g}{early * used('momentum_switch')}")
+    if settings.is_perceptron:
+        details += ["one row at a time", *_frozen(settings)]
+        return f"It is trained by the perceptron rule ({'; '.join(details)})."
     batch = batch_rows(settings, rows)
     details.append("full batch" if batch >= rows else f"batches of {counted(batch, 'row')}")
     if used("weight_decay"):
         details.append(f"weight decay {settings.weight_decay:g}")
+    if used("l1"):
+        details.append(f"an L1 penalty of {settings.l1:g}")
+    if used("dropout"):
+        details.append(f"dropout of {100 * settings.dropout:g}% in the dense hidden layers")
     if settings.class_weight != "none":
         details.append("classes weighted equally")
-    if settings.freeze:
-        details.append(f"frozen: {as_text(settings.freeze)}")
+    details += _frozen(settings)
     if used("rule") and settings.rule != "exact":
         details.append("Rashid's rule in place of the exact gradient")
     name = _METHODS.get(settings.optimizer or "", optimizer_of(settings).title)
@@ -224,6 +238,10 @@ def _recipe(settings: Settings, rows: int) -> str:
     return (
         f"It is trained by back-propagation to minimise {loss}, with {name} ({'; '.join(details)})."
     )
+
+
+def _frozen(settings: Settings) -> list[str]:
+    return [f"frozen: {as_text(settings.freeze)}"] if settings.freeze else []
 
 
 def _ending(run: Run) -> str:
@@ -240,10 +258,14 @@ def _ending(run: Run) -> str:
         "converged": f"converges at epoch {epoch}",
         "diverged": f"diverges at epoch {epoch}",
     }[latest.stopped]
+    if settings.is_perceptron and latest.stopped == "converged":
+        how = f"stops at epoch {epoch}, when no training row is wrong"
+    elif settings.is_perceptron and latest.stopped == "epochs":
+        how += " without separating the classes"
     kept = f"the weights of epoch {epoch_text(cursor.epoch)}"
-    if run.problem.validation_rows and run.rests_on(cursor):
+    if goes_back_to_best(run.problem, latest) and run.rests_on(cursor):
         since = " since the last change" * any(change.seen for change in run.history.changes)
-        kept += f", which have the lowest validation error{since},"
+        kept += f", which have the lowest {watched} error{since},"
     elif cursor.seen == latest.seen:
         kept = "the last weights"
     return f"Training {how}, and {kept} are used."

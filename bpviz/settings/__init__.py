@@ -16,7 +16,7 @@ from bpviz.network.losses import LOSSES
 # the outputs are read.
 Group = Literal["reading", "data", "network", "training", "answering"]
 OptimizerName = Literal[
-    "sgd", "momentum", "adam", "adamw", "adaptive", "rprop", "cg", "lm", "bayes"
+    "sgd", "momentum", "adam", "adamw", "adaptive", "rprop", "cg", "lm", "bayes", "perceptron"
 ]
 SplitMethod = Literal["stratified", "random", "order", "group", "time"]
 
@@ -29,6 +29,11 @@ else:  # their names come from their records
     OutputActivation, LossName = Literal[tuple(ACTIVATIONS)], Literal[tuple(LOSSES)]
 
 _PER_BATCH = ("sgd", "momentum", "adam", "adamw")
+_OF_ROWS_IN_TURN = (*_PER_BATCH, "perceptron")
+_NOT_OF_A_PERCEPTRON = (
+    "activation", "output_activation", "loss", "target_coding", "class_weight", "threshold",
+    "threads",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -352,10 +357,10 @@ class Settings(BaseModel):
     ] = _about("float32 is faster; float64 matches a textbook to the last digit.")
 
     optimizer: Annotated[OptimizerName | None, Choice, TRAINING, Plain("Method")] = _about(
-        "The method that turns gradients into updates."
+        "The method that turns gradients into updates; or `perceptron`, one neuron that needs none."
     )
     learning_rate: Annotated[
-        float | None, _training(optimizer=(*_PER_BATCH, "adaptive", "rprop"))
+        float | None, _training(optimizer=(*_OF_ROWS_IN_TURN, "adaptive", "rprop"))
     ] = _about("The size of each step; for `adaptive` and `rprop`, of the first.", gt=0)
     momentum: Annotated[Share, _training(optimizer=("momentum", "adaptive"))] = _about(
         "The share of the last step that carries into the next.", 0.9
@@ -411,7 +416,7 @@ class Settings(BaseModel):
     schedule: Annotated[
         Literal["constant", "step", "inverse", "plateau", "cosine"] | None,
         Choice,
-        _training(optimizer=_PER_BATCH),
+        _training(optimizer=_OF_ROWS_IN_TURN),
         Plain(
             "Lower the rate",
             constant="never",
@@ -444,7 +449,7 @@ class Settings(BaseModel):
     freeze: Annotated[tuple[str, ...] | None, Words, TRAINING] = _about(
         "What training leaves alone: `biases`, and layers by number."
     )
-    shuffle: Annotated[bool, _training(optimizer=_PER_BATCH)] = _about(
+    shuffle: Annotated[bool, _training(optimizer=_OF_ROWS_IN_TURN)] = _about(
         "Take the rows in a new order each epoch.", True
     )
     threads: Annotated[int, TRAINING, Plain("Cores")] = _about(
@@ -462,13 +467,25 @@ class Settings(BaseModel):
     def seed_of_split(self) -> int:
         return self.seed if self.split_seed is None else self.split_seed
 
+    @property
+    def is_perceptron(self) -> bool:
+        """By name, or by a step output, which no other method can train."""
+        if self.optimizer:
+            return self.optimizer == "perceptron"
+        return self.output_activation == "step"
+
+    @property
+    def output(self) -> str | None:
+        """The output's function, if it is given or the method leaves no choice."""
+        return self.output_activation or ("step" if self.is_perceptron else None)
+
     def of_dataset(self) -> dict[str, Any]:
         """All that a dataset depends on: settings that agree in this can share one."""
         names = (name for name in NAMES if place(name).group in ("reading", "data"))
         self_guarding = self.optimizer == "bayes"  # against overfitting, with no validation rows
         return {name: getattr(self, name) for name in names if name not in ("preset", "seed")} | {
             "split_seed": self.seed_of_split,
-            "output_activation": self.output_activation,  # it decides the target coding
+            "output_activation": self.output,  # it decides the target coding
             "validation": 0.0 if self.validation is None and self_guarding else self.validation,
         }
 
@@ -491,6 +508,8 @@ class Settings(BaseModel):
 
     def applies(self, name: str) -> bool:
         """Whether a setting has any effect beside the others, once they are resolved."""
+        if name in _NOT_OF_A_PERCEPTRON and self.is_perceptron:
+            return False
         if name == "dropout" and not any(word.isdigit() for word in self.hidden or ()):
             return False  # it takes neurons of dense layers, and leaves image layers whole
         return all(

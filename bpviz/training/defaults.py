@@ -9,6 +9,7 @@ from bpviz.errors import InputError
 from bpviz.network.activations import ACTIVATIONS, Activation
 from bpviz.network.losses import LOSSES
 from bpviz.settings import Settings
+from bpviz.training import perceptron
 from bpviz.training.optimizers import DEFAULT_OPTIMIZER, optimizer_name, optimizer_of
 from bpviz.training.problem import architecture_for
 from bpviz.training.recipe import batch_rows
@@ -30,8 +31,11 @@ _ROUNDING = 1e-9
 
 def resolve(asked: Settings, dataset: Dataset) -> Settings:
     """`asked`, with every automatic network and training setting filled in."""
+    if asked.is_perceptron:
+        asked = _filled(asked, perceptron.automatic(dataset))
     settings = _filled(asked, _network(asked, dataset))
     settings = _filled(settings, _training(settings, dataset))
+    perceptron.check(settings, dataset)
     _check(settings, dataset)
     return settings
 
@@ -151,15 +155,15 @@ def _training(settings: Settings, dataset: Dataset) -> dict[str, Any]:
 
 
 def _stop_rule(settings: Settings, validated: bool) -> str:
-    """Giving a rule's value chooses that rule."""
+    """Giving a rule's value chooses that rule. A perceptron's error jumps about to the end."""
     named = (rule for rule in ("goal", "rise", "patience") if rule in settings.model_fields_set)
-    return next(named, "patience" if validated else "never")
+    return next(named, "patience" if validated and not settings.is_perceptron else "never")
 
 
 def _learning_rate(settings: Settings, dataset: Dataset, batch: int) -> float | None:
     optimizer, inputs = optimizer_of(settings), len(dataset.encoder.features)
     rate, rows = optimizer.learning_rate, len(dataset.rows["train"])
-    if rate is None or optimizer.step:
+    if rate is None or optimizer.step or settings.is_perceptron:
         return rate
     rate *= (batch / min(rows, 16)) ** 0.5 if batch < 16 else 1  # a small batch is noisy
     if optimizer_name(settings) in ("adam", "adamw"):

@@ -9,12 +9,19 @@ from bpviz.training.snapshot import Snapshot, epoch_text
 FIRST_POINT_ROWS = 2000  # on which the untrained network's error is measured
 
 
+def goes_back_to_best(problem: Problem, latest: Snapshot) -> bool:
+    """A perceptron that has found no line may end anywhere, so it keeps its best in any case."""
+    if latest.settings.is_perceptron:
+        return latest.stopped != "converged"
+    return problem.validation_rows > 0
+
+
 def resting_place(problem: Problem, history: History, latest: Snapshot) -> Snapshot:
     if latest.stopped == "diverged":
         # After an edit any epoch counts as the best so far, even one on the way to diverging.
         if not latest.position["best_error"] <= history.curve["validation_error"][0]:
             return _last_good(problem, history, latest)
-    elif not problem.validation_rows:
+    elif not goes_back_to_best(problem, latest):
         return latest
     return moment_at(problem, history, latest, latest.best_seen)
 
@@ -45,9 +52,13 @@ def outcome(latest: Snapshot, cursor: Snapshot, validated: bool) -> str:
         "converged": f"Converged at epoch {epoch}: no step lowers the error.",
         "diverged": f"Training diverged at epoch {epoch}.",
     }[latest.stopped]
+    if settings.is_perceptron and latest.stopped == "converged":
+        reason = f"Stopped at epoch {epoch}: no training row is wrong."
+    elif settings.is_perceptron and latest.stopped == "epochs":
+        reason = f"Found no line that separates the classes by epoch {epoch}."
     if cursor.seen == latest.seen:
         return reason
-    if validated and cursor.seen == latest.best_seen:
+    if (validated or settings.is_perceptron) and cursor.seen == latest.best_seen:
         kind = "best "
     elif latest.stopped == "diverged":
         kind = "last good "

@@ -26,8 +26,25 @@ BOARD = {
 }  # fmt: skip
 _MNIST = "the MNIST files: train-images-idx3-ubyte.gz with its labels beside it, or a CSV"
 _PLAIN = {"weight_decay": 0, "schedule": "constant"}
+# Their biases end in 5, so that no sum is ever 0 and the line never runs through a point.
+_GATE = {
+    **_ALL_ROWS, "task": "classify", "scaling": "none", "optimizer": "perceptron",
+    "learning_rate": 0.1, "shuffle": False,
+}  # fmt: skip
 
 PRESETS: dict[str, Preset] = {
+    "and": Preset(
+        "AND, by a perceptron", "Patterns",
+        "One neuron draws one line. Each wrong row moves it, until none is wrong.",
+        {**_GATE, "initial_weights": (-0.4, 0.9, -0.15)},
+        "and",
+    ),
+    "or": Preset(
+        "OR, by a perceptron", "Patterns",
+        "Open Step by step to follow the rule. Then open XOR and choose Perceptron as its method.",
+        {**_GATE, "initial_weights": (0.8, -0.6, -0.35)},
+        "or",
+    ),
     "xor": Preset(
         "XOR", "Patterns",
         "No straight line separates these four points. The error sits on a plateau until the "

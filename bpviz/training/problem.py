@@ -66,7 +66,9 @@ class Problem:
         self.rows = len(dataset.rows["train"])
         self.validation_rows = len(dataset.rows["validation"])
         self.classify = dataset.encoder.task == "classify"
-        self.points = _POINTS_IN_A_LONG_EPOCH if self.rows >= _LONG_EPOCH_ROWS else 1
+        # A perceptron stops at a point with no row wrong, which must then cover all the rows.
+        is_long = self.rows >= _LONG_EPOCH_ROWS and not settings.is_perceptron
+        self.points = _POINTS_IN_A_LONG_EPOCH if is_long else 1
         self.has_steps = starts_with_steps(self.architecture, settings)
         self.class_weights = balancing(dataset) if settings.class_weight == "balanced" else ()
 

@@ -16,8 +16,16 @@ _LARGEST = 2**62  # fits the kernel's integers, and no run gets that far
 
 
 def batch_rows(settings: Settings, rows: int) -> int:
+    if settings.is_perceptron:
+        return 1
     whole = optimizer_of(settings).step or not settings.batch_size
     return rows if whole else min(settings.batch_size or rows, rows)
+
+
+def remeasures(settings: Settings, rows: int, validation_rows: int) -> bool:
+    """Whether a per-batch method's training curve is measured afresh, and is no running mean.
+    A perceptron's best epoch is chosen by it, and its last row can undo all the others."""
+    return not validation_rows and (rows <= _ROWS_WORTH_REMEASURING or settings.is_perceptron)
 
 
 def recipe_for(
@@ -35,7 +43,7 @@ def recipe_for(
     recipe.rows, recipe.validation_rows, recipe.points = rows, validation_rows, points
     if not optimizer_of(settings).step:
         recipe.per_batch = True
-        recipe.remeasure = not validation_rows and rows <= _ROWS_WORTH_REMEASURING
+        recipe.remeasure = remeasures(settings, rows, validation_rows)
         name, recipe.parts = shortcut_for(engine, settings, recipe.batch_size)
         recipe.shortcut = getattr(plan.Shortcut, name)
     return recipes

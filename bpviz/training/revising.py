@@ -6,6 +6,7 @@ from typing import Any
 from bpviz.network.layers import parse_layer
 from bpviz.settings import Settings, make_settings, place
 from bpviz.training.optimizers import optimizer_of
+from bpviz.training.perceptron import OF_ONE_KIND
 from bpviz.training.presets import PRESETS, preset_named
 
 _DECIDE_FIRST_WEIGHTS = {
@@ -24,6 +25,7 @@ _OF_THE_STEP = (
     "schedule_factor",
 )  # fmt: skip
 _OF_THE_PACE = ("batch_size", "epochs", "patience", "rule")
+_OF_ANY_RUN = (*_OF_THE_STEP, *_OF_THE_PACE, "stop", "init", "shuffle", "weight_decay")
 _SPLITTING = {"validation", "test", "split", "group", "time", "split_seed"}
 # These change what the first weights do, but not what they are.
 _SPARE_FIRST_WEIGHTS = {"activation", "output_activation", "loss", "class_weight", "dtype"}
@@ -32,6 +34,8 @@ _SPARE_FIRST_WEIGHTS = {"activation", "output_activation", "loss", "class_weight
 def revised(asked: Settings, **given: Any) -> Settings:
     """`asked` with changes, and without the settings that only made sense before."""
     after = asked.changed(**given)
+    if asked.is_perceptron and "optimizer" not in given and _outgrows_a_perceptron(after):
+        return revised(asked, **given, optimizer=None)
     moved, stale = set(asked.differing(after)), dict[str, Any]()
     if moved & _DECIDE_FIRST_WEIGHTS:
         stale["initial_weights"] = None
@@ -45,7 +49,10 @@ def revised(asked: Settings, **given: Any) -> Settings:
         del stale["task"]
     if "hidden" in moved:
         stale |= _fitted_to_layers(after)
-    if optimizer_of(asked) is not optimizer_of(after):
+    leaves_steps = asked.is_perceptron and "optimizer" in given and not after.optimizer
+    if asked.is_perceptron != after.is_perceptron or leaves_steps:
+        stale |= dict.fromkeys((*OF_ONE_KIND, *_of_the_preset(asked, _OF_ANY_RUN)))
+    elif optimizer_of(asked) is not optimizer_of(after):
         stale |= dict.fromkeys(_unsuited_to_method(asked, after))
     return after.changed(**{name: value for name, value in stale.items() if name not in given})
 
@@ -72,13 +79,21 @@ def _fitted_to_layers(settings: Settings) -> dict[str, Any]:
 
 def _unsuited_to_method(before: Settings, after: Settings) -> list[str]:
     whole = optimizer_of(before).step or optimizer_of(after).step
-    preset = make_settings(**PRESETS[before.preset].settings if before.preset in PRESETS else {})
-    inherited = [
-        name
-        for name in (_OF_THE_STEP + _OF_THE_PACE if whole else _OF_THE_STEP)
-        if name in preset.model_fields_set and getattr(before, name) == getattr(preset, name)
-    ]
+    inherited = _of_the_preset(before, _OF_THE_STEP + _OF_THE_PACE if whole else _OF_THE_STEP)
     return [*inherited, "rule"] if whole else inherited
+
+
+def _of_the_preset(asked: Settings, names: tuple[str, ...]) -> list[str]:
+    preset = make_settings(**PRESETS[asked.preset].settings if asked.preset in PRESETS else {})
+    return [
+        name
+        for name in names
+        if name in preset.model_fields_set and getattr(asked, name) == getattr(preset, name)
+    ]
+
+
+def _outgrows_a_perceptron(settings: Settings) -> bool:
+    return bool(settings.hidden) or settings.output_activation not in (None, "step")
 
 
 @dataclass(frozen=True)

@@ -14,10 +14,10 @@ from bpviz.settings import Settings
 from bpviz.training import changes
 from bpviz.training.crossed import Committee, OutOfFold, Sequel
 from bpviz.training.defaults import resolve
-from bpviz.training.ending import FIRST_POINT_ROWS, outcome, resting_place
+from bpviz.training.ending import FIRST_POINT_ROWS, goes_back_to_best, outcome, resting_place
 from bpviz.training.history import History
 from bpviz.training.problem import Problem
-from bpviz.training.recipe import batch_rows
+from bpviz.training.recipe import batch_rows, remeasures
 from bpviz.training.replaying import moment_at
 from bpviz.training.revising import revised
 from bpviz.training.snapshot import Snapshot
@@ -106,10 +106,17 @@ class Run:
         drawn = first_weights(self.problem, self.settings)
         return np.array_equal(drawn, self.history.snapshots[0].weights)
 
+    @property
+    def has_dropout_on_curve(self) -> bool:
+        """Whether the training curve is that of the thinned networks that were trained."""
+        settings, problem = self.settings, self.problem
+        whole = remeasures(settings, problem.rows, problem.validation_rows)
+        return bool(settings.in_effect("dropout")) and not whole
+
     def rests_on(self, snapshot: Snapshot) -> bool:
         """Whether training has ended well, with these as the weights to use."""
         latest = self.latest
-        resting = latest.best_seen if self.problem.validation_rows else latest.seen
+        resting = latest.best_seen if goes_back_to_best(self.problem, latest) else latest.seen
         return latest.stopped not in (None, "diverged") and snapshot.seen == resting
 
     def rows_in(self, seconds: float) -> int:

@@ -34,6 +34,8 @@ FAILURES = [
     ("identical", "example:circles", {"init": "zeros", "activation": "sigmoid"}),
     ("too_small", "example:xor", {"hidden": "none"}),
     ("too_small", "example:sine", {"hidden": 1}),
+    ("too_much_l1", "example:moons", {"l1": 0.3}),
+    ("too_much_dropout", "example:circles", {"dropout": 0.95}),
     ("too_much_decay", RARE, {"weight_decay": 1}),
     ("majority", RARE, {"hidden": "none"}),
     ("unfinished", "example:digits", {"epochs": 1}),

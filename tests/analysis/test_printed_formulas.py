@@ -1,17 +1,19 @@
 """Every formula, in numbers and in symbols, comes to the result that is printed beside it."""
 
+import itertools
 import re
 
 import numpy as np
 import pytest
 
 import bpviz
-from bpviz.analysis.naming import Weight
+from bpviz.analysis.naming import Neuron, Weight
 from bpviz.teaching.walkthrough import Explanation
 from bpviz.teaching.walkthrough.document import Digits, Equation, Formula, plain_page
 from bpviz.teaching.walkthrough.explanation import page_of
 from bpviz.teaching.walkthrough.focus import Focus
-from bpviz.training.optimizers import OPTIMIZERS
+from bpviz.teaching.walkthrough.walk import Stage
+from bpviz.training.optimizers import GRADIENT_METHODS
 from tests.analysis.markup import evaluated
 
 DIGITS = {"data": "example:digits", "activation": "tanh"}
@@ -26,7 +28,7 @@ NETWORKS = [
     {**DIGITS, "hidden": "conv3x3,meanpool2,5"},
     {**DIGITS, "hidden": "conv2x3,conv3x3,maxpool2", "loss": "squared"},
     {**DIGITS, "output_activation": "sigmoid", "loss": "cross_entropy", "target_coding": "soft"},
-    *({"optimizer": name, "weight_decay": 0.01} for name in OPTIMIZERS),
+    *({"optimizer": name, "weight_decay": 0.01} for name in GRADIENT_METHODS),
 ]
 
 
@@ -52,7 +54,13 @@ def result_of(page):
     return evaluated(re.search("«(.*)»", formulas(page, False)[0])[1])
 
 
-@pytest.mark.parametrize("settings", NETWORKS, ids=str)
+REGULARISED = [
+    {"optimizer": name, "hidden": "5,4", "dropout": 0.4, "l1": 0.03, "epochs": 25, "validation": 0}
+    for name in ("sgd", "momentum", "adam", "adamw")
+]
+
+
+@pytest.mark.parametrize("settings", NETWORKS + REGULARISED, ids=str)
 def test_each_line_of_working_comes_to_its_printed_result(settings):
     for focus, page in pages_of(walk_of(**settings)):
         lines = [line for line in formulas(page, False) if not line.startswith("⟦L(w + h)")]
@@ -89,13 +97,43 @@ def symbols(focus):
     return names | {"i": focus.weight.source}
 
 
-@pytest.mark.parametrize("settings", NETWORKS[: -len(OPTIMIZERS)], ids=str)
+@pytest.mark.parametrize("settings", NETWORKS[: -len(GRADIENT_METHODS)], ids=str)
 def test_each_formula_in_symbols_comes_to_the_result_below_it(settings):
     for focus, page in pages_of(walk_of(**settings)):
         if focus.stage.kind in ("sums", "activations", "loss", "deltas", "gradients"):
             (general,) = formulas(page, True)
             value = evaluated(general.split(" = ")[1], **symbols(focus))
             assert value == pytest.approx(result_of(page), 1e-5, 1e-9), general
+
+
+def test_dropouts_formulas_hold_for_kept_and_dropped_neurons():
+    walk = walk_of(hidden="6", activation="sigmoid", dropout=0.5)
+    kept, passed = walk.kept[0], Explanation(walk)["layers"][0]["passed_on"]
+    assert 0 < kept.sum() < 6
+    for unit, kind in itertools.product(range(6), ("activations", "deltas")):
+        focus = Focus(walk, Stage(kind, 0), Neuron(1, unit), Digits(12))
+        page, names = page_of(focus), symbols(focus) | {"m1": kept, "p": 0.5}
+        _, worked, result = formulas(page, False)[-1].split(" = ")
+        general, result = formulas(page, True)[-1].split(" = ")[1], evaluated(result.strip("«»"))
+        assert [evaluated(worked), evaluated(general, **names)] == pytest.approx([result] * 2)
+        assert (result != 0) == kept[unit]
+    focus = Focus(walk, Stage("sums", 1), None, Digits(12))
+    general = formulas(page := page_of(focus), True)[0].split(" = ")[1]
+    assert evaluated(general, **symbols(focus), ã1=passed) == pytest.approx(result_of(page))
+
+
+@pytest.mark.parametrize("settings", REGULARISED, ids=str)
+def test_l1s_working_holds_for_weights_at_zero_and_away_from_it(settings):
+    walk, ends = walk_of(**settings), set()
+    for to, source in np.ndindex(5, 4):
+        page = page_of(Focus(walk, Stage("update", 0), Weight(1, to, source), Digits(12)))
+        for line in formulas(page, False):
+            *_, worked, result = re.split(" = | ← ", line)
+            assert evaluated(worked) == pytest.approx(evaluated(result.strip("«»")), 1e-5, 1e-9)
+        ends.add(result == "«0»")
+    assert ends == {True, False}
+    zeros = sum(np.sum(np.array(layer["W_after"]) == 0) for layer in Explanation(walk)["layers"])
+    assert f"{zeros} of 52 weights at zero" in plain_page(page)
 
 
 @pytest.mark.parametrize("pooling", ["maxpool2", "meanpool2", "maxpool4"])

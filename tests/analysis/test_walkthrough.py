@@ -8,11 +8,11 @@ from bpviz.analysis.naming import Weight
 from bpviz.teaching.walkthrough import Explanation
 from bpviz.teaching.walkthrough.document import plain_page
 from bpviz.teaching.walkthrough.walk import walk_row
-from bpviz.training.optimizers import OPTIMIZERS
+from bpviz.training.optimizers import GRADIENT_METHODS
 from bpviz.training.trainer import Trainer
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("optimizer", GRADIENT_METHODS)
 def test_the_step_shown_is_the_step_that_training_takes(optimizer):
     run = bpviz.train("example:iris", optimizer=optimizer, epochs=6, stop="never").project.current
     start = run.at(3 * run.problem.rows)

@@ -8,7 +8,7 @@ import pytest
 import bpviz
 from bpviz.data.examples import EXAMPLES
 from bpviz.settings import make_settings
-from bpviz.training.optimizers import OPTIMIZERS
+from bpviz.training.optimizers import GRADIENT_METHODS
 from bpviz.training.presets import PRESETS
 from bpviz.training.revising import with_preset
 from tests.training.samples import classes, quantities
@@ -37,7 +37,7 @@ def test_examples_succeed_as_plain_tables(name):
     assert score(bpviz.train(EXAMPLES[name].table())) >= GOOD[name]
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("optimizer", GRADIENT_METHODS)
 def test_every_method_solves_xor_with_no_other_settings(optimizer):
     assert score(bpviz.train(EXAMPLES["xor"].table(), optimizer=optimizer)) == 1
 

@@ -163,6 +163,7 @@ EVERY_LAYER = ["9"] * len(HIDDEN_ACTIVATIONS)
 DENSE = {
     "softmax": (PLAIN, ["5"], ["tanh", "softmax"], {"classes": ABC, "dtype": "float32"}),
     "binary": (PLAIN, ["3"], ["relu", "sigmoid"], {"classes": ("no", "yes"), "single": True}),
+    "step": (PLAIN, [], ["step"], {"classes": ("no", "yes"), "single": True}),
     "clipped": (
         *(PLAIN, [], ["linear"]),
         {"classes": ("0", "1"), "numeric_classes": True, "single": True, "low": -1.0},

@@ -12,14 +12,15 @@ FUNCTIONS = {
     "leaky_relu": lambda z: np.where(z > 0, z, 0.01 * z),
     "gelu": lambda z: z * expit(np.sqrt(8 / np.pi) * (z + 0.044715 * z.astype(float) ** 3)),
     "softsign": lambda z: z / (1 + abs(z)),
+    "step": lambda z: 1.0 * (z > 0),
     "softmax": lambda z: softmax(z, axis=-1),
 }
 
 
-def outputs(architecture, values, inputs):
-    """`values` lists W1 row by row, b1, W2, …"""
+def outputs(architecture, values, inputs, factors=None):
+    """`values` lists W1 row by row, b1, W2, … `factors` multiply what leaves some layers."""
     a = inputs.reshape(-1, *architecture.image, 1) if architecture.convolutional else inputs
-    for layer in architecture.layers:
+    for index, layer in enumerate(architecture.layers):
         if layer.kind == "flatten":
             a = a.transpose(0, 3, 1, 2).reshape(len(a), -1)
             continue
@@ -33,13 +34,13 @@ def outputs(architecture, values, inputs):
         count = layer.units * a.shape[-1]
         w, b, values = np.split(values, [count, count + layer.units * architecture.bias])
         z = a @ w.reshape(layer.units, -1).T + (b if architecture.bias else 0)
-        a = FUNCTIONS[layer.activation](z)
+        a = FUNCTIONS[layer.activation](z) * (factors or {}).get(index, 1)
     return a
 
 
-def loss(architecture, name, values, inputs, targets):
+def loss(architecture, name, values, inputs, targets, factors=None):
     """Summed over the rows."""
-    a = outputs(architecture, values, inputs)
+    a = outputs(architecture, values, inputs, factors)
     if name != "cross_entropy":
         return np.sum((a - targets) ** 2) * (0.5 if name == "squared" else 1)
     if architecture.layers[-1].activation == "softmax":

@@ -68,6 +68,7 @@ METHODS = [
     {"optimizer": "adam", "weight_decay": 0.01},
     {"optimizer": "momentum", "freeze": "biases"},
     {"optimizer": "momentum", "rule": "rashid", "output_activation": "linear"},
+    {"optimizer": "adam", "dropout": 0.3, "l1": 0.01},
 ]
 
 
@@ -115,6 +116,10 @@ def short_runs():
         start(classes(40), hidden="17,3", epochs=2, dtype="float64"),
         start(classes(12, 25), optimizer="momentum", epochs=1, **pictures, **EXACT),
         start(quantities(6, 70), optimizer="sgd", hidden=33, batch_size=1, epochs=1, **EXACT),
+        start(
+            classes(20), hidden="17,3", dropout=0.3, l1=0.1, learning_rate=0.1, epochs=3, **EXACT
+        ),
+        start("example:and"),
         start(quantities(8), optimizer="lm", hidden=2, epochs=2, **EXACT),
     ]
     return np.concatenate([weights(run.train()) for run in runs])

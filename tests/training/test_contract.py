@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from bpviz.project import load_project, save_project
-from bpviz.training.optimizers import OPTIMIZERS
+from bpviz.training.optimizers import GRADIENT_METHODS, OPTIMIZERS
 from tests.training.samples import (
     assert_same_run,
     bits,
@@ -18,12 +18,13 @@ from tests.training.samples import (
 )
 
 EPOCHS = 12
+REGULARISED = {"optimizer": "adam", "dropout": 0.3, "l1": 0.02, "learning_rate": 0.03}
 
 
-@pytest.fixture(params=OPTIMIZERS)
+@pytest.fixture(params=[*({"optimizer": name} for name in GRADIENT_METHODS), REGULARISED], ids=str)
 def settings(request):
     return {
-        "optimizer": request.param, "hidden": "5,3", "epochs": EPOCHS, "batch_size": 8,
+        **request.param, "hidden": "5,3", "epochs": EPOCHS, "batch_size": 8,
         "weight_decay": 0.001, "schedule": "plateau", "schedule_every": 2, "momentum_switch": 9,
     }  # fmt: skip
 
@@ -33,7 +34,7 @@ def whole(settings):
     return start(**settings).train()
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("optimizer", GRADIENT_METHODS)
 @pytest.mark.parametrize("data", [quantities, classes])
 def test_lowers_the_error_with_no_other_settings(optimizer, data):
     run = start(data(200), optimizer=optimizer).train()
@@ -98,7 +99,7 @@ def test_trains_a_convolution(settings):
     assert not np.delete(run.latest.weights, run.problem.layout.live).any()
 
 
-@pytest.mark.parametrize("other", OPTIMIZERS)
+@pytest.mark.parametrize("other", GRADIENT_METHODS)
 def test_hands_over_to_any_other_method_in_mid_epoch(settings, other):
     run = start(**settings)
     run.advance(2 * run.problem.rows + 5)

@@ -7,6 +7,7 @@ from bpviz.analysis.diagnosis.case import Case
 from bpviz.analysis.diagnosis.causes import causes
 from bpviz.analysis.diagnosis.finding import Finding, apply_remedy
 from bpviz.analysis.diagnosis.overfitting import overfitting
+from bpviz.analysis.diagnosis.separating import no_line
 from bpviz.training.run import Run
 from bpviz.training.snapshot import Snapshot
 
@@ -22,6 +23,8 @@ def diagnose(run: Run, snapshot: Snapshot | None = None) -> list[Finding]:
     with np.errstate(all="ignore"):
         if case.now.stopped == "diverged" or not np.isfinite(case.now.weights).all():
             return [rates.diverged(case)]
+        if case.settings.is_perceptron:  # every other finding is about gradients
+            return [finding] if (finding := no_line(case)) else []
         # Identical neurons can be seen in the weights and explain any poor fit, so no trial run is
         # needed.
         copies = units.identical(case)

@@ -18,6 +18,7 @@ Check = Callable[[Case], Finding | None]
 _CAUSES: Sequence[Check] = (
     mistakes.frozen, mistakes.no_biases, mistakes.bounded_output, mistakes.unscaled,
     rates.too_high, units.saturated, units.dead, mistakes.too_much_decay, mistakes.large_batches,
+    mistakes.too_much_l1, mistakes.too_much_dropout,
 )  # fmt: skip
 # Any of those causes also looks like these, so they are tried only if none was borne out.
 _LAST_RESORTS: Sequence[Check] = (units.vanishing, rates.too_low, underfitting.too_small)

@@ -65,3 +65,18 @@ def too_much_decay(case: Case) -> Finding | None:
     sentence = f"A weight decay of {decay:g} holds the weights too close to zero."
     remedy = {"weight_decay": float(f"{min(decay / 100, 1e-3):.2g}")}
     return Finding("too_much_decay", sentence, "", remedy, "Lower the weight decay", 0)
+
+
+def too_much_l1(case: Case) -> Finding | None:
+    if not ((l1 := case.settings.in_effect("l1")) and case.settled):
+        return None
+    sentence = f"An L1 penalty of {l1:g} pulls weights to zero that the network needs."
+    remedy = {"l1": float(f"{min(l1 / 10, 1e-3):.2g}")}
+    return Finding("too_much_l1", sentence, "", remedy, "Lower the L1 penalty", 0)
+
+
+def too_much_dropout(case: Case) -> Finding | None:
+    if not ((share := case.settings.in_effect("dropout")) and case.settled):
+        return None
+    sentence = f"Dropout of {share:.0%} leaves too few neurons to learn with."
+    return Finding("too_much_dropout", sentence, "", {"dropout": 0}, "Turn dropout off", 0)

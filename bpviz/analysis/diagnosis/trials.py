@@ -9,6 +9,7 @@ import numpy as np
 from bpviz.analysis.scores import SCORED, Predictions, predictions
 from bpviz.errors import InputError
 from bpviz.model import Model
+from bpviz.training.ending import goes_back_to_best
 from bpviz.training.problem import Problem
 from bpviz.training.recipe import batch_rows
 from bpviz.training.restarting import retried
@@ -77,7 +78,7 @@ class Result(NamedTuple):
 
 def kept_weights(run: Run, now: Snapshot) -> Snapshot:
     """The moment that a run would rest on if it ended at `now`."""
-    if run.problem.validation_rows and now.best_seen < now.seen:
+    if goes_back_to_best(run.problem, now) and now.best_seen < now.seen:
         return run.at(now.best_seen, within=_REPLAY_SECONDS)
     return now
 

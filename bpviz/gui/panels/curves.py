@@ -78,6 +78,8 @@ class CurvesPanel(Panel):
         self._lines = {split: plot.line(*pen, z=2) for split, pen in pens.items()}
         self._old = [self._points(other, compared_split(other.dataset)) for other in others]
         keys = [(SPLIT_TITLES[split], colour, "―") for split, (colour, _) in pens.items()]
+        if run.has_dropout_on_curve:
+            keys[0] = ("Training, with dropout", *keys[0][1:])
         if "validation" in pens:
             keys.append(("Best", look.text, "○"))
         if run.committee:

@@ -19,6 +19,7 @@ from bpviz.gui.panels.base import Panel
 from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.basics import Choice, column, row
 from bpviz.gui.widgets.decision import decision_pixels, decision_words
+from bpviz.gui.widgets.dividing_line import DividingLine
 from bpviz.gui.widgets.dots import Dots
 from bpviz.gui.widgets.heat import HeatMaps
 from bpviz.gui.widgets.plot import Plot, span_of, widened
@@ -85,6 +86,7 @@ class FitPanel(Panel):
         self._rows: RawRows = self._sample.rows
         plots = {MAP: self._map, CURVE: self._curve, AGAINST: self._against}
         self._draw_band: Callable[[Ends | None], None] | None = None
+        self._line: DividingLine | None = None
         self._draw = plots[mode]() if mode in plots else None
         self._banded: object = None
         self.heat.show_maps([])
@@ -95,6 +97,8 @@ class FitPanel(Panel):
             self.compute(lambda _: answers_for(view.model, rows), self._draw, rest=0.04)
         else:
             self.compute(lambda _: _counted(view), lambda found: self._confusion(*found), rest=0.04)
+        if self._line:
+            self._line.follow(view, self.compute)
         if self._draw_band and self._banded != (key := (view.answering, view.wants_error_bars)):
             self._banded = key
             self.bench.tasks.cancel((self.id, "band"))
@@ -157,7 +161,9 @@ class FitPanel(Panel):
         grid, classes = self._grid(sources, _MAP_STEPS), self.view.run.dataset.encoder.classes
         self.plot.reset(self._name(sources[0]), self._name(sources[1]), grid=False)
         self.plot.show_range(*(span_of(axis, margin=0) for axis in grid.axes))
-        self._dots().move(*map(self._raw, sources))
+        if self.view.run.settings.is_perceptron:
+            self._line = DividingLine(self.plot, sources)
+        self._dots(*([self._line.key] if self._line else [])).move(*map(self._raw, sources))
         image = self.plot.picture()
 
         def draw(answers: Answers) -> None:

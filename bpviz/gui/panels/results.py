@@ -144,7 +144,9 @@ class ResultsPanel(Panel):
         self.target.offer((name, index) for index, name in enumerate(encoder.targets))
         self.target.setVisible(len(encoder.targets) > 1)
         self.by_class.setVisible(classify)
-        self.threshold.setVisible(len(encoder.classes) == 2)
+        self.threshold.setVisible(
+            len(encoder.classes) == 2 and self.view.run.settings.applies("threshold")
+        )
         self._chief.setCurrentIndex(not classify)
         self._cell: tuple[int, int] | None = None
         self._results, self._dragging = None, False

@@ -208,7 +208,7 @@ class StepperPanel(Panel):
         if self.walk and (subject := self.view.selection):
             kind = self.walk.stages[self.stage].kind
             if isinstance(subject, Weight):
-                kind = kind if kind == "update" else "gradients"
+                kind = "update" if kind == "update" or self.walk.is_perceptron else "gradients"
             elif kind == "unpool":
                 kind = "deltas"
             elif kind in ("inputs", "pool") or (

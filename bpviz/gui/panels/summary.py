@@ -11,6 +11,7 @@ from bpviz.analysis.naming import Weight, neuron_name, weight_name
 from bpviz.analysis.rolling import SMOOTHING
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text, rare_class_text
 from bpviz.analysis.scores import CROSSED, scores
+from bpviz.analysis.sparsity import zero_words
 from bpviz.data.rarity import is_lopsided
 from bpviz.data.wording import counted
 from bpviz.gui import theme
@@ -112,6 +113,8 @@ class SummaryPanel(Panel):
         if settings.applies("schedule") and settings.schedule != "constant":
             state.append(f"Rate now {number(view.snapshot.position['rate'], 3)}")
         state.append(counted(view.snapshot.updates, "update"))
+        if zeros := zero_words(view.run.problem.architecture, view.snapshot.weights, settings):
+            state.append(zeros)
         if committee := view.committee:
             state = [f"A committee of {counted(len(committee.seats), 'network')}"]
         elif view.run.committee:

@@ -56,19 +56,25 @@ def prominence(shares: np.ndarray, emphasis: np.ndarray) -> np.ndarray:
 
 
 def paint_edges(
-    painter: QPainter, geometry: Geometry, shares: np.ndarray, prominent: np.ndarray
+    painter: QPainter,
+    geometry: Geometry,
+    shares: np.ndarray,
+    prominent: np.ndarray,
+    presence: np.ndarray,
 ) -> None:
-    """Both follow `geometry.all_lines`. `shares` run from -1 to 1. The boldest come last."""
+    """All three follow `geometry.all_lines`. `shares` run from -1 to 1. The boldest come last."""
     look, sizes = theme.look, [gap.size // 4 for gap in geometry.lines]
     bundled = np.repeat([placed.stack.is_picture for placed in geometry.placed[:-1]], sizes)
-    drawn = np.flatnonzero((prominent > 0) & ~(bundled & (shares == 0)))
+    drawn = np.flatnonzero((prominent > 0) & (presence > 0) & ~(bundled & (shares == 0)))
     drawn = drawn[np.argsort(prominent[drawn], kind="stable")]
     faint = 0.4 if len(shares) <= 40 else 0.16
     pen = QPen(QColor(), 0, c=Qt.PenCapStyle.FlatCap)
-    rows = drawn, shares[drawn], prominent[drawn], bundled[drawn]
-    for edge, share, level, is_bundle in zip(*(part.tolist() for part in rows), strict=True):
+    rows = drawn, shares[drawn], prominent[drawn], bundled[drawn], presence[drawn]
+    for edge, share, level, is_bundle, present in zip(
+        *(part.tolist() for part in rows), strict=True
+    ):
         colour, thick = look.muted if is_bundle else _COLOURS[share > 0], level >= _STANDS_OUT
-        opacity = 0.12 + 0.78 * level if thick else faint
+        opacity = present * (0.12 + 0.78 * level if thick else faint)
         pen.setColor(theme.faded(colour, opacity * 0.6 if is_bundle else opacity))
         pen.setWidthF(
             stroke(abs(share) * (0.3 if is_bundle else 1), geometry.spacing) if thick else 0
@@ -115,6 +121,7 @@ def paint_edge_labels(
     """Values on all of a gap's edges if they are few, or else on those of the focused unit."""
     look, taken = theme.look, list(covered)
     painter.setFont(look.font(11))
+    in_sight = scene.in_sight if scene.edge_labels else []
     for gap, values in scene.edge_labels.items():
         if geometry.placed[gap].stack.is_picture or geometry.spacing < look.px(_ROOM_FOR_LABELS):
             continue
@@ -122,6 +129,7 @@ def paint_edge_labels(
         if chosen.size > _FEW_LABELS and scene.focus:
             slot = geometry.placed[scene.focus[0]].slot(scene.focus[1])
             chosen = np.indices(chosen.shape)[int(scene.focus[0] == gap)] == slot
+        chosen &= in_sight[gap]
         lines = geometry.lines[gap][chosen]
         for line, ways, value in zip(lines, _clearest_first(lines), values[chosen], strict=True):
             text = scene.digits(value)

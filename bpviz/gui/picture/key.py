@@ -10,7 +10,7 @@ from bpviz.drawing.palette import NEGATIVE, POSITIVE, as_hex
 from bpviz.gui import theme
 from bpviz.gui.picture.edges import paint_change, stroke
 from bpviz.gui.picture.geometry import FOOTER
-from bpviz.gui.picture.nodes import paint_face, value_fills
+from bpviz.gui.picture.nodes import paint_dropped, paint_face, value_fills
 from bpviz.gui.picture.scene import Scene, Swatch
 from bpviz.gui.widgets.basics import number
 from bpviz.gui.widgets.heat import write
@@ -73,6 +73,10 @@ def paint_swatches(painter: QPainter, area: QRectF, swatches: list[Swatch]) -> N
 
 
 def _neurons(line: _Line, scene: Scene) -> None:
+    if scene.dropped:
+        side = theme.look.px(11)
+        paint_dropped(line.painter, line.take(side, side), is_round=bool(scene.value_scales))
+        line.words(scene.dropped_words, 10)
     line.swatches(scene.portrait.key)
     if scene.values:
         letter, _ = scene.values[max(scene.values)]
@@ -126,4 +130,6 @@ def _notes(scene: Scene, left_out: int) -> list[str]:
         notes.append(f"{counted(left_out, 'weak edge')} hidden")
     if scene.steep is not None:
         notes.append("steps drawn thinner")
+    if scene.zeros:
+        notes.append(scene.zeros)
     return notes

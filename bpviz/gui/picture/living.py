@@ -18,7 +18,9 @@ from bpviz.gui.picture.lighting import Lighting, light
 from bpviz.gui.picture.portraits import portrait_of
 from bpviz.gui.picture.scene import Portrait, Scene
 from bpviz.gui.picture.view import NetworkView
+from bpviz.kernels.plan import NO_DROPOUT
 from bpviz.teaching.walkthrough.document import Digits
+from bpviz.training.dropping import kept_neurons, next_dropout
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.quantities import QUANTITIES, per_weight
 from bpviz.workbench.state import View
@@ -28,6 +30,7 @@ _PITCH = 29
 _ARRANGING_SECONDS = 2.0  # between changes of place, while a network trains
 _EFFORT_WHILE_MOVING = 0.05
 _MOST_NUMBERED_WEIGHTS = 24
+_MASK_SECONDS = 1.2  # a new mask for each update would strobe, so each one that is shown stays
 
 
 class LivingPicture(NetworkView):
@@ -50,7 +53,8 @@ class LivingPicture(NetworkView):
         self._flat: np.ndarray | None = None  # the edges' values, if they are not the weights
         self._pointed: int | None = None
         self._measured: object = None
-        self._arranged_at = 0.0
+        self._arranged_at = self._masked_at = 0.0
+        self._dropout = NO_DROPOUT
 
     @property
     def moving(self) -> bool:
@@ -187,9 +191,23 @@ class LivingPicture(NetworkView):
         lighting = self._lighting if self._lighting and self._lighting.diagram is diagram else None
         if lighting:
             scene.portrait = lighting.portrait
+        else:  # a row that is followed gets its answer from all the neurons
+            self._mark_dropped(scene)
         if scene.steady:
             self._bring_out(scene, lighting)
         self.show_scene(scene, view.selection)
+
+    def _mark_dropped(self, scene: Scene) -> None:
+        """A network that has finished training is shown whole, as it answers."""
+        view, now = self.view, time.monotonic()
+        if not view.ready or (view.latest.stopped and not (view.run.rewound or self.moving)):
+            return
+        due = next_dropout(view.snapshot)
+        held = self.moving and due.share == self._dropout.share
+        if not held or now > self._masked_at + _MASK_SECONDS:
+            self._dropout, self._masked_at = due, now
+        words = f"dropped for {'a recent' if self.moving else 'the next'} row"
+        scene.mark_dropped(kept_neurons(scene.diagram.architecture, self._dropout), words)
 
     def _bring_out(self, scene: Scene, lighting: Lighting | None) -> None:
         """Make the edges that carry most stand out, and number those of a small network."""

@@ -42,6 +42,19 @@ def paint_face(
     painter.drawRoundedRect(box, 2.5, 2.5)
 
 
+def paint_dropped(painter: QPainter, box: QRectF, is_round: bool, ringed: bool = False) -> None:
+    """Over a neuron: it pales, within a broken outline."""
+    look, radius = theme.look, box.width() / 2 if is_round else 2.5
+    painter.setPen(QPen(QColor(look.card), 3 if ringed else 2))
+    painter.setBrush(theme.faded(look.card, 0.86))
+    painter.drawRoundedRect(box, radius, radius)
+    pen = _outline(ringed)
+    pen.setDashPattern([2, 2] if ringed else [3, 3])
+    painter.setPen(pen)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(box, radius, radius)
+
+
 def _outline(ringed: bool) -> QPen:
     look = theme.look
     return QPen(QColor(look.text), 2.5) if ringed else QPen(theme.faded(look.muted, 0.75), 1)
@@ -66,6 +79,8 @@ def paint_units(
                     QColor(look.card) if fills is None else QColor(*fills[slot].tolist())
                 )
                 painter.drawEllipse(box)
+            if index in scene.dropped and scene.dropped[index][slot]:
+                paint_dropped(painter, box, round_units and not faces, has_ring)
             if filters:
                 paint_face(painter, placed.filter_box(slot), filters[slot])
         if (biases := scene.biases[index]) is not None and placed.size >= 12:

@@ -15,6 +15,8 @@ from bpviz.teaching.walkthrough.document import Digits
 
 DEAD, SATURATED = "dead", "saturated"
 _STEP_WIDTH = 0.5  # of the scale
+_GHOST = 0.09  # what is left to see of a dropped neuron's edges
+_FADING = 0.06  # the share of the full width under which L1's edges fade
 
 
 class InputLabel(NamedTuple):
@@ -81,6 +83,35 @@ class Scene:
     edge_labels: dict[int, np.ndarray] = field(default_factory=dict)  # values to write, by gap
     focus: tuple[int, int] | None = None  # (stack, unit) that the working is about
     steep: np.ndarray | None = None  # a mask of the first gap's edges that are steps
+    # Per stack: a mask of the shown units that dropout takes, and in the key what they are.
+    dropped: dict[int, np.ndarray] = field(default_factory=dict)
+    dropped_words: str = ""
+    zeros: str = ""  # under L1, how many weights are at zero
+
+    def mark_dropped(self, kept: dict[int, np.ndarray], words: str) -> None:
+        """From masks on whole layers, by their index in `architecture.layers`."""
+        stacks = enumerate(self.diagram.stacks)
+        self.dropped = {at: ~kept[s.index][s.shown] for at, s in stacks if s.index in kept}
+        self.dropped_words = words
+
+    @property
+    def presence(self) -> list[np.ndarray]:
+        """How much of each edge is there to see, from 0 to 1."""
+        gaps = []
+        for at, values in enumerate(self.edges):
+            own = np.ones(values.shape)
+            if self.zeros:
+                own = np.sqrt(np.abs(self.shares(values)) / _FADING).clip(0, 1)
+            out = np.logical_or.outer(*(self._out(stack) for stack in (at + 1, at)))
+            gaps.append(np.where(out, _GHOST * own, own))
+        return gaps
+
+    @property
+    def in_sight(self) -> list[np.ndarray]:
+        return [gap > _GHOST for gap in self.presence]
+
+    def _out(self, stack: int) -> np.ndarray:
+        return self.dropped.get(stack, np.zeros(len(self.diagram.stacks[stack].shown), bool))
 
     def mark_steps(self, steep: np.ndarray | None) -> None:
         """From a mask on all the first layer's weights."""

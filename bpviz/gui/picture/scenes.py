@@ -6,6 +6,7 @@ import numpy as np
 
 from bpviz.analysis.frozen import Frozen
 from bpviz.analysis.naming import Neuron, Weight, has_neurons_below, neuron_name, weight_name
+from bpviz.analysis.sparsity import zero_words
 from bpviz.drawing.diagram import Diagram, make_diagram, units_shown
 from bpviz.drawing.strokes import half_width_weight
 from bpviz.gui.picture.scene import Scene
@@ -62,7 +63,9 @@ def scene_of(
     real = [gap for gap, stack in zip(edges, diagram.stacks[1:], strict=True) if stack.number]
     scale = half_width_weight(architecture) if steady else scale_of(*real)
     frozen = Frozen.of(settings, architecture)
-    return Scene(diagram, edges, diagram.biases(flat), scale, frozen, quantity, steady)
+    zeros = zero_words(architecture, flat, settings) if steady else ""
+    biases = diagram.biases(flat)
+    return Scene(diagram, edges, biases, scale, frozen, quantity, steady, zeros=zeros)
 
 
 def describe(subject: Neuron | Weight, view: View) -> str:

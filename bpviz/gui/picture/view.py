@@ -67,7 +67,7 @@ class NetworkView(QWidget):
         self._geometry: tuple[object, Geometry] | None = None
         # What was last painted while the network was moving, and the strokes that it shows.
         self._edge_backdrop, self._unit_backdrop = Backdrop(), Backdrop()
-        self._strokes, self._strokes_painted = (np.empty(0), np.empty(0)), 0
+        self._strokes, self._strokes_painted = (np.empty(0), np.empty(0), np.empty(0)), 0
         self._prominence = np.empty(0)
 
     def capacity(self, pitch: float) -> int:
@@ -117,7 +117,15 @@ class NetworkView(QWidget):
         if scene.moving and painter.paintEngine().type() == QPaintEngine.Type.Raster:
             # Painting both in every frame would leave too little of it, so they take turns.
             fixed = places, self._hovered, self.selection, scene.quantity
-            units = fixed, scene.portrait, self._pointer, self.edit, scene.edge_labels and scene
+            marks = scene.zeros, [out.tobytes() for out in scene.dropped.values()]
+            units = (
+                fixed,
+                scene.portrait,
+                self._pointer,
+                self.edit,
+                marks,
+                scene.edge_labels and scene,
+            )
             if not self._unit_backdrop.is_stale(units) or scene.edge_labels:
                 self._note_strokes()
             self._edge_backdrop.show(
@@ -133,10 +141,10 @@ class NetworkView(QWidget):
 
     def _note_strokes(self) -> None:
         """Have the edges painted again if that would show."""
-        now = self._motion.shares, self._motion.emphasis
+        now = self._motion.shares, self._motion.emphasis, self._motion.presence
         if self._strokes[0].shape != now[0].shape or any(
             np.abs(new - old).max() > least
-            for new, old, least in zip(now, self._strokes, (0.02, 0.1), strict=True)
+            for new, old, least in zip(now, self._strokes, (0.02, 0.1, 0.04), strict=True)
         ):
             self._strokes, self._strokes_painted = now, self._strokes_painted + 1
 
@@ -154,7 +162,7 @@ class NetworkView(QWidget):
             least = 0.45 if chosen.sum() <= _FEW_LIT else 0
             stands_out = np.where(chosen, np.maximum(stands_out, least), 0)
         self._prominence = edges.prominence(shares, stands_out)
-        edges.paint_edges(painter, places, shares, self._prominence)
+        edges.paint_edges(painter, places, shares, self._prominence, self._motion.presence)
 
     def _paint_units(self, painter: QPainter, scene: Scene, places: Geometry) -> None:
         ringed = {(places.stack_of(s.layer), s[1]) for s in (self._hovered, self.selection) if s}
@@ -170,7 +178,7 @@ class NetworkView(QWidget):
         self.buttons = (
             headings.paint_buttons(painter, places, top, self._pointer) if self.edit else []
         )
-        left_out = int(np.count_nonzero(self._prominence == 0))
+        left_out = int(np.count_nonzero((self._prominence == 0) & (self._motion.presence > 0)))
         paint_key(painter, QRectF(self.rect()), scene, places.spacing, left_out)
 
     def _paint_motion(self, painter: QPainter, scene: Scene, places: Geometry) -> None:
@@ -183,6 +191,7 @@ class NetworkView(QWidget):
         if scene.crossing and scene.crossing[1] and way < 1:
             gap, direction = scene.crossing
             lines, shares = places.lines[gap].reshape(-1, 4), scene.shares(scene.drawn[gap]).ravel()
+            shares = shares * scene.in_sight[gap].ravel()
             edges.paint_signal(painter, lines, shares, way if direction > 0 else 1 - way)
 
     def _paint_card(self, painter: QPainter, scene: Scene, places: Geometry) -> None:

@@ -53,6 +53,16 @@ def busiest_neurons(walk: Walk) -> list[Neuron]:
     ]
 
 
+def _show_dropout(scene: Scene, walk: Walk, reached: int) -> None:
+    """On the layers that the row has left, up to that index."""
+    kept = {index: mask for index, mask in walk.kept.items() if index <= reached}
+    scene.mark_dropped(kept, "dropped for this row")
+    for at in scene.dropped:
+        stack = scene.diagram.stacks[at]
+        scene.values[at] = ("ã", walk.passed_on(stack.index)[stack.shown])
+        scene.value_scales["ã"] = scene.value_scales["a"]
+
+
 def walk_scene(diagram: Diagram, focus: Focus) -> Scene:
     kind, stacks = focus.stage.kind, diagram.stacks
     walk = focus.walk.after if kind == "after" else focus.walk
@@ -65,6 +75,11 @@ def walk_scene(diagram: Diagram, focus: Focus) -> Scene:
     show_activations(
         scene, walk.weights, walk.x, walk.signals, here + 1 if forwards else len(stacks)
     )
+    _show_dropout(
+        scene, walk, focus.stage.index - (kind == "sums") if forwards else len(walk.signals)
+    )
+    if walk.is_perceptron and 1 in scene.values:
+        scene.values[1], scene.value_scales["y"] = ("y", scene.values[1][1]), 1
     for index, stack in enumerate(stacks):
         if not stack.is_picture and kind in _BACKWARDS and index >= here:
             scene.values[index] = ("δ", walk.signals[stack.index].delta[stack.shown])

@@ -40,10 +40,12 @@ class StageStrip(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         look, width, first = theme.look, self.width() / max(len(self._stages), 1), 0
+        descends = any(stage.kind == "gradients" for stage in self._stages)  # or is a perceptron
+        phases = _PHASES if descends else _PHASES | {"loss": "Error"}
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for phase, members in groupby(
-                self._stages, lambda stage: _PHASES.get(stage.kind, "Forward")
+                self._stages, lambda stage: phases.get(stage.kind, "Forward")
             ):
                 count = len(list(members))
                 here = first <= self._current < first + count

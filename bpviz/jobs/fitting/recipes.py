@@ -121,9 +121,9 @@ EFFORTS = {
 
 def candidates_for(dataset: Dataset, asked: Settings, effort: Effort) -> list[Candidate]:
     """The user's own settings override each recipe's. Recipes that then agree count once."""
-    if optimizer_of(asked).step:
+    if optimizer_of(asked).step or asked.is_perceptron:
         raise InputError(
-            f"Best fit trains in batches, which {asked.optimizer} does not. Leave the method "
+            f"Best fit trains in batches, which {optimizer_name(asked)} does not. Leave the method "
             "automatic, or train with it and cross-validate that run."
         )
     rows, given = len(dataset.rows["train"]), asked.given()

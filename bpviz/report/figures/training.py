@@ -27,6 +27,8 @@ def training_plates(results: Results) -> list[Plate]:
     scaled = "" if results.classes else ", in the network's own scale"
     scaled += " and for its corrections" * bool(results.dataset.series)
     caption = f"The error{whose} during training: the mean of {loss}{scaled}."
+    if run.has_dropout_on_curve:
+        caption += " The training rows are measured with dropout."
     draw = partial(_curves, run, "error", loss.replace("the ", "").capitalize())
     plates = [Plate("training", "Training", caption, draw)]
     if results.classes:

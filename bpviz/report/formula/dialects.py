@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK
+from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK, TIE
 from bpviz.report.formula.variables import Symbol
 from bpviz.report.latex import math_number
 
@@ -56,6 +56,7 @@ TEXT = Dialect(
         "sigmoid": "1/(1 + exp(-(@)))",
         "relu": "max(0, @)",
         "leaky_relu": f"max({LEAK}*@, @)",
+        "step": f"(@ > {TIE})",
         "softsign": "@/(1 + abs(@))",
         "gelu": f"0.5*@*(1 + tanh({GELU_GAIN:.8g}*(@ + {GELU_CUBE}*@*@*@)))",
         "sin": "sin(2*pi*@/?)",
@@ -77,6 +78,7 @@ LATEX = Dialect(
         "sigmoid": r"\sigma(@)",
         "relu": r"\max(0, @)",
         "leaky_relu": r"\operatorname{lrelu}(@)",
+        "step": r"\operatorname{step}(@)",
         "softsign": r"\operatorname{softsign}(@)",
         "gelu": r"\operatorname{gelu}(@)",
         "sin": r"\sin(2\pi\,@/?)",
@@ -93,6 +95,7 @@ LATEX = Dialect(
 DEFINITIONS = {
     "sigmoid": r"1/(1 + \exp(-z))",
     "leaky_relu": rf"\max({LEAK}\,z, z)",
+    "step": r"[z > 0]",
     "softsign": r"z/(1 + \lvert z\rvert)",
     "gelu": rf"0.5\,z\,(1 + \tanh({GELU_GAIN:.8g}\,(z + {GELU_CUBE}\,z^3)))",
 }

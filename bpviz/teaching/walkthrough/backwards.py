@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bpviz.teaching.walkthrough import dropping
 from bpviz.teaching.walkthrough.document import (
     Block,
     Equation,
@@ -35,7 +36,9 @@ def _error(focus: Focus) -> tuple[str, str, str]:
     above, rashid = walk.signals[focus.stage.index + 1], walk.exact is not None
     weights = focus.view(walk.weights, up=1).W[:, unit]
     terms, note = n.products(weights, above.error if rashid else above.delta)
-    return f"(Σ_{{k}} {s('w', 'k,j', 1)} {s('e' if rashid else 'δ', 'k', 1)})", f"({terms})", note
+    general = f"(Σ_{{k}} {s('w', 'k,j', 1)} {s('e' if rashid else 'δ', 'k', 1)})"
+    mask, masked = dropping.factor(focus)
+    return general + mask, f"({terms}){masked}", note
 
 
 def deltas(focus: Focus) -> Page:
@@ -61,6 +64,9 @@ def deltas(focus: Focus) -> Page:
         columns["exact δ"] = walk.exact.signals[focus.stage.index].delta
     elif not focus.is_output:
         words = "The deltas above come back along the same weights, and meet this neuron's slope."
+    if focus.kept is not None:
+        words += " They pass dropout's mask too, so a dropped neuron's delta is 0."
+        columns = {"m": focus.kept} | columns
     if not walk.exact:
         columns["Err = −δ"] = -signals.delta
     blocks: list[Block] = [
@@ -137,7 +143,7 @@ def _gradient_rule(focus: Focus) -> tuple[str, str]:
     if is_bias:
         return "A bias's gradient is its neuron's delta.", f"{name} = {delta}"
     words = "A weight's gradient is the delta at its end times the value at its start."
-    return words, f"{name} = {delta} {s('a', 'i', -1)}"
+    return words, f"{name} = {delta} {focus.entering('i')}"
 
 
 def gradients(focus: Focus) -> Page:

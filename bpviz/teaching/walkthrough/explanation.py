@@ -12,7 +12,7 @@ from bpviz.data.table import Column
 from bpviz.engine.engine import Engine
 from bpviz.engine.layout import layout_of
 from bpviz.settings import Settings
-from bpviz.teaching.walkthrough import backwards, forwards, unpooling, updating
+from bpviz.teaching.walkthrough import backwards, forwards, perceptron, unpooling, updating
 from bpviz.teaching.walkthrough.document import Digits, Formula, Page, plain_page, sentences
 from bpviz.teaching.walkthrough.focus import Focus
 from bpviz.teaching.walkthrough.matrices import equation
@@ -39,7 +39,8 @@ def usual_decimals(dtype: object) -> int:
 
 def page_of(focus: Focus, as_matrices: bool = False) -> Page:
     with np.errstate(all="ignore"):  # a diverged network is shown as it is
-        page = _PAGES[focus.stage.kind](focus)
+        pages = _PAGES | perceptron.PAGES if focus.walk.is_perceptron else _PAGES
+        page = pages[focus.stage.kind](focus)
         if not as_matrices:
             return page
         general = [block for block in page.blocks if isinstance(block, Formula) and block.general]
@@ -55,7 +56,8 @@ class Explanation:
     @property
     def heading(self) -> str:
         walk = self.walk
-        about = f"{walk.title}, through a {walk.architecture} network."
+        kind = "perceptron" if walk.is_perceptron else f"{walk.architecture} network"
+        about = f"{walk.title}, through a {kind}."
         return sentences(about, walk.frozen.sentence).words
 
     def pages(self, selection: Neuron | Weight | None = None, decimals: int = 0) -> list[Page]:
@@ -77,6 +79,8 @@ class Explanation:
             "optimizer": walk.settings.optimizer,
             "rule": walk.settings.rule,
             "batch_size": step.rows,
+            "dropout": walk.dropout,
+            "l1": walk.l1,
             "frozen": list(walk.settings.freeze or ()),
             **{name: _listed(values) for name, values in numbers.items()},
             "layers": layers,
@@ -92,6 +96,11 @@ class Explanation:
             "batch_gradient_{}": walk.step.gradient if walk.step.rows > 1 else None,
             "{}_after": walk.step.weights,
         }
+        if stage.index in walk.kept:
+            found |= {"mask": walk.kept[stage.index], "passed_on": walk.passed_on(stage.index)}
+        if walk.is_perceptron:
+            found = {"z": signals.z, "a": signals.a}
+            flats = {name: flat for name, flat in flats.items() if "gradient" not in name}
         for name, flat in flats.items():
             if isinstance(flat, np.ndarray):
                 view = layout_of(walk.architecture).views(flat)[walk.number(stage.index) - 1]

@@ -93,6 +93,15 @@ class Focus:
         below = "" if index == "" else f"_{{{self.unit + 1 if index is None else index}}}"
         return f"x{below}" if self.number + up == 0 else f"{letter}{below}^{{({self.number + up})}}"
 
+    @property
+    def kept(self) -> np.ndarray | None:
+        """Dropout's mask on this layer, if it has one."""
+        return self.walk.kept.get(self.stage.index)
+
+    def entering(self, index: object) -> str:
+        """The symbol for what comes from the layer below, which is ã after dropout."""
+        return self.symbol("ã" if self.stage.index - 1 in self.walk.kept else "a", index, -1)
+
     def signal(self, letter: str, unit: object = None) -> str:
         """A sum, activation or delta of this layer. A filter has one at each position p."""
         unit = self.unit + 1 if unit is None else unit

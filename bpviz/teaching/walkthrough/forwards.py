@@ -8,6 +8,7 @@ from bpviz.analysis.naming import Neuron
 from bpviz.data.series.describing import window_words
 from bpviz.data.table import Column
 from bpviz.network.layers import Pooling
+from bpviz.teaching.walkthrough import dropping
 from bpviz.teaching.walkthrough.document import (
     MOST_TERMS,
     Block,
@@ -83,7 +84,7 @@ def sums(focus: Focus) -> Page:
     view, conv = focus.view(focus.walk.weights), layer.shares_weights
     w, below = view.W[focus.unit], window(focus) if conv else focus.below
     terms, note = n.products(w, below.ravel())
-    entering = "u_{i,p}" if conv else s("a", "i", -1)
+    entering = "u_{i,p}" if conv else focus.entering("i")
     general = f"{focus.signal('z', 'j')} = Σ_{{i}} {s('w', 'j,i')} {entering}"
     words = "Each neuron weighs what comes in."
     if focus.walk.architecture.bias:
@@ -129,12 +130,13 @@ def activations(focus: Focus) -> Page:
     else:
         words = f"Each sum passes through the {function.title} function."
         worked = function.formula.format(z=n(z), Z=n.factor(z))
-    blocks = [
-        Text(words),
+    blocks: list[Block] = [
+        sentences(words, dropping.mask_words(focus)),
         Formula(f"{s('a', 'j')} = {general}", general=True),
         Text(focus.cell_name(), heading=True),
         Formula(f"{s('a')} = {worked} = «{n(signals.a[focus.cell])}»"),
-        *focus.unit_table({"z": signals.z, "a": signals.a}),
+        *dropping.masking(focus),
+        *focus.unit_table({"z": signals.z, "a": signals.a} | dropping.columns(focus)),
     ]
     return Page(f"Layer {focus.number}: {'outputs' if focus.is_output else 'activations'}", blocks)
 
@@ -229,11 +231,13 @@ def after(focus: Focus) -> Page:
         verb = "stayed"
     words = f"This row's loss {verb}: it was {n(walk.loss)}, and is now {n(walk.after.loss)}."
     if change > 0:
-        alone = walk.step.rows == 1 and walk.settings.optimizer == "sgd"
+        alone = walk.step.rows == 1 and walk.settings.optimizer == "sgd" and not walk.l1
         words += " The step overshot." if alone else " The step serves more than this one row."
     blocks = [
         sentences(
-            "The same row goes forwards again, through the updated weights.", walk.frozen.sentence
+            "The same row goes forwards again, through the updated weights.",
+            "The same neurons are dropped." if walk.dropout else "",
+            walk.frozen.sentence,
         ),
         Formula(f"L = {_loss_formula(updated)[1]} = «{n(walk.after.loss)}»"),
         Text(words),

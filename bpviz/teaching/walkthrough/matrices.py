@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bpviz.engine.layout import layout_of
+from bpviz.teaching.walkthrough import perceptron
 from bpviz.teaching.walkthrough.document import Equation, Matrix
 from bpviz.teaching.walkthrough.focus import Focus
 from bpviz.teaching.walkthrough.unpooling import unpool_terms
@@ -19,6 +20,8 @@ def _parts(focus: Focus) -> list[Matrix | str]:
     if kind == "inputs":
         image = walk.architecture.image
         return [Matrix("x", walk.x.reshape(image or (-1, 1)), bool(image))]
+    if walk.is_perceptron:
+        return perceptron.terms(focus)
     if kind == "unpool":
         return unpool_terms(focus)
 
@@ -30,7 +33,7 @@ def _parts(focus: Focus) -> list[Matrix | str]:
     if kind == "pool":
         return [Matrix("pooled", vector("a", signals.a).values), "= pool", vector("a", focus.below)]
     weights, name = focus.view(walk.weights), focus.symbol("W", "")
-    below = vector("a", focus.below, -1)
+    below = replace(vector("a", focus.below, -1), name=focus.entering(""))
     if conv:
         below = Matrix("U", focus.layer.patches(focus.below[None])[0].T)
     outputs, targets = vector("a", signals.a), Matrix("t", walk.t[:, None])
@@ -39,6 +42,9 @@ def _parts(focus: Focus) -> list[Matrix | str]:
     if kind == "sums":
         parts = [vector("z", signals.z), "=", Matrix(name, weights.W), "×", below]
         parts += ["+", vector("b", weights.b)] if walk.architecture.bias else []
+    elif kind == "activations" and focus.kept is not None:
+        passed = vector("ã", walk.passed_on(focus.stage.index))
+        parts = [passed, f"= {focus.layer.function.title}", vector("z", signals.z), *_mask(focus)]
     elif kind == "activations":
         parts = [outputs, f"= {focus.layer.function.title}", vector("z", signals.z)]
     elif kind in ("loss", "after"):
@@ -89,4 +95,10 @@ def _delta_terms(
     letter, passed = ("e", above.error) if walk.exact else ("δ", above.delta)
     transposed = Matrix(focus.symbol("W", "", 1) + " ᵀ", focus.view(walk.weights, 1).W.T)
     passed_down = Matrix(focus.symbol(letter, "", 1), passed[:, None], peers=walk.all_deltas)
-    return [transposed, "×", passed_down, "⊙", slope]
+    return [transposed, "×", passed_down, *_mask(focus), "⊙", slope]
+
+
+def _mask(focus: Focus) -> list[Matrix | str]:
+    if focus.kept is None:
+        return []
+    return ["⊙", Matrix("m / (1 − p)", focus.kept[:, None] / (1 - focus.walk.dropout))]

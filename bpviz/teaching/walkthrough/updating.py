@@ -1,5 +1,7 @@
 """The page of the update, in the order it is worked: gradient, optimizer, new weight."""
 
+from bpviz.analysis.sparsity import zero_words
+from bpviz.teaching.walkthrough import pulling
 from bpviz.teaching.walkthrough.document import Block, Formula, NumberTable, Page, Text, sentences
 from bpviz.teaching.walkthrough.focus import Focus
 from bpviz.teaching.walkthrough.rules import working
@@ -11,8 +13,13 @@ def update(focus: Focus) -> Page:
     position = focus.weight.position(walk.architecture)
     before, after = float(walk.weights[position]), float(walk.step.weights[position])
     blocks: list[Block] = [
-        sentences(f"{optimizer.title} turns the gradient g into a step.", focus.frozen.sentence),
+        sentences(
+            f"{optimizer.title} turns the gradient g into a step.",
+            pulling.words(focus),
+            focus.frozen.sentence,
+        ),
         Formula(optimizer.formula, general=True),
+        *pulling.rule(focus),
         Text(focus.weight_title(), heading=True),
     ]
     if focus.weight in walk.frozen:
@@ -22,12 +29,17 @@ def update(focus: Focus) -> Page:
         lines, step = working(walk, position, g, n)
         if walk.settings.optimizer == "adamw" and (decay := walk.decay_on(focus.weight)):
             step += f" − {n.given(walk.step.rate)}·{n.given(decay)}·{n.factor(before)}"
-        result = Formula(f"{focus.weight_symbol()} ← {n(before)} {step} = «{n(after)}»")
-        blocks += [*shares, *lines, result]
+        worked = f"{n(before)} {step}"
+        if walk.l1_on(focus.weight):
+            pull, worked = pulling.working(focus, worked, g)
+            lines += pull
+        blocks += [*shares, *lines, Formula(f"{focus.weight_symbol()} ← {worked} = «{n(after)}»")]
     change = walk.step.weights - walk.weights
     blocks += focus.weight_table(
         {"before": walk.weights, "Δw": change, "after": walk.step.weights}, change
     )
+    if zeros := zero_words(walk.architecture, walk.step.weights, walk.settings):
+        blocks.append(Text(f"This update leaves the network with {zeros}."))
     return Page(f"Layer {focus.number}: the update", blocks)
 
 

@@ -16,6 +16,8 @@ from bpviz.network.architecture import Architecture
 from bpviz.network.layers import Layer
 from bpviz.network.losses import LOSSES, Loss
 from bpviz.settings import Settings
+from bpviz.training.changes import carried_over
+from bpviz.training.dropping import kept_neurons, next_dropout
 from bpviz.training.optimizers import optimizer_of
 from bpviz.training.problem import Coded, Problem
 from bpviz.training.snapshot import Snapshot
@@ -44,6 +46,7 @@ class Step:
     start: Snapshot | None = None
     end: Snapshot | None = None
     points: np.ndarray | None = None  # what it adds to the error curve
+    unpulled: np.ndarray | None = None  # the weights after the step, before L1 pulls on them
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +62,33 @@ class Walk:
     step: Step
     held_out: bool = False  # a validation or test row, which training must not see
     class_weights: tuple[float, ...] = ()
-    undecayed: int = 0  # the number of a layer that weight decay leaves alone
+    undecayed: int = 0  # the number of a layer that weight decay and L1 leave alone
+    draw: plan.Dropout = plan.NO_DROPOUT  # decides which neurons this row loses
+
+    @property
+    def dropout(self) -> float:
+        """The share of hidden neurons that are dropped; 0 without dropout."""
+        return self.draw.share
+
+    @property
+    def l1(self) -> float:
+        """The L1 penalty; 0 without one."""
+        return self.settings.in_effect("l1")
+
+    @property
+    def is_perceptron(self) -> bool:
+        """It has no stages of deltas or gradients, and its stage of loss finds t − y."""
+        return self.settings.is_perceptron
+
+    @cached_property
+    def kept(self) -> dict[int, np.ndarray]:
+        """Dropout's mask m, for each index in `architecture.layers` that has one."""
+        return kept_neurons(self.architecture, self.draw)
+
+    def passed_on(self, index: int) -> np.ndarray:
+        """What leaves a layer: a, or under dropout a·m / (1 − p)."""
+        a = self.signals[index].a
+        return a * self.kept[index] / (1 - self.dropout) if index in self.kept else a
 
     @property
     def row_weight(self) -> float:
@@ -69,9 +98,13 @@ class Walk:
         return self.class_weights[self.encoder.decode(self.t[None]).argmax()]
 
     def decay_on(self, weight: Weight) -> float:
-        spared = weight.source is None or weight.layer == self.undecayed
-        applies = self.settings.applies("weight_decay") and not spared
-        return self.settings.weight_decay or 0 if applies else 0
+        return 0 if self._is_spared(weight) else self.settings.in_effect("weight_decay")
+
+    def l1_on(self, weight: Weight) -> float:
+        return 0 if self._is_spared(weight) else self.l1
+
+    def _is_spared(self, weight: Weight) -> bool:
+        return weight.source is None or weight.layer == self.undecayed
 
     @property
     def loss_kind(self) -> Loss:
@@ -80,7 +113,9 @@ class Walk:
     def engine(self, rule: str | None = None, dtype: object = None) -> Engine:
         loss, rule = self.loss_kind.name, rule or self.settings.rule
         boundary, dtype = (self.encoder.low + self.encoder.high) / 2, dtype or self.weights.dtype
-        return Engine(self.architecture, dtype, loss, rule, (), boundary, self.class_weights)
+        return Engine(
+            self.architecture, dtype, loss, rule, (), boundary, self.class_weights, self.draw
+        )
 
     @cached_property
     def signals(self) -> list[Signals]:
@@ -109,6 +144,9 @@ class Walk:
 
     @cached_property
     def stages(self) -> list[Stage]:
+        if self.is_perceptron:
+            kinds = "sums", "activations", "loss", "update", "after"
+            return [Stage("inputs"), *(Stage(kind, 0) for kind in kinds)]
         layers = self.architecture.layers
         weighted = [index for index, layer in enumerate(layers) if layer.has_weights]
         stages = [Stage("inputs")]
@@ -142,7 +180,7 @@ class Walk:
     def below(self, index: int) -> np.ndarray:
         """What enters a layer: a vector, or a picture as (height, width, channels)."""
         if index:
-            return self.signals[index - 1].a
+            return self.passed_on(index - 1)
         image = self.architecture.image
         return self.x.reshape(*image, 1) if image and self.architecture.convolutional else self.x
 
@@ -192,7 +230,7 @@ def walk_row(
     x, t = encoder.encode(table, problem.dtype)[0], encoder.encode_targets(table, problem.dtype)[0]
     if np.isnan(t).any():
         raise InputError(f"{title} has no known target, so it has no error to pass back.")
-    step = _next_step(problem, start, Coded(x, t), member, interrupted)
+    step, place = _next_step(problem, start, Coded(x, t), member, interrupted)
     cells = tuple(encoder.align(table))
     return Walk(
         title,
@@ -207,27 +245,36 @@ def walk_row(
         held_out,
         problem.class_weights,
         undecayed=0 if problem.decays(1) else 1,
+        draw=next_dropout(start, place),
     )
 
 
 def _next_step(
     problem: Problem, start: Snapshot, row: Coded, member: int | None, interrupted: Interrupt
-) -> Step:
+) -> tuple[Step, int]:
+    """With the row's place in the batch."""
     trainer, data = Trainer(problem, start.repositioned(stopped=0)), problem.coded("train")
     whole, in_turn = optimizer_of(start.settings).step is not None, True
+    place, unpulled = 0, None
     if whole:
         batch, points = data, trainer.advance(start.seen + 1, interrupted)
     else:
         picks = trainer.upcoming()
         batch, in_turn = Coded(data.inputs[picks], data.targets[picks]), member in picks
-        if not in_turn:
+        if in_turn:
+            place = picks.tolist().index(member)
+        else:
             batch.inputs[0], batch.targets[0] = row
         points = trainer.update_on(batch)
+        if start.settings.in_effect("l1"):
+            plain = Trainer(problem, carried_over(start, start.settings.changed(l1=0)))
+            plain.update_on(batch)
+            unpulled = plain.weights
     end, rows = trainer.snapshot(), len(batch.inputs)
     if not in_turn:
         end, points = _at_the_same_moment(start, end), points[:0]
-    engine = problem.engine(start.settings.rule)
-    return Step(
+    engine = problem.engine(start.settings.rule, dropout=next_dropout(start))
+    step = Step(
         end.weights,
         float(end.position["rate"]),
         rows,
@@ -237,7 +284,9 @@ def _next_step(
         start=start,
         end=end,
         points=points,
+        unpulled=unpulled,
     )
+    return step, place
 
 
 def _at_the_same_moment(start: Snapshot, end: Snapshot) -> Snapshot:

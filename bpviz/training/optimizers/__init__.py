@@ -19,7 +19,10 @@ OPTIMIZERS: dict[str, Optimizer] = {
     "cg": CONJUGATE_GRADIENT,
     "lm": LEVENBERG_MARQUARDT,
     "bayes": BAYES,
+    "perceptron": per_batch.PERCEPTRON,
 }
+# Those that can train any network.
+GRADIENT_METHODS = tuple(name for name in OPTIMIZERS if name != "perceptron")
 DEFAULT_OPTIMIZER = "adam"
 
 
@@ -27,6 +30,8 @@ def optimizer_name(settings: Settings) -> str:
     """The one that was named, or else the one that the other settings speak of."""
     if settings.optimizer:
         return settings.optimizer
+    if settings.is_perceptron:
+        return "perceptron"
     if "momentum" in settings.model_fields_set:
         return "momentum"
     return "sgd" if settings.rule == "rashid" else DEFAULT_OPTIMIZER

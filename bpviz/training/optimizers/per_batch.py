@@ -14,3 +14,5 @@ ADAM = Optimizer(
     learning_rate=0.003,
 )
 ADAMW = replace(ADAM, title="AdamW", formula=f"{ADAM.formula} − η·λ·w")
+# Its batch is always one row, and its arithmetic is in kernels/perceptron.py.
+PERCEPTRON = Optimizer("Perceptron", "w_{i} ← w_{i} + η·(t − y)·x_{i}", learning_rate=0.1)
