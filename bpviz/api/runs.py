@@ -251,6 +251,18 @@ class TrainedRun(Predictor):
 
         return as_line(setup_of(self.project.current, self.project.source))
 
+    def practice(self, row: int = 1, decimals: int = 0) -> Any:
+        """That update as questions. Print it for the next, and call its `answer` or `show`."""
+        from bpviz.teaching.practice import Practice
+
+        return Practice(self.explain(row).walk, decimals=decimals)
+
+    def as_numpy(self) -> Any:
+        """A short script that trains to these weights. Print it, or call its `save`."""
+        from bpviz.teaching.script import script_writer
+
+        return script_writer(self.project)(lambda share: None)
+
     def save(self, path: StrPath, force: bool = False) -> Path:
         """Returns where the project is. If another program has changed the file since this run
         read or wrote it, that is a new file beside it, and there is a warning."""

@@ -15,7 +15,9 @@ from bpviz.cli import (
     forecast,
     formula,
     inspect,
+    numpy_script,
     optimize,
+    practice,
     predict,
     report,
     score,
@@ -29,7 +31,7 @@ from bpviz.errors import BpvizError, InputError, KeptFileError, WriteError
 
 _COMMANDS = (
     window, inspect, train, fit, distil, predict, forecast, score, update, optimize, export,
-    explain, sweep, report, formula,
+    explain, sweep, report, formula, practice, numpy_script,
 )  # fmt: skip
 _OWN_OPTIONS = ("-h", "--help", "--version")
 

@@ -22,9 +22,12 @@ from bpviz.gui import capture, recording
 from bpviz.gui.appearance import THEMES, Appearance
 from bpviz.gui.dialogs import help_pages
 from bpviz.gui.dialogs.changed_file import look_for_rows
+from bpviz.gui.dialogs.numpy_script import show_as_numpy
 from bpviz.gui.file_commands import FileCommands
 from bpviz.gui.panels import PANELS
 from bpviz.gui.panels.network import NetworkPanel
+
+from bpviz.gui.panels.stepper import StepperPanel
 from bpviz.gui.widgets.basics import one_line, tip
 from bpviz.gui.widgets.tables import Cells
 from bpviz.gui.workspace import Workspace
@@ -146,6 +149,7 @@ class Actions(QObject):
             Command("Save as…", files.save_as, "Ctrl+Shift+S", id="save_as"),
             None,
             Command("Export the network…", files.export, "Ctrl+E", id="export"),
+            Command("Show as NumPy…", partial(show_as_numpy, window, self.bench), id="numpy"),
             Command("Predict a file…", files.predict, id="predict"),
             Command("Save the forecast…", files.save_forecast, id="save_forecast"),
             Command("Save out-of-fold predictions…", files.save_out_of_fold, id="save_out_of_fold"),
@@ -228,6 +232,10 @@ class Actions(QObject):
             fitter.cross_validate()
             show("results")
 
+        def your_turn() -> None:
+            if isinstance(stepper := show(StepperPanel.id), StepperPanel):
+                stepper.toggle_turn()
+
         return [
             Command("Train or pause", playback.toggle, "Space; F5", id="train"),
             Command(
@@ -243,6 +251,7 @@ class Actions(QObject):
                 "Left; PgUp",
                 id="step_back",
             ),
+            Command("Your turn, or leave it", your_turn, "Ctrl+T", id="your_turn"),
             Command("Replay", playback.toggle_replay, "Ctrl+P", id="replay"),
             Command("Go to the best epoch", playback.seek_best, "Ctrl+B", id="seek_best"),
             None,

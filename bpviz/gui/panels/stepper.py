@@ -1,6 +1,7 @@
 """One update, a stage at a time: the picture beside the working."""
 
 import random
+from typing import Literal
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox, QSplitter
@@ -12,16 +13,20 @@ from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
 from bpviz.files import write_bytes
 from bpviz.gui.dialogs.base import ask_path, suggested_name
+from bpviz.gui.dialogs.numpy_script import show_as_numpy
 from bpviz.gui.dialogs.typed_row import TypedRowDialog
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.picture import scenes
 from bpviz.gui.picture.view import NetworkView
 from bpviz.gui.picture.walk_scene import busiest_neurons, walk_scene
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import Elided, Segments, button, column, label, row, scrolling
+from bpviz.gui.widgets.answer_bar import AnswerBar
+from bpviz.gui.widgets.basics import Elided, Segments, button, column, holder, label, row, scrolling
 from bpviz.gui.widgets.member_note import MemberNote
 from bpviz.gui.widgets.paper import Paper, as_pdf
 from bpviz.gui.widgets.stage_strip import StageStrip
+from bpviz.teaching.practice import Practice
+from bpviz.teaching.practice.pages import focus_at, score_words, turn_page
 from bpviz.teaching.walkthrough.document import Digits, Page, Text
 from bpviz.teaching.walkthrough.explanation import Explanation, page_of, usual_decimals
 from bpviz.teaching.walkthrough.focus import Focus
@@ -29,7 +34,10 @@ from bpviz.teaching.walkthrough.walk import Stage, Walk, row_in_turn, walk_row
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import Selection
 
+Mode = Literal["watch", "practice"]
+
 _PITCH = 30
+_KEYS = "Your turn: type the number and press Enter. ? or PgDown shows it, and Esc leaves."
 
 
 class StepperPanel(Panel):
@@ -40,10 +48,13 @@ class StepperPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.walk: Walk | None = None
-        self.stage = 0
+        self.stage = 0  # in `walk.stages`
+        self.mode: Mode = "watch"
+        self._wanted: int | Stage | None = None  # a stage that was set before there was a walk
         self.typed: Table | None = None
         self._followed: int | None = None  # the row shown, while it is training that picks it
         self._asked: object = None
+        self._pending = True  # the walk that was asked for has yet to come
         self._dataset: object = None
         self.row, self.decimals = QSpinBox(), QSpinBox(minimum=2, maximum=12)
         self.row.setAccessibleName("Row to walk through")
@@ -61,7 +72,11 @@ class StepperPanel(Panel):
         self.picture.describe = lambda subject: scenes.describe(subject, self.view)
         self.picture.room_changed.connect(self._show)
         self.paper.picked.connect(lambda chosen: bench.select(chosen[0]))
-        self.strip.picked.connect(self.go_to)
+        self.strip.picked.connect(self._look_at)
+        self.answers = AnswerBar()
+        self.answers.moved.connect(self._turned)
+        self.answers.left.connect(self.toggle_turn)
+        self.turn = button("Your turn", self.toggle_turn, "Work out each number yourself (Ctrl+T)")
         self.back = button("Back", lambda: self.step(-1), "The stage before (Left)")
         self.next = button("Next", lambda: self.step(1), "The next stage (Right)", "primary")
         self.apply = button("Apply", lambda: bench.attempt(self._apply), "Make exactly this update")
@@ -70,24 +85,30 @@ class StepperPanel(Panel):
             QSplitter(childrenCollapsible=False, handleWidth=2 * GAP),
         )
         body.addWidget(self.picture)
-        body.addWidget(self._scroll)
+        body.addWidget(holder(column((self._scroll, 1), self.answers, spacing=4)))
         body.setSizes([1000, 1000])
         self.type_row = button("Type a row…", self._type_row, kind="flat")
         self.save = button("Save…", self._save, "Save every stage as a printable PDF", "flat")
+        self.code = button(
+            "NumPy…",
+            lambda: bench.attempt(show_as_numpy, self, bench),
+            "Show as NumPy: a short script that trains this network",
+            "flat",
+        )
         self.note = MemberNote(bench)
         controls = row(
             label("Row"), self.row,
             button("Random", self._random_row, "Take another training row", "flat"),
             self.type_row,
             (self.about, 1), self.form, label("Decimals", "muted"), self.decimals,
-            self.save,
+            self.code, self.save,
         )  # fmt: skip
         self.setLayout(
             column(
                 self.note,
                 controls,
                 (body, 1),
-                row((self.strip, 1), self.back, self.next, self.apply),
+                row((self.strip, 1), self.back, self.next, self.apply, self.turn),
                 margin=GAP,
                 spacing=4,
             )
@@ -99,6 +120,7 @@ class StepperPanel(Panel):
         self.picture.classes = run.problem.classify
         if self._dataset is not run.dataset:
             self._dataset, self.typed, self.stage = run.dataset, None, 0
+            self.answers.begin(None)
             self._followed = int(run.dataset.rows["train"][0])
             self.decimals.setValue(usual_decimals(run.problem.dtype))
         self.paper.show_page(Page("", ()))
@@ -106,6 +128,8 @@ class StepperPanel(Panel):
     def refresh(self) -> None:
         view, chosen = self.view, self.view.row if self.typed is None else self.typed
         self.note.show_view(view)
+        if view.training:
+            self.set_mode("watch")
         if chosen != self._followed:
             self._followed = None
         follows = self._followed is not None and not view.training
@@ -115,7 +139,7 @@ class StepperPanel(Panel):
         if self._asked == (asked := (view.snapshot, chosen, view.ready, follows)):
             self._show()
             return
-        self._asked = asked
+        self._asked, self._pending = asked, True
         self.apply.setEnabled(False)
 
         def work(report: Progress) -> Walk | int:
@@ -142,17 +166,104 @@ class StepperPanel(Panel):
         self.picture.animate()
 
     def step(self, direction: int) -> bool:
-        self.go_to(self.stage + direction)
+        if self.mode == "practice":
+            self.answers.step(direction)
+        else:
+            self.go_to(self.stage + direction)
         return True
 
+    def can_step(self, direction: int) -> bool:
+        """False at either end, where a lesson may take the clicker over."""
+        if self.practice:
+            return not self.answers.at_tally if direction > 0 else self.answers.position > 0
+        return bool(self.walk and 0 <= self.stage + direction < len(self.walk.stages))
+
     def go_to(self, stage: int) -> None:
-        if self.walk and 0 <= stage < len(self.walk.stages) and stage != self.stage:
+        """In Your turn, no further than the open question."""
+        if self.practice:
+            self.answers.go_to_stage(stage)
+        elif self.walk and 0 <= stage < len(self.walk.stages) and stage != self.stage:
             self.stage = stage
-            self._scroll.verticalScrollBar().setValue(0)
-            self._show(travel=True)
+            self._turned()
+
+    def set_stage(self, stage: int | Stage) -> None:
+        """Now, or once the walk is worked out. In Your turn, the numbers before it are given."""
+        self.show_view(self.bench.view())
+        self._wanted = stage
+        if self.walk and not self._pending:
+            self._go_to_wanted(self.walk)
+
+    def _go_to_wanted(self, walk: Walk) -> None:
+        stage, self._wanted = self._wanted, None
+        if isinstance(stage, Stage):
+            stage = walk.stages.index(stage) if stage in walk.stages else 0
+        if stage is not None:
+            stage = min(max(stage, 0), len(walk.stages) - 1)
+            if self.practice:
+                self.practice.skip_to(stage)
+            self.go_to(stage)
+
+    @property
+    def practice(self) -> Practice | None:
+        return self.answers.practice
+
+    def set_mode(self, mode: Mode) -> None:
+        """Your turn begins at the first question, now or once the walk is worked out. Where it
+        is declined, the status line says why and the mode goes back to `watch`."""
+        if mode == self.mode:
+            return
+        self.mode = mode
+        self.turn.setText("Leave" if mode == "practice" else "Your turn")
+        self.turn.setAccessibleName(self.turn.text())
+        self.setFocusProxy(self.answers.field if mode == "practice" else None)  # type: ignore[arg-type]
+        if mode == "practice":
+            self.bench.playback.pause()
+            self.show_view(self.bench.view())
+            if self.walk and not self._pending:
+                self._begin_turn(self.walk)
+            return
+        self.bench.state.say(f"Your turn: {score_words(self.practice)}." if self.practice else "")
+        if self.answers.field.hasFocus():
+            self.setFocus()
+        self.answers.begin(None)
+        self._show()
+
+    def toggle_turn(self) -> None:
+        self.set_mode("watch" if self.mode == "practice" else "practice")
+
+    def _begin_turn(self, walk: Walk) -> None:
+        try:
+            practice = Practice(walk, self.view.selection, self.decimals.value())
+        except InputError as error:
+            self._decline(error)
+            return
+        typing = not self.practice
+        self.answers.begin(practice)
+        self.bench.state.say(_KEYS)  # in place of an example's words, which may hold the answers
+        if typing:
+            self.answers.field.setFocus()
+
+    def _decline(self, error: InputError) -> None:
+        self.set_mode("watch")
+        self.bench.state.say(str(error), "error")
+
+    def _look_at(self, stage: int) -> None:
+        self.go_to(stage)
+        if self.practice and stage > self.stage:
+            self.answers.tell(None, "Later stages open as you answer.")
+
+    def _turned(self) -> None:
+        if self.practice:
+            self.stage = self.practice.stage_of(self.answers.position)
+        self._scroll.verticalScrollBar().setValue(0)
+        self._show(travel=True)
 
     def _take(self, walk: Walk) -> None:
         self.walk, self.stage = walk, min(self.stage, len(walk.stages) - 1)
+        self._pending = False
+        if self.mode == "practice" and not (self.practice and self.practice.is_about(walk)):
+            self._begin_turn(walk)
+        self._go_to_wanted(walk)
         split = next(
             (name for name, rows in self.view.run.dataset.rows.items() if self.view.row in rows), ""
         )
@@ -175,14 +286,36 @@ class StepperPanel(Panel):
         if not isinstance(error, InputError):
             raise error
         self.walk = None
+        if self.mode == "practice":
+            self._decline(error)
         self.paper.show_page(Page("Choose another row", [Text(str(error))]))
 
     def _show(self, travel: bool = False) -> None:
-        if not (walk := self.walk):
+        if not (walk := self.walk) or (self.mode == "practice" and not self.practice):
             return
-        view = self.view
-        focus = Focus(walk, walk.stages[self.stage], view.selection, Digits(self.decimals.value()))
-        kind = focus.stage.kind
+        view, as_matrices = self.view, self.form.value == "Matrices"
+        if practice := self.practice:
+            practice.decimals, position = self.decimals.value(), self.answers.position
+            focus = focus_at(practice, position)
+            page = turn_page(practice, position, focus if as_matrices else None)
+        else:
+            digits = Digits(self.decimals.value())
+            focus = Focus(walk, walk.stages[self.stage], view.selection, digits)
+            page = page_of(focus, as_matrices)
+        self._draw(walk, focus, travel)
+        self.paper.show_page(page)
+        self.strip.show_stages(walk.stages, self.stage)
+        self.back.setEnabled(self.can_step(-1))
+        self.next.setEnabled(self.can_step(1))
+        self.next.setText("Show me" if self.answers.is_asking else "Next")
+        self.next.setAccessibleName(self.next.text())
+        # Applying or saving would give the answers away.
+        is_open = not practice or practice.finished
+        self.apply.setEnabled(is_open and not view.training and walk.step.start is view.snapshot)
+        self.save.setEnabled(is_open)
+
+    def _draw(self, walk: Walk, focus: Focus, travel: bool) -> None:
+        view, kind = self.view, focus.stage.kind
         subject: Selection = view.selection
         if kind != "inputs":
             subject = (
@@ -195,14 +328,12 @@ class StepperPanel(Panel):
         scene = walk_scene(diagram, focus)
         scene.mark_steps(steep_weights(view.run))
         self.picture.show_scene(scene, lit, travel)
-        self.paper.show_page(page_of(focus, self.form.value == "Matrices"))
-        self.strip.show_stages(walk.stages, self.stage)
-        self.back.setEnabled(self.stage > 0)
-        self.next.setEnabled(self.stage < len(walk.stages) - 1)
-        self.apply.setEnabled(not view.training and walk.step.start is view.snapshot)
 
     def _pick(self, subject: Selection) -> None:
         """A weight leads to its chain rule, and a neuron to the like stage of its own layer."""
+        if self.practice:
+            self.answers.field.setFocus()
+            return
         self.bench.select(subject)
         self.show_view(self.bench.view())
         if self.walk and (subject := self.view.selection):

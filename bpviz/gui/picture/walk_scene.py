@@ -69,7 +69,9 @@ def walk_scene(diagram: Diagram, focus: Focus) -> Scene:
     here = next(index for index, stack in enumerate(stacks) if stack.index == focus.stage.index)
     shown = {"gradients": (walk.gradient, "gradient"), "update": (walk.step.weights, "new weight")}
     flat, quantity = shown.get(kind, (walk.weights, "weight"))
-    scene = scene_of(diagram, flat, walk.settings, quantity)
+    # In Your turn a number still to come is NaN. Its edge keeps the old weight until then.
+    drawn = np.where(np.isnan(flat), walk.weights, flat) if kind == "update" else flat
+    scene = scene_of(diagram, drawn, walk.settings, quantity)
     scene.digits = Digits(min(focus.digits.decimals, scene.digits.decimals))
     forwards = kind in ("inputs", "sums", "activations", "pool")
     show_activations(
@@ -94,5 +96,6 @@ def walk_scene(diagram: Diagram, focus: Focus) -> Scene:
         ways = {"sums": 1, "pool": 1, "unpool": -1, "gradients": -1}
         scene.crossing = (here - 1, ways.get(kind, 0))
     if scene.crossing and kind != "activations":
-        scene.edge_labels = {scene.crossing[0]: scene.edges[scene.crossing[0]]}
+        with np.errstate(all="ignore"):
+            scene.edge_labels = {scene.crossing[0]: diagram.edges(flat)[scene.crossing[0]]}
     return scene

@@ -78,7 +78,9 @@ class Digits:
 
     def __call__(self, value: SupportsFloat) -> str:
         value, figures = float(value), self.decimals // 2 + 1
-        if value == 0 or not math.isfinite(value):
+        if math.isnan(value):  # not known, or not yet
+            return "?"
+        if value == 0 or math.isinf(value):
             return "0" if value == 0 else str(value)
         least = 10.0**-figures / (2 if figures >= self.decimals else 1)
         if least <= abs(value) < 1e10:

@@ -64,12 +64,16 @@ def _adaptive(update: _Update, n: Digits) -> Working:
     return _velocity(update, n, settings.momentum, rate)
 
 
+def adam_steps(moment: Snapshot) -> int:
+    """Adam may have taken over in mid-run, so its own count is read from its power of β."""
+    power = moment.position["beta2_power"]
+    return round(math.log(power, ADAM_BETA2)) if power else moment.updates
+
+
 def _adam(update: _Update, n: Digits) -> Working:
     (old_m, old_v), (m, v), now = update.old, update.new, update.end.position
     m_hat, v_hat = m / (1 - now["beta1_power"]), v / (1 - now["beta2_power"])
-    # Adam may have taken over in mid-run, so its own count is read from its power of β.
-    power, g = now["beta2_power"], n.factor(update.g)
-    t = round(math.log(power, ADAM_BETA2)) if power else update.end.updates
+    t, g = adam_steps(update.end), n.factor(update.g)
     lines: list[Block] = [
         Formula(f"m ← {ADAM_BETA1}·{n.factor(old_m)} + {n.given(1 - ADAM_BETA1)}·{g} = {n(m)}"),
         Formula(

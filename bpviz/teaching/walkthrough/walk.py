@@ -165,6 +165,12 @@ class Walk:
             stages += [Stage(kind, index) for index in reversed(weighted)]
         return [*stages, Stage("after", weighted[-1])]
 
+    def with_numbers(self, step: Step, **numbers: object) -> "Walk":
+        """A copy with other `signals`, `loss` or `gradient` than the kernels would give."""
+        copy = replace(self, step=step)
+        vars(copy).update(numbers)  # where cached properties are kept
+        return copy
+
     def number(self, index: int) -> int:
         """How many layers with weights there are up to this one."""
         return sum(layer.has_weights for layer in self.architecture.layers[: index + 1])

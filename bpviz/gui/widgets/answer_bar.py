@@ -1,0 +1,112 @@
+"""Your turn under the working: the field for an answer, and what came of the last one."""
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from bpviz.gui.widgets.basics import button, column, label, row, set_tone
+from bpviz.teaching.practice import Practice
+from bpviz.teaching.practice.pages import progress_words
+from bpviz.teaching.practice.session import Mark
+
+_TONES = {"right": "good", "slip": "error", "wrong": "error", "again": "warning"}
+
+
+class _Field(QLineEdit):
+    """It is never read-only, since Space and the arrows would then reach the window."""
+
+    escaped = Signal()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            event.accept()
+            if event.type() == QEvent.Type.KeyPress:
+                self.escaped.emit()
+            return True
+        return super().event(event)
+
+
+class AnswerBar(QWidget):
+    """It keeps the place in a `Practice`, which may be a question already answered."""
+
+    moved = Signal()
+    left = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.practice: Practice | None = None
+        self.position = 0  # the tally follows the last question
+        self.field, self.verdict, self.count = _Field(), label(wrap=True), label(tone="muted")
+        self.field.setAccessibleName("Your answer")
+        self.field.setMaxLength(40)
+        self.field.returnPressed.connect(self._enter)
+        self.field.textEdited.connect(self._edited)
+        self.field.escaped.connect(self.left)
+        self.check = button("Check", self._enter, "Mark the answer (Enter)")
+        self.setLayout(
+            column(self.verdict, row(self.count, (self.field, 1), self.check), spacing=4)
+        )
+        self.hide()
+
+    @property
+    def is_asking(self) -> bool:
+        practice = self.practice
+        return bool(practice and self.position == len(practice.marks) and not practice.finished)
+
+    @property
+    def at_tally(self) -> bool:
+        return bool(self.practice and self.position == len(self.practice.route))
+
+    def begin(self, practice: Practice | None) -> None:
+        self.practice = practice
+        self.setVisible(practice is not None)
+        self.go_to(0)
+
+    def go_to(self, position: int, mark: Mark | None = None) -> None:
+        """No further than the first question that is still open."""
+        if not (practice := self.practice):
+            return
+        self.position = position = min(max(position, 0), len(practice.marks))
+        self.tell(practice.marks[position] if position < len(practice.marks) else mark)
+        self.count.setText(progress_words(practice, position))
+        self.check.setEnabled(self.is_asking)
+        self.field.clear()
+        hint = "Enter goes on" if not self.at_tally else "Enter starts again, and Esc leaves"
+        self.field.setPlaceholderText("Your answer, or ? to see it" if self.is_asking else hint)
+        self.moved.emit()
+
+    def go_to_stage(self, stage: int) -> None:
+        """Its first question, or failing that the next."""
+        if practice := self.practice:
+            places = range(len(practice.route) + 1)
+            self.go_to(next(at for at in places if practice.stage_of(at) >= stage))
+
+    def step(self, direction: int) -> None:
+        """Forwards from an open question, it first shows the answer."""
+        if self.practice and self.is_asking and direction > 0:
+            self.practice.show()
+            direction = 0
+        self.go_to(self.position + direction)
+
+    def tell(self, mark: Mark | None, words: str = "") -> None:
+        self.verdict.setText(mark.words if mark else words)
+        self.verdict.setVisible(bool(self.verdict.text()))
+        set_tone(self.verdict, _TONES.get(mark.outcome, "") if mark else "muted")
+
+    def _edited(self, text: str) -> None:
+        if not self.is_asking:
+            self.field.clear()
+
+    def _enter(self) -> None:
+        if not (practice := self.practice):
+            return
+        text = self.field.text().strip()
+        if self.at_tally:
+            self.begin(practice.afresh())
+        elif not self.is_asking or text == "?":
+            self.step(1)
+        elif (mark := practice.answer(text)).outcome == "again":
+            self.tell(mark)
+            self.field.selectAll()
+        else:  # a miss stays in view, with its working
+            self.go_to(self.position + (mark.outcome == "right"), mark)
