@@ -36,10 +36,9 @@ class Student:
 
     def answer(self, slip=""):
         question = self.practice.question
-        value = self.work(slip)
-        if (mark := self.practice.answer(text := self.write(value, question))).outcome == "right":
-            if self.reads_own:
-                self.notes[question.symbol] = float(text)
+        mark = self.practice.answer(text := self.write(self.work(slip), question))
+        if self.reads_own and mark.outcome == "right":
+            self.notes[question.symbol] = float(text)
         return mark
 
     def work(self, slip=""):

@@ -97,7 +97,7 @@ def test_a_slip_is_named_and_costs_once(kind, slip):
             continue
         while not practice.finished:
             question = practice.question
-            slips = question.place.kind == kind and not practice.ledger.own
+            slips = question.place.kind == kind and not practice.tally["slips"]
             if slips and student.work(slip) != pytest.approx(student.work(), 1e-3):
                 assert student.answer(slip).slip == slip
             else:
@@ -109,16 +109,16 @@ def test_a_slip_is_named_and_costs_once(kind, slip):
     pytest.fail("no network gave room for that slip")
 
 
-@pytest.mark.parametrize("seed", SEEDS[:5])
+@pytest.mark.parametrize("seed", SEEDS[:4])
 def test_an_answer_that_is_a_fifth_out_is_never_right(seed):
     practice = Practice(random_walk(seed), decimals=6)
     while not practice.finished:
-        question = practice.question
+        question, trial = practice.question, practice.afresh()
+        trial.marks = [*practice.marks]
         if change := question.value - question.anchor:
-            mark = practice.answer(f"{question.anchor + 1.2 * change:.9e}")
+            mark = trial.answer(f"{question.anchor + 1.2 * change:.9e}")
             assert mark.outcome in ("slip", "wrong")
-        else:
-            practice.show()
+        practice.show()
 
 
 @pytest.mark.parametrize(

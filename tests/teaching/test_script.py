@@ -57,7 +57,8 @@ def test_the_script_trains_to_the_same_weights(settings):
 
 def test_the_script_lowers_the_rate_at_the_same_stalls():
     trained = bpviz.train(
-        "example:iris", schedule="plateau", schedule_every=1, learning_rate=0.1, epochs=15,
+        "example:iris", schedule="plateau", schedule_every=1, learning_rate=0.1,
+ validation=0, epochs=15,
         dtype="float64",
     )  # fmt: skip
     assert trained.project.current.cursor.position["rate"] < 0.1
@@ -66,7 +67,8 @@ def test_the_script_lowers_the_rate_at_the_same_stalls():
 
 def test_the_defaults_on_iris_run_with_numpy_alone(tmp_path):
     """From the untrained run, to the best epoch of a run that stops early."""
-    assert command_line(["numpy", "example:iris", "-o", str(path := tmp_path / "iris.py")]) == 0
+    path = tmp_path / "iris.py"
+    assert command_line(["numpy", "example:iris", "-o", str(path)]) == 0
     code = [line for line in path.read_text().splitlines()[2:] if line and line[0] != "#"]
     assert len(code) < 50
     check = "import runpy, sys; runpy.run_path('iris.py'); assert 'bpviz' not in sys.modules"

@@ -70,8 +70,10 @@ class Marker:
             *([float(f"{value:.{figures}g}") for value in exact] for figures in (2, 3, 4)),
         ]
         self._rounded = np.where(free, np.array(rounded), exact)
-        places = max(round(-np.log10(typed.unit)), 3)
-        coarsest = np.where(free, exact.round(places), exact)
+        places = min(round(-np.log10(typed.unit)), 20)
+        self._like_typed, coarsest = (
+            np.where(free, exact.round(max(places, least)), exact) for least in (2, 3)
+        )
         self._loose = np.array([*self._at_hand, own[0] - doubts, own[0] + doubts, coarsest])
 
     @property
@@ -79,6 +81,11 @@ class Marker:
         """0, or the weight as it was."""
         anchor = self.question.anchor
         return self.typed.value in (anchor, as_number(self.digits(anchor)))
+
+    @property
+    def is_blunt(self) -> bool:
+        """Whether it has so few digits that it may fit a slip by chance."""
+        return self.typed.unit > abs(self.question.value - self.question.anchor) / 20
 
     def is_right(self, loosely: bool) -> bool:
         as_shown = self.typed.value == as_number(self.digits(self.question.value))
@@ -97,19 +104,20 @@ class Marker:
     def is_too_coarse(self) -> bool:
         """Whether rounding would explain it, but more of it than is fair."""
         markup, typed = self.question.markup, self.typed
-        ends = [*_span(markup, self._loose), *evaluate(markup, self._rounded.T).flat]
+        low, high = _span(markup, np.array([*self._loose, self._like_typed]))
         value, half = self.question.value, typed.unit / 2
-        near = abs(typed.value - value) <= max(abs(value - self.question.anchor) / 2, half)
-        return near and np.nanmin(ends) - half <= typed.value <= np.nanmax(ends) + half
+        near = abs(typed.value - value) <= max(abs(value - self.question.anchor) / 2, typed.unit)
+        return near and low - half <= typed.value <= high + half
 
     def _size(self, value: float) -> float:
-        """For a slip that gives the step alone, the value itself is the smaller."""
-        return min(abs(value - self.question.anchor), abs(value))
+        """Its distance from the anchor. A slip that gives the step alone has the step's size."""
+        right, anchor = self.question.value, self.question.anchor
+        return min(abs(value - anchor), max(abs(value), abs(right - anchor)))
 
     def _rounding(self, value: float, units: float) -> float:
         """So many units of the last typed digit, if that leaves enough of the value."""
         share = _OWN_ROUNDING if self.typed.figures > 1 else _ONE_FIGURE
-        if self.question.anchor and self.typed.figures > 1:
+        if self.question.anchor:
             share = _OF_A_STEP
         return min(units * self.typed.unit, share * self._size(value)) + 1e-13 * abs(value)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -60,7 +61,7 @@ class Question:
     def values(self) -> np.ndarray:
         return np.array([given.value for given in self.givens])
 
-    @property
+    @cached_property
     def value(self) -> float:
         return float(evaluate(self.markup, self.values))
 

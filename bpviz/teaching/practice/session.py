@@ -87,16 +87,17 @@ class Practice:
         marker = self._marker(question, typed)
         if marker.is_anchor:
             return self._no_change(question, typed)
+        is_coarse = marker.is_too_coarse()
         for loosely in False, True:
             if marker.is_right(loosely):
                 return self._right(question, typed)
-            if slip := marker.slip(loosely):
+            if (slip := marker.slip(loosely)) and not (is_coarse and marker.is_blunt):
                 return self._missed(Mark("slip", slip.words, question, slip.name), typed)
             for other in self._as_corrected(question):
                 if self._marker(other, typed).is_right(loosely):
                     self.ledger = self.ledger.taking(question.place, other.value)
                     return self._right(other, typed, ", from the corrected numbers")
-        if marker.is_too_coarse():
+        if is_coarse:
             return Mark("again", "Close, but rounded too far. Keep more figures.", question)
         return self._missed(Mark("wrong", "That is not it.", question), typed)
 

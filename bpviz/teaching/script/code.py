@@ -148,7 +148,8 @@ class Code:
             state |= dict.fromkeys("v" if self.method == "momentum" else "mv", "{}")
         if settings.schedule == "cosine":
             state["seen"] = "0"
-        epoch, batch = [], ["(z, a), t = forward(X[rows].T), T[rows].T", *self._backward()]
+        epoch: list[str] = []
+        batch = ["(z, a), t = forward(X[rows].T), T[rows].T", *self._backward()]
         if counts:
             batch.append("update += 1")
         if switches:

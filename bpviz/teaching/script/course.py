@@ -1,5 +1,6 @@
 """The stretch of training that a script repeats, and the runs that no script can."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,8 +63,7 @@ def check(run: Run) -> None:
 
 
 def held_still(run: Run) -> Run:
-    """A copy for another thread. Its latest moment is the one to reach, unless that is the start:
-    the script of an untrained run goes as far as training would."""
+    """A copy for another thread, while the user trains on or rewinds."""
     check(run)
     copy = run.branch(run.latest, run.name)
     copy.place_cursor(run.cursor, run.rewound)
@@ -71,9 +71,9 @@ def held_still(run: Run) -> Run:
 
 
 def course_of(run: Run, progress: Progress) -> Course:
-    """`run` comes from `held_still`, and may be trained."""
+    """Up to the cursor. From the very start, it goes as far as training would."""
     first = run.history.snapshots[0]
-    if not run.cursor.seen and not run.latest.stopped:
+    if not run.cursor.seen and (run.rewound or not run.latest.stopped):
         run = run.branch(first, run.name)
         run.train(progress=lambda _: progress(run.latest.epoch / (run.settings.epochs or 1)))
     end = run.cursor
@@ -95,7 +95,10 @@ def course_of(run: Run, progress: Progress) -> Course:
 
 def _repeats(problem: Problem, first: Snapshot, end: Snapshot, progress: Progress) -> bool:
     """Some changes leave no trace, such as more epochs, or an update applied in its turn."""
-    start = first_moment(problem, end.settings.changed(stop="never"), first.weights)
+    settings = end.settings.changed(stop="never")
+    if settings.schedule != "cosine":  # whose rate depends on them
+        settings = settings.changed(epochs=math.ceil(end.epoch))
+    start = first_moment(problem, settings, first.weights)
     position = first.position
     start = start.repositioned(best_error=position["best_error"], first_error=np.inf)
     trainer = Trainer(problem, start)
