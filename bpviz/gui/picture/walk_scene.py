@@ -53,18 +53,35 @@ def busiest_neurons(walk: Walk) -> list[Neuron]:
     ]
 
 
+def _show_dropout(scene: Scene, walk: Walk, reached: int) -> None:
+    """On the layers that the row has left, up to that index."""
+    kept = {index: mask for index, mask in walk.kept.items() if index <= reached}
+    scene.mark_dropped(kept, "dropped for this row")
+    for at in scene.dropped:
+        stack = scene.diagram.stacks[at]
+        scene.values[at] = ("ã", walk.passed_on(stack.index)[stack.shown])
+        scene.value_scales["ã"] = scene.value_scales["a"]
+
+
 def walk_scene(diagram: Diagram, focus: Focus) -> Scene:
     kind, stacks = focus.stage.kind, diagram.stacks
     walk = focus.walk.after if kind == "after" else focus.walk
     here = next(index for index, stack in enumerate(stacks) if stack.index == focus.stage.index)
     shown = {"gradients": (walk.gradient, "gradient"), "update": (walk.step.weights, "new weight")}
     flat, quantity = shown.get(kind, (walk.weights, "weight"))
-    scene = scene_of(diagram, flat, walk.settings, quantity)
+    # In Your turn a number still to come is NaN. Its edge keeps the old weight until then.
+    drawn = np.where(np.isnan(flat), walk.weights, flat) if kind == "update" else flat
+    scene = scene_of(diagram, drawn, walk.settings, quantity)
     scene.digits = Digits(min(focus.digits.decimals, scene.digits.decimals))
     forwards = kind in ("inputs", "sums", "activations", "pool")
     show_activations(
         scene, walk.weights, walk.x, walk.signals, here + 1 if forwards else len(stacks)
     )
+    _show_dropout(
+        scene, walk, focus.stage.index - (kind == "sums") if forwards else len(walk.signals)
+    )
+    if walk.is_perceptron and 1 in scene.values:
+        scene.values[1], scene.value_scales["y"] = ("y", scene.values[1][1]), 1
     for index, stack in enumerate(stacks):
         if not stack.is_picture and kind in _BACKWARDS and index >= here:
             scene.values[index] = ("δ", walk.signals[stack.index].delta[stack.shown])
@@ -79,5 +96,6 @@ def walk_scene(diagram: Diagram, focus: Focus) -> Scene:
         ways = {"sums": 1, "pool": 1, "unpool": -1, "gradients": -1}
         scene.crossing = (here - 1, ways.get(kind, 0))
     if scene.crossing and kind != "activations":
-        scene.edge_labels = {scene.crossing[0]: scene.edges[scene.crossing[0]]}
+        with np.errstate(all="ignore"):
+            scene.edge_labels = {scene.crossing[0]: diagram.edges(flat)[scene.crossing[0]]}
     return scene
