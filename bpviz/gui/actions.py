@@ -26,7 +26,6 @@ from bpviz.gui.dialogs.numpy_script import show_as_numpy
 from bpviz.gui.file_commands import FileCommands
 from bpviz.gui.panels import PANELS
 from bpviz.gui.panels.network import NetworkPanel
-
 from bpviz.gui.panels.stepper import StepperPanel
 from bpviz.gui.widgets.basics import one_line, tip
 from bpviz.gui.widgets.tables import Cells

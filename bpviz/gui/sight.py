@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QSpinBox, QWidget
 
 from bpviz.analysis.naming import symbol
 from bpviz.gui.panels import PANELS, Panel
@@ -51,8 +51,8 @@ def show_sight(workspace: Workspace, sight: Sight) -> None:
         wanted = [at for at, text in enumerate(control.options) if text in sight.choose]
         if (place := wanted[0] if wanted else control.usual) != control.chosen:
             control.choose(place)
-    workspace.front().go_to_stage(sight.stage)
     workspace.setFocus()
+    workspace.front().go_to_stage(sight.stage)
 
 
 def _first_ids() -> dict[str, str]:
@@ -70,8 +70,11 @@ def _controls(panel: Panel) -> Iterator[_Control]:
             yield from _of_segments(widget)
         elif isinstance(widget, Choice) and widget.count():
             yield _of_choice(widget)
-        elif isinstance(widget, QPushButton) and widget.property("usually_on") is not None:
+        elif isinstance(widget, QPushButton) and widget.property("usual") is not None:
             yield _of_toggle(widget)
+        elif isinstance(widget, QSpinBox) and widget.property("usual") is not None:
+            texts = [f"{widget.accessibleName()}: {n}" for n in range(widget.maximum() + 1)]
+            yield _Control(widget, texts, widget.value(), widget.property("usual"), widget.setValue)
 
 
 def _of_segments(segments: Segments) -> Iterator[_Control]:
@@ -94,5 +97,5 @@ def _of_choice(choice: Choice) -> _Control:
 
 def _of_toggle(toggle: QPushButton) -> _Control:
     texts = [f"{toggle.accessibleName()}: {word}" for word in ("off", "on")]
-    usual = int(toggle.property("usually_on"))
+    usual = toggle.property("usual")
     return _Control(toggle, texts, int(toggle.isChecked()), usual, lambda _: toggle.click())

@@ -158,6 +158,7 @@ CLAIMS = {
         {"gradient is": lambda s: s.quotes("delta2", "a", "gradient")},
         {"goes from": lambda s: s.quotes("rate", "w", "new")},
         {"has fallen": lambda s: s.quotes("loss", "then"), "twelve": lambda s: size(s) == 12},
+        {"starts from that loss": lambda s: s.quotes("loss") and s.run.cursor.updates == 1},
         {
             "3,000 of them": lambda s: s.run.cursor.updates == 3000,
             "within 0.02": lambda s: np.abs(s.signals()[1][-1] - s.t).max() < 0.02,

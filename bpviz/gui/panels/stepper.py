@@ -37,6 +37,7 @@ from bpviz.workbench.state import Selection
 Mode = Literal["watch", "practice"]
 
 _PITCH = 30
+_YOUR_TURN = "your turn"  # in place of the name of a stage
 _KEYS = "Your turn: type the number and press Enter. ? or PgDown shows it, and Esc leaves."
 
 
@@ -50,7 +51,7 @@ class StepperPanel(Panel):
         self.walk: Walk | None = None
         self.stage = 0  # in `walk.stages`
         self.mode: Mode = "watch"
-        self._wanted: int | Stage | None = None  # a stage that was set before there was a walk
+        self._wanted: str | None = None  # a stage that was set before there was a walk
         self.typed: Table | None = None
         self._followed: int | None = None  # the row shown, while it is training that picks it
         self._asked: object = None
@@ -123,6 +124,7 @@ class StepperPanel(Panel):
             self.answers.begin(None)
             self._followed = int(run.dataset.rows["train"][0])
             self.decimals.setValue(usual_decimals(run.problem.dtype))
+            self.decimals.setProperty("usual", self.decimals.value())
         self.paper.show_page(Page("", ()))
 
     def refresh(self) -> None:
@@ -186,22 +188,26 @@ class StepperPanel(Panel):
             self.stage = stage
             self._turned()
 
-    def set_stage(self, stage: int | Stage) -> None:
-        """Now, or once the walk is worked out. In Your turn, the numbers before it are given."""
+    @property
+    def stage_name(self) -> str:
+        if self.mode == "practice":
+            return _YOUR_TURN
+        return self.walk.stage_names[self.stage] if self.walk and self.stage else ""
+
+    def go_to_stage(self, name: str) -> None:
+        """Now, or once the walk is worked out."""
         self.show_view(self.bench.view())
-        self._wanted = stage
+        self.set_mode("watch")
+        self._wanted = name
         if self.walk and not self._pending:
             self._go_to_wanted(self.walk)
 
     def _go_to_wanted(self, walk: Walk) -> None:
-        stage, self._wanted = self._wanted, None
-        if isinstance(stage, Stage):
-            stage = walk.stages.index(stage) if stage in walk.stages else 0
-        if stage is not None:
-            stage = min(max(stage, 0), len(walk.stages) - 1)
-            if self.practice:
-                self.practice.skip_to(stage)
-            self.go_to(stage)
+        name, self._wanted = self._wanted, None
+        if name == _YOUR_TURN:
+            self.set_mode("practice")
+        elif name is not None:
+            self.go_to(walk.stage_names.index(name) if name in walk.stage_names else 0)
 
     @property
     def practice(self) -> Practice | None:

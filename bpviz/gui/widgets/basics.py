@@ -134,7 +134,7 @@ def toggle(text: str, act: Callable[[], object], hint: str, on: bool = False) ->
     made = button(text, act, hint, "flat")
     made.setCheckable(True)
     made.setChecked(on)
-    made.setProperty("usually_on", on)
+    made.setProperty("usual", int(on))
     return made
 
 

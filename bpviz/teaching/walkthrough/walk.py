@@ -171,6 +171,11 @@ class Walk:
         vars(copy).update(numbers)  # where cached properties are kept
         return copy
 
+    @property
+    def stage_names(self) -> list[str]:
+        """Such as `deltas 2`, as a set-up or a lesson has them."""
+        return [f"{stage.kind} {self.number(stage.index)}" for stage in self.stages]
+
     def number(self, index: int) -> int:
         """How many layers with weights there are up to this one."""
         return sum(layer.has_weights for layer in self.architecture.layers[: index + 1])
