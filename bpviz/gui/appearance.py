@@ -49,6 +49,7 @@ class Appearance(QObject):
 
     def remember(self) -> None:
         if not self.presenting:
+            self.workspace.share_room(set())
             stored = preferences()
             stored.setValue("geometry", self.window.saveGeometry())
             for name, splitter in self.workspace.splitters.items():

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QByteArray, QEvent, Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from bpviz.gui import theme
@@ -40,6 +40,8 @@ class Workspace(QWidget):
         self.tabs: dict[str, QTabWidget] = {kind.area: QTabWidget() for kind in PANELS}
         self._kinds = {area: [kind for kind in PANELS if kind.area == area] for area in self.tabs}
         self._lent: list[int] = []
+        self._own_layout: dict[QSplitter, QByteArray] = {}  # while a lesson has changed it
+        self._shared_for: object = set()
         self.areas_led_to: set[str] = set()  # by a lesson's step, which puts the others away
         self._stand_ins: dict[str, type[Panel]] = {}
         self._panels: dict[str, Panel] = {}
@@ -70,6 +72,7 @@ class Workspace(QWidget):
             self.tabs[area].setMinimumSize(*size)
 
     def reset_layout(self) -> None:
+        self.share_room(set())
         width, height = self.window().width(), self.window().height() - 100
         form = max(theme.look.px(250), width // 6)
         timeline, side = max(height * 22 // 100, 162), int((width - form) * 0.31)
@@ -165,7 +168,8 @@ class Workspace(QWidget):
         return [self.front(area) for area in self.tabs if self.cards[area].isVisibleTo(self)]
 
     def _put_away_the_rest(self) -> None:
-        shown = set((self.bench.lessons.leading and self.areas_led_to) or self.tabs)
+        led = self.areas_led_to if self.bench.lessons.leading else set()
+        shown = set(led or self.tabs)
         wide = "main" in shown and self.front().wide
         if wide and self.width() < theme.look.px(_ROOM_FOR_ALL):
             shown -= {"side", "detail"}
@@ -175,6 +179,22 @@ class Workspace(QWidget):
         for part, wanted in parts.items():
             if part.isHidden() == wanted:
                 part.setVisible(wanted)
+        self.share_room(led & shown if len(led) < len(self.tabs) else set())
+
+    def share_room(self, few: set[str]) -> None:
+        """Among a lesson's few panels, so that a map is about square. With none, as it was."""
+        if self._shared_for == (key := few and (few, self.size())):
+            return
+        self._shared_for, upper, right = key, self.splitters["upper"], self.splitters["right"]
+        for splitter, state in self._own_layout.items():
+            splitter.restoreState(state)
+        self._own_layout = {each: each.saveState() for each in (upper, right) if few}
+        width, height = right.width(), right.height()
+        if few == {"side", "timeline"}:
+            right.setOrientation(Qt.Orientation.Horizontal)
+            right.setSizes([side := min(height, width // 2), width - side])
+        elif few == {"main", "side"}:
+            upper.setSizes([width - (side := min(height, width * 2 // 5)), side])
 
     def _catch_focus(self) -> bool:
         """When the widget in focus goes, Qt picks the next, where Space might open a dialog."""

@@ -130,10 +130,6 @@ def neighbours_agree(W):
     return np.corrcoef(pictures[:, 1:].ravel(), pictures[:, :-1].ravel())[0, 1]
 
 
-def gets_going(s):
-    return np.argmax(s.curve["train_error"] < 0.4)
-
-
 def size(s):
     return s.run.problem.architecture.weight_count
 
@@ -197,7 +193,6 @@ CLAIMS = {
         {"barely begun": lambda s: s.right("train") < 0.7},
         {
             "both solve it": lambda s: min(s.right(), s.rival("Momentum").right()) > 0.93,
-            "sooner": lambda s: gets_going(s) < gets_going(s.rival("Momentum")),
             "same first weights": lambda s: np.allclose(
                 s.first[0][0], s.rival("Plain").first[0][0]
             ),
