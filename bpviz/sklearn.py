@@ -149,7 +149,8 @@ def _names_of(y: Any) -> list[str]:
 
 def _trained_on_all(table: Table, settings: dict[str, Any]) -> TrainedRun:
     """Validation rows show how long to train. Then they are learnt from too."""
-    if settings.get("stop") == "never" or "goal" in settings:
+    ends_itself = "goal" in settings or settings.get("optimizer") == "perceptron"
+    if settings.get("stop") == "never" or ends_itself:
         settings = {"validation": 0} | settings
     run = train(table, **settings)
     if "validation" in settings or run.diverged or not len(run.rows["validation"]):

@@ -26,7 +26,7 @@ from bpviz.project import Project, Source, is_project
 from bpviz.project.source import EXAMPLE
 from bpviz.settings import Settings, label, make_settings, names_in
 from bpviz.training.presets import preset_named
-from bpviz.training.revising import outdated, with_preset
+from bpviz.training.revising import outdated, revised, with_preset
 from bpviz.training.run import Run
 
 _OF_ONE_FILE: dict[str, Any] = dict.fromkeys(
@@ -185,6 +185,8 @@ def run_from_network(
             "Leave target_transform out, or train a new network."
         )
     shape = model.network.architecture.to_json()
+    if shape["output_activation"] == "step":  # which no other method can train
+        asked = revised(asked, optimizer="perceptron")
     asked = with_terms_of(model.encoder, asked).changed(
         target=model.encoder.targets,
         task=model.encoder.task,

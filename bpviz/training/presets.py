@@ -36,13 +36,13 @@ PRESETS: dict[str, Preset] = {
     "and": Preset(
         "AND, by a perceptron", "Patterns",
         "One neuron draws one line. Each wrong row moves it, until none is wrong.",
-        {**_GATE, "initial_weights": (-0.4, 0.9, -0.15)},
+        {**_GATE, "initial_weights": (-0.4, 0.2, 0.15)},
         "and",
     ),
     "or": Preset(
         "OR, by a perceptron", "Patterns",
         "Open Step by step to follow the rule. Then open XOR and choose Perceptron as its method.",
-        {**_GATE, "initial_weights": (0.8, -0.6, -0.35)},
+        {**_GATE, "initial_weights": (0.1, -0.2, 0.05)},
         "or",
     ),
     "xor": Preset(

@@ -122,5 +122,6 @@ def outdated(before: Settings, after: Settings) -> Outdated:
         split=bool(of_dataset & _SPLITTING),
         coding=bool(of_dataset - _SPLITTING),
         first_weights=bool(of_network - _SPARE_FIRST_WEIGHTS) or "seed" in groups,
-        run=any(group not in ("training", "answering") for group in groups.values()),
+        run=any(group not in ("training", "answering") for group in groups.values())
+        or before.is_perceptron != after.is_perceptron,
     )

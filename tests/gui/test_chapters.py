@@ -67,10 +67,10 @@ def test_xor_defeats_a_perceptron_until_it_gets_a_hidden_layer(start):
 
 def test_a_perceptrons_line_follows_each_update(start):
     ui = start("example:and", scaling="standard")
-    stepper, lines = ui.tab("stepper"), set()
-    for _ in range(4):
-        ui.click(stepper.apply)
-        ui.settle()
+    lines = set()
+    for _ in range(3):
+        ui.click(ui.tab("stepper").apply)
+        ui.tab("network")
         drawn = np.column_stack(ui.tab("fit")._line._curve.getData())
         assert np.array_equal(drawn, line_pieces(ui.bench.view(), (0, 1)))
         (layer,) = ui.run.problem.layout.views(ui.run.cursor.weights)
@@ -81,5 +81,6 @@ def test_a_perceptrons_line_follows_each_update(start):
         assert (layer.W @ encoded + layer.b)[0] == pytest.approx(0, abs=1e-9)
         lines.add(drawn.tobytes())
     assert len(lines) > 1
+    stepper = ui.tab("stepper")
     stepper.picture.picked(Weight(1, 0, 1))
     assert stepper.walk.stages[stepper.stage].kind == "update"

@@ -72,7 +72,7 @@ def test_where_no_line_will_do_it_says_so_and_a_hidden_layer_mends_it(data):
 
 
 def test_a_line_that_exists_is_not_denied():
-    run = start(sides(300, 0.01), epochs=2, **ALL).train()
+    run = start(sides(900, 0.01), epochs=2, **ALL).train()
     (finding,) = diagnose(run)
     assert "A line can separate" in finding.sentence
     while findings := diagnose(run):
@@ -129,6 +129,14 @@ def test_its_examples_become_networks_on_request(change):
     run = start("example:and", **change)
     assert run.problem.architecture.hidden
     assert run.train().history.curve["train_accuracy"][-1] == 1
+
+
+def test_an_exported_one_goes_on_as_a_perceptron(tmp_path):
+    first = bpviz.train("example:moons", optimizer="perceptron", epochs=2)
+    first.export(tmp_path / "line.json")
+    again = bpviz.train("example:moons", start_from=tmp_path / "line.json", epochs=1)
+    assert again.settings["optimizer"] == "perceptron"
+    assert np.array_equal(again.project.current.first.weights, first.model.network.weights)
 
 
 def test_as_an_estimator():

@@ -1,5 +1,7 @@
 """Why a perceptron has found no line: there is none, or it has not got there yet."""
 
+import time
+
 import numpy as np
 
 from bpviz.analysis.diagnosis.case import Case
@@ -7,9 +9,10 @@ from bpviz.analysis.diagnosis.finding import Finding
 from bpviz.data.limits import TINY
 from bpviz.remembering import while_it_lives
 from bpviz.training.problem import Problem
+from bpviz.training.threads import serial_blas
 
-_MOST_VALUES, _MOST_SECONDS = 100_000, 2
-_SOLVED, _IMPOSSIBLE = 0, 2  # as linprog says it
+_ROWS_AT_ONCE, _MOST_SECONDS = 200, 2
+_IMPOSSIBLE = 2  # as linprog says it
 _LONGER = 10
 
 
@@ -27,15 +30,15 @@ def no_line(case: Case) -> Finding | None:
         sentence = "A line can separate them, but some weights are frozen."
         return Finding("frozen", sentence, evidence, {"freeze": ()}, "Unfreeze them", 0)
     if separable:
-        sentence = "A line can separate them, and the perceptron will reach one in time."
+        sentence = "A line can separate them, given more time."
         longer = {"epochs": _LONGER * max(int(case.now.epoch), 1), "stop": "never"}
         return Finding("unfinished", sentence, evidence, longer, "Train for longer", case.now.seen)
     if not settings.bias:
         sentence = "Without a bias, its line has to pass through the origin."
         return Finding("no_biases", sentence, evidence, {"bias": True}, "Turn the bias on")
-    sentence = "There may be no such line, and a perceptron can draw nothing else."
+    sentence = "There may be no such line."
     if separable is not None:
-        sentence = "No straight line can separate them, and a perceptron can draw nothing else."
+        sentence = "No straight line can separate them."
     hidden = ("8" if problem.rows < TINY else "32",)
     remedy = {"optimizer": "adam", "hidden": hidden, "learning_rate": None, "epochs": None}
     return Finding("not_separable", sentence, evidence, remedy, "Add a hidden layer")
@@ -43,22 +46,29 @@ def no_line(case: Case) -> Finding | None:
 
 @while_it_lives
 def is_separable(problem: Problem) -> bool | None:
-    """Whether some weights put every training row on its own side, by a linear program.
-    Of a large table it takes a sample, which can only prove that none do. None if unknown."""
+    """Whether some weights put every training row on its own side; None if that takes too long.
+    A linear program places a line for some rows, and those that it gets most wrong are added."""
     from scipy.optimize import linprog
 
-    picks = problem.sample("train", _MOST_VALUES // problem.architecture.inputs + 1)
-    x, t = (values[picks].astype(float) for values in problem.coded("train"))
-    if problem.architecture.bias:
+    (x, t), bias = problem.coded("train"), problem.architecture.bias
+    if bias:
         x = np.column_stack([x - x.mean(axis=0), np.ones(len(x))])
     sizes = np.abs(x).max(axis=0)
     sided = (2 * t - 1) * x / np.where(sizes > 0, sizes, 1)
     # A sum of 0 answers 0, which only matters where no bias can shift it.
-    margins = np.ones(len(x)) if problem.architecture.bias else t[:, 0]
-    status = linprog(
-        np.zeros(x.shape[1]), -sided, -margins, bounds=(None, None),
-        options={"time_limit": _MOST_SECONDS},
-    ).status  # fmt: skip
-    if status == _SOLVED and len(picks) == problem.rows:
-        return True
-    return False if status == _IMPOSSIBLE else None
+    margins = np.ones(len(x)) if bias else t[:, 0].astype(float)
+    picks, deadline = problem.sample("train", _ROWS_AT_ONCE), time.monotonic() + _MOST_SECONDS
+    while (seconds := deadline - time.monotonic()) > 0:
+        line = linprog(
+            np.zeros(x.shape[1]), -sided[picks], -margins[picks], bounds=(None, None),
+            options={"time_limit": seconds},
+        )  # fmt: skip
+        if not line.success:
+            return False if line.status == _IMPOSSIBLE else None
+        with serial_blas():
+            short = margins - sided @ line.x
+        worst = np.argsort(-short)[: min(np.count_nonzero(short > 1e-3), _ROWS_AT_ONCE)]
+        if not len(worst):
+            return True
+        picks = np.append(picks, worst)
+    return None

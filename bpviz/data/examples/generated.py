@@ -8,11 +8,11 @@ from bpviz.data.table import Column
 
 
 def conjunction() -> list[Column]:
-    return numbers(x1=[0, 0, 1, 1], x2=[0, 1, 0, 1], y=[0, 0, 0, 1])
+    return numbers(x1=[0, 0, 1, 1], x2=[0, 1, 0, 1], AND=[0, 0, 0, 1])
 
 
 def disjunction() -> list[Column]:
-    return numbers(x1=[0, 0, 1, 1], x2=[0, 1, 0, 1], y=[0, 1, 1, 1])
+    return numbers(x1=[0, 0, 1, 1], x2=[0, 1, 0, 1], OR=[0, 1, 1, 1])
 
 
 def xor() -> list[Column]:

@@ -57,17 +57,19 @@ class CurvesPanel(Panel):
 
     @property
     def _is_log(self) -> bool:
-        return self._kind == "error" and self.log.isChecked()
+        return self.log.isEnabled() and self.log.isChecked()
 
     def rebuild(self) -> None:
         self.measure.allow(("Error", "Accuracy")[: 1 + self.view.run.problem.classify])
-        self.log.setEnabled(self._kind == "error")
+        # A perceptron's error ends at 0, which has no logarithm.
+        self.log.setEnabled(self._kind == "error" and not self.view.run.settings.is_perceptron)
         self.replay.setMinimumWidth(theme.look.px(64))  # or the plot would move when it says Stop
         self._others = None
 
     def _draw_background(self, others: list[Run]) -> None:
         plot, run, look = self.plot, self.view.run, theme.look
-        plot.reset("epoch", "error" if self._kind == "error" else "% right", log=self._is_log)
+        error = "share wrong" if run.settings.is_perceptron else "error"
+        plot.reset("epoch", error if self._kind == "error" else "% right", log=self._is_log)
         plot.describe = self._describe
         # The curve to go by stands out: validation, or training where there is no other.
         pens = {"train": (look.text, 2.0)}

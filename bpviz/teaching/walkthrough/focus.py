@@ -83,7 +83,8 @@ class Focus:
     def weight(self) -> Weight:
         if isinstance(self.selection, Weight) and self.selection.layer == self.number:
             return self.selection
-        sizes = np.nan_to_num(np.abs(self.view(self.walk.gradient).W[self.unit]))
+        telling = self.view(self.walk.gradient).W[self.unit]
+        sizes = np.nan_to_num(np.abs(self.walk.x if self.walk.is_perceptron else telling))
         return Weight(
             self.number, self.unit, 0 if len(sizes) <= 3 and sizes[0] else int(sizes.argmax())
         )

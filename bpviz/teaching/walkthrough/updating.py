@@ -36,7 +36,8 @@ def update(focus: Focus) -> Page:
         blocks += [*shares, *lines, Formula(f"{focus.weight_symbol()} ← {worked} = «{n(after)}»")]
     change = walk.step.weights - walk.weights
     blocks += focus.weight_table(
-        {"before": walk.weights, "Δw": change, "after": walk.step.weights}, change
+        {"before": walk.weights, "change" if walk.l1 else "Δw": change, "after": walk.step.weights},
+        change,
     )
     if zeros := zero_words(walk.architecture, walk.step.weights, walk.settings):
         blocks.append(Text(f"This update leaves the network with {zeros}."))
