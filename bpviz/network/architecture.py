@@ -107,7 +107,7 @@ def _check(architecture: Architecture) -> None:
     if output not in ACTIVATIONS or not set(hidden) <= set(HIDDEN_ACTIVATIONS):
         known = ", ".join(HIDDEN_ACTIVATIONS)
         raise InputError(
-            f"An activation must be one of {known}, or softmax or step for the output."
+            f"An activation must be one of {known}, or step or softmax for the output."
         )
     if architecture.image and architecture.image[0] * architecture.image[1] != architecture.inputs:
         raise InputError(f"The picture's size does not match its {architecture.inputs} inputs.")

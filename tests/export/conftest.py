@@ -191,7 +191,6 @@ EVERY_LAYER = ["9"] * len(HIDDEN_ACTIVATIONS)
 DENSE = {
     "softmax": (PLAIN, ["5"], ["tanh", "softmax"], {"classes": ABC, "dtype": "float32"}),
     "binary": (PLAIN, ["3"], ["relu", "sigmoid"], {"classes": ("no", "yes"), "single": True}),
-    "step": (PLAIN, [], ["step"], {"classes": ("no", "yes"), "single": True}),
     "clipped": (
         *(PLAIN, [], ["linear"]),
         {"classes": ("0", "1"), "numeric_classes": True, "single": True, "low": -1.0},
@@ -224,6 +223,16 @@ PICTURES = {
         quantities("u") | {"image": (12, 15), "dtype": "float32", "bias": False},
     ),
 }
+
+
+def tied_step():
+    """For some colours the sum is 0 by hand, and rounding leaves it just above."""
+    features = [Feature(label, 0, "is", code) for code, label in enumerate(COLOUR.labels)]
+    case = make_case([COLOUR], [], ["step"], classes=("no", "yes"), single=True)
+    model = replace(case.model, encoder=replace(case.model.encoder, features=tuple(features)))
+    architecture = model.network.architecture
+    weights = layout_of(architecture).expand([0.1 + 0.2, 1, 0.3, -1, 0.1 * 3, -0.3], "float64")
+    return Case(replace(model, network=FixedNetwork(architecture, weights)), case.table)
 
 
 def logarithms(*names):
@@ -291,6 +300,7 @@ def logarithmic():
 
 # Models that are more than one plain network.
 WHOLE = {
+    "tied_step": tied_step,
     "logarithm": logarithmic,
     "counts_with_bars": lambda: with_bars(case_named("counts")),
     "threshold": lambda: with_threshold(case_named("binary"), 1),
