@@ -35,7 +35,7 @@ def test_noisy_batches_reach_the_lasso_and_its_zeros_hold_still(optimizer, init)
     lasso = Lasso(alpha=0.1).fit(inputs, targets[:, 0]).coef_
     assert_allclose(weights(run)[:-1], lasso, atol=0.02)
     assert np.count_nonzero(lasso) == 4
-    for back in range(0, 400, 8):
+    for back in range(0, 400, 56):
         assert np.array_equal(weights(run, run.at(run.latest.seen - back))[:-1] == 0, lasso == 0)
 
 

@@ -57,12 +57,12 @@ class CurvesPanel(Panel):
 
     @property
     def _is_log(self) -> bool:
-        return self.log.isEnabled() and self.log.isChecked()
+        return self._kind == "error" and self.log.isChecked() and not self.log.isHidden()
 
     def rebuild(self) -> None:
         self.measure.allow(("Error", "Accuracy")[: 1 + self.view.run.problem.classify])
-        # A perceptron's error ends at 0, which has no logarithm.
-        self.log.setEnabled(self._kind == "error" and not self.view.run.settings.is_perceptron)
+        self.log.setEnabled(self._kind == "error")
+        self.log.setHidden(self.view.run.settings.is_perceptron)  # its error ends at 0
         self.replay.setMinimumWidth(theme.look.px(64))  # or the plot would move when it says Stop
         self._others = None
 

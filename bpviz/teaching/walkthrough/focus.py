@@ -83,8 +83,10 @@ class Focus:
     def weight(self) -> Weight:
         if isinstance(self.selection, Weight) and self.selection.layer == self.number:
             return self.selection
-        telling = self.view(self.walk.gradient).W[self.unit]
-        sizes = np.nan_to_num(np.abs(self.walk.x if self.walk.is_perceptron else telling))
+        if self.walk.is_perceptron:  # one that a wrong answer would move
+            only_bias = self.walk.architecture.bias and not self.walk.x.any()
+            return Weight(1, 0, None if only_bias else int(np.abs(self.walk.x).argmax()))
+        sizes = np.nan_to_num(np.abs(self.view(self.walk.gradient).W[self.unit]))
         return Weight(
             self.number, self.unit, 0 if len(sizes) <= 3 and sizes[0] else int(sizes.argmax())
         )
