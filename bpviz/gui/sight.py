@@ -79,9 +79,9 @@ def _controls(panel: Panel) -> Iterator[_Control]:
 
 def _of_segments(segments: Segments) -> Iterator[_Control]:
     texts = [text for text, each in segments.buttons.items() if not each.isHidden()]
-    if segments.value in texts:
-        chosen = texts.index(segments.value)
-        yield _Control(segments, texts, chosen, 0, lambda at: segments.buttons[texts[at]].click())
+    if segments.value in texts and segments.usual in texts:
+        places = texts.index(segments.value), texts.index(segments.usual)
+        yield _Control(segments, texts, *places, lambda at: segments.buttons[texts[at]].click())
 
 
 def _of_choice(choice: Choice) -> _Control:

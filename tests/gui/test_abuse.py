@@ -8,6 +8,7 @@ import random
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from bpviz.analysis.naming import Weight
@@ -17,8 +18,10 @@ from bpviz.gui.panels import PANELS
 from bpviz.gui.widgets.basics import Choice
 from bpviz.jobs.forecasting import final_model
 from bpviz.project import load_project
+from bpviz.teaching.lessons import built_in
 from bpviz.training.optimizers import OPTIMIZERS
 from bpviz.workbench.layers import edited_layers
+from tests.gui.driver import LEFT
 
 ACTIONS = int(os.environ.get("BPVIZ_ACTIONS", 400))
 SETTINGS = {
@@ -44,12 +47,18 @@ SETTINGS = {
     "task": ["forecast", None],
     "horizon": [1, 5, None],
     "season": [4, "none", None],
+    "dropout": [0.5, None],
+    "l1": [0.01, 5, None],
+    "features": ["x1^2", "x1*x2", "log(x)", None],
+    "noise": [0, 3, None],
+    "points": [4, 50, None],
 }
 COMMANDS = [
     *["train"] * 6, "step", "step_epoch", "step_back", "replay", "seek_best", "reset",
     "reset_new_seed", "undo", "undo", "redo", "auto_speed", "full_speed", "accept_offer",
     "remove_layer", "best_fit", "best_fit", "distil", "cross_validate", "sweep",
-    "save_out_of_fold", "export", "save_forecast",
+    "save_out_of_fold", "export", "save_forecast", "playground", "playground", "copy_setup", "paste",
+    "lesson_forward", "lesson_forward", "lesson_back", "close_lesson",
 ]  # fmt: skip
 
 
@@ -67,6 +76,7 @@ class Monkey:
             *[self.command] * 6, *[self.setting] * 3, *[self.tab] * 3, *[self.control] * 4,
             *[self.poke] * 3, *[self.rewind] * 2, *[self.wait] * 3, self.open, self.resize_layer,
             self.edit, self.export, self.save, self.runs, self.committee, self.member,
+            self.lesson, *[self.paint] * 2, self.record,
         ]  # fmt: skip
 
     def command(self):
@@ -107,7 +117,7 @@ class Monkey:
     def open(self):
         examples = [
             f"example:{name}"
-            for name in ("xor", "sine", "iris", "digits", "mazur", "positioning", "chaos")
+            for name in ("xor", "sine", "iris", "digits", "mazur", "positioning", "chaos", "hills")
         ]
         files = [
             self.plants,
@@ -148,6 +158,27 @@ class Monkey:
         fitter.stop()
         self.app.until(lambda: not fitter.searching)
 
+    def lesson(self):
+        self.app.menu(f"lesson_{self.chance.choice(list(built_in()))}")
+
+    def paint(self):
+        canvas = self.app.workspace.front("side").plot.canvas.viewport()
+        ends = [QPoint(self.chance.randrange(300), self.chance.randrange(250)) for _ in range(4)]
+        QTest.mousePress(canvas, LEFT, pos=ends[0])
+        for point in ends:
+            QTest.mouseMove(canvas, point)
+            self.app.window.tick()
+        QTest.mouseRelease(canvas, LEFT, pos=ends[-1])
+
+    def record(self):
+        author, recorder = self.bench.author, self.app.window.lesson.recorder
+        if author.recording:
+            recorder.caption.setText("A caption")
+            buttons = recorder.add, recorder.add, recorder.replace, recorder.delete, recorder.done
+            self.chance.choice(buttons).click()
+        else:
+            author.begin(self.folder / "lesson.toml")
+
     def member(self):
         self.bench.fitter.open_member()
 
@@ -166,6 +197,7 @@ class Monkey:
         self.bench.fitter.stop()
         for key in "sweep", "distil", "cross-validate":
             self.bench.tasks.cancel(key)
+        self.bench.lessons.close()
         app.settle()
         assert all(panel.view == self.bench.view() for panel in app.workspace.in_sight())
         app.click(app.tab("network").page.buttons["Neurons"])

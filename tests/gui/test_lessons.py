@@ -17,6 +17,8 @@ def test_a_clicker_leads_through_every_lesson(start):
         app.menu(f"lesson_{name}")
         app.settle()
         for step in read_lesson(path).steps:
+            if step.stage:
+                app.until(lambda step=step: app.workspace.front().stage_name == step.stage)
             sight, run = sight_of(app.workspace), app.run
             assert app.window.lesson.caption.text() == step.caption
             assert (set(sight.show), sight.choose) == (set(step.show), step.choose)

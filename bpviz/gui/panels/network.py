@@ -112,6 +112,17 @@ class NetworkPanel(Panel):
             if abs(level - end) < 1e-9:
                 self._gliding = None
 
+    @property
+    def stage_name(self) -> str:
+        layer = round(self.layers.level)
+        return f"layer {layer}" if layer and self.page.value == LAYERS else ""
+
+    def go_to_stage(self, name: str) -> None:
+        self._slid(0)
+        for layer in range(self.slider.maximum() // _STEPS_IN_A_LAYER + 1):
+            if name == f"layer {layer}" or not layer:
+                self._glide_to(layer)
+
     def _turn(self) -> None:
         self.pages.setCurrentIndex(self.page.value == LAYERS)
         for page, controls in self._controls.items():

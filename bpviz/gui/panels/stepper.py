@@ -196,8 +196,11 @@ class StepperPanel(Panel):
 
     def go_to_stage(self, name: str) -> None:
         """Now, or once the walk is worked out."""
-        self.show_view(self.bench.view())
+        if (row := self.bench.state.row) == self.bench.state.run.dataset.rows["train"][0]:
+            self.typed, self._followed, self._asked = None, row, None  # no row was named
         self.set_mode("watch")
+        self.show_view(self.bench.view())
+        self.refresh()
         self._wanted = name
         if self.walk and not self._pending:
             self._go_to_wanted(self.walk)

@@ -41,7 +41,7 @@ class WeightsPanel(Panel):
         self.caption.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.heat, self.tiles, self.table = (
             HeatMaps("Weight heat maps"),
-            Tiles("Weights as pictures"),
+            Tiles("Weights as pictures", largest=180),
             Cells("Weights", whole_rows=False),
         )
         self.heat.picked.connect(

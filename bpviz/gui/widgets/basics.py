@@ -231,7 +231,8 @@ class Segments(QWidget):
         for each in self.buttons.values():
             each.setCheckable(True)
             self._group.addButton(each)
-        self.buttons[options[0]].setChecked(True)
+        self.usual = options[0]  # the one that its owner prefers
+        self.buttons[self.usual].setChecked(True)
         line = column if upright else row
         self.setLayout(line(*self.buttons.values(), spacing=2))
         self._group.buttonClicked.connect(lambda _: changed())
@@ -243,6 +244,7 @@ class Segments(QWidget):
     def allow(self, options: Iterable[str], afresh: bool = False) -> None:
         """Show only these, moving to the first `afresh` or if the present one is gone."""
         allowed = list(options)
+        self.usual = allowed[0] if allowed else self.usual
         for text, each in self.buttons.items():
             each.setVisible(text in allowed)
         if allowed and (afresh or self.value not in allowed):

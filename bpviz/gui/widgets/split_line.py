@@ -30,6 +30,7 @@ class SplitLine(QWidget):
             self.ways.buttons[way].setToolTip(tip(hint or ""))
         chosen = next((way for way in _METHODS if _METHODS[way] == division.method), RANDOM)
         self.ways.buttons[chosen].setChecked(True)
+        self.ways.usual = chosen  # it is a setting, and no way of looking
         self.reason.say(division.reason if run.crossed else dataset.split_words)
         self.reason.setMinimumHeight(2 * self.reason.fontMetrics().lineSpacing() + 4)
         set_tone(self.reason, "warning" if division.doubt else "muted")

@@ -12,6 +12,8 @@ from bpviz.gui import theme
 from bpviz.gui.widgets.basics import as_image
 from bpviz.gui.widgets.heat import write
 
+_GAP = 0.14  # of the width of a tile with its gap
+
 
 class Tiles(QWidget):
     """Pictures of one size in a grid that fills the widget, with or without captions."""
@@ -59,17 +61,19 @@ class Tiles(QWidget):
             )
 
             def fit(across: int) -> float:
-                down = (self.height() / math.ceil(count / across) - caption - 4) * wide / tall
-                return min(self.width() / across - 4, down, look.px(self._largest))
+                """The width of a tile with its gap, which grows with it."""
+                down = (self.height() / math.ceil(count / across) - caption) * wide / tall
+                return min(self.width() / across, down, look.px(self._largest) / (1 - _GAP))
 
             across = max(range(count, 0, -1), key=fit)
-            side = max(fit(across), 2)
-            left = (self.width() - across * (side + 4)) / 2 + 2
+            gap = max(fit(across) * _GAP, 4)
+            side = max(fit(across) - gap, 2)
+            left = (self.width() - across * (side + gap) + gap) / 2
             for index in range(count):
                 row, column = divmod(index, across)
                 box = QRectF(
-                    left + column * (side + 4),
-                    2 + row * (side * tall / wide + caption + 4),
+                    left + column * (side + gap),
+                    2 + row * ((side + gap) * tall / wide + caption),
                     side,
                     side * tall / wide,
                 )

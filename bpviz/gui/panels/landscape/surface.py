@@ -32,6 +32,7 @@ from bpviz.workbench.bench import Workbench
 
 Pair = tuple[Weight, ...]
 
+_MOST_MARKED = 30
 _MOST_LISTED = 200
 _STARTS = (("A run by this run's method", False), ("A race: descent, momentum, Adam", True))
 _EXACT = "The network has only these two weights, so this is its whole error surface."
@@ -207,11 +208,13 @@ class SurfacePage(Panel):
         self._offer(self.drawn.pair)
         across, up = map(self._name, self.drawn.pair)
         plot.reset(across, up, grid=False)
-        self._image, self._ends = plot.picture(), {}
+        self._image, self._ends, self._updates = plot.picture(), {}, {}
         for run in sorted(self._runs, key=lambda run: run is project.current):
             colour = colour_of(project, run)
             self.lines[run] = plot.line(colour, 2)
             self._ends[run] = plot.dots(colour, True, 9), plot.dots(colour, False, 11)
+            self._updates[run] = plot.dots(colour, False, 6)
+            self._updates[run].setZValue(1.5)
         self.key.show_runs([(run.name, colour_of(project, run)) for run in self._runs])
         plot.legend([("start", theme.look.muted, "○"), ("now", theme.look.muted, "●")])
         self._draw_surface()
@@ -243,5 +246,7 @@ class SurfacePage(Panel):
             else:
                 path = path.until(view.snapshot.epoch if in_step else run.cursor.epoch)
             line.setData(*path.points.T)
+            few = run.latest.updates <= _MOST_MARKED  # then the path has a point for each
+            self._updates[run].move(*path.points[: None if few else 0].T)
             self._ends[run][0].move(*path.points[:1].T)
             self._ends[run][1].move(*path.points[-1:].T)
