@@ -233,7 +233,7 @@ class Actions(QObject):
 
         def your_turn() -> None:
             if isinstance(stepper := show(StepperPanel.id), StepperPanel):
-                stepper.toggle_turn()
+                stepper.turn.toggle()
 
         return [
             Command("Train or pause", playback.toggle, "Space; F5", id="train"),

@@ -23,6 +23,8 @@ def kernel_value(walk, place):
     if kind == "g":
         decay = 0 if walk.settings.optimizer == "adamw" else walk.decay_on(subject)
         return float(step.gradient[at] + decay * walk.weights[at])
+    if kind == "u":
+        return float(step.unpulled[at])
     if kind in ("gradient", "w"):
         return float((walk.gradient if kind == "gradient" else step.weights)[at])
     return float(step.end.optimizer_arrays[int(kind == "v"), at])
@@ -53,8 +55,8 @@ class Student:
         }  # fmt: skip
         self.slip, (kind, self.subject) = slip, practice.question.place
         self.function = self.walk.layer(self.subject.layer - 1).activation
-        value = getattr(self, {"δ": "delta", "L": "loss"}.get(kind, kind))()
-        return -value if slip == "wrong sign" and kind != "w" else value
+        value = getattr(self, {"δ": "delta", "u": "w", "L": "loss"}.get(kind, kind))()
+        return -value if slip == "wrong sign" and kind not in "uw" else value
 
     def all(self, pattern):
         return np.array([value for name, value in self.given.items() if re.match(pattern, name)])
@@ -64,7 +66,7 @@ class Student:
 
     def z(self):
         bias = 0 if self.slip == "forgotten bias" else self.all("b_").sum()
-        return self.all("w_") @ self.all("[ax]_") + self.given.get("r", 0) + bias
+        return self.all("w_") @ self.all("[aãx]_") + self.given.get("r", 0) + bias
 
     def a(self):
         if self.slip == "forgotten activation":
@@ -92,9 +94,10 @@ class Student:
         a, settings = self.own("a"), self.walk.settings
         if self.subject.layer < len(self.walk.signals):
             w, passed = self.all("w_"), self.all("[δe]_")
+            mask = self.all("m_").prod() / (1 - self.given.get("p", 0))
             if self.slip == "updated weight":
-                w = w - settings.learning_rate * passed * a
-            error = w @ passed + self.given.get("r", 0)
+                w = w - settings.learning_rate * passed * a * mask
+            error = (w @ passed + self.given.get("r", 0)) * mask
         else:
             scale = self.given.get("c", 1) * (2 if settings.loss == "sum_squared" else 1)
             error = scale * (a - self.given[f"t_{{{self.subject[1] + 1}}}"])
@@ -115,7 +118,7 @@ class Student:
         return error * slopes[self.function]
 
     def gradient(self):
-        return self.own("δ") * (1 if self.slip == "forgotten input" else self.all("[ax]_").prod())
+        return self.own("δ") * (1 if self.slip == "forgotten input" else self.all("[aãx]_").prod())
 
     def g(self):
         given, rows = self.given, 1 if self.slip == "sum for mean" else self.given.get("n", 1)
@@ -134,6 +137,9 @@ class Student:
         return 0.999 * self.given["old v"] + 0.001 * self.given["g"] ** power
 
     def w(self):
+        if (u := self.given.get("u")) is not None:
+            pull = self.given["s"] * (-1 if self.slip == "wrong sign" else 1)
+            return np.sign(u) * max(abs(u) - pull, 0)
         given, (w,) = self.given, self.all("[wb]_")
         rate = 1 if self.slip == "forgotten rate" else given.get("η", 1)
         direction = given.get("g", given.get("v"))
@@ -149,7 +155,7 @@ def to_figures(figures):
 
     def write(value, question):
         change = abs(value - question.anchor)
-        if question.place.kind != "w" or not change:
+        if question.place.kind not in "uw" or not change:
             return f"{value:.{figures - 1}e}"
         return f"{value:.{max(figures - 1 - math.floor(math.log10(change)), 0)}f}"
 

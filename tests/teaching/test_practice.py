@@ -34,6 +34,7 @@ def random_walk(seed):
         output_activation=output, loss=loss, target_coding="one_hot",
         optimizer=("sgd", "momentum", "adam", "adamw")[seed % 4], learning_rate=0.05,
         batch_size=random.choice([1, 5]), weight_decay=random.choice([0, 0.05]),
+        dropout=0.3 * (seed % 4 == 1), l1=0.02 * (seed % 5 == 2),
         init="uniform", init_scale=0.7, bias=seed % 6 != 4,
         class_weight="balanced" if seed % 3 == 1 else "none",
         freeze={3: "1", 8: "biases"}.get(seed % 14), rule="rashid" if seed % 10 == 5 else "exact",
@@ -210,6 +211,8 @@ def test_a_large_network_is_asked_along_one_path_through_the_selection():
 def test_what_cannot_be_worked_by_hand_is_declined():
     with pytest.raises(bpviz.InputError, match="dense layers"):
         bpviz.train("example:digits", hidden="conv2x3", epochs=0).practice()
+    with pytest.raises(bpviz.InputError, match="perceptron has no deltas"):
+        bpviz.train(([[0], [1]], ["no", "yes"]), optimizer="perceptron", epochs=0).practice()
     practice = bpviz.train(preset="mazur", optimizer="lm", epochs=0).practice()
     assert practice.route[-1].kind == "gradient"
     practice.skip_to(len(practice.walk.stages))

@@ -130,6 +130,9 @@ def test_many_numbers_go_into_a_file_beside_the_script(tmp_path, monkeypatch):
     ("data", "settings", "reason"),
     [
         ("example:iris", {"optimizer": "lm"}, "Levenberg"),
+        ("example:iris", {"dropout": 0.2}, "Dropout, which is 0.2"),
+        ("example:iris", {"l1": 0.01}, "L1 penalty"),
+        (([[0], [1]], ["no", "yes"]), {"optimizer": "perceptron"}, "Perceptron"),
         ("example:digits", {"hidden": "conv2x3"}, "dense layers"),
     ],
 )

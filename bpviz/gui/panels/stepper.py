@@ -6,8 +6,6 @@ from typing import Literal
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QSpinBox, QSplitter
 
-from bpviz.analysis.activity import steep_weights
-from bpviz.analysis.naming import Neuron, Weight
 from bpviz.data.series.describing import origin_words
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
@@ -16,17 +14,17 @@ from bpviz.gui.dialogs.base import ask_path, suggested_name
 from bpviz.gui.dialogs.numpy_script import show_as_numpy
 from bpviz.gui.dialogs.typed_row import TypedRowDialog
 from bpviz.gui.panels.base import Panel
+from bpviz.gui.panels.your_turn import YourTurn
 from bpviz.gui.picture import scenes
 from bpviz.gui.picture.view import NetworkView
-from bpviz.gui.picture.walk_scene import busiest_neurons, walk_scene
+from bpviz.gui.picture.walk_view import show_focus, stage_about
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.answer_bar import AnswerBar
 from bpviz.gui.widgets.basics import Elided, Segments, button, column, holder, label, row, scrolling
 from bpviz.gui.widgets.member_note import MemberNote
 from bpviz.gui.widgets.paper import Paper, as_pdf
 from bpviz.gui.widgets.stage_strip import StageStrip
 from bpviz.teaching.practice import Practice
-from bpviz.teaching.practice.pages import focus_at, score_words, turn_page
+from bpviz.teaching.practice.pages import focus_at, turn_page
 from bpviz.teaching.walkthrough.document import Digits, Page, Text
 from bpviz.teaching.walkthrough.explanation import Explanation, page_of, usual_decimals
 from bpviz.teaching.walkthrough.focus import Focus
@@ -36,9 +34,7 @@ from bpviz.workbench.state import Selection
 
 Mode = Literal["watch", "practice"]
 
-_PITCH = 30
 _YOUR_TURN = "your turn"  # in place of the name of a stage
-_KEYS = "Your turn: type the number and press Enter. ? or PgDown shows it, and Esc leaves."
 
 
 class StepperPanel(Panel):
@@ -50,7 +46,6 @@ class StepperPanel(Panel):
         super().__init__(bench)
         self.walk: Walk | None = None
         self.stage = 0  # in `walk.stages`
-        self.mode: Mode = "watch"
         self._wanted: str | None = None  # a stage that was set before there was a walk
         self.typed: Table | None = None
         self._followed: int | None = None  # the row shown, while it is training that picks it
@@ -74,10 +69,9 @@ class StepperPanel(Panel):
         self.picture.room_changed.connect(self._show)
         self.paper.picked.connect(lambda chosen: bench.select(chosen[0]))
         self.strip.picked.connect(self._look_at)
-        self.answers = AnswerBar()
-        self.answers.moved.connect(self._turned)
-        self.answers.left.connect(self.toggle_turn)
-        self.turn = button("Your turn", self.toggle_turn, "Work out each number yourself (Ctrl+T)")
+        self.turn = YourTurn(bench.state)
+        self.turn.moved.connect(self._turned)
+        self.turn.switched.connect(self._switched)
         self.back = button("Back", lambda: self.step(-1), "The stage before (Left)")
         self.next = button("Next", lambda: self.step(1), "The next stage (Right)", "primary")
         self.apply = button("Apply", lambda: bench.attempt(self._apply), "Make exactly this update")
@@ -86,7 +80,7 @@ class StepperPanel(Panel):
             QSplitter(childrenCollapsible=False, handleWidth=2 * GAP),
         )
         body.addWidget(self.picture)
-        body.addWidget(holder(column((self._scroll, 1), self.answers, spacing=4)))
+        body.addWidget(holder(column((self._scroll, 1), self.turn, spacing=4)))
         body.setSizes([1000, 1000])
         self.type_row = button("Type a row…", self._type_row, kind="flat")
         self.save = button("Save…", self._save, "Save every stage as a printable PDF", "flat")
@@ -109,7 +103,7 @@ class StepperPanel(Panel):
                 self.note,
                 controls,
                 (body, 1),
-                row((self.strip, 1), self.back, self.next, self.apply, self.turn),
+                row((self.strip, 1), self.back, self.next, self.apply, self.turn.button),
                 margin=GAP,
                 spacing=4,
             )
@@ -121,7 +115,7 @@ class StepperPanel(Panel):
         self.picture.classes = run.problem.classify
         if self._dataset is not run.dataset:
             self._dataset, self.typed, self.stage = run.dataset, None, 0
-            self.answers.begin(None)
+            self.turn.begin(None)
             self._followed = int(run.dataset.rows["train"][0])
             self.decimals.setValue(usual_decimals(run.problem.dtype))
             self.decimals.setProperty("usual", self.decimals.value())
@@ -169,7 +163,7 @@ class StepperPanel(Panel):
 
     def step(self, direction: int) -> bool:
         if self.mode == "practice":
-            self.answers.step(direction)
+            self.turn.step(direction)
         else:
             self.go_to(self.stage + direction)
         return True
@@ -177,13 +171,13 @@ class StepperPanel(Panel):
     def can_step(self, direction: int) -> bool:
         """False at either end, where a lesson may take the clicker over."""
         if self.practice:
-            return not self.answers.at_tally if direction > 0 else self.answers.position > 0
+            return not self.turn.at_tally if direction > 0 else self.turn.position > 0
         return bool(self.walk and 0 <= self.stage + direction < len(self.walk.stages))
 
     def go_to(self, stage: int) -> None:
         """In Your turn, no further than the open question."""
         if self.practice:
-            self.answers.go_to_stage(stage)
+            self.turn.go_to_stage(stage)
         elif self.walk and 0 <= stage < len(self.walk.stages) and stage != self.stage:
             self.stage = stage
             self._turned()
@@ -211,64 +205,43 @@ class StepperPanel(Panel):
 
     @property
     def practice(self) -> Practice | None:
-        return self.answers.practice
+        return self.turn.practice
+
+    @property
+    def mode(self) -> Mode:
+        return "practice" if self.turn.is_on else "watch"
 
     def set_mode(self, mode: Mode) -> None:
         """Your turn begins at the first question, now or once the walk is worked out. Where it
         is declined, the status line says why and the mode goes back to `watch`."""
-        if mode == self.mode:
-            return
-        self.mode = mode
-        self.turn.setText("Leave" if mode == "practice" else "Your turn")
-        self.turn.setAccessibleName(self.turn.text())
-        self.setFocusProxy(self.answers.field if mode == "practice" else None)  # type: ignore[arg-type]
-        if mode == "practice":
+        self.turn.switch(mode == "practice")
+
+    def _switched(self) -> None:
+        self.setFocusProxy(self.turn.field if self.turn.is_on else None)  # type: ignore[arg-type]
+        if self.turn.is_on:
             self.bench.playback.pause()
             self.show_view(self.bench.view())
-            if self.walk and not self._pending:
-                self._begin_turn(self.walk)
-            return
-        self.bench.state.say(f"Your turn: {score_words(self.practice)}." if self.practice else "")
-        if self.answers.field.hasFocus():
+        elif self.turn.field.hasFocus():
             self.setFocus()
-        self.answers.begin(None)
+        if self.walk and not self._pending:
+            self.turn.follow(self.walk, self.decimals.value())
         self._show()
-
-    def toggle_turn(self) -> None:
-        self.set_mode("watch" if self.mode == "practice" else "practice")
-
-    def _begin_turn(self, walk: Walk) -> None:
-        try:
-            practice = Practice(walk, self.view.selection, self.decimals.value())
-        except InputError as error:
-            self._decline(error)
-            return
-        typing = not self.practice
-        self.answers.begin(practice)
-        self.bench.state.say(_KEYS)  # in place of an example's words, which may hold the answers
-        if typing:
-            self.answers.field.setFocus()
-
-    def _decline(self, error: InputError) -> None:
-        self.set_mode("watch")
-        self.bench.state.say(str(error), "error")
 
     def _look_at(self, stage: int) -> None:
         self.go_to(stage)
         if self.practice and stage > self.stage:
-            self.answers.tell(None, "Later stages open as you answer.")
+            self.turn.tell(None, "Later stages open as you answer.")
 
     def _turned(self) -> None:
         if self.practice:
-            self.stage = self.practice.stage_of(self.answers.position)
+            self.stage = self.practice.stage_of(self.turn.position)
         self._scroll.verticalScrollBar().setValue(0)
         self._show(travel=True)
 
     def _take(self, walk: Walk) -> None:
         self.walk, self.stage = walk, min(self.stage, len(walk.stages) - 1)
         self._pending = False
-        if self.mode == "practice" and not (self.practice and self.practice.is_about(walk)):
-            self._begin_turn(walk)
+        self.turn.follow(walk, self.decimals.value())
         self._go_to_wanted(walk)
         split = next(
             (name for name, rows in self.view.run.dataset.rows.items() if self.view.row in rows), ""
@@ -292,8 +265,7 @@ class StepperPanel(Panel):
         if not isinstance(error, InputError):
             raise error
         self.walk = None
-        if self.mode == "practice":
-            self._decline(error)
+        self.turn.decline(error)
         self.paper.show_page(Page("Choose another row", [Text(str(error))]))
 
     def _show(self, travel: bool = False) -> None:
@@ -301,65 +273,38 @@ class StepperPanel(Panel):
             return
         view, as_matrices = self.view, self.form.value == "Matrices"
         if practice := self.practice:
-            practice.decimals, position = self.decimals.value(), self.answers.position
+            practice.decimals, position = self.decimals.value(), self.turn.position
             focus = focus_at(practice, position)
             page = turn_page(practice, position, focus if as_matrices else None)
         else:
             digits = Digits(self.decimals.value())
             focus = Focus(walk, walk.stages[self.stage], view.selection, digits)
             page = page_of(focus, as_matrices)
-        self._draw(walk, focus, travel)
+        show_focus(self.picture, view, walk, focus, travel)
         self.paper.show_page(page)
         self.strip.show_stages(walk.stages, self.stage)
         self.back.setEnabled(self.can_step(-1))
         self.next.setEnabled(self.can_step(1))
-        self.next.setText("Show me" if self.answers.is_asking else "Next")
+        self.next.setText("Show me" if self.turn.is_asking else "Next")
         self.next.setAccessibleName(self.next.text())
         # Applying or saving would give the answers away.
         is_open = not practice or practice.finished
         self.apply.setEnabled(is_open and not view.training and walk.step.start is view.snapshot)
         self.save.setEnabled(is_open)
 
-    def _draw(self, walk: Walk, focus: Focus, travel: bool) -> None:
-        view, kind = self.view, focus.stage.kind
-        subject: Selection = view.selection
-        if kind != "inputs":
-            subject = (
-                focus.weight
-                if kind in ("gradients", "update")
-                else Neuron(focus.number, focus.unit)
-            )
-        diagram = scenes.diagram_for(self.picture, view, subject, _PITCH, busiest_neurons(walk))
-        lit = subject if kind in ("gradients", "inputs") else None
-        scene = walk_scene(diagram, focus)
-        scene.mark_steps(steep_weights(view.run))
-        self.picture.show_scene(scene, lit, travel)
-
     def _pick(self, subject: Selection) -> None:
-        """A weight leads to its chain rule, and a neuron to the like stage of its own layer."""
         if self.practice:
-            self.answers.field.setFocus()
+            self.turn.field.setFocus()
             return
         self.bench.select(subject)
         self.show_view(self.bench.view())
-        if self.walk and (subject := self.view.selection):
-            kind = self.walk.stages[self.stage].kind
-            if isinstance(subject, Weight):
-                kind = "update" if kind == "update" or self.walk.is_perceptron else "gradients"
-            elif kind == "unpool":
-                kind = "deltas"
-            elif kind in ("inputs", "pool") or (
-                kind in ("loss", "after")
-                and subject.layer < self.walk.number(len(self.walk.signals))
-            ):
-                kind = "activations"
-            stage = (
-                Stage(kind, self.walk.index(subject.layer)) if subject.layer else Stage("inputs")
-            )
-            self.go_to(self.walk.stages.index(stage))
+        if (walk := self.walk) and (subject := self.view.selection):
+            self.go_to(walk.stages.index(stage_about(subject, walk, walk.stages[self.stage])))
 
     def _use_row(self, row: int) -> None:
         self.typed, self.bench.state.row = None, row
+        if self.practice:
+            self.turn.field.setFocus()
 
     def _random_row(self) -> None:
         self._use_row(int(random.choice(self.view.run.dataset.rows["train"])))

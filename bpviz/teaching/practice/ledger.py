@@ -21,7 +21,7 @@ _STAGES = {"z": "sums", "a": "activations", "L": "loss", "δ": "deltas", "gradie
 class Place(NamedTuple):
     """One number of an update."""
 
-    kind: str  # z, a, L, δ, gradient; then g, velocity, m, v and w in the update
+    kind: str  # z, a, L, δ, gradient; then g, velocity, m, v, u and w in the update
     subject: Neuron | Weight  # for the loss, the first output
 
     @property
@@ -64,13 +64,21 @@ class Ledger:
     def a(self, layer: int) -> np.ndarray:
         return self._forwards[layer][1]
 
+    def mask(self, layer: int) -> np.ndarray | float:
+        """What dropout multiplies a layer's activations by, and so its errors too."""
+        kept = self.walk.kept.get(layer - 1)
+        return 1.0 if kept is None else kept / (1 - self.walk.dropout)
+
+    def passed_on(self, layer: int) -> np.ndarray:
+        return self.a(layer) * self.mask(layer)
+
     @cached_property
     def _forwards(self) -> list[tuple[np.ndarray, np.ndarray]]:
         a = self.walk.x.astype(float)
         layers = [(a, a)]
         for layer in range(1, self.depth + 1):
             (W, b), function = self.weights(layer), self.function(layer)
-            z = self._with_own("z", layer, W @ a + b)
+            z = self._with_own("z", layer, W @ (a * self.mask(layer - 1)) + b)
             if function.joint:
                 a = np.exp(z - np.logaddexp.reduce(z))
             else:
@@ -87,7 +95,7 @@ class Ledger:
             z, a, function = self.z(layer), self.a(layer), self.function(layer)
             if found:
                 passed = found[0].error if walk.exact else found[0].delta  # Rashid's rule, or not
-                error = self.weights(layer + 1).W.T @ passed
+                error = self.weights(layer + 1).W.T @ passed * self.mask(layer)
             if layer == self.depth and walk.loss_kind.of_probabilities:
                 delta = error
             elif function.joint:

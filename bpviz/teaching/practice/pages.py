@@ -63,7 +63,7 @@ def _known(practice: Practice, position: int) -> Walk:
     for layer, own in enumerate(ledger.signals, 1):
         if past("gradients", layer - 1):
             W, b = ledger.weights(layer, gradient)
-            np.outer(ledger.a(layer - 1), own.delta, W.T)
+            np.outer(ledger.passed_on(layer - 1), own.delta, W.T)
             b[...] = own.delta
         if past("update", layer - 1):
             views = ledger.weights(layer, updated), ledger.weights(layer, walk.step.weights)
@@ -95,7 +95,7 @@ def turn_page(practice: Practice, position: int, matrices: Focus | None = None) 
     focus = Focus(practice.walk, place.stage, place.subject, digits)
     worked = page_of(focus)
     rules = [block for block in worked.blocks if isinstance(block, Formula) and block.general]
-    blocks: list[Block] = [Formula(question.rule, True)] if question.rule else [*rules]
+    blocks: list[Block] = [Formula(question.rule, True) if question.rule else rules[0]]
     if matrices:
         blocks.append(equation(matrices))
     if place.kind != "L":
@@ -107,7 +107,7 @@ def turn_page(practice: Practice, position: int, matrices: Focus | None = None) 
     givens = [f"{given.symbol} = {text}" for given, text in pairs]
     blocks.append(Formula(",  ".join(sorted(givens, key=lambda each: each.startswith("r =")))))
     if question.note:
-        blocks.append(Text(question.note))
+        blocks.append(Text(question.note.strip()))
     return Page(worked.title, [*blocks, Formula(f"{question.symbol} = «?»")])
 
 

@@ -19,6 +19,7 @@ from bpviz.teaching.walkthrough.document import MOST_TERMS, Digits
 from bpviz.teaching.walkthrough.focus import Focus
 
 _SIGN = "The sign is wrong."
+_DROPOUT = "forgotten dropout", "Dropout's factor m / (1 − p) is missing."
 
 
 class Asker:
@@ -26,12 +27,15 @@ class Asker:
 
     def __init__(self, ledger: Ledger, place: Place) -> None:
         self.ledger, self.walk, self.q = ledger, ledger.walk, Question(place)
-        self.focus = Focus(ledger.walk, place.stage, place.subject, Digits(0))
+        self.focus = Focus(ledger.walk, place.stage, place.subject, Digits(4))
         self.layer, self.unit = place.subject.layer, place.subject[1]
         self.function = ledger.function(self.layer)
+        self.entering = "ã" if self.layer - 2 in self.walk.kept else "a"
 
     def values(self, letter: str, up: int = 0) -> np.ndarray:
         ledger, layer = self.ledger, self.layer + up
+        if letter == "ã":
+            return ledger.passed_on(layer)
         if letter in "za":
             return ledger.z(layer) if letter == "z" else ledger.a(layer)
         signals = ledger.signals[layer - 1]
@@ -90,7 +94,7 @@ def _products(ask: Asker, w: np.ndarray, letter: str, up: int) -> _Products:
 
 def weighted_sum(ask: Asker) -> None:
     q, (W, b) = ask.q, ask.ledger.weights(ask.layer)
-    products, bias = _products(ask, W[ask.unit], "a", -1), ""
+    products, bias = _products(ask, W[ask.unit], ask.entering, -1), ""
     if ask.walk.architecture.bias:
         given = q.give(ask.focus.symbol("b"), b[ask.unit])
         bias = f" + {given}"
@@ -101,6 +105,9 @@ def weighted_sum(ask: Asker) -> None:
     if ask.layer > 1:
         words = "That weighs the sums z below. A layer takes in their activations a."
         q.slip("forgotten activation", words, literal(W[ask.unit] @ ask.values("z", -1)) + bias)
+    if ask.entering == "ã":
+        q.note += " ã is what dropout passes on: a·m / (1 − p)."
+        q.slip(*_DROPOUT, literal(W[ask.unit] @ ask.values("a", -1)) + bias)
     if W.shape[0] == W.shape[1]:
         words = "Those are another neuron's weights. The first index is the neuron that is fed."
         q.slip("transposed weights", words, products.with_weights(W[:, ask.unit]) + bias)
@@ -243,9 +250,15 @@ def _hidden_delta(ask: Asker) -> None:
     q, ledger, walk, above = ask.q, ask.ledger, ask.walk, ask.layer + 1
     W = ledger.weights(above).W
     products = _products(ask, W[:, ask.unit], "e" if walk.exact else "δ", 1)
-    slope = _times_slope(ask, f"({products.markup})", ask.signal("a", ask.unit))
+    error, mask = f"({products.markup})", ""
+    if (kept := ask.focus.kept) is not None:
+        m = q.setting(ask.focus.symbol("m"), kept[ask.unit])
+        mask = f" · ⟦{m}|1 − {q.setting('p', walk.dropout)}⟧"
+    slope = _times_slope(ask, error + mask, ask.signal("a", ask.unit))
+    q.slip(*_DROPOUT, f"{error}·{slope}")
+    slope += mask
     q.slip("wrong sign", _SIGN, f"−{q.markup}")
-    gradient = ask.values("δ", 1) * ask.values("a")[ask.unit]
+    gradient = ask.values("δ", 1) * ask.values("ã")[ask.unit]
     # As the optimizer updates them, and as a plain step on the student's own numbers does.
     updated = ledger.weights(above, walk.step.weights).W[:, ask.unit]
     for w in updated, products.w - walk.step.rate * gradient:
@@ -294,7 +307,7 @@ def gradient(ask: Asker) -> None:
     assert isinstance(weight, Weight)
     own, times = ask.signal("δ", ask.unit), ""
     if weight.source is not None:
-        times = f"·{ask.signal('a', weight.source, -1)}"
+        times = f"·{ask.signal(ask.entering, weight.source, -1)}"
     q.symbol, q.markup = gradient_symbol(ask.focus), own + times
     q.slip("wrong sign", _SIGN, f"−{q.markup}")
     if weight.source is not None:

@@ -34,6 +34,11 @@ def route_through(walk: Walk, selection: Neuron | Weight | None = None) -> list[
 
 
 def _check(walk: Walk) -> None:
+    if walk.is_perceptron:
+        raise InputError(
+            "Your turn asks for the numbers of back-propagation, and a perceptron has no deltas "
+            "or gradients. Choose another method, or use Next."
+        )
     if walk.architecture.convolutional:
         raise InputError(
             "Your turn needs dense layers: a filter's gradient adds up too many terms to work by "
@@ -47,6 +52,8 @@ def _busiest_path(walk: Walk, selection: Neuron | Weight | None) -> list[int]:
     """A unit of each layer, from the inputs on, that has something other than 0 to show."""
     sizes = [np.abs(walk.x), *(np.abs(s.delta) * (np.abs(s.a) + 0.01) for s in walk.signals)]
     sizes[-1] = np.abs(walk.signals[-1].delta)
+    for index, kept in walk.kept.items():
+        sizes[index + 1] = sizes[index + 1] + kept
     units = [int(each.argmax()) for each in sizes]
     if selection:
         units[selection.layer] = selection[1]

@@ -9,6 +9,7 @@ from bpviz.teaching.practice.ledger import Ledger, Place
 from bpviz.teaching.practice.passes import Asker, gradient_symbol
 from bpviz.teaching.practice.question import Question, Style, literal
 from bpviz.teaching.walkthrough.document import Digits
+from bpviz.teaching.walkthrough.pulling import pull_on
 from bpviz.teaching.walkthrough.rules import adam_steps
 from bpviz.teaching.walkthrough.walk import Walk
 from bpviz.training.optimizers import optimizer_name, optimizer_of
@@ -34,7 +35,13 @@ def update_places(walk: Walk, weight: Weight) -> list[Place]:
     if weight in walk.frozen or name not in REMEMBERED:
         return []
     kinds = ["g"] if _has_shares(walk, weight) else []
-    return [Place(kind, weight) for kind in (*kinds, *REMEMBERED[name], "w")]
+    kinds += REMEMBERED[name]
+    if walk.l1_on(weight):
+        kinds.append("u")
+    # Whether L1 lets go of a weight at zero depends on many earlier batches.
+    if not walk.l1_on(weight) or walk.weights[weight.position(walk.architecture)]:
+        kinds.append("w")
+    return [Place(kind, weight) for kind in kinds]
 
 
 def _decay_in_gradient(walk: Walk, weight: Weight) -> float:
@@ -124,8 +131,28 @@ def _average(ask: _UpdateAsker) -> None:
 
 
 def _new_weight(ask: _UpdateAsker) -> None:
+    q = ask.q
+    q.symbol, q.anchor = f"new {ask.focus.weight_symbol()}", float(ask.walk.weights[ask.position])
+    if q.place.kind == "u":
+        q.symbol, q.note = "u", "u = w + Δw is the weight after the step, before L1 pulls on it."
+    if q.place.kind == "w" and ask.walk.l1_on(ask.weight):
+        _pulled(ask)
+    else:
+        _stepped(ask)
+
+
+def _pulled(ask: _UpdateAsker) -> None:
+    q, u = ask.q, ask.earlier("u", "u")
+    pull = q.give("s", pull_on(ask.focus, ask.position)[1])
+    q.anchor, sign = q.givens[0].value, "−" if q.givens[0].value < 0 else ""
+    q.rule, q.markup = "w ← sign(u)·max(∣u∣ − s, 0)", f"{sign}max(∣{u}∣ − {pull}, 0)"
+    q.note = "L1 pulls the weight towards zero by s."
+    q.slip("wrong sign", "That pulls away from zero.", f"{sign}(∣{u}∣ + {pull})")
+    q.slip("past zero", "The pull stops at zero.", f"{sign}(∣{u}∣ − {pull})")
+
+
+def _stepped(ask: _UpdateAsker) -> None:
     q, name, w = ask.q, optimizer_name(ask.walk.settings), ask.old_weight()
-    q.symbol, q.anchor = f"new {ask.focus.weight_symbol()}", q.givens[0].value
     shrink = ""
     if name == "momentum":
         step, q.rule = ask.earlier("v", "velocity"), ask.rules[1]
@@ -173,5 +200,6 @@ _BUILDERS: dict[str, Callable] = {
     "velocity": _velocity,
     "m": _average,
     "v": _average,
+    "u": _new_weight,
     "w": _new_weight,
 }

@@ -44,14 +44,14 @@ def working(focus: Focus, stepped: str, g: float) -> tuple[list[Block], str]:
         ]
         if stays:
             return lines, f"{n.factor(u)}·0"
-    worked, pull = _pull(focus, position)
+    worked, pull = pull_on(focus, position)
     lines.append(Formula(f"s = {worked} = {n(pull)}"))
     if step.weights[position] == 0:
         return lines, f"max({n(abs(u))} − {n(pull)}, 0)"
     return lines, f"{n(u)} {'−' if u > 0 else '+'} {n(pull)}"
 
 
-def _pull(focus: Focus, position: int) -> tuple[str, float]:
+def pull_on(focus: Focus, position: int) -> tuple[str, float]:
     """Written out, and its value."""
     walk, n, end = focus.walk, focus.digits, focus.walk.step.end
     assert end

@@ -4,11 +4,15 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from bpviz.errors import InputError
 from bpviz.gui.widgets.basics import button, column, label, row, set_tone
 from bpviz.teaching.practice import Practice
-from bpviz.teaching.practice.pages import progress_words
+from bpviz.teaching.practice.pages import progress_words, score_words
 from bpviz.teaching.practice.session import Mark
+from bpviz.teaching.walkthrough.walk import Walk
+from bpviz.workbench.state import State
 
+_KEYS = "Your turn: type the number and press Enter. ? or PgDown shows it, and Esc leaves."
 _TONES = {"right": "good", "slip": "error", "wrong": "error", "again": "warning"}
 
 
@@ -26,14 +30,16 @@ class _Field(QLineEdit):
         return super().event(event)
 
 
-class AnswerBar(QWidget):
+class YourTurn(QWidget):
     """It keeps the place in a `Practice`, which may be a question already answered."""
 
     moved = Signal()
-    left = Signal()
+    switched = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, state: State) -> None:
         super().__init__()
+        self.state, self.is_on = state, False  # it is on while it waits for a walk, too
+        self.button = button("Your turn", self.toggle, "Work out each number yourself (Ctrl+T)")
         self.practice: Practice | None = None
         self.position = 0  # the tally follows the last question
         self.field, self.verdict, self.count = _Field(), label(wrap=True), label(tone="muted")
@@ -41,7 +47,7 @@ class AnswerBar(QWidget):
         self.field.setMaxLength(40)
         self.field.returnPressed.connect(self._enter)
         self.field.textEdited.connect(self._edited)
-        self.field.escaped.connect(self.left)
+        self.field.escaped.connect(self.toggle)
         self.check = button("Check", self._enter, "Mark the answer (Enter)")
         self.setLayout(
             column(self.verdict, row(self.count, (self.field, 1), self.check), spacing=4)
@@ -56,6 +62,39 @@ class AnswerBar(QWidget):
     @property
     def at_tally(self) -> bool:
         return bool(self.practice and self.position == len(self.practice.route))
+
+    def toggle(self) -> None:
+        self.switch(not self.is_on)
+
+    def switch(self, on: bool) -> None:
+        if on == self.is_on:
+            return
+        if self.practice:
+            self.state.say(f"Your turn: {score_words(self.practice)}.")
+        self.is_on, self.practice = on, None
+        self.button.setText("Leave" if on else "Your turn")
+        self.button.setAccessibleName(self.button.text())
+        self.switched.emit()
+        self.setVisible(self.practice is not None)
+
+    def follow(self, walk: Walk, decimals: int) -> None:
+        """Begin on that walk, unless it is the one in hand."""
+        if not self.is_on or (self.practice and self.practice.is_about(walk)):
+            return
+        is_first = not self.practice
+        try:
+            self.begin(Practice(walk, self.state.selection, decimals))
+        except InputError as error:
+            self.decline(error)
+            return
+        self.state.say(_KEYS)  # in place of an example's words, which may hold the answers
+        if is_first:
+            self.field.setFocus()
+
+    def decline(self, error: InputError) -> None:
+        if self.is_on:
+            self.switch(False)
+            self.state.say(str(error), "error")
 
     def begin(self, practice: Practice | None) -> None:
         self.practice = practice
@@ -93,7 +132,7 @@ class AnswerBar(QWidget):
         self.verdict.setVisible(bool(self.verdict.text()))
         set_tone(self.verdict, _TONES.get(mark.outcome, "") if mark else "muted")
 
-    def _edited(self, text: str) -> None:
+    def _edited(self) -> None:
         if not self.is_asking:
             self.field.clear()
 
