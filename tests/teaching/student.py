@@ -47,7 +47,7 @@ class Student:
         practice = self.practice
         blocks = turn_page(practice, len(practice.marks)).blocks
         line = next(b.markup for b in blocks if isinstance(b, Formula) and not b.general)
-        pairs = (each.split(" = ") for each in line.split(",  "))
+        pairs = (each.split(" = ") for each in line.split(",  ")[1:])
         self.given = {
             name: self.notes.get(name, float(text.replace("−", "-"))) if "^" in name
             else float(text.replace("−", "-"))

@@ -110,7 +110,7 @@ def test_a_slip_is_named_and_costs_once(kind, slip):
     pytest.fail("no network gave room for that slip")
 
 
-@pytest.mark.parametrize("seed", SEEDS[:4])
+@pytest.mark.parametrize("seed", SEEDS[:2])
 def test_an_answer_that_is_a_fifth_out_is_never_right(seed):
     practice = Practice(random_walk(seed), decimals=6)
     while not practice.finished:

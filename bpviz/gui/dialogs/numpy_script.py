@@ -34,33 +34,26 @@ def show_as_numpy(parent: QWidget, bench: Workbench) -> None:
     bench.tasks.submit("script", Task(work, done, title="Writing the script"), at_once=True)
 
 
-class _Listing(Code):
-    """It shows the packed numbers cut short, and a selection that is copied has them whole."""
-
-    def __init__(self, script: Script) -> None:
-        super().__init__("The script")
-        self.script = script
-        self.say(script.preview)
-
-    def createMimeDataFromSelection(self) -> QMimeData:
-        self._copied = QMimeData()  # Qt takes it over only after this returns
-        text = self.textCursor().selection().toPlainText()
-        self._copied.setText(text.replace(self.script.abridged, self.script.packed))
-        return self._copied
-
-
 class ScriptDialog(Dialog):
     def __init__(self, parent: QWidget, bench: Workbench, script: Script, name: str) -> None:
         super().__init__(parent, "Show as NumPy", (900, 860))
         self.resize(self.width(), min(self.height(), parent.height() - 6 * GAP))
         self.bench, self.script, self.name = bench, script, name
-        self.code, self.said = _Listing(script), label(tone="good")
+        self.code, self.said = Code("The script"), label(tone="good")
+        self.code.say(script.preview)
+        QApplication.clipboard().dataChanged.connect(self._make_whole)
         self.copy = button("Copy" if script.stands_alone else "Copy…", self._copy, kind="primary")
         self.save = button("Save…", self._save)
         about = label(script.about, "muted", wrap=True)
         self.finish([about, (self.code, 1)], extra=[self.copy, self.save, self.said])
         self.copy.setDefault(True)
         self.copy.setFocus()
+
+    def _make_whole(self) -> None:
+        """The packed numbers are shown cut short, and must not be copied so with a selection."""
+        script, clipboard = self.script, QApplication.clipboard()
+        if script.abridged in (text := clipboard.text()):
+            clipboard.setText(text.replace(script.abridged, script.packed))
 
     def _copy(self) -> None:
         if self.script.stands_alone:

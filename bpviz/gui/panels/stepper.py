@@ -79,6 +79,8 @@ class StepperPanel(Panel):
             scrolling(self.paper),
             QSplitter(childrenCollapsible=False, handleWidth=2 * GAP),
         )
+        bar = self._scroll.verticalScrollBar()
+        self.turn.field.scrolled.connect(lambda way: bar.setValue(bar.value() + way * 5 * GAP))
         body.addWidget(self.picture)
         body.addWidget(holder(column((self._scroll, 1), self.turn, spacing=4)))
         body.setSizes([1000, 1000])

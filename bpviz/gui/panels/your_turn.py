@@ -20,6 +20,7 @@ class _Field(QLineEdit):
     """It is never read-only, since Space and the arrows would then reach the window."""
 
     escaped = Signal()
+    scrolled = Signal(int)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
@@ -28,6 +29,12 @@ class _Field(QLineEdit):
                 self.escaped.emit()
             return True
         return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.scrolled.emit(-1 if event.key() == Qt.Key.Key_Up else 1)
+        else:
+            super().keyPressEvent(event)
 
 
 class YourTurn(QWidget):

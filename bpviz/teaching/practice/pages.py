@@ -105,10 +105,11 @@ def turn_page(practice: Practice, position: int, matrices: Focus | None = None) 
         return Page(worked.title, [*blocks, Formula(question.working(digits))])
     pairs = zip(question.givens, question.written(digits), strict=True)
     givens = [f"{given.symbol} = {text}" for given, text in pairs]
-    blocks.append(Formula(",  ".join(sorted(givens, key=lambda each: each.startswith("r =")))))
+    givens.sort(key=lambda each: each.startswith("r ="))  # the rest of a sum comes last
+    blocks.append(Formula(",  ".join([f"{question.symbol} = «?»", *givens])))
     if question.note:
         blocks.append(Text(question.note.strip()))
-    return Page(worked.title, [*blocks, Formula(f"{question.symbol} = «?»")])
+    return Page(worked.title, blocks)
 
 
 def _tally_page(practice: Practice) -> Page:

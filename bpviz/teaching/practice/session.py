@@ -147,7 +147,7 @@ class Practice:
     def _no_change(self, question: Question, typed: Typed) -> Mark:
         if question.is_negligible(self.walk.weights.dtype):
             return self._right(question, typed)
-        words = "It is not 0. However small it is, give two figures of it, as in 3.8e-4."
+        words = "It is not 0. If it is small, give two figures of it, as in 3.8e-4."
         if question.place.kind in ("u", "w"):
             words = "That is the weight as it was. Give enough figures to show its change."
         return Mark("again", words, question)

@@ -84,7 +84,7 @@ def _whole_gradient(ask: _UpdateAsker) -> None:
         others = float(ask.step.gradient[ask.position]) - walk.gradient[ask.position] / rows
         terms = {f"⟦1|n⟧·{name}": f"⟦{own}|{q.setting('n', rows)}⟧", "r": q.give("r", others)}
         q.note = (
-            "The batch's gradient is the mean over its n rows, of which r is the others' share."
+            "g is a mean over the batch's n rows. r is the other rows' share."
         )
     if decay := _decay_in_gradient(walk, ask.weight):
         batch = " + ".join(terms.values())

@@ -75,7 +75,8 @@ class Script:
         words = f"It needs only NumPy, and trains to the weights of epoch {epoch}."
         if course.problem.dtype == "float32":
             words += (
-                " It keeps 16 digits where this run keeps 7, so a long run can drift apart from it."
+                " This run rounds to 7 digits and the script to 16, so over thousands of updates "
+                "they can drift apart. For an exact match, set Precision to 16 digits (float64)."
             )
         if not self.stands_alone:
             words += " The rows and first weights are too many for its text, and go into a file."
