@@ -10,6 +10,7 @@ from bpviz.data.series.describing import origin_words
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
 from bpviz.files import write_bytes
+from bpviz.gui import theme
 from bpviz.gui.dialogs.base import ask_path, suggested_name
 from bpviz.gui.dialogs.numpy_script import show_as_numpy
 from bpviz.gui.dialogs.typed_row import TypedRowDialog
@@ -35,6 +36,7 @@ from bpviz.workbench.state import Selection
 Mode = Literal["watch", "practice"]
 
 _YOUR_TURN = "your turn"  # in place of the name of a stage
+_ANY_HEIGHT = 2**24 - 1
 
 
 class StepperPanel(Panel):
@@ -82,7 +84,9 @@ class StepperPanel(Panel):
         bar = self._scroll.verticalScrollBar()
         self.turn.field.scrolled.connect(lambda way: bar.setValue(bar.value() + way * 5 * GAP))
         body.addWidget(self.picture)
-        body.addWidget(holder(column((self._scroll, 1), self.turn, spacing=4)))
+        working = column((self._scroll, 1), self.turn, spacing=4)
+        working.addStretch(0)
+        body.addWidget(holder(working))
         body.setSizes([1000, 1000])
         self.type_row = button("Type a row…", self._type_row, kind="flat")
         self.save = button("Save…", self._save, "Save every stage as a printable PDF", "flat")
@@ -284,6 +288,9 @@ class StepperPanel(Panel):
             page = page_of(focus, as_matrices)
         show_focus(self.picture, view, walk, focus, travel)
         self.paper.show_page(page)
+        # On a tall screen, the answer field stays near its question.
+        room = max(self.paper.minimumHeight(), theme.look.px(220)) if practice else _ANY_HEIGHT
+        self._scroll.setMaximumHeight(room)
         self.strip.show_stages(walk.stages, self.stage)
         self.back.setEnabled(self.can_step(-1))
         self.next.setEnabled(self.can_step(1))

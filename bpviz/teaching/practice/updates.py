@@ -83,9 +83,7 @@ def _whole_gradient(ask: _UpdateAsker) -> None:
     if rows > 1 and ask.step.gradient is not None:
         others = float(ask.step.gradient[ask.position]) - walk.gradient[ask.position] / rows
         terms = {f"⟦1|n⟧·{name}": f"⟦{own}|{q.setting('n', rows)}⟧", "r": q.give("r", others)}
-        q.note = (
-            "g is a mean over the batch's n rows. r is the other rows' share."
-        )
+        q.note = "g is a mean over the batch's n rows. r is the other rows' share."
     if decay := _decay_in_gradient(walk, ask.weight):
         batch = " + ".join(terms.values())
         q.slip("forgotten decay", "The weight decay λ·w is missing.", batch)
