@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QApplication
 
 from bpviz.gui.dialogs.numpy_script import ScriptDialog
 from bpviz.teaching.walkthrough.document import plain_page
-from bpviz.teaching.walkthrough.walk import Stage
 from tests.teaching.student import kernel_value
 
 
@@ -49,18 +48,17 @@ def test_a_whole_update_by_keyboard_shows_no_number_before_its_time(start):
     assert "after" in plain_page(stepper.paper.page) and not stepper.turn.isVisible()
 
 
-def test_code_sets_the_stage_and_a_clicker_goes_on_from_it(start):
+def test_code_starts_it_a_clicker_steps_it_and_other_numbers_restart_it(start):
     app = start("example:iris")
     stepper = app.workspace.bring_forward("stepper")
-    stepper.set_mode("practice")
-    stepper.set_stage(Stage("deltas", 0))
+    stepper.go_to_stage("your turn")
     app.settle()
-    assert stepper.paper.page.title == "Layer 1: hidden deltas"
+    assert stepper.paper.page.title == "Layer 1: weighted sums"
     seen = []
     for key in "PgDown", "PgDown", "PgUp":
         app.press(key)
         seen.append((stepper.walk.stages[stepper.stage].kind, stepper.turn.is_asking))
-    assert seen == [("deltas", False), ("gradients", True), ("deltas", False)]
+    assert seen == [("sums", False), ("activations", True), ("sums", False)]
     stepper.redo()  # as a change of theme does
     app.settle()
     assert stepper.practice.tally["shown"] == 1

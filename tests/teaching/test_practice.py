@@ -215,7 +215,8 @@ def test_what_cannot_be_worked_by_hand_is_declined():
         bpviz.train(([[0], [1]], ["no", "yes"]), optimizer="perceptron", epochs=0).practice()
     practice = bpviz.train(preset="mazur", optimizer="lm", epochs=0).practice()
     assert practice.route[-1].kind == "gradient"
-    practice.skip_to(len(practice.walk.stages))
+    while not practice.finished:
+        practice.show()
     assert "new weights were not asked" in str(practice)
 
 

@@ -29,7 +29,7 @@ from bpviz.teaching.practice.pages import focus_at, turn_page
 from bpviz.teaching.walkthrough.document import Digits, Page, Text
 from bpviz.teaching.walkthrough.explanation import Explanation, page_of, usual_decimals
 from bpviz.teaching.walkthrough.focus import Focus
-from bpviz.teaching.walkthrough.walk import Stage, Walk, row_in_turn, walk_row
+from bpviz.teaching.walkthrough.walk import Walk, row_in_turn, walk_row
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import Selection
 

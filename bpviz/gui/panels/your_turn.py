@@ -12,7 +12,7 @@ from bpviz.teaching.practice.session import Mark
 from bpviz.teaching.walkthrough.walk import Walk
 from bpviz.workbench.state import State
 
-_KEYS = "Your turn: type the number and press Enter. ? or PgDown shows it, and Esc leaves."
+_KEYS = "Your turn: type the number and press Enter. ? shows it, and Esc leaves."
 _TONES = {"right": "good", "slip": "error", "wrong": "error", "again": "warning"}
 
 

@@ -142,8 +142,8 @@ def plain_tally(practice: Practice) -> str:
 
 
 def progress_words(practice: Practice, position: int) -> str:
-    skipped = len(practice.route) - (total := practice.tally["questions"])
-    return f"{position + 1 - skipped} of {total}" if skipped <= position < skipped + total else ""
+    total = len(practice.route)
+    return f"{position + 1} of {total}" if position < total else ""
 
 
 def plain_turn(practice: Practice, position: int) -> str:

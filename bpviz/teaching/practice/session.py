@@ -18,7 +18,7 @@ from bpviz.teaching.walkthrough.document import Digits
 from bpviz.teaching.walkthrough.explanation import usual_decimals
 from bpviz.teaching.walkthrough.walk import Walk
 
-Outcome = Literal["right", "slip", "wrong", "shown", "skipped", "again"]
+Outcome = Literal["right", "slip", "wrong", "shown", "again"]
 
 _LARGEST = 1e30  # beyond it, numbers that follow from an answer count as overflowing
 
@@ -107,11 +107,6 @@ class Practice:
         value = self.digits(question)(question.value)
         return self._note(Mark("shown", f"It is {value}.", question))
 
-    def skip_to(self, stage: int) -> None:
-        """Take the numbers before that one of `walk.stages` as given."""
-        while not self.finished and self.stage_of(len(self.marks)) < stage:
-            self._note(Mark("skipped", "This number was given.", self.question))
-
     def stage_of(self, position: int) -> int:
         """That of a question. The tally, which follows the last, has the last stage."""
         stages = self.walk.stages
@@ -122,7 +117,7 @@ class Practice:
     def tally(self) -> dict:
         counts = Counter(mark.outcome for mark in self.marks)
         return {
-            "questions": len(self.route) - counts["skipped"],
+            "questions": len(self.route),
             "right": counts["right"],
             "slips": dict(Counter(mark.slip for mark in self.marks if mark.slip)),
             "wrong": counts["wrong"],
