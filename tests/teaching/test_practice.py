@@ -177,6 +177,14 @@ def test_after_a_slip_the_corrected_value_serves_as_well():
         assert f"= {activation[:5]}" in str(practice)
 
 
+def test_after_a_slip_in_a_gelu_its_slope_may_come_from_the_sum():
+    net = bpviz.Network([1, 1], output_activation="gelu")
+    net.weights[0][...] = 1
+    practice = Practice(net.explain([1.0], [0.0]).walk)
+    outcomes = [practice.answer(text).outcome for text in ("1", "1.000", "0.5", "1.083")]
+    assert outcomes == ["right", "slip", "right", "right"]
+
+
 def test_nothing_goes_on_from_an_impossible_value():
     practice = Practice(bpviz.Network([1, 1], loss="cross_entropy").explain([1.0], [1.0]).walk)
     practice.show()

@@ -89,7 +89,8 @@ class Marker:
 
     def is_right(self, loosely: bool) -> bool:
         as_shown = self.typed.value == as_number(self.digits(self.question.value))
-        return as_shown or self._fits(self.question.markup, loosely)
+        formulas = filter(None, (self.question.markup, self.question.also))
+        return as_shown or any(self._fits(markup, loosely) for markup in formulas)
 
     def slip(self, loosely: bool) -> Slip | None:
         """The nearest that fits. One that lands within a digit of the right value is no slip."""

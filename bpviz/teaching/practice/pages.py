@@ -117,7 +117,7 @@ def _tally_page(practice: Practice) -> Page:
     rows = {
         "right": tally["right"],
         **tally["slips"],
-        "wrong in another way": tally["wrong"],
+        "wrong, by no known slip": tally["wrong"],
         "shown": tally["shown"],
     }
     blocks: list[Block] = [

@@ -204,7 +204,7 @@ def _weigh_by_class(ask: Asker) -> None:
         q, c = ask.q, ask.q.give("c", ask.walk.row_weight)
         q.slips = [slip._replace(markup=f"{c}·({slip.markup})") for slip in q.slips]
         q.slip("forgotten class weight", "The class's weight c is missing.", q.markup)
-        q.markup = f"{c}·({q.markup})"
+        q.markup, q.also = f"{c}·({q.markup})", q.also and f"{c}·({q.also})"
 
 
 def delta(ask: Asker) -> None:
@@ -282,6 +282,7 @@ def _times_slope(ask: Asker, error: str, a: str) -> str:
     z = literal(value := ask.values("z")[ask.unit])
     if "{Z}" in function.slope:
         z = ask.signal("z", ask.unit)
+        q.also = f"{error}·{slope_markup(function, z, f'({activation_markup(function, z)})')}"
     slope = slope_markup(function, z, a)
     if "{Z}" in function.slope and not value:
         slope = q.give("slope", SLOPE_AT_0)

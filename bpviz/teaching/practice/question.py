@@ -38,6 +38,7 @@ class Question:
     place: Place
     symbol: str = ""
     markup: str = ""
+    also: str = ""  # an equal formula, which differs only after a slip
     rule: str = ""  # in symbols, where it is not the stage's general formula
     note: str = ""
     anchor: float = 0.0  # what an answer has to be told from: 0, or the weight before its update

@@ -58,6 +58,8 @@ class Code:
         self.layers, self.bias = self.problem.architecture.layers, self.problem.architecture.bias
         self.frozen = Frozen.of(self.settings, self.problem.architecture)
         self.method, self.decay = self.settings.optimizer, self.settings.weight_decay
+        never_stalled = self.settings.schedule == "plateau" and not course.stalls
+        self.schedule = "constant" if never_stalled else self.settings.schedule
         self.batch = batch_rows(self.settings, self.problem.rows)
         self.shuffles = self.settings.shuffle and self.batch < self.problem.rows
         self.mid_epoch = course.end.seen % self.problem.rows > 0
@@ -94,7 +96,7 @@ class Code:
     def _constants(self) -> list[str]:
         settings, end = self.settings, self.course.end
         values = {
-            "rate" if settings.schedule == "constant" else "first_rate": settings.learning_rate,
+            "rate" if self.schedule == "constant" else "first_rate": settings.learning_rate,
             "batch": self.batch,
         }
         if self.method == "momentum" and not settings.momentum_switch:
@@ -146,7 +148,7 @@ class Code:
         state = {"update": "0"} if counts else {}
         if self.method != "sgd":
             state |= dict.fromkeys("v" if self.method == "momentum" else "mv", "{}")
-        if settings.schedule == "cosine":
+        if self.schedule == "cosine":
             state["seen"] = "0"
         epoch: list[str] = []
         batch = ["(z, a), t = forward(X[rows].T), T[rows].T", *self._backward()]
@@ -155,15 +157,15 @@ class Code:
         if switches:
             early, switch = settings.momentum_start, settings.momentum_switch
             batch.append(f"momentum = {early} if update < {switch} else {settings.momentum}")
-        if settings.schedule == "cosine":
+        if self.schedule == "cosine":
             whole = f"({settings.epochs} * len(X))"
             batch += ["seen += len(rows)", f"way = (seen - len(rows) / 2) / {whole}"]
-        if formula := _RATES.get(settings.schedule or ""):
+        if formula := _RATES.get(self.schedule or ""):
             rate = formula.format(
                 rate="first_rate", factor=settings.schedule_factor, every=settings.schedule_every,
                 stalls=self.course.stalls,
             )  # fmt: skip
-            (batch if settings.schedule == "cosine" else epoch).append(f"rate = {rate}")
+            (batch if self.schedule == "cosine" else epoch).append(f"rate = {rate}")
         batch += self._updates()
         if self.mid_epoch:
             batch.append("if update == last_update: return")

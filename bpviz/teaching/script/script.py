@@ -76,7 +76,7 @@ class Script:
         if course.problem.dtype == "float32":
             words += (
                 " This run rounds to 7 digits and the script to 16, so over thousands of updates "
-                "they can drift apart. For an exact match, set Precision to 16 digits (float64)."
+                "they can drift apart. For a close match, set Precision to 16 digits (float64)."
             )
         if not self.stands_alone:
             words += " The rows and first weights are too many for its text, and go into a file."
