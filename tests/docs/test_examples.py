@@ -21,6 +21,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "report.md",
         "forecasting.md",
         "playground.md",
+        "practice.md",
         "tutorial.md",
         "../README.md",
     ],

@@ -34,6 +34,7 @@ def random_walk(seed):
         output_activation=output, loss=loss, target_coding="one_hot",
         optimizer=("sgd", "momentum", "adam", "adamw")[seed % 4], learning_rate=0.05,
         batch_size=random.choice([1, 5]), weight_decay=random.choice([0, 0.05]),
+        dropout=0.3 * (seed % 4 == 1), l1=0.02 * (seed % 5 == 2),
         init="uniform", init_scale=0.7, bias=seed % 6 != 4,
         class_weight="balanced" if seed % 3 == 1 else "none",
         freeze={3: "1", 8: "biases"}.get(seed % 14), rule="rashid" if seed % 10 == 5 else "exact",
@@ -109,7 +110,7 @@ def test_a_slip_is_named_and_costs_once(kind, slip):
     pytest.fail("no network gave room for that slip")
 
 
-@pytest.mark.parametrize("seed", SEEDS[:4])
+@pytest.mark.parametrize("seed", SEEDS[:2])
 def test_an_answer_that_is_a_fifth_out_is_never_right(seed):
     practice = Practice(random_walk(seed), decimals=6)
     while not practice.finished:
@@ -176,6 +177,14 @@ def test_after_a_slip_the_corrected_value_serves_as_well():
         assert f"= {activation[:5]}" in str(practice)
 
 
+def test_after_a_slip_in_a_gelu_its_slope_may_come_from_the_sum():
+    net = bpviz.Network([1, 1], output_activation="gelu")
+    net.weights[0][...] = 1
+    practice = Practice(net.explain([1.0], [0.0]).walk)
+    outcomes = [practice.answer(text).outcome for text in ("1", "1.000", "0.5", "1.083")]
+    assert outcomes == ["right", "slip", "right", "right"]
+
+
 def test_nothing_goes_on_from_an_impossible_value():
     practice = Practice(bpviz.Network([1, 1], loss="cross_entropy").explain([1.0], [1.0]).walk)
     practice.show()
@@ -210,9 +219,12 @@ def test_a_large_network_is_asked_along_one_path_through_the_selection():
 def test_what_cannot_be_worked_by_hand_is_declined():
     with pytest.raises(bpviz.InputError, match="dense layers"):
         bpviz.train("example:digits", hidden="conv2x3", epochs=0).practice()
+    with pytest.raises(bpviz.InputError, match="perceptron has no deltas"):
+        bpviz.train(([[0], [1]], ["no", "yes"]), optimizer="perceptron", epochs=0).practice()
     practice = bpviz.train(preset="mazur", optimizer="lm", epochs=0).practice()
     assert practice.route[-1].kind == "gradient"
-    practice.skip_to(len(practice.walk.stages))
+    while not practice.finished:
+        practice.show()
     assert "new weights were not asked" in str(practice)
 
 

@@ -63,7 +63,7 @@ def _known(practice: Practice, position: int) -> Walk:
     for layer, own in enumerate(ledger.signals, 1):
         if past("gradients", layer - 1):
             W, b = ledger.weights(layer, gradient)
-            np.outer(ledger.a(layer - 1), own.delta, W.T)
+            np.outer(ledger.passed_on(layer - 1), own.delta, W.T)
             b[...] = own.delta
         if past("update", layer - 1):
             views = ledger.weights(layer, updated), ledger.weights(layer, walk.step.weights)
@@ -95,7 +95,7 @@ def turn_page(practice: Practice, position: int, matrices: Focus | None = None) 
     focus = Focus(practice.walk, place.stage, place.subject, digits)
     worked = page_of(focus)
     rules = [block for block in worked.blocks if isinstance(block, Formula) and block.general]
-    blocks: list[Block] = [Formula(question.rule, True)] if question.rule else [*rules]
+    blocks: list[Block] = [Formula(question.rule, True) if question.rule else rules[0]]
     if matrices:
         blocks.append(equation(matrices))
     if place.kind != "L":
@@ -105,10 +105,11 @@ def turn_page(practice: Practice, position: int, matrices: Focus | None = None) 
         return Page(worked.title, [*blocks, Formula(question.working(digits))])
     pairs = zip(question.givens, question.written(digits), strict=True)
     givens = [f"{given.symbol} = {text}" for given, text in pairs]
-    blocks.append(Formula(",  ".join(sorted(givens, key=lambda each: each.startswith("r =")))))
+    givens.sort(key=lambda each: each.startswith("r ="))  # the rest of a sum comes last
+    blocks.append(Formula(",  ".join([f"{question.symbol} = «?»", *givens])))
     if question.note:
-        blocks.append(Text(question.note))
-    return Page(worked.title, [*blocks, Formula(f"{question.symbol} = «?»")])
+        blocks.append(Text(question.note.strip()))
+    return Page(worked.title, blocks)
 
 
 def _tally_page(practice: Practice) -> Page:
@@ -116,7 +117,7 @@ def _tally_page(practice: Practice) -> Page:
     rows = {
         "right": tally["right"],
         **tally["slips"],
-        "wrong in another way": tally["wrong"],
+        "wrong, by no known slip": tally["wrong"],
         "shown": tally["shown"],
     }
     blocks: list[Block] = [
@@ -141,8 +142,8 @@ def plain_tally(practice: Practice) -> str:
 
 
 def progress_words(practice: Practice, position: int) -> str:
-    skipped = len(practice.route) - (total := practice.tally["questions"])
-    return f"{position + 1 - skipped} of {total}" if skipped <= position < skipped + total else ""
+    total = len(practice.route)
+    return f"{position + 1} of {total}" if position < total else ""
 
 
 def plain_turn(practice: Practice, position: int) -> str:
