@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from bpviz.api.network import Network
     from bpviz.api.runs import fit, load, show, train
     from bpviz.api.sweeps import sweep
+    from bpviz.api.worksheets import worksheet
 
 __version__ = "0.1.0"
 __all__ = [
@@ -21,12 +22,14 @@ __all__ = [
     "show",
     "sweep",
     "train",
+    "worksheet",
 ]
 
 # Loaded on first use, so that `import bpviz` is quick.
 _HOMES = {
     "Network": "network",
     "sweep": "sweeps",
+    "worksheet": "worksheets",
     **dict.fromkeys(("fit", "load", "show", "train"), "runs"),
 }
 

@@ -263,6 +263,12 @@ class TrainedRun(Predictor):
 
         return script_writer(self.project)(lambda share: None)
 
+    def worksheet(self, folder: StrPath, variants: int = 1, **options: Any) -> Path:
+        """`bpviz.worksheet` for a network like this one."""
+        from bpviz.api.worksheets import worksheet
+
+        return worksheet(folder, variants=variants, run=self, **options)
+
     def save(self, path: StrPath, force: bool = False) -> Path:
         """Returns where the project is. If another program has changed the file since this run
         read or wrote it, that is a new file beside it, and there is a warning."""

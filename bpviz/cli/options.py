@@ -15,10 +15,12 @@ force_option = click.option(
 
 
 def settings_options(*groups: str) -> Callable[[click.Command], click.Command]:
-    """Give a command a flag for each setting of these groups, or of all."""
+    """Give a command a flag for each setting of these groups or names, or for all."""
 
     def add(command: click.Command) -> click.Command:
-        command.params += [_option(n) for n in NAMES if not groups or place(n).group in groups]
+        command.params += [
+            _option(n) for n in NAMES if not groups or {n, place(n).group} & {*groups}
+        ]
         return command
 
     return add

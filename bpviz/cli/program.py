@@ -25,13 +25,14 @@ from bpviz.cli import (
     train,
     update,
     window,
+    worksheet,
 )
 from bpviz.cli.console import BAD_INPUT, DONE, FAILED, INTERRUPTED, drop, note
 from bpviz.errors import BpvizError, InputError, KeptFileError, WriteError
 
 _COMMANDS = (
     window, inspect, train, fit, distil, predict, forecast, score, update, optimize, export,
-    explain, sweep, report, formula, practice, numpy_script,
+    explain, sweep, report, formula, practice, numpy_script, worksheet,
 )  # fmt: skip
 _OWN_OPTIONS = ("-h", "--help", "--version")
 

@@ -23,6 +23,7 @@ from bpviz.gui.appearance import THEMES, Appearance
 from bpviz.gui.dialogs import help_pages
 from bpviz.gui.dialogs.changed_file import look_for_rows
 from bpviz.gui.dialogs.numpy_script import show_as_numpy
+from bpviz.gui.dialogs.worksheets import WorksheetDialog
 from bpviz.gui.file_commands import FileCommands
 from bpviz.gui.panels import PANELS
 from bpviz.gui.panels.network import NetworkPanel
@@ -153,6 +154,11 @@ class Actions(QObject):
             Command("Save the forecast…", files.save_forecast, id="save_forecast"),
             Command("Save out-of-fold predictions…", files.save_out_of_fold, id="save_out_of_fold"),
             Command("Save a report…", files.report, id="save_report"),
+            Command(
+                "Make worksheets…",
+                lambda: WorksheetDialog(window, self.bench).open(),
+                id="worksheets",
+            ),
             Command("Save the curves as CSV…", files.save_curves, id="save_curves"),
             Submenu("Save a picture of", pictures(capture.ask_save_picture), id="save_picture"),
             Submenu("Copy a picture of", pictures(capture.copy_picture), id="copy_picture"),

@@ -24,11 +24,18 @@ def document(
         body += [f"\n\\section*{{{heading}}}", *lines] if lines else []
         body += [r"\clearpage"] if lines[1:] else []  # so that none floats into the next
     included = (content.decode() for name, content in files.items() if name.endswith(".tex"))
-    letters = foreign_letters("".join([*body, *included]))
+    return complete(_PREAMBLE, body, font_for, "".join(included))
+
+
+def complete(
+    preamble: str, body: list[str], font_for: Callable[[str], str | None], included: str = ""
+) -> str:
+    """A document that compiles whatever letters it has, or takes in from `included` text."""
+    letters = foreign_letters("".join([*body, included]))
     engine = ["% !TEX program = xelatex", "% pdflatex prints ? for letters that it lacks."]
     parts = [
         *(engine if letters else []),
-        _PREAMBLE,
+        preamble,
         *(_declared(letters, font_for) if letters else []),
         *(r"\begin{document}", *body, r"\end{document}"),
     ]

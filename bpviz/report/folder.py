@@ -1,4 +1,4 @@
-"""The folder beside a report. A list of digests tells its own files from the user's."""
+"""The folder of a report or a worksheet. A list of digests tells its own files from the user's."""
 
 import hashlib
 import json
@@ -11,7 +11,7 @@ from bpviz.errors import KeptFileError, WriteError
 from bpviz.files import DataFile, StrPath, check_output, same_file, write_bytes
 from bpviz.files.writing import as_write_error
 
-_RECORD = ".bpviz-report.json"
+_RECORD = ".bpviz-{}.json"  # with the name of its maker
 
 Record = dict[str, list[str]]  # by name; while a folder is being written, old and new digests
 
@@ -22,50 +22,59 @@ def folder_of(page: StrPath) -> Path:
 
 
 def check_folder(
-    folder: Path, data: Sequence[DataFile], force: bool, names: Iterable[str] | None = None
+    folder: Path,
+    data: Sequence[DataFile],
+    force: bool,
+    names: Iterable[str] | None = None,
+    maker: str = "report",
 ) -> None:
     """Refuse if a file that must be kept has one of the `names`, which are by default those of
-    the last report."""
+    the last report, or other `maker`."""
     if os.path.lexists(folder) and not folder.is_dir():
-        raise WriteError(f"The report needs {folder} as a folder, but it is a file. Rename it.")
-    record = _read(folder)
+        raise WriteError(f"The {maker} needs {folder} as a folder, but it is a file. Rename it.")
+    record = _read(folder, maker)
     for file in (folder / name for name in (record if names is None else names)):
         if not os.path.lexists(file):
             continue
         check_output(file, data, force=force)
         if not (force or _is_own(file, record)):
-            why = "it was edited" if file.name in record else "no report wrote it"
+            why = "it was edited" if file.name in record else f"no {maker} wrote it"
             raise KeptFileError(f"{file} is kept, because {why}. Move it, or choose another name.")
 
 
 def write_folder(
-    folder: Path, files: Mapping[str, bytes], data: Sequence[DataFile], force: bool
+    folder: Path,
+    files: Mapping[str, bytes],
+    data: Sequence[DataFile],
+    force: bool,
+    maker: str = "report",
 ) -> None:
     """Also removes what an earlier report wrote and this one does not."""
-    check_folder(folder, data, force, files)
-    earlier, digests = _read(folder), {name: [_digest(file)] for name, file in files.items()}
+    check_folder(folder, data, force, files, maker)
+    earlier, digests = _read(folder, maker), {name: [_digest(file)] for name, file in files.items()}
     with as_write_error(folder):
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         both = {name: earlier.get(name, []) + digests.get(name, []) for name in earlier | digests}
-        _record(folder, both)  # so that what a failure leaves is still known as a report's
+        _record(folder, both, maker)  # so that what a failure leaves is still known as its own
         for name, content in files.items():
             write_bytes(folder / name, content)
         for file in (folder / name for name in earlier.keys() - files.keys()):
             if _is_own(file, earlier) and not any(same_file(file, each.path) for each in data):
                 file.unlink()
-        _record(folder, digests)
+        _record(folder, digests, maker)
 
 
-def _read(folder: Path) -> Record:
+def _read(folder: Path, maker: str) -> Record:
     """A damaged record claims nothing, and none claims a file outside its folder."""
     with suppress(OSError, ValueError, AttributeError, TypeError):
-        entries, present = json.loads((folder / _RECORD).read_bytes()), os.listdir(folder)  # noqa: PTH208
+        entries = json.loads((folder / _RECORD.format(maker)).read_bytes())
+        present = os.listdir(folder)  # noqa: PTH208
         return {name: list(digests) for name, digests in entries.items() if name in present}
     return {}
 
 
-def _record(folder: Path, record: Record) -> None:
-    write_bytes(folder / _RECORD, json.dumps(record, indent=1).encode())
+def _record(folder: Path, record: Record, maker: str) -> None:
+    write_bytes(folder / _RECORD.format(maker), json.dumps(record, indent=1).encode())
 
 
 def _is_own(file: Path, record: Record) -> bool:

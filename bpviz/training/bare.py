@@ -12,7 +12,7 @@ from bpviz.training.starting import first_moment
 from bpviz.training.trainer import Interrupt, Trainer, never
 
 
-class _BareProblem(Problem):
+class BareProblem(Problem):
     def __init__(self, architecture: Architecture, data: Coded, settings: Settings) -> None:
         self.architecture, self.layout = architecture, layout_of(architecture)
         self.dtype, self._loss = settings.dtype or "", settings.loss or ""
@@ -31,7 +31,7 @@ def fitted(
     architecture: Architecture, data: Coded, settings: Settings, interrupted: Interrupt = never
 ) -> FixedNetwork:
     """`settings` are resolved, and have no stop rule."""
-    problem = _BareProblem(architecture, data, settings)
+    problem = BareProblem(architecture, data, settings)
     first = first_moment(problem, settings, initial_weights(problem.layout, settings))
     trainer = Trainer(problem, first.repositioned(first_error=1e9))
     for epoch in range(settings.epochs or 0):

@@ -8,9 +8,7 @@ from PySide6.QtSvg import QSvgRenderer
 
 from bpviz.drawing.palette import rgb
 from bpviz.gui import capture, frames, theme
-from bpviz.gui.widgets import paper
 from bpviz.gui.widgets.plot import Plot
-from bpviz.teaching.walkthrough.document import Page, Text
 
 
 def grey(image):
@@ -81,10 +79,3 @@ def test_a_line_is_as_thick_on_a_slide_as_on_the_screen(qtbot):
     plot.line("#000000", 4, [0, 1], [0.5, 0.5])
     plot.show()
     assert 7 <= (grey(capture.as_picture(plot))[:, 340] < 60).sum() <= 9
-
-
-def test_a_worked_solution_uses_the_width_of_the_page(qapp, monkeypatch):
-    widths, sheet = [], paper.Sheet
-    monkeypatch.setattr(paper, "Sheet", lambda *given: widths.append(given[1]) or sheet(*given))
-    paper.as_pdf([Page("Title", [Text("Words")])])
-    assert widths[0] / 110 * 25.4 > 160

@@ -11,10 +11,9 @@ from bpviz.analysis.naming import Neuron, Weight
 from bpviz.data.series.describing import origin_words
 from bpviz.data.table import Progress, Table
 from bpviz.errors import InputError
-from bpviz.files import write_bytes
-from bpviz.gui.dialogs.base import ask_path, suggested_name
 from bpviz.gui.dialogs.numpy_script import show_as_numpy
 from bpviz.gui.dialogs.typed_row import TypedRowDialog
+from bpviz.gui.dialogs.worksheets import WorksheetDialog, ask_save_solution
 from bpviz.gui.panels.base import Panel
 from bpviz.gui.picture import scenes
 from bpviz.gui.picture.view import NetworkView
@@ -23,12 +22,12 @@ from bpviz.gui.theme import GAP
 from bpviz.gui.widgets.answer_bar import AnswerBar
 from bpviz.gui.widgets.basics import Elided, Segments, button, column, holder, label, row, scrolling
 from bpviz.gui.widgets.member_note import MemberNote
-from bpviz.gui.widgets.paper import Paper, as_pdf
+from bpviz.gui.widgets.paper import Paper
 from bpviz.gui.widgets.stage_strip import StageStrip
 from bpviz.teaching.practice import Practice
 from bpviz.teaching.practice.pages import focus_at, score_words, turn_page
 from bpviz.teaching.walkthrough.document import Digits, Page, Text
-from bpviz.teaching.walkthrough.explanation import Explanation, page_of, usual_decimals
+from bpviz.teaching.walkthrough.explanation import page_of, usual_decimals
 from bpviz.teaching.walkthrough.focus import Focus
 from bpviz.teaching.walkthrough.walk import Stage, Walk, row_in_turn, walk_row
 from bpviz.workbench.bench import Workbench
@@ -89,20 +88,21 @@ class StepperPanel(Panel):
         body.addWidget(holder(column((self._scroll, 1), self.answers, spacing=4)))
         body.setSizes([1000, 1000])
         self.type_row = button("Type a row…", self._type_row, kind="flat")
-        self.save = button("Save…", self._save, "Save every stage as a printable PDF", "flat")
+        self.save = button("Save…", self._save, "Save the worked solution as a PDF", "flat")
         self.code = button(
             "NumPy…",
             lambda: bench.attempt(show_as_numpy, self, bench),
             "Show as NumPy: a short script that trains this network",
             "flat",
         )
+        self.worksheets = button("Worksheets…", lambda: WorksheetDialog(self, bench).open(), "Make exam questions, with worked keys", "flat")
         self.note = MemberNote(bench)
         controls = row(
             label("Row"), self.row,
             button("Random", self._random_row, "Take another training row", "flat"),
             self.type_row,
             (self.about, 1), self.form, label("Decimals", "muted"), self.decimals,
-            self.code, self.save,
+            self.code, self.worksheets, self.save,
         )  # fmt: skip
         self.setLayout(
             column(
@@ -381,22 +381,5 @@ class StepperPanel(Panel):
             self.stage, self.typed, self._followed = 0, None, self.bench.state.row
 
     def _save(self) -> None:
-        if not (walk := self.walk):
-            return
-        explanation, origin = Explanation(walk), self.view.model.origin
-        origin += ", first member" if self.view.run.committee else ""
-        pages = [
-            Page(
-                "One update, worked through",
-                [Text(f"{origin}. {explanation.heading}")],
-            ),
-            *explanation.pages(self.view.selection, self.decimals.value()),
-        ]
-        name, data = suggested_name(self.view.run.dataset.table.name, "-worked.pdf"), as_pdf(pages)
-        ask_path(
-            self,
-            "Save the worked solution",
-            "PDF (*.pdf)",
-            lambda path: self.bench.storage.write(path, lambda: write_bytes(path, data)),
-            name,
-        )
+        if self.walk:
+            ask_save_solution(self, self.bench, self.view, self.walk, self.decimals.value())

@@ -1,4 +1,4 @@
-"""Pages of the walkthrough, laid out once for the screen and for print."""
+"""Pages of the walkthrough, laid out for the screen."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -6,16 +6,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
     QMouseEvent,
-    QPageLayout,
-    QPageSize,
     QPainter,
     QPaintEvent,
-    QPdfWriter,
     QResizeEvent,
 )
 from PySide6.QtWidgets import QWidget
@@ -247,25 +244,3 @@ class Paper(QWidget):
         for area, subject in self.sheet.targets:
             if area.contains(event.position()):
                 self.picked.emit([subject])  # in a list, since Qt would make a plain tuple of it
-
-
-def as_pdf(pages: Sequence[Page]) -> bytes:
-    """The pages flow onto A4, in the light theme."""
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(buffer)
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(20, 18, 20, 18), QPageLayout.Unit.Millimeter)
-    writer.setResolution(110)
-    with QPainter(writer) as painter:
-        top = 0.0
-        for page in pages:
-            sheet = Sheet(page, writer.width(), theme.LIGHT)
-            if top and top + sheet.height > writer.height():
-                writer.newPage()
-                top = 0
-            painter.resetTransform()
-            painter.translate(0, top)
-            sheet.paint(painter)
-            top += sheet.height + 28
-    return bytes(buffer.data().data())

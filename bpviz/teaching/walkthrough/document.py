@@ -75,6 +75,7 @@ class Digits:
     """Writes numbers to so many decimals. One too small for that gets a power of ten."""
 
     decimals: int
+    most_terms: int = MOST_TERMS  # of a sum that is written out
 
     def __call__(self, value: SupportsFloat) -> str:
         value, figures = float(value), self.decimals // 2 + 1
@@ -101,8 +102,8 @@ class Digits:
     def products(self, left: np.ndarray, right: np.ndarray) -> tuple[str, str]:
         """Σ left·right written out, or its largest terms and a note on the rest."""
         terms, order = left.astype(float) * right, np.arange(len(left))
-        if len(terms) > MOST_TERMS + 1:
-            order = np.argsort(-np.abs(terms), kind="stable")[:MOST_TERMS]
+        if len(terms) > self.most_terms + 1:
+            order = np.argsort(-np.abs(terms), kind="stable")[: self.most_terms]
         written = " + ".join(f"{self.factor(left[i])}·{self.factor(right[i])}" for i in order)
         if not (others := len(terms) - len(order)):
             return written, ""
@@ -146,26 +147,25 @@ def _grouped(text: str) -> str:
 
 
 def plain_page(page: Page) -> str:
-    lines = [page.title, "-" * len(page.title)]
-    for block in page.blocks:
-        if isinstance(block, Text):
-            lines.append(block.words)
-        elif isinstance(block, Formula):
-            lines.append("    " + plain_formula(block.markup))
-        elif isinstance(block, NumberTable):
-            rows = [[plain_formula(name) for name in block.header], *block.rows]
-            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-            for name, *cells in rows:
-                aligned = map(str.rjust, cells, widths[1:])
-                lines.append("    " + "  ".join([name.ljust(widths[0]), *aligned]))
-        else:
-            matrices = [part for part in block.parts if isinstance(part, Matrix)]
-            for matrix in matrices:
-                values = np.array2string(
-                    matrix.values, threshold=100, formatter={"float_kind": block.digits}
-                )
-                lines += [
-                    f"    {plain_formula(matrix.name)} =",
-                    *(f"    {v}" for v in values.splitlines()),
-                ]
-    return "\n".join(lines)
+    lines = [line for block in page.blocks for line in plain_block(block)]
+    return "\n".join([page.title, "-" * len(page.title), *lines])
+
+
+def plain_block(block: Block) -> list[str]:
+    if isinstance(block, Text):
+        return [block.words]
+    if isinstance(block, Formula):
+        return ["    " + plain_formula(block.markup)]
+    lines = []
+    if isinstance(block, NumberTable):
+        rows = [[plain_formula(name) for name in block.header], *block.rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        for name, *cells in rows:
+            lines.append("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]))
+    else:
+        for matrix in (part for part in block.parts if isinstance(part, Matrix)):
+            values = np.array2string(
+                matrix.values, threshold=100, formatter={"float_kind": block.digits}
+            )
+            lines += [f"{plain_formula(matrix.name)} =", *values.splitlines()]
+    return [f"    {line}" for line in lines]

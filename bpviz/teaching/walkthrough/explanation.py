@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,10 @@ from bpviz.data.encoder import Encoder
 from bpviz.data.table import Column
 from bpviz.engine.engine import Engine
 from bpviz.engine.layout import layout_of
+from bpviz.files import StrPath
 from bpviz.settings import Settings
 from bpviz.teaching.walkthrough import backwards, forwards, perceptron, unpooling, updating
-from bpviz.teaching.walkthrough.document import Digits, Formula, Page, plain_page, sentences
+from bpviz.teaching.walkthrough.document import Digits, Formula, Page, sentences
 from bpviz.teaching.walkthrough.focus import Focus
 from bpviz.teaching.walkthrough.matrices import equation
 from bpviz.teaching.walkthrough.walk import Stage, Step, Walk, walk_row
@@ -112,7 +114,17 @@ class Explanation:
         return self.to_json()[name]
 
     def __repr__(self) -> str:
-        return "\n\n".join([self.heading, *map(plain_page, self.pages())])
+        from bpviz.teaching.worksheets.printing.text import as_text
+        from bpviz.teaching.worksheets.sheets import solution
+
+        return as_text(solution(self.walk))
+
+    def save(self, path: StrPath, decimals: int = 0, force: bool = False) -> Path:
+        """The same working as a PDF, with the network's diagram."""
+        from bpviz.teaching.worksheets.sheets import solution
+        from bpviz.teaching.worksheets.writing import write_solution
+
+        return write_solution(solution(self.walk, decimals=decimals), path, force=force)
 
 
 def _listed(values: Any) -> Any:

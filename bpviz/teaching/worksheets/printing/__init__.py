@@ -1,0 +1,1 @@
+"""A sheet's blocks as PDF, LaTeX, HTML and plain text."""

@@ -1,0 +1,200 @@
+"""Laying a sheet out on pages of A4."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bpviz.teaching.walkthrough.document import Equation, Formula, Matrix, NumberTable, Text
+from bpviz.teaching.worksheets.blocks import (
+    Blanks,
+    Drawing,
+    Grid,
+    Heading,
+    Piece,
+    Prose,
+    Sheet,
+    Worked,
+)
+from bpviz.teaching.worksheets.printing.boxes import (
+    Box,
+    filled,
+    formula,
+    formula_lines,
+    joined,
+    letters,
+    paragraph,
+    picture,
+    placed,
+    rectangle,
+    rule,
+)
+from bpviz.teaching.worksheets.printing.fonts import BOLD, ROMAN
+
+A4 = (595.28, 841.89)
+_SIDE, _TOP, _BOTTOM = 57, 46, 58
+_WIDTH, _ROOM = A4[0] - 2 * _SIDE, A4[1] - _TOP - _BOTTOM
+_SIZE, _SMALL, _INDENT, _LABELS = 10.5, 9, 20, 88
+_BLANK, _PICTURE = 62, 64
+
+
+class Row(NamedTuple):
+    box: Box
+    x: float = 0
+    above: float = 0  # free space
+    leads: bool = False  # it stays on the page of the row that follows
+
+
+def pages_of(sheet: Sheet) -> list[Box]:
+    """Working that would be split starts a page of its own, which leaves the problem to hand out."""
+    problem, working = [*_head(sheet), *_rows(sheet.problem)], _rows(sheet.working)
+    if len(pages := _flowed(problem + working)) > 1:
+        pages = _flowed(problem) + _flowed(working)
+    return [
+        Box(marks=[(_SIDE, _TOP, page), (_SIDE, A4[1] - 36, _foot(sheet, number, len(pages)))])
+        for number, page in enumerate(pages, 1)
+    ]
+
+
+def _flowed(rows: list[Row]) -> list[Box]:
+    pages: list[list[tuple[float, float, Box]]] = []
+    y, start = _ROOM, 0
+    for end, last in enumerate(rows, 1):
+        if last.leads and end < len(rows):
+            continue
+        kept, start = rows[start:end], end
+        needed = sum(row.above + row.box.height for row in kept)
+        for row in kept:
+            if y + (needed if row is kept[0] else row.above + row.box.height) > _ROOM + 0.01:
+                pages.append([])
+                y = -row.above
+            y += row.above + row.box.height
+            pages[-1].append((row.x, y - row.box.descent, row.box))
+    return [Box(marks=marks) for marks in pages]
+
+
+def _across(left: Box, right: Box) -> Box:
+    return placed([(0, 0, left), (_WIDTH - right.width, 0, right)], _WIDTH)
+
+
+def _head(sheet: Sheet) -> list[Row]:
+    corner = letters(sheet.corner, 12, BOLD)
+    first, *rest = paragraph(((sheet.title, False),), 15, _WIDTH - corner.width - 16, BOLD)
+    rows = [Row(_across(first, corner)), *(Row(line, 0, 3) for line in rest)]
+    rows.append(Row(rule(_WIDTH, 0.8), 0, 4))
+    if sheet.signed:
+        name = joined([letters("Name ", _SIZE), rule(250, 0.3)])
+        number = joined([letters("Student number ", _SIZE), rule(110, 0.3)])
+        rows.append(Row(_across(name, number), 0, 14))
+    return rows
+
+
+def _foot(sheet: Sheet, number: int, count: int) -> Box:
+    place = ", ".join(filter(None, [sheet.corner, f"page {number} of {count}"]))
+    return _across(letters(sheet.foot, 8), letters(place, 8))
+
+
+def _rows(pieces: Sequence[Piece]) -> list[Row]:
+    return [row for piece in pieces for row in _rows_of(piece)]
+
+
+def _rows_of(piece: Piece) -> list[Row]:
+    match piece:
+        case Heading(words):
+            return [Row(letters(words, 11.5, BOLD), 0, 13, leads=True)]
+        case Text(words, heading):
+            lines = paragraph(((words, False),), _SIZE, _WIDTH, BOLD if heading else ROMAN)
+            return _stacked(lines, leads=True)
+        case Prose(mark=""):
+            return _stacked(paragraph(tuple(piece.parts), _SIZE, _WIDTH))
+        case Prose(mark=mark):
+            first, *rest = paragraph(tuple(piece.parts), _SIZE, _WIDTH - _INDENT)
+            first = placed([(-_INDENT, 0, letters(mark, _SIZE, BOLD)), (0, 0, first)], first.width)
+            return _stacked([first, *rest], _INDENT, 9, leads=True)
+        case Formula(markup, general):
+            lines = formula_lines(markup, _SIZE, _WIDTH - _INDENT)
+            x = (_WIDTH - max(line.width for line in lines)) / 2 if general else _INDENT
+            return _stacked(lines, x, leads=general)
+        case Worked():
+            return _worked(piece)
+        case Grid(groups):
+            return _grid([[formula(cell, _SIZE) for cell in group] for group in groups], 4)
+        case Blanks(answers):
+            cells = [formula(f"{answer.symbol} = ", _SIZE) for answer in answers]
+            widest, line = max(cell.width for cell in cells), rule(_BLANK, 0.3)
+            blanks = [[(widest - c.width, 0.0, c), (widest, 2, line)] for c in cells]
+            return _grid([[placed(parts, widest + _BLANK) for parts in blanks]], 8)
+        case NumberTable():
+            return list(_table(piece))
+        case Drawing():
+            return [Row(picture(piece), (_WIDTH - piece.width) / 2, 9)]
+        case Equation(parts):
+            boxes = [_shaded(p) if isinstance(p, Matrix) else formula(p, _SIZE) for p in parts]
+            return [Row(line, (_WIDTH - line.width) / 2, 6) for line in filled(boxes, _WIDTH, 0, 9)]
+
+
+def _stacked(lines: list[Box], x: float = 0, above: float = 5, leads: bool = False) -> list[Row]:
+    """Lines stay together, and are evenly spaced unless a formula is tall."""
+    rows = []
+    for at, line in enumerate(lines):
+        ascent, descent = max(line.ascent - 1, _SIZE * 0.86), max(line.descent - 1, _SIZE * 0.34)
+        even = Box(line.width, ascent, descent, line.marks)
+        rows.append(Row(even, x, 1 if at else above, leads or at < len(lines) - 1))
+    return rows
+
+
+def _worked(worked: Worked) -> list[Row]:
+    label, room = letters(worked.label, _SMALL), _WIDTH - _LABELS
+    lines = [line for markup in worked.lines for line in formula_lines(markup, _SIZE, room)]
+    if label.width > _LABELS - 6:
+        own = paragraph(((worked.label, False),), _SMALL, _WIDTH)
+        return _stacked(own, leads=True) + _stacked(lines, _LABELS, 1)
+    first = placed([(-_LABELS, 0, label), (0, 0, lines[0])], lines[0].width)
+    return _stacked([first, *lines[1:]], _LABELS, 4.5)
+
+
+def _grid(groups: list[list[Box]], above: float) -> list[Row]:
+    room, widest = _WIDTH - _INDENT, max(cell.width for group in groups for cell in group)
+    columns = max(int((room + 8) // (widest + 8)), 1)
+    pitch = min((room + 8) / columns, widest + 24)
+    rows = []
+    for group in groups:
+        for start in range(0, len(group), columns):
+            cells = enumerate(group[start : start + columns])
+            line = placed([(at * pitch, 0, cell) for at, cell in cells], room)
+            rows.append(Row(line, _INDENT, above))
+    return rows
+
+
+def _table(table: NumberTable) -> Iterator[Row]:
+    cells = [[formula(name, _SMALL) for name in table.header]]
+    cells += [[letters(cell, _SMALL) for cell in row] for row in table.rows]
+    edges = np.cumsum([max(c.width for c in column) + 14 for column in zip(*cells, strict=True)])
+    width = edges[-1] - 14
+    x = max((_WIDTH - width) / 2, 0)
+    yield Row(rule(width, 0.7), x, 8, leads=True)
+    for at, (name, *rest) in enumerate(cells):
+        right = [(edge - 14 - c.width, 0, c) for edge, c in zip(edges[1:], rest, strict=True)]
+        yield Row(placed([(0, 0, name), *right], width), x, 3.5, at < 2 or at == len(cells) - 1)
+        if not at:
+            yield Row(rule(width, 0.4), x, 3, leads=True)
+    yield Row(rule(width, 0.7)._replace(descent=3), x, 3)
+
+
+def _shaded(matrix: Matrix) -> Box:
+    """In greys, from its least value in white to its greatest in black."""
+    values = np.nan_to_num(matrix.values.astype(float), posinf=0, neginf=0)
+    (rows, columns), side = values.shape, _PICTURE / max(values.shape)
+    greys = 1 - (values - values.min()) / (np.ptp(values) or 1)
+    name = formula(matrix.name, _SMALL)
+    span = letters(f"white {values.min():.2g}, black {values.max():.2g}".replace("-", "−"), 7)
+    width, half = max(columns * side, name.width, span.width), rows * side / 2
+    left = (width - columns * side) / 2
+    marks: list = [(left, -half, rectangle(-0.4, -0.4, columns * side + 0.4, 2 * half + 0.4, 0))]
+    marks += [
+        (left + column * side, row * side - half, rectangle(0, 0, side, side, round(grey, 2)))
+        for (row, column), grey in np.ndenumerate(greys)
+    ]
+    marks += [((width - name.width) / 2, -half - 5, name)]
+    marks += [((width - span.width) / 2, half + 9, span)]
+    return Box(width, half + 14, half + 11, marks)

@@ -1,0 +1,133 @@
+"""The problem in full: every number, function and rule that the working starts from."""
+
+import numpy as np
+
+from bpviz.analysis.naming import Weight
+from bpviz.data.wording import listed
+from bpviz.kernels.plan import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON
+from bpviz.network.activations import Activation
+from bpviz.teaching.walkthrough.document import Digits, Formula, Text
+from bpviz.teaching.walkthrough.walk import Walk
+from bpviz.teaching.worksheets.answers import symbol_of, weights_of
+from bpviz.teaching.worksheets.blocks import Grid, Piece, Prose
+from bpviz.training.optimizers import optimizer_of
+
+
+def network(walk: Walk, n: Digits) -> list[Piece]:
+    """A dense network's notation, functions and weights."""
+    bias = walk.architecture.bias
+    sum_ = "Σ_{i} w_{j,i}^{(l)} a_{i}^{(l−1)}" + " + b_{j}^{(l)}" * bias
+    words = (
+        f"Neuron $j$ of layer $l$ has the sum $z_{{j}}^{{(l)}} = {sum_}$ and the activation "
+        "$a_{j}^{(l)}$, where $a_{i}^{(0)}$ is the input $x_{i}$. "
+        + " ".join(_functions(walk))
+        + (" The weights and biases are:" if bias else " There are no biases. The weights are:")
+    )
+    return [Prose(words), _values(walk, walk.weights, n)]
+
+
+def _values(walk: Walk, flat: np.ndarray, n: Digits, letter: str = "") -> Grid:
+    """A row for each neuron, or for each layer if that is short."""
+
+    def cell(weight: Weight) -> str:
+        return f"{symbol_of(weight, letter)} = {n(flat[weight.position(walk.architecture)])}"
+
+    numbers = range(1, len(walk.signals) + 1)
+    groups = [own for number in numbers for own in weights_of(walk, number)]
+    if letter:
+        groups = [[weight for own in groups for weight in own if weight not in walk.frozen]]
+    return Grid([[cell(weight) for weight in group] for group in groups if group])
+
+
+def _functions(walk: Walk) -> list[str]:
+    layers, users = walk.architecture.weighted, dict[Activation, list[str]]()
+    for number, layer in enumerate(layers, 1):
+        users.setdefault(layer.function, []).append(str(number))
+    sentences = []
+    for function, numbers in users.items():
+        who = (
+            f"Layers {listed(numbers, len(numbers))} use"
+            if numbers[1:]
+            else f"Layer {numbers[0]} uses"
+        )
+        who = "Every neuron uses" if len(users) == 1 else who
+        a, formula = "a_{j}" if function.joint else "a", function.formula.format(z="z", Z="z")
+        words = f"{who} the {function.title} function ${a} = {formula}$"
+        if function.bends and not function.joint:
+            slope = function.slope.format(a="a", Z="z")
+            words += f", whose slope is ${_unbracketed(slope)}$"
+            words += " (a condition in brackets is 1 if it holds, else 0)" * ("[" in slope)
+        sentences.append(f"{words}.")
+    return sentences
+
+
+def _unbracketed(factor: str) -> str:
+    return factor[1:-1] if factor[0] + factor[-1] == "()" else factor
+
+
+def row(walk: Walk, n: Digits) -> list[Piece]:
+    def named(letter: str, values: np.ndarray, noun: str) -> str:
+        each = [f"${letter}_{{{at}}} = {n(value)}$" for at, value in enumerate(values, 1)]
+        return f"the {noun}{'s' * (len(each) > 1)} {listed(each, len(each))}"
+
+    loss = walk.loss_kind.formula_on(walk.architecture.layers[-1].function)
+    weighted = f"c·({loss})" if walk.class_weights else loss
+    words = (
+        f"The row has {named('x', walk.x, 'input')}, and {named('t', walk.t, 'target')}. "
+        f"The loss is ${'L = ' + weighted}$, where $a_{{j}}$ is output $j$ of the last layer"
+    )
+    if walk.class_weights:
+        words += f" and $c = {n(walk.row_weight)}$ is the weight of the row's class"
+    return [Prose(f"{words}.")]
+
+
+def method(walk: Walk, n: Digits) -> list[Piece]:
+    optimizer, step, name = optimizer_of(walk.settings), walk.step, walk.settings.optimizer
+    constants = [f"the learning rate $η = {n.given(step.rate)}$"] * ("η" in optimizer.formula)
+    if name == "momentum" and step.end:
+        constants.append(f"the momentum $m = {n.given(step.end.position['momentum'])}$")
+    if name in ("adam", "adamw"):
+        constants += [f"$β_{{1}} = {ADAM_BETA1}$", f"$β_{{2}} = {ADAM_BETA2}$"]
+        constants.append(f"$ε = {n.given(ADAM_EPSILON)}$")
+    is_short = ",  " not in optimizer.formula
+    words = f"The method is {optimizer.title}".replace("Gradient d", "gradient d")
+    words = words.replace("Momentum", "momentum") + f", ${optimizer.formula}$" * is_short
+    words += f", with {listed(constants)}." if constants else "."
+    words += f" Each weight $w$ becomes $w + Δw${_gradient(walk)}"
+    pieces: list[Piece] = [Prose(words)]
+    pieces += [] if is_short else [Formula(optimizer.formula, general=True)]
+    return pieces + _memory(walk, n)
+
+
+def _gradient(walk: Walk) -> str:
+    if walk.exact:
+        words = (
+            ". By Rashid's rule, $g$ is not the gradient. An output's error is $e = ∂L/∂a$, and a "
+            "hidden neuron's is $e_{j}^{(l)} = Σ_{k} w_{k,j}^{(l+1)} e_{k}^{(l+1)}$. Then $δ$ is "
+            "$e$ times the slope, and $g$ is $δ$ times what the weight multiplies."
+        )
+    else:
+        words = ", and $g$ is its gradient $∂L/∂w$."
+    if walk.step.rows > 1:
+        words += (
+            f" The update takes the mean of $g$ over a batch of {walk.step.rows:,} rows. Only "
+            "this row is worked; the share of the others is given where it is needed."
+        )
+    elif walk.architecture.bias and not walk.frozen.biases:
+        words += " Biases change in the same way."
+    return " ".join(filter(None, [words, walk.frozen.sentence]))
+
+
+def _memory(walk: Walk, n: Digits) -> list[Piece]:
+    start, name = walk.step.start, walk.settings.optimizer
+    if not (start and optimizer_of(walk.settings).vectors):
+        return []
+    is_first = not start.optimizer_arrays.any()
+    if is_first and name in ("adam", "adamw"):
+        return [Prose("This is the first step: its number $t$ is 1, and $m$ and $v$ start at 0.")]
+    if is_first and name == "momentum":
+        return [Prose("This is the first step, so each $v$ starts at 0.")]
+    if name == "momentum" and not walk.cells:
+        words = "The last step left each with this $v$:"
+        return [Prose(words), _values(walk, start.optimizer_arrays[0], n, "v")]
+    return [Text("What the method remembers of earlier steps is given where it is needed.")]
