@@ -1,6 +1,11 @@
 """What a sheet asks for, part by part."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
+
+import numpy as np
 
 from bpviz.analysis.naming import Weight
 from bpviz.teaching.walkthrough.walk import Walk
@@ -11,7 +16,7 @@ from bpviz.teaching.worksheets.tolerances import drifts_of, tolerance
 class Task(NamedTuple):
     letter: str
     words: str  # as in `Prose`
-    answers: list[Answer]
+    groups: list[list[Answer]]  # each is set out on a line
 
 
 def weights_of(walk: Walk, number: int) -> list[list[Weight]]:
@@ -19,6 +24,12 @@ def weights_of(walk: Walk, number: int) -> list[list[Weight]]:
     layer = walk.layer(walk.index(number))
     sources = [*range(layer.inputs), *[None] * walk.architecture.bias]
     return [[Weight(number, to, source) for source in sources] for to in range(layer.units)]
+
+
+def free_weights(walk: Walk, numbers: Iterable[int]) -> list[list[Weight]]:
+    """Those of these layers that are not frozen, by neuron."""
+    frozen, groups = walk.frozen, (own for number in numbers for own in weights_of(walk, number))
+    return [free for own in groups if (free := [weight for weight in own if weight not in frozen])]
 
 
 def symbol_of(weight: Weight, letter: str = "") -> str:
@@ -57,34 +68,29 @@ def tasks_of(walk: Walk, decimals: int | None = None) -> list[Task]:
             for unit, value in enumerate(getattr(walk.signals[number - 1], name))
         ]
 
+    def of_weights(
+        name: str, flat: np.ndarray, word: str, symbol: Callable[[Weight], str]
+    ) -> list[list[Answer]]:
+        def answer(weight: Weight) -> Answer:
+            at = weight.position(walk.architecture)
+            return Answer(symbol(weight), f"{word} {weight}", flat[at], allowed(name, at))
+
+        return [list(map(answer, own)) for own in free]
+
     forwards = [
-        answer
+        list(chain(*zip(of_neurons("z", "z", number), of_neurons("a", "a", number), strict=True)))
         for number in numbers
-        for pair in zip(of_neurons("z", "z", number), of_neurons("a", "a", number), strict=True)
-        for answer in pair
     ]
-    deltas = [answer for number in numbers[::-1] for answer in of_neurons("delta", "δ", number)]
-    every = [
-        weight for number in numbers[::-1] for own in weights_of(walk, number) for weight in own
-    ]
-    frozen = walk.frozen
-    free = {weight: weight.position(walk.architecture) for weight in every if weight not in frozen}
-    gradients = [
-        Answer(
-            gradient_symbol(walk, w), f"gradient {w}", walk.gradient[at], allowed("gradient", at)
-        )
-        for w, at in free.items()
-    ]
-    after = [
-        Answer(symbol_of(w), f"new {w}", walk.step.weights[at], allowed("after", at))
-        for w, at in free.items()
-    ]
-    which = "weight and bias" if any(weight.source is None for weight in free) else "weight"
+    deltas = [[answer for number in numbers[::-1] for answer in of_neurons("delta", "δ", number)]]
+    frozen, free = walk.frozen, free_weights(walk, numbers[::-1])
+    gradients = of_weights("gradient", walk.gradient, "gradient", partial(gradient_symbol, walk))
+    after = of_weights("after", walk.step.weights, "new", symbol_of)
+    which = "weight and bias" if walk.architecture.bias and not frozen.biases else "weight"
     which += " that is not frozen" * bool(frozen.layers)
     delta, g = ("$δ$", "$g$") if walk.exact else ("$δ = ∂L/∂z$", "the gradient $g$ of $L$")
     return [
         Task("a", "Find the weighted sum $z$ and the activation $a$ of each neuron.", forwards),
-        Task("b", "Find the loss.", [Answer("L", "L", walk.loss, allowed("loss"))]),
+        Task("b", "Find the loss.", [[Answer("L", "L", walk.loss, allowed("loss"))]]),
         Task("c", f"Find {delta} for each neuron.", deltas),
         Task("d", f"Find {g} for each {which}.", gradients),
         Task("e", f"Find the value of each {which} after the update.", after),

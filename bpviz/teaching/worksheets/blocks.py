@@ -3,11 +3,14 @@ may hold users' text."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bpviz.teaching.walkthrough.document import Block
 
+COLUMNS = 4  # of a grid, as a rule
+
 Point = tuple[float, float]
+Cell = TypeVar("Cell")
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,14 @@ class Grid:
     groups: Sequence[Sequence[str]]
 
 
+def in_columns(groups: Sequence[Sequence[Cell]], most: int) -> tuple[int, list[Sequence[Cell]]]:
+    """The number of columns, and the rows. Groups that are too long for a row run on."""
+    if (longest := max(map(len, groups))) <= most:
+        return min(max(longest, COLUMNS), most), list(groups)
+    cells = [cell for group in groups for cell in group]
+    return most, [cells[start : start + most] for start in range(0, len(cells), most)]
+
+
 class Answer(NamedTuple):
     symbol: str  # markup
     name: str  # in plain letters, for a spreadsheet
@@ -54,7 +65,7 @@ class Answer(NamedTuple):
 class Blanks:
     """Where a student writes these answers. Only a marking format may read their values."""
 
-    answers: Sequence[Answer]
+    groups: Sequence[Sequence[Answer]]
 
 
 class Line(NamedTuple):

@@ -13,7 +13,7 @@ from bpviz.teaching.walkthrough.walk import Walk
 from bpviz.teaching.worksheets.blocks import Drawing, Label, Line, Point
 
 _CAPACITY = 9
-_WIDEST, _WIDEST_GAP, _HEAD, _NAMES = 480, 135, 24, 92  # points
+_WIDEST, _WIDEST_GAP, _HEAD, _NAMES = 480, 140, 24, 92  # points
 _MOST_LABELLED = 3  # neurons in a layer
 _LETTERS, _DECIMALS = 20, 3
 
@@ -24,7 +24,11 @@ def network_drawing(walk: Walk, named: bool) -> Drawing:
     stacks, side = diagram.stacks, _NAMES if named else 36
     rows = [len(stack.shown) + bool(stack.folded) for stack in stacks]
     gap = min((_WIDEST - 2 * side) / (len(stacks) - 1), _WIDEST_GAP)
-    labelled = max(rows) <= _MOST_LABELLED and gap >= 95 and not walk.architecture.convolutional
+    labelled = (
+        max(rows) <= _MOST_LABELLED
+        and gap >= 40 * max(rows)
+        and not walk.architecture.convolutional
+    )
     pitch = (54 if max(rows) < 3 else 58) if labelled else max(min(130 / max(rows), 36), 24)
     radius = round(min(13 if labelled else pitch * 0.43, gap * 0.4), 1)
     top = _HEAD + radius + (24 if labelled and walk.architecture.bias else 6)
@@ -70,7 +74,7 @@ def _clearest(starts: list[Point], ends: list[Point]) -> float:
         ys = sorted(_along(start, end, share)[1] for start in starts for end in ends)
         return round(min((b - a for a, b in pairwise(ys)), default=0), 3)
 
-    return max((0.5, 0.33, 0.3, 0.67, 0.7), key=least_distance)
+    return max((0.5, 0.33, 0.25), key=least_distance)
 
 
 def _titles(stack: Stack, x: float) -> list[Label]:

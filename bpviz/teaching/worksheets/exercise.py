@@ -21,6 +21,7 @@ SETTINGS = (
     "activation", "output_activation", "loss", "bias", "optimizer", "learning_rate", "momentum",
     "rule", "freeze",
 )  # fmt: skip
+_LARGEST_RATE = 10
 _LEFT_OUT = {
     "weight_decay": "weight decay", "l1": "L1", "dropout": "dropout",
     "class_weight": "class weights",
@@ -134,6 +135,8 @@ def _check(exercise: Exercise, asked: Settings) -> None:
     for name in asked.given():
         if not settings.applies(name):
             raise InputError(f"{label(name)} has no effect with {settings.optimizer}.")
+    if (settings.learning_rate or 0) > _LARGEST_RATE:
+        raise InputError(f"On a worksheet, the learning rate is at most {_LARGEST_RATE}.")
     if output.function.joint and (output.units < 2 or settings.loss != "cross_entropy"):
         raise InputError("On a worksheet, softmax needs two or more outputs and cross-entropy.")
     if not len(exercise.engine().layout.positions(settings.freeze or ())):

@@ -16,7 +16,7 @@ from bpviz.teaching.worksheets.exercise import fits_by_hand
 from bpviz.teaching.worksheets.working import outline, whole_working
 from bpviz.training.run import Run
 
-MOST_WORKED = 500  # weights, which take some forty pages
+MOST_WORKED = 200  # weights, which with Adam take some fifty pages
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,14 @@ class Variant:
 
 
 def variant_of(walk: Walk, number: int, decimals: int, title: str, seed: int) -> Variant:
-    rounding = f"Keep at least {decimals} decimals as you work, and give answers to {decimals}."
+    rounding = f"Give answers to {decimals} decimal places, and keep at least as many as you work."
     if walk.settings.optimizer == "adam":
         rounding += f" Within Adam's step, keep at least {decimals} significant figures."
     opening = Prose(f"This {walk.architecture} network learns from one row of data, in one update.")
     given = [opening, network_drawing(walk, named=False), *_statement(walk, decimals)]
     tasks, corner = tasks_of(walk, decimals), f"Variant {number}"
 
-    def filled_in(answers: list[Answer]) -> Grid:
+    def filled_in(answers: list[list[Answer]]) -> Grid:
         return _results(answers, lambda value: f"{value:.{decimals}f}".replace("-", "−"))
 
     asked = [*given, Prose(rounding), *_asked(tasks, Blanks)]
@@ -63,12 +63,12 @@ def solution(
     heading = Explanation(walk).heading.removesuffix(walk.frozen.sentence).strip()
     held_out = "It is held out, so training never makes this update." * walk.held_out
     problem: list[Piece] = [sentences(origin and f"{origin}.", heading, held_out)]
-    problem.append(network_drawing(walk, named=True))
+    drawing = network_drawing(walk, named=True)
     if architecture.convolutional or architecture.weight_count > MOST_WORKED:
-        problem += [*statement.method(walk, Digits(decimals)), _limits(walk)]
+        problem += [_limits(walk), drawing, *statement.method(walk, Digits(decimals))]
         working = outline(walk, decimals, selection)
     else:
-        problem += _statement(walk, decimals)
+        problem += [drawing, *_statement(walk, decimals)]
         if fits_by_hand(architecture):
             problem += _asked(tasks_of(walk), lambda answers: _results(answers, Digits(decimals)))
         working = whole_working(walk, decimals)
@@ -81,17 +81,17 @@ def _statement(walk: Walk, decimals: int) -> list[Piece]:
     return [*statement.network(walk, n), *statement.row(walk, n), *statement.method(walk, n)]
 
 
-def _asked(tasks: list[Task], below: Callable[[list[Answer]], Piece]) -> list[Piece]:
+def _asked(tasks: list[Task], below: Callable[[list[list[Answer]]], Piece]) -> list[Piece]:
     return [
         piece
         for task in tasks
-        if task.answers
-        for piece in (Prose(task.words, f"({task.letter})"), below(task.answers))
+        if task.groups
+        for piece in (Prose(task.words, f"({task.letter})"), below(task.groups))
     ]
 
 
-def _results(answers: list[Answer], written: Callable[[float], str]) -> Grid:
-    return Grid([[f"{answer.symbol} = «{written(answer.value)}»" for answer in answers]])
+def _results(answers: list[list[Answer]], written: Callable[[float], str]) -> Grid:
+    return Grid([[f"{each.symbol} = «{written(each.value)}»" for each in own] for own in answers])
 
 
 def _limits(walk: Walk) -> Text:

@@ -8,7 +8,7 @@ from bpviz.kernels.plan import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON
 from bpviz.network.activations import Activation
 from bpviz.teaching.walkthrough.document import Digits, Formula, Text
 from bpviz.teaching.walkthrough.walk import Walk
-from bpviz.teaching.worksheets.answers import symbol_of, weights_of
+from bpviz.teaching.worksheets.answers import free_weights, symbol_of, weights_of
 from bpviz.teaching.worksheets.blocks import Grid, Piece, Prose
 from bpviz.training.optimizers import optimizer_of
 
@@ -19,24 +19,22 @@ def network(walk: Walk, n: Digits) -> list[Piece]:
     sum_ = "Σ_{i} w_{j,i}^{(l)} a_{i}^{(l−1)}" + " + b_{j}^{(l)}" * bias
     words = (
         f"Neuron $j$ of layer $l$ has the sum $z_{{j}}^{{(l)}} = {sum_}$ and the activation "
-        "$a_{j}^{(l)}$, where $a_{i}^{(0)}$ is the input $x_{i}$. "
+        "$a_{j}^{(l)}$, where $w_{j,i}^{(l)}$ is its weight from neuron $i$ of the layer before, "
+        "and $a_{i}^{(0)}$ is the input $x_{i}$. "
         + " ".join(_functions(walk))
         + (" The weights and biases are:" if bias else " There are no biases. The weights are:")
     )
-    return [Prose(words), _values(walk, walk.weights, n)]
+    groups = [own for index in range(len(walk.signals)) for own in weights_of(walk, index + 1)]
+    return [Prose(words), _values(walk, groups, walk.weights, n)]
 
 
-def _values(walk: Walk, flat: np.ndarray, n: Digits, letter: str = "") -> Grid:
-    """A row for each neuron, or for each layer if that is short."""
-
+def _values(
+    walk: Walk, groups: list[list[Weight]], flat: np.ndarray, n: Digits, letter: str = ""
+) -> Grid:
     def cell(weight: Weight) -> str:
         return f"{symbol_of(weight, letter)} = {n(flat[weight.position(walk.architecture)])}"
 
-    numbers = range(1, len(walk.signals) + 1)
-    groups = [own for number in numbers for own in weights_of(walk, number)]
-    if letter:
-        groups = [[weight for own in groups for weight in own if weight not in walk.frozen]]
-    return Grid([[cell(weight) for weight in group] for group in groups if group])
+    return Grid([list(map(cell, group)) for group in groups])
 
 
 def _functions(walk: Walk) -> list[str]:
@@ -96,7 +94,7 @@ def method(walk: Walk, n: Digits) -> list[Piece]:
     words += f" Each weight $w$ becomes $w + Δw${_gradient(walk)}"
     pieces: list[Piece] = [Prose(words)]
     pieces += [] if is_short else [Formula(optimizer.formula, general=True)]
-    return pieces + _memory(walk, n)
+    return pieces + _penalties(walk, n) + _memory(walk, n)
 
 
 def _gradient(walk: Walk) -> str:
@@ -118,6 +116,16 @@ def _gradient(walk: Walk) -> str:
     return " ".join(filter(None, [words, walk.frozen.sentence]))
 
 
+def _penalties(walk: Walk, n: Digits) -> list[Piece]:
+    last = Weight(len(walk.architecture.weighted), 0, 0)
+    spared = "biases" + f" and layer {walk.undecayed}" * bool(walk.undecayed)
+    pieces: list[Piece] = []
+    if decay := walk.decay_on(last):
+        how = "is" if walk.settings.optimizer == "adamw" else "adds $λ·w$ to $g$, with"
+        pieces.append(Prose(f"Weight decay {how} $λ = {n.given(decay)}$. It spares {spared}."))
+    return pieces
+
+
 def _memory(walk: Walk, n: Digits) -> list[Piece]:
     start, name = walk.step.start, walk.settings.optimizer
     if not (start and optimizer_of(walk.settings).vectors):
@@ -128,6 +136,9 @@ def _memory(walk: Walk, n: Digits) -> list[Piece]:
     if is_first and name == "momentum":
         return [Prose("This is the first step, so each $v$ starts at 0.")]
     if name == "momentum" and not walk.cells:
-        words = "The last step left each with this $v$:"
-        return [Prose(words), _values(walk, start.optimizer_arrays[0], n, "v")]
+        words = "The step before left these velocities, where $v_{j}$ with one index is a bias's:"
+        if not walk.architecture.bias or walk.frozen.biases:
+            words = "The step before left these velocities:"
+        free = free_weights(walk, range(1, len(walk.signals) + 1))
+        return [Prose(words), _values(walk, free, start.optimizer_arrays[0], n, "v")]
     return [Text("What the method remembers of earlier steps is given where it is needed.")]

@@ -34,15 +34,17 @@ def _signed(sizes: np.ndarray) -> np.ndarray:
 _WEIGHTS = [_signed(each) for each in (_TENTHS, np.arange(1, 16) / 10, np.arange(2, 33) / 20)]
 _INPUTS = _signed(np.array([*_TENTHS[2:], 1.2, 1.5, 2]))
 _VELOCITIES = _signed(np.arange(1, 6) / 100)
-_RATES, _ADAM_RATES = (0.1, 0.2, 0.25, 0.4, 0.5, 0.8), (0.01, 0.02, 0.05)
-_LEAST_SUM, _LARGEST_SUM, _LEAST_MISS = 0.1, 2.5, 0.15
+_RATES: tuple[float, ...] = (0.1, 0.2, 0.25, 0.4, 0.5, 0.8)
+_SMALL_RATES = (0.01, 0.02, 0.05, 0.1)
+_LEAST_SUM, _LARGEST_SUM, _LEAST_MISS, _LEAST_PROBABILITY = 0.1, 2.5, 0.15, 0.05
 _MARGIN, _LEAST_UNITS = 3, 10  # an answer's size, in tolerances and in units of the last decimal
+_FEW_UNITS, _LOOSEST = 5, 0.05  # beyond those, a tolerance is at most this share of its answer
 _TRIAL, _TRIES, _NEURON_TRIES = 48, 2000, 30
 
 
 def draw_variants(exercise: Exercise, seed: int, decimals: int) -> Iterator[Walk]:
     """They come in a fixed order, so a variant is the same however many follow it."""
-    draws, seen = _draws(exercise, np.random.default_rng(seed)), set()
+    draws, seen = _draws(exercise, np.random.default_rng(seed)), set[bytes]()
     while True:
         for walk in filter(None, islice(draws, _TRIES)):
             numbers = np.concatenate([walk.x, walk.weights]).tobytes()
@@ -61,7 +63,7 @@ def decimals_for(exercise: Exercise, asked: int | None) -> int:
     """Gradients shrink with depth, so a deeper network needs more. The seed plays no part."""
     walks = filter(None, islice(_draws(exercise, np.random.default_rng(0)), _TRIES))
     needs = sorted(_least_decimals(walk) for walk in islice(walks, _TRIAL))
-    if len(needs) < _TRIAL or (enough := needs[_TRIAL // 5]) > DECIMALS[-1]:
+    if len(needs) < _TRIAL or (enough := needs[_TRIAL // 6]) > DECIMALS[-1]:
         raise InputError(
             f"The updates of this {exercise.architecture} network are too small to see. "
             "Use fewer layers, another activation or a larger learning rate."
@@ -88,7 +90,9 @@ def _least_decimals(walk: Walk) -> float:
     if walk.settings.optimizer == "momentum":  # whose old velocity could hide the gradient's sign
         pairs.append((walk.step.rate * gradient, drifts.after[free]))
     sizes, drift = (np.abs(np.concatenate(each)) for each in zip(*pairs, strict=True))
-    unit = (sizes / np.maximum(_MARGIN * tolerance(drift), _LEAST_UNITS)).min()
+    allowed = tolerance(drift)
+    least = np.maximum(_MARGIN * allowed, (allowed - _FEW_UNITS) / _LOOSEST)
+    unit = (sizes / np.maximum(least, _LEAST_UNITS)).min()
     return math.ceil(-math.log10(unit)) if 0 < unit < math.inf else math.inf
 
 
@@ -96,7 +100,8 @@ def _draws(exercise: Exercise, random: np.random.Generator) -> Iterator[Walk | N
     """Without end. A draw that turns out unfair is None."""
     architecture, engine = exercise.architecture, exercise.engine()
     encoder = Encoder.identity(architecture.inputs, architecture.outputs)
-    rates = _ADAM_RATES if exercise.settings.optimizer == "adam" else _RATES
+    rates = _RATES if architecture.layers[-1].function.bounded else _SMALL_RATES + _RATES[1:3]
+    rates = _SMALL_RATES if exercise.settings.optimizer == "adam" else rates
     given = exercise.settings.learning_rate
     choices = [exercise.settings.changed(learning_rate=r) for r in ([given] if given else rates)]
     while True:
@@ -148,7 +153,8 @@ def _weights(exercise: Exercise, x: np.ndarray, random: np.random.Generator) -> 
             W[unit], b[unit], unused = own[: len(below)], own[len(below) :].sum(), rest
             sums.append(z)
         below = engine.row_signals(weights, x)[index].a
-    return weights
+    is_saturated = architecture.layers[-1].function.joint and below.min() < _LEAST_PROBABILITY
+    return None if is_saturated else weights
 
 
 def _is_lively(function: Activation, z: float) -> bool:

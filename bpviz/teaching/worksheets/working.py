@@ -42,9 +42,9 @@ def whole_working(walk: Walk, decimals: int) -> list[Piece]:
         if stage.kind == "inputs" and not walk.cells:  # numbers that are no table's
             continue
         with np.errstate(all="ignore"):  # a diverged network is shown as it is
-            heading, *rest = _stage(_Alone(walk, stage, None, digits))
-        # Each layer's page opens with the same words.
-        pieces += [heading, *(p for p in rest if not (isinstance(p, Text) and p in pieces))]
+            heading, opening, *rest = _stage(_Alone(walk, stage, None, digits))
+        is_said = opening in pieces  # of another layer
+        pieces += [heading, *rest] if is_said else [heading, opening, *rest]
     return pieces
 
 
@@ -87,25 +87,30 @@ def _parted(blocks: Sequence[Block]) -> tuple[Sequence[Block], Sequence[Block]]:
 
 
 def _worked(focuses: list[Focus], bodies: list[Sequence[Block]]) -> list[Piece]:
-    """A remark that is made of every subject is made once, before them all."""
-    remarks = [[b for b in body[1:] if isinstance(b, Text)] for body in bodies]
-    common = [remark for remark in remarks[0] if all(remark in own for own in remarks)]
-    pieces: list[Piece] = []
-    for focus, (heading, *body), own in zip(focuses, bodies, remarks, strict=True):
+    """A rule or a remark that every subject has is given once, before them all."""
+    asides = [[block for block in body[1:] if _is_aside(block)] for body in bodies]
+    lines = [
+        [b.markup for b in body if isinstance(b, Formula) and not b.general] for body in bodies
+    ]
+    moving = [own for own, worked in zip(asides, lines, strict=True) if worked] or [[]]
+    common = [each for each in moving[0] if all(each in own for own in moving)]
+    common = [each for each in common if not getattr(each, "words", "").startswith("This weight")]
+    # The remarks on deltas are of a column in the window's table.
+    pieces: list[Piece] = [] if focuses[0].stage.kind == "deltas" else [*common]
+    for focus, (heading, *_), own, worked in zip(focuses, bodies, asides, lines, strict=True):
         assert isinstance(heading, Text)
         is_weight = isinstance(focus.selection, Weight)
-        lines = [block.markup for block in body if isinstance(block, Formula)]
-        if is_weight and not lines:  # it is frozen
-            lines = [
-                f"{focus.weight_symbol()} = «{focus.digits(_value(focus, focus.walk.weights))}»"
-            ]
-            own = []
-        pieces.append(
-            Worked(focus.weight_label(focus.weight) if is_weight else heading.words, lines)
-        )
-        pieces += [remark for remark in own if remark not in common]
-    # The remarks on deltas are of a column in the window's table.
-    return [*(common if focuses[0].stage.kind != "deltas" else []), *pieces]
+        label = focus.weight_label(focus.weight) if is_weight else heading.words
+        if worked:
+            pieces += [Worked(label, worked), *(each for each in own if each not in common)]
+        else:  # it is frozen
+            stays = focus.digits(_value(focus, focus.walk.weights))
+            pieces.append(Worked(label, [f"{focus.weight_symbol()} = «{stays}»"]))
+    return pieces
+
+
+def _is_aside(block: Block) -> bool:
+    return isinstance(block, Text) or (isinstance(block, Formula) and block.general)
 
 
 def _value(focus: Focus, flat: np.ndarray) -> float:
@@ -152,7 +157,7 @@ def _shares(focuses: list[Focus], bodies: list[Sequence[Block]]) -> list[Piece]:
     }
     if not rows:
         return []
-    names = list(max(rows.values(), key=len))
+    names = list(sorted(rows.values(), key=len)[-1])
     cells = [[label, *(own.get(name, "") for name in names)] for label, own in rows.items()]
     return [NumberTable(["share of g", *names], cells)]
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -85,9 +86,8 @@ def write_solution(
 
 def _check_whole(what: str, value: object, allowed: range) -> None:
     if not isinstance(value, Integral) or int(value) not in allowed:
-        raise InputError(
-            f"{what} must be a whole number from {allowed[0]} to {allowed[-1]:,}, not {value!r:.40}."
-        )
+        span = f"from {allowed[0]} to {allowed[-1]:,}"
+        raise InputError(f"{what} must be a whole number {span}, not {value!r:.40}.")
 
 
 def _numbers(variant: Variant, decimals: int) -> dict[str, Any]:
@@ -119,6 +119,6 @@ def _answers(variants: list[Variant], decimals: int) -> str:
         [variant.number, task.letter, name, f"{value:.{decimals}f}", f"{tolerance:.{decimals}f}"]
         for variant in variants
         for task in variant.tasks
-        for _, name, value, tolerance in task.answers
+        for _, name, value, tolerance in chain(*task.groups)
     )
     return text.getvalue()

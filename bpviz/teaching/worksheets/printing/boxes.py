@@ -1,6 +1,7 @@
 """Words, formulas and drawings as boxes of ink. Sizes are in points, and y runs down."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -11,10 +12,9 @@ import numpy as np
 from bpviz.report.latex import printable
 from bpviz.teaching.worksheets.blocks import Drawing, Line, Point
 from bpviz.teaching.worksheets.printing.fonts import BOLD, ITALIC, ROMAN, font, has, outlines
-from bpviz.teaching.worksheets.printing.markup import HAT, Node, parsed, unbreakable
+from bpviz.teaching.worksheets.printing.markup import HAT, Node, on_one_line, parsed, unbreakable
 
 _SCRIPT, _LEAST = 0.7, 5.5
-_SPACED = str.maketrans({"∣": "|"})
 
 
 class Run(NamedTuple):
@@ -108,7 +108,7 @@ def _nodes(nodes: tuple[Node, ...], size: float, face: str = ROMAN) -> Box:
 @lru_cache(4096)
 def _node(node: Node, size: float, face: str) -> Box:
     if node.kind == "signs":
-        return letters(node.text.translate(_SPACED).replace(",  ", ",      "), size, face)
+        return letters(_spaced(node.text), size, face)
     if node.kind == "word":
         return letters(node.text, size, face)
     if node.kind == "variable":
@@ -130,6 +130,11 @@ def _node(node: Node, size: float, face: str) -> Box:
     return placed([top, (size * 0.1, axis, rule(width - size * 0.2)), bottom], width)
 
 
+def _spaced(signs: str) -> str:
+    """A product's dot needs room, to be told from a decimal point."""
+    return re.sub(" ?· ?", " · ", signs).replace(",  ", ",      ").replace("∣", "|")
+
+
 def _root(box: Box, size: float) -> Box:
     sign, top = size * 0.6, -box.ascent - 1
     tick = ((0, -0.3 * size), (0.2 * sign, -0.38 * size), (0.5 * sign, box.descent / 2))
@@ -140,6 +145,9 @@ def _root(box: Box, size: float) -> Box:
 def formula_lines(markup: str, size: float, width: float) -> list[Box]:
     if (whole := formula(markup, size)).width <= width:
         return [whole]
+    equations = [formula(each, size) for each in re.split("(?<=,)  ", markup)]
+    if all(each.width <= width for each in equations):
+        return filled(equations, width, gap=1.5 * size)
     return filled([formula(part, size) for part in unbreakable(markup)], width, indent=2 * size)
 
 
@@ -164,7 +172,7 @@ def paragraph(
     words: list[list[str | Box]] = [[]]
     for part, is_markup in parts:
         if is_markup:
-            words[-1].append(formula(part, size))
+            words[-1].append(formula(on_one_line(part), size))
             continue
         first, *rest = part.split(" ")
         words[-1].append(printable(first))

@@ -8,6 +8,7 @@ from bpviz.report.document import complete
 from bpviz.report.latex import escaped
 from bpviz.teaching.walkthrough.document import Formula, Text
 from bpviz.teaching.worksheets.blocks import (
+    COLUMNS,
     Blanks,
     Drawing,
     Grid,
@@ -17,8 +18,9 @@ from bpviz.teaching.worksheets.blocks import (
     Prose,
     Sheet,
     Worked,
+    in_columns,
 )
-from bpviz.teaching.worksheets.printing.markup import HAT, Node, parsed
+from bpviz.teaching.worksheets.printing.markup import HAT, Node, on_one_line, parsed
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[hmargin=20mm,top=15mm,bottom=20mm,footskip=8mm]{geometry}
@@ -34,12 +36,23 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
 \makeatother
 \newcommand{\signature}{\medskip Name \hrulefill\quad Student number \rule{40mm}{.4pt}\par}
 \newcommand{\stage}[1]{\par\medbreak{\large\bfseries #1}\par\nobreak}
-\newcommand{\task}[2]{\par\smallbreak{\leftskip2em\makebox[0pt][r]{\makebox[2em][l]{\bfseries #1}}#2\par}\nobreak}
-\newcommand{\cells}[1]{{\leftskip2em #1\par}}
-\newcommand{\cell}[1]{\makebox[.237\linewidth][l]{$#1$}\allowbreak}
-\newcommand{\blank}[1]{\makebox[.237\linewidth][r]{\rule{0pt}{14pt}$#1={}$\rule[-2pt]{19mm}{.3pt}}\allowbreak}
-\newcommand{\worked}[2]{{\leftskip30mm\hangindent2em\makebox[0pt][r]{\makebox[30mm][l]{\small #1}}$\displaystyle #2$\par}}"""
-_SIGNS = {"∂": r"\partial ", "←": r"\leftarrow ", "∣": r"\vert ", "⊙": r"\odot ", "Σ": r"\sum "}
+\newcommand{\task}[2]{\par\smallbreak{\leftskip2em
+  \noindent\makebox[0pt][r]{\makebox[2em][l]{\bfseries #1}}#2\par}\nobreak}
+\newlength{\column}
+\newcommand{\cells}[2]{{\leftskip2em\setlength{\column}{#1\linewidth}\noindent#2\par}}
+\newcommand{\cell}[1]{\makebox[\column][l]{$#1$}}
+\newcommand{\blank}[1]{\makebox[\column][l]{\rule{0pt}{13pt}$#1={}$\hrulefill\quad}}
+\newcommand{\worked}[2]{{\leftskip30mm\hangindent2em
+  \noindent\makebox[0pt][r]{\makebox[30mm][l]{\small #1}}$\displaystyle #2$\par}}"""
+_MOST_GIVEN = 6  # in a row; answers are longer
+_SIGNS = {
+    "∂": r"\partial ",
+    "←": r"\leftarrow ",
+    "∣": r"\vert ",
+    "⊙": r"\odot ",
+    "Σ": r"{\textstyle\sum}",
+    "½": r"\tfrac12",
+}
 _FORMS = {
     "fraction": r"\frac{{{0}}}{{{1}}}",
     "root": r"\sqrt{{{0}}}",
@@ -73,18 +86,20 @@ def _piece(piece: Piece) -> str:
         case Text(words):
             return _words(words)
         case Prose(mark=mark):
-            words = "".join(f"${_math(p)}$" if math else _words(p) for p, math in piece.parts)
+            words = "".join(
+                f"${_math(on_one_line(p))}$" if math else _words(p) for p, math in piece.parts
+            )
             return f"\\task{{{mark}}}{{{words}}}" if mark else words
         case Formula(markup):
-            return f"{{\\centering$\\displaystyle {_math(markup)}$\\par}}"
+            return f"\\worked{{}}{{{_math(markup)}}}"
         case Worked(label, lines):
             labels = [escaped(label), *[""] * (len(lines) - 1)]
             pairs = zip(labels, lines, strict=True)
             return "\n".join(f"\\worked{{{own}}}{{{_math(line)}}}" for own, line in pairs)
         case Grid(groups):
-            return "\n".join(_cells("cell", group) for group in groups)
-        case Blanks(answers):
-            return _cells("blank", [answer.symbol for answer in answers])
+            return _cells("cell", groups, COLUMNS if "«" in groups[0][0] else _MOST_GIVEN)
+        case Blanks(groups):
+            return _cells("blank", [[each.symbol for each in own] for own in groups], COLUMNS)
         case Drawing():
             return _tikz(piece)
     raise TypeError(f"A worksheet has no {type(piece).__name__}.")
@@ -96,8 +111,10 @@ def _words(text: str) -> str:
     return re.sub(r"\S.*\S|\S", lambda found: escaped(found[0]), text, flags=re.DOTALL)
 
 
-def _cells(command: str, formulas: Sequence[str]) -> str:
-    return "\\cells{%\n" + "".join(f"  \\{command}{{{_math(f)}}}%\n" for f in formulas) + "}"
+def _cells(command: str, groups: Sequence[Sequence[str]], most: int) -> str:
+    columns, rows = in_columns(groups, most)
+    lines = ("".join(f"\\{command}{{{_math(cell)}}}" for cell in row) for row in rows)
+    return "\n".join(f"\\cells{{{0.95 / columns:.3f}}}{{{line}}}" for line in lines)
 
 
 @lru_cache(4096)

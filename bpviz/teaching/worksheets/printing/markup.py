@@ -8,7 +8,7 @@ from typing import NamedTuple
 HAT = "\u0302"
 _TOKEN = re.compile(r"[_^√]\{|[}⟦|⟧«»]|\d[\d.]*e[−+]\d+|[A-Za-z]{2,}|[^\W\d_]\u0302?|.", re.DOTALL)
 _POWER = re.compile(r"([\d.]+)e\+?(−?)0*(\d+)")
-_JOINT = re.compile(r"[{⟦«]|[}⟧»]| (?=[=+−·←] )|(?<=,)  ")
+_JOINT = re.compile(r"[{⟦«]|[}⟧»]| (?=[=+−·←] )")
 _UPRIGHT = "ΣΔ"
 
 
@@ -50,10 +50,23 @@ def _group(tokens: Iterator[str]) -> tuple[Node, ...]:
     return tuple(nodes)
 
 
+def on_one_line(markup: str) -> str:
+    """With each fraction as a slash, to stand among words."""
+
+    def slashed(fraction: re.Match) -> str:
+        top, bottom = (f"({part})" if " " in part else part for part in fraction.groups())
+        return "½" if (top, bottom) == ("1", "2") else f"{top}/{bottom}"
+
+    return re.sub(r"⟦([^|]*)\|([^⟧]*)⟧", slashed, markup)
+
+
 def unbreakable(markup: str) -> list[str]:
     """The parts between which a line may end. Each keeps the space before it."""
     cuts, depth = [0], 0
     for found in _JOINT.finditer(markup):
+        before, after = markup[: found.start()], markup[found.end() :]
+        if found[0] == " " and after[0] == "−" and before.count("(") > before.count(")"):
+            continue  # a difference such as (1 − a) stays whole
         if not found[0].isspace():
             depth += 1 if found[0] in "{⟦«" else -1
         elif not depth:

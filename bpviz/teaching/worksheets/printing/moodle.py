@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from bpviz.report.latex import printable
 from bpviz.report.markup import Markup, tag
 from bpviz.teaching.walkthrough.document import Formula
-from bpviz.teaching.worksheets.blocks import Blanks, Drawing, Grid, Piece, Prose, Sheet
-from bpviz.teaching.worksheets.printing.markup import Node, parsed
+from bpviz.teaching.worksheets.blocks import Answer, Blanks, Drawing, Grid, Piece, Prose, Sheet
+from bpviz.teaching.worksheets.printing.markup import Node, on_one_line, parsed
 from bpviz.teaching.worksheets.printing.png import as_png
 
 _PICTURE = "network.png"
@@ -49,14 +49,18 @@ def _piece(piece: Piece, decimals: int) -> str:
             return tag("p", _math(markup), style="text-align: center")
         case Grid(groups):
             return "".join(_cells([[_math(cell)] for cell in group]) for group in groups)
-        case Blanks(answers):
-            field = f" = {{{{1:NUMERICAL:={{:.{decimals}f}}:{{:.{decimals}f}}}}}}"
-            return _cells([[_math(a.symbol), field.format(a.value, a.tolerance)] for a in answers])
+        case Blanks(groups):
+            return "".join(_cells([_field(each, decimals) for each in group]) for group in groups)
         case Drawing(width):
             source, about = f"@@PLUGINFILE@@/{_PICTURE}", "The network, whose numbers follow"
             image = tag("img", src=source, alt=about, width=int(width * 1.6), class_="img-fluid")
             return tag("p", Markup(image.removesuffix("</img>")))
     raise TypeError(f"A question has no {type(piece).__name__}.")
+
+
+def _field(answer: Answer, decimals: int) -> list[str]:
+    value, tolerance = (f"{number:.{decimals}f}" for number in (answer.value, answer.tolerance))
+    return [_math(answer.symbol), f" = {{1:NUMERICAL:={value}:{tolerance}}}"]
 
 
 def _cells(cells: Sequence[Sequence[str]]) -> str:
@@ -66,7 +70,7 @@ def _cells(cells: Sequence[Sequence[str]]) -> str:
 @lru_cache(4096)
 def _math(markup: str) -> Markup:
     """In plain HTML, which needs none of Moodle's filters."""
-    return tag("span", *_nodes(parsed(markup)))
+    return tag("span", *_nodes(parsed(on_one_line(markup))))
 
 
 def _nodes(nodes: Sequence[Node]) -> list[str]:
@@ -77,9 +81,6 @@ def _node(node: Node) -> list[str]:
     first, second = _nodes(node.first), _nodes(node.second)
     if node.kind == "scripts":
         return [tag(name, *own) for name, own in (("sub", first), ("sup", second)) if own]
-    if node.kind == "fraction":
-        top, bottom = (["(", *p, ")"] if any(" " in s for s in p) else p for p in (first, second))
-        return ["½"] if (top, bottom) == (["1"], ["2"]) else [*top, "/", *bottom]
     if node.kind == "root":
         return ["√(", *first, ")"]
     return [tag("i", node.text) if node.kind == "variable" else node.text.replace(",  ", ",\u2003")]

@@ -7,6 +7,7 @@ import numpy as np
 
 from bpviz.teaching.walkthrough.document import Equation, Formula, Matrix, NumberTable, Text
 from bpviz.teaching.worksheets.blocks import (
+    COLUMNS,
     Blanks,
     Drawing,
     Grid,
@@ -15,6 +16,7 @@ from bpviz.teaching.worksheets.blocks import (
     Prose,
     Sheet,
     Worked,
+    in_columns,
 )
 from bpviz.teaching.worksheets.printing.boxes import (
     Box,
@@ -35,7 +37,7 @@ A4 = (595.28, 841.89)
 _SIDE, _TOP, _BOTTOM = 57, 46, 58
 _WIDTH, _ROOM = A4[0] - 2 * _SIDE, A4[1] - _TOP - _BOTTOM
 _SIZE, _SMALL, _INDENT, _LABELS = 10.5, 9, 20, 88
-_BLANK, _PICTURE = 62, 64
+_GUTTER, _PICTURE = 12, 64
 
 
 class Row(NamedTuple):
@@ -46,7 +48,7 @@ class Row(NamedTuple):
 
 
 def pages_of(sheet: Sheet) -> list[Box]:
-    """Working that would be split starts a page of its own, which leaves the problem to hand out."""
+    """Working that does not fit below the problem starts a page of its own."""
     problem, working = [*_head(sheet), *_rows(sheet.problem)], _rows(sheet.working)
     if len(pages := _flowed(problem + working)) > 1:
         pages = _flowed(problem) + _flowed(working)
@@ -86,7 +88,7 @@ def _head(sheet: Sheet) -> list[Row]:
         name = joined([letters("Name ", _SIZE), rule(250, 0.3)])
         number = joined([letters("Student number ", _SIZE), rule(110, 0.3)])
         rows.append(Row(_across(name, number), 0, 14))
-    return rows
+    return [*rows, Row(Box(), 0, 4)]
 
 
 def _foot(sheet: Sheet, number: int, count: int) -> Box:
@@ -95,7 +97,18 @@ def _foot(sheet: Sheet, number: int, count: int) -> Box:
 
 
 def _rows(pieces: Sequence[Piece]) -> list[Row]:
-    return [row for piece in pieces for row in _rows_of(piece)]
+    """A short section, or one part of the question, stays on one page."""
+    sections: list[list[Row]] = [[]]
+    for piece in pieces:
+        if isinstance(piece, Heading) or (isinstance(piece, Prose) and piece.mark):
+            sections.append([])
+        sections[-1] += _rows_of(piece)
+    rows = []
+    for *most, last in filter(None, sections):
+        is_short = sum(row.above + row.box.height for row in most) < _ROOM / 4
+        rows += [Row(*row[:3], row.leads or is_short) for row in most]
+        rows.append(last._replace(leads=False))
+    return rows
 
 
 def _rows_of(piece: Piece) -> list[Row]:
@@ -112,22 +125,17 @@ def _rows_of(piece: Piece) -> list[Row]:
             first = placed([(-_INDENT, 0, letters(mark, _SIZE, BOLD)), (0, 0, first)], first.width)
             return _stacked([first, *rest], _INDENT, 9, leads=True)
         case Formula(markup, general):
-            lines = formula_lines(markup, _SIZE, _WIDTH - _INDENT)
-            x = (_WIDTH - max(line.width for line in lines)) / 2 if general else _INDENT
-            return _stacked(lines, x, leads=general)
+            return _stacked(formula_lines(markup, _SIZE, _WIDTH - _LABELS), _LABELS, leads=general)
         case Worked():
             return _worked(piece)
         case Grid(groups):
             return _grid([[formula(cell, _SIZE) for cell in group] for group in groups], 4)
-        case Blanks(answers):
-            cells = [formula(f"{answer.symbol} = ", _SIZE) for answer in answers]
-            widest, line = max(cell.width for cell in cells), rule(_BLANK, 0.3)
-            blanks = [[(widest - c.width, 0.0, c), (widest, 2, line)] for c in cells]
-            return _grid([[placed(parts, widest + _BLANK) for parts in blanks]], 8)
+        case Blanks(groups):
+            return _grid([[_blank(answer.symbol) for answer in group] for group in groups], 6.5)
         case NumberTable():
             return list(_table(piece))
         case Drawing():
-            return [Row(picture(piece), (_WIDTH - piece.width) / 2, 9)]
+            return [Row(picture(piece), (_WIDTH - piece.width) / 2, 9), Row(Box(), 0, 3)]
         case Equation(parts):
             boxes = [_shaded(p) if isinstance(p, Matrix) else formula(p, _SIZE) for p in parts]
             return [Row(line, (_WIDTH - line.width) / 2, 6) for line in filled(boxes, _WIDTH, 0, 9)]
@@ -137,7 +145,10 @@ def _stacked(lines: list[Box], x: float = 0, above: float = 5, leads: bool = Fal
     """Lines stay together, and are evenly spaced unless a formula is tall."""
     rows = []
     for at, line in enumerate(lines):
-        ascent, descent = max(line.ascent - 1, _SIZE * 0.86), max(line.descent - 1, _SIZE * 0.34)
+        ascent, descent = (
+            max(line.ascent - 0.5, _SIZE * 0.88),
+            max(line.descent - 0.5, _SIZE * 0.36),
+        )
         even = Box(line.width, ascent, descent, line.marks)
         rows.append(Row(even, x, 1 if at else above, leads or at < len(lines) - 1))
     return rows
@@ -153,17 +164,21 @@ def _worked(worked: Worked) -> list[Row]:
     return _stacked([first, *lines[1:]], _LABELS, 4.5)
 
 
+def _blank(symbol: str) -> Box:
+    name, width = formula(f"{symbol} = ", _SIZE), (_WIDTH - _INDENT) // COLUMNS - _GUTTER
+    return placed([(0, 0, name), (name.width, 2, rule(width - name.width, 0.3))], width)
+
+
 def _grid(groups: list[list[Box]], above: float) -> list[Row]:
+    """In the same columns where they fit, so that a key looks like its question."""
     room, widest = _WIDTH - _INDENT, max(cell.width for group in groups for cell in group)
-    columns = max(int((room + 8) // (widest + 8)), 1)
-    pitch = min((room + 8) / columns, widest + 24)
-    rows = []
-    for group in groups:
-        for start in range(0, len(group), columns):
-            cells = enumerate(group[start : start + columns])
-            line = placed([(at * pitch, 0, cell) for at, cell in cells], room)
-            rows.append(Row(line, _INDENT, above))
-    return rows
+    columns, lines = in_columns(groups, max(int(room // (widest + _GUTTER)), 1))
+    return [
+        Row(
+            placed([(at * room / columns, 0, c) for at, c in enumerate(line)], room), _INDENT, above
+        )
+        for line in lines
+    ]
 
 
 def _table(table: NumberTable) -> Iterator[Row]:

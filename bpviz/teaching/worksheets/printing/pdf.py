@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 
 from reportlab.pdfgen.canvas import Canvas
 
@@ -21,7 +21,7 @@ def as_pdf(sheets: Iterable[Sheet]) -> bytes:
         canvas.setCreator("bpviz")
         canvas.setAuthor("")
         # Most ink recurs, and ReportLab is slow to spell it out.
-        spelt = cache(lambda kind, ink: _operators(canvas, ink))
+        spelt = cache(partial(_operators, canvas))
         for at, sheet in enumerate(sheets):
             canvas.setTitle(sheet.title)
             if sheet.corner:
@@ -29,9 +29,7 @@ def as_pdf(sheets: Iterable[Sheet]) -> bytes:
                 canvas.addOutlineEntry(sheet.corner, str(at))
             for page in pages_of(sheet):
                 for x, y, ink in ink_of(page):
-                    canvas.addLiteral(
-                        f"q 1 0 0 1 {x:.2f} {A4[1] - y:.2f} cm {spelt(type(ink), ink)} Q"
-                    )
+                    canvas.addLiteral(f"q 1 0 0 1 {x:.2f} {A4[1] - y:.2f} cm {spelt(ink)} Q")
                 canvas.showPage()
         return canvas.getpdfdata()
 
