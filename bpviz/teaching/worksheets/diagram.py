@@ -15,7 +15,7 @@ from bpviz.teaching.worksheets.blocks import Drawing, Label, Line, Point
 _CAPACITY = 9
 _WIDEST, _WIDEST_GAP, _HEAD, _NAMES = 480, 140, 24, 92  # points
 _MOST_LABELLED = 3  # neurons in a layer
-_LETTERS, _DECIMALS = 20, 3
+_ASIDE, _LETTERS, _DECIMALS = 6, 20, 3
 
 
 def network_drawing(walk: Walk, named: bool) -> Drawing:
@@ -53,7 +53,11 @@ def network_drawing(walk: Walk, named: bool) -> Drawing:
             if stacks[at + 1].number or weight:  # pooling joins each map to its own alone
                 lines.append(Line(*_between_rims(start, end, radius), arrow=labelled))
             if labelled:
-                labels.append(Label(_along(start, end, share), n(weight), backed=True))
+                x, y = _along(start, end, share)
+                # Beside a level arrow where there is room, lest the arrow pass for a minus sign.
+                side = -1 if to == 0 else int(to == len(edges) - 1)
+                aside = _ASIDE * side if start[1] == end[1] else 0
+                labels.append(Label((x, y + aside), n(weight), backed=not aside))
     width, height = 2 * side + gap * (len(stacks) - 1), top + (max(rows) - 1) * pitch + radius + 2
     return Drawing(width, height, radius, circles, lines, labels)
 

@@ -41,8 +41,10 @@ def whole_working(walk: Walk, decimals: int) -> list[Piece]:
     for stage in walk.stages:
         if stage.kind == "inputs" and not walk.cells:  # numbers that are no table's
             continue
+        is_fine = stage.kind == "update" and walk.settings.optimizer == "adam" and not walk.cells
+        own = replace(digits, decimals=decimals + 2) if is_fine else digits  # m is a tenth of g
         with np.errstate(all="ignore"):  # a diverged network is shown as it is
-            heading, opening, *rest = _stage(_Alone(walk, stage, None, digits))
+            heading, opening, *rest = _stage(_Alone(walk, stage, None, own))
         is_said = opening in pieces  # of another layer
         pieces += [heading, *rest] if is_said else [heading, opening, *rest]
     return pieces

@@ -207,7 +207,7 @@ def picture(drawing: Drawing) -> Box:
         box = (formula if label.is_markup else letters)(label.words, label.size)
         x, y = label.at[0] - box.width * label.anchor, label.at[1] + label.size * 0.3
         if label.backed:
-            marks.append((x, y, rectangle(-2, -box.ascent - 1, box.width + 2, 2, grey=1)))
+            marks.append((x, y, rectangle(-3.5, -box.ascent - 1, box.width + 3, 2, grey=1)))
         marks.append((x, y, box))
     return Box(drawing.width, 0, drawing.height, marks)
 

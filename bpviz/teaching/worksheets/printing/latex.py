@@ -34,7 +34,7 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
   \gdef\@oddfoot{\footnotesize #3\hfill #2, page \thepage}%
   {\Large\bfseries #1\hspace{\fill}\mbox{\large #2}\par}\smallskip\hrule\smallskip}
 \makeatother
-\newcommand{\signature}{\medskip Name \hrulefill\quad Student number \rule{40mm}{.4pt}\par}
+\newcommand{\signature}{\medskip Name \hrulefill\quad Student number \rule{40mm}{.4pt}\par\smallskip}
 \newcommand{\stage}[1]{\par\medbreak{\large\bfseries #1}\par\nobreak}
 \newcommand{\task}[2]{\par\smallbreak{\leftskip2em
   \noindent\makebox[0pt][r]{\makebox[2em][l]{\bfseries #1}}#2\par}\nobreak}
@@ -53,6 +53,7 @@ _SIGNS = {
     "Σ": r"{\textstyle\sum}",
     "½": r"\tfrac12",
 }
+_ANCHORS = {0.0: ["right"], 1.0: ["left"]}
 _FORMS = {
     "fraction": r"\frac{{{0}}}{{{1}}}",
     "root": r"\sqrt{{{0}}}",
@@ -153,8 +154,8 @@ def _tikz(drawing: Drawing) -> str:
     parts += [f"\\draw{'[->]' * arrow} {at(a)} -- {at(b)};" for a, b, arrow in drawing.lines]
     parts += [f"\\draw[semithick] {at(c)} circle ({drawing.radius}pt);" for c in drawing.circles]
     for label in drawing.labels:
-        options = {0: ["right"], 1: ["left"]}.get(label.anchor, []) + ["fill=white"] * label.backed  # type: ignore[call-overload]
+        options = _ANCHORS.get(label.anchor, []) + ["fill=white,inner xsep=3pt"] * label.backed
         words = f"${_math(label.words)}$" if label.is_markup else escaped(label.words)
         parts.append(f"\\node[{','.join(options)}] at {at(label.at)} {{{words}}};")
     begin = r"{\centering\begin{tikzpicture}[x=1pt,y=-1pt,>=latex,inner sep=1pt,font=\small]"
-    return "\n  ".join([begin, *parts]) + "\n\\end{tikzpicture}\\par}"
+    return "\n  ".join([begin, *parts]) + "\n\\end{tikzpicture}\\par\\smallskip}"
