@@ -1,19 +1,22 @@
 """Making worksheets from the window, and saving the solution for the row in view."""
 
-from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QMenu, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QSpinBox, QWidget
 
+from bpviz.analysis.frozen import Frozen
 from bpviz.data.table import Progress
 from bpviz.data.wording import counted, listed
 from bpviz.errors import InputError
+from bpviz.files import unused_name
 from bpviz.gui.dialogs.base import Dialog, ask_path, suggested_name
+from bpviz.gui.preferences import preferences
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import STRETCH, Choice, button, label, tip
+from bpviz.gui.widgets.basics import STRETCH, Choice, label, tip
 from bpviz.network.losses import LOSSES
+from bpviz.teaching.walkthrough.document import sentences
 from bpviz.teaching.walkthrough.walk import Walk
 from bpviz.teaching.worksheets.exercise import (
     DECIMALS,
@@ -38,7 +41,8 @@ def _described(exercise: Exercise) -> str:
     functions = list(dict.fromkeys(layer.function.title for layer in architecture.layers))
     return (
         f"{architecture.weight_count} weights, {'with' if settings.bias else 'without'} biases; "
-        f"{listed(functions)} neurons; {LOSSES[settings.loss or ''].title}. {exercise.notice}"
+        f"{listed(functions)} neurons; {LOSSES[settings.loss or ''].title}. "
+        + sentences(Frozen.of(settings, architecture).sentence, exercise.notice).words
     )
 
 
@@ -130,7 +134,9 @@ class WorksheetDialog(Dialog):
 
             bench.tasks.submit(folder, Task(work, done, title="Making worksheets"))
 
-        name = f"worksheets-{exercise.architecture}"
+        # A file dialog would enter a folder that exists, and not choose it.
+        last = Path(str(preferences().value("folder", Path.cwd())))
+        name = unused_name(last / f"worksheets-{exercise.architecture}").name
         ask_path(self._owner, "Name a folder for the worksheets", "Folder (*)", save, name)
 
 

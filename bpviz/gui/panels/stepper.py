@@ -95,7 +95,12 @@ class StepperPanel(Panel):
             "Show as NumPy: a short script that trains this network",
             "flat",
         )
-        self.worksheets = button("Worksheets…", lambda: WorksheetDialog(self, bench).open(), "Make exam questions, with worked keys", "flat")
+        self.worksheets = button(
+            "Worksheets…",
+            lambda: WorksheetDialog(self, bench).open(),
+            "Make exam questions, with worked keys",
+            "flat",
+        )
         self.note = MemberNote(bench)
         controls = row(
             label("Row"), self.row,

@@ -39,6 +39,13 @@ def symbol_of(weight: Weight, letter: str = "") -> str:
     return f"{letter or 'w'}_{{{to + 1},{source + 1}}}^{{({layer})}}"
 
 
+def symbol_in(walk: Walk, weight: Weight, letter: str = "") -> str:
+    """A perceptron's one neuron needs no number."""
+    if not walk.is_perceptron:
+        return symbol_of(weight, letter)
+    return "b" if weight.source is None else f"w_{{{weight.source + 1}}}"
+
+
 def gradient_symbol(walk: Walk, weight: Weight) -> str:
     """Only the exact rule's is a derivative."""
     return symbol_of(weight, "g") if walk.exact else f"∂L/∂{symbol_of(weight)}"

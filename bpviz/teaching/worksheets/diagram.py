@@ -15,7 +15,7 @@ from bpviz.teaching.worksheets.blocks import Drawing, Label, Line, Point
 _CAPACITY = 9
 _WIDEST, _WIDEST_GAP, _HEAD, _NAMES = 480, 140, 24, 92  # points
 _MOST_LABELLED = 3  # neurons in a layer
-_ASIDE, _LETTERS, _DECIMALS = 6, 20, 3
+_ASIDE, _LETTERS = 6, 20
 
 
 def network_drawing(walk: Walk, named: bool) -> Drawing:
@@ -36,30 +36,43 @@ def network_drawing(walk: Walk, named: bool) -> Drawing:
         [(side + at * gap, top + (row + (max(rows) - count) / 2) * pitch) for row in range(count)]
         for at, count in enumerate(rows)
     ]
-    n, lines, labels, circles = Digits(_DECIMALS), [], [], []
-    for stack, points, biases in zip(stacks, places, diagram.biases(walk.weights), strict=True):
+    circles, lines, labels = [], [], []
+    for stack, points in zip(stacks, places, strict=True):
         circles += points[: len(stack.shown)]
         labels += _titles(stack, points[0][0]) if gap > 40 else []
-        labels += _symbols(stack, points, radius) + (_names(stack, points, radius) * named)
-        for (x, y), bias in zip(
-            points, biases if labelled and biases is not None else (), strict=False
-        ):
-            lines.append(Line((x, y - radius - 10), (x, y - radius)))
-            labels.append(Label((x, y - radius - 16), n(bias)))
+        labels += _symbols(stack, points, radius, walk.is_perceptron)
+        labels += _names(stack, points, radius) if named else []
+    biases = diagram.biases(walk.weights)
     for at, edges in enumerate(diagram.edges(walk.weights)):
-        share = _clearest(places[at], places[at + 1]) if labelled else 0
-        for (to, source), weight in np.ndenumerate(edges):
-            start, end = places[at][source], places[at + 1][to]
-            if stacks[at + 1].number or weight:  # pooling joins each map to its own alone
-                lines.append(Line(*_between_rims(start, end, radius), arrow=labelled))
-            if labelled:
-                x, y = _along(start, end, share)
-                # Beside a level arrow where there is room, lest the arrow pass for a minus sign.
-                side = -1 if to == 0 else int(to == len(edges) - 1)
-                aside = _ASIDE * side if start[1] == end[1] else 0
-                labels.append(Label((x, y + aside), n(weight), backed=not aside))
+        starts, ends = places[at : at + 2]
+        lines += [
+            Line(*_between_rims(starts[source], ends[to], radius), arrow=labelled)
+            for (to, source), weight in np.ndenumerate(edges)
+            if stacks[at + 1].number or weight  # pooling joins each map to its own alone
+        ]
+        labels += _weights(edges, starts, ends) if labelled else []
+        if labelled and (own := biases[at + 1]) is not None:
+            for (x, y), bias in zip(ends, own, strict=True):
+                lines.append(Line((x, y - radius - 10), (x, y - radius)))
+                labels.append(Label((x, y - radius - 16), _short(bias)))
     width, height = 2 * side + gap * (len(stacks) - 1), top + (max(rows) - 1) * pitch + radius + 2
     return Drawing(width, height, radius, circles, lines, labels)
+
+
+def _short(weight: float) -> str:
+    """The statement has it in full."""
+    return Digits(3)(round(float(weight), 2))
+
+
+def _weights(edges: np.ndarray, starts: list[Point], ends: list[Point]) -> list[Label]:
+    """Beside a level arrow where there is room, lest the arrow pass for a minus sign."""
+    share, labels = _clearest(starts, ends), []
+    for (to, source), weight in np.ndenumerate(edges):
+        x, y = _along(starts[source], ends[to], share)
+        outwards = -1 if to == 0 else int(to == len(ends) - 1)
+        aside = _ASIDE * outwards if starts[source][1] == ends[to][1] else 0
+        labels.append(Label((x, y + aside), _short(weight), backed=not aside))
+    return labels
 
 
 def _along(start: Point, end: Point, share: float) -> Point:
@@ -91,10 +104,12 @@ def _titles(stack: Stack, x: float) -> list[Label]:
     return [Label((x, 6 + 10 * at), line, False, size=8.5) for at, line in enumerate(words) if line]
 
 
-def _symbols(stack: Stack, points: list[Point], radius: float) -> list[Label]:
+def _symbols(stack: Stack, points: list[Point], radius: float, is_perceptron: bool) -> list[Label]:
     more = [Label(points[-1], f"{stack.folded:,} more", False, size=8)] * bool(stack.folded)
     if stack.is_picture or radius < 10:
         return more
+    if is_perceptron and stack.number:
+        return [Label(points[0], "y", size=radius * 0.8)]
     letter = f"a^{{({stack.number})}}" if stack.number else "x"
     size = radius * (0.8 if stack.layer.units < 100 else 0.65)
     pairs = zip(points, stack.shown, strict=False)

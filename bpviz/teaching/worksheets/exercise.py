@@ -10,7 +10,7 @@ from bpviz.engine.engine import Engine
 from bpviz.errors import InputError
 from bpviz.network.architecture import Architecture, build_architecture
 from bpviz.settings import Settings, label, make_settings
-from bpviz.training.optimizers import optimizer_name, optimizer_of
+from bpviz.training.optimizers import optimizer_name
 from bpviz.training.run import Run
 
 USUAL_SHAPE, TITLE = "2-2-1", "Back-propagation by hand"
@@ -86,7 +86,7 @@ def _taken_from(run: Run, hidden: int) -> dict[str, Any]:
     """Its rate is left, since one that suits training makes a step too small to see."""
     settings, layers = run.settings, run.problem.architecture.weighted
     taken = {name: getattr(settings, name) for name in SETTINGS if settings.applies(name)}
-    del taken["activation"]
+    taken.pop("activation", None)
     taken.pop("learning_rate", None)
     if functions := [layer.activation for layer in layers[:-1]]:
         taken["activation"] = functions if len(functions) == hidden else functions[0]
@@ -96,11 +96,8 @@ def _taken_from(run: Run, hidden: int) -> dict[str, Any]:
 
 
 def _notice(settings: Settings) -> str:
-    values = settings.model_dump()
     used = [
-        words
-        for name, words in _LEFT_OUT.items()
-        if values.get(name) not in (None, 0, "none") and settings.applies(name)
+        words for name, words in _LEFT_OUT.items() if settings.in_effect(name) not in (0, "none")
     ]
     return f"The questions leave out the run's {listed(used)}." if used else ""
 
@@ -129,9 +126,11 @@ def _check(exercise: Exercise, asked: Settings) -> None:
     settings, output = exercise.settings, exercise.architecture.layers[-1]
     if optimizer_name(settings) not in METHODS:
         raise InputError(
-            f"A worksheet cannot set a step of {optimizer_of(settings).title}. "
+            f"A worksheet cannot set a step of the method {optimizer_name(settings)}. "
             f"Choose the optimizer from {listed(METHODS)}."
         )
+    if not output.function.passes_gradient:
+        raise InputError(f"A {output.function.title} output passes no gradient. Choose another.")
     for name in asked.given():
         if not settings.applies(name):
             raise InputError(f"{label(name)} has no effect with {settings.optimizer}.")

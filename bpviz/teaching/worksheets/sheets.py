@@ -33,7 +33,11 @@ def variant_of(walk: Walk, number: int, decimals: int, title: str, seed: int) ->
     if walk.settings.optimizer == "adam":
         rounding += f" Within Adam's step, keep at least {decimals} significant figures."
     opening = Prose(f"This {walk.architecture} network learns from one row of data, in one update.")
-    given = [opening, network_drawing(walk, named=False), *_statement(walk, decimals)]
+    given = [
+        opening,
+        network_drawing(walk, named=False),
+        *statement.in_full(walk, Digits(decimals)),
+    ]
     tasks, corner = tasks_of(walk, decimals), f"Variant {number}"
 
     def filled_in(answers: list[list[Answer]]) -> Grid:
@@ -68,17 +72,12 @@ def solution(
         problem += [_limits(walk), drawing, *statement.method(walk, Digits(decimals))]
         working = outline(walk, decimals, selection)
     else:
-        problem += [drawing, *_statement(walk, decimals)]
-        if fits_by_hand(architecture):
+        problem += [drawing, *statement.in_full(walk, Digits(decimals))]
+        if fits_by_hand(architecture) and not walk.is_perceptron:
             problem += _asked(tasks_of(walk), lambda answers: _results(answers, Digits(decimals)))
         working = whole_working(walk, decimals)
     foot = "Numbers are carried in full, and rounded only for print."
     return Sheet("One update, worked through", "", problem, working, foot=foot)
-
-
-def _statement(walk: Walk, decimals: int) -> list[Piece]:
-    n = Digits(decimals)
-    return [*statement.network(walk, n), *statement.row(walk, n), *statement.method(walk, n)]
 
 
 def _asked(tasks: list[Task], below: Callable[[list[list[Answer]]], Piece]) -> list[Piece]:

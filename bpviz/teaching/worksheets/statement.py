@@ -6,15 +6,32 @@ from bpviz.analysis.naming import Weight
 from bpviz.data.wording import listed
 from bpviz.kernels.plan import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON
 from bpviz.network.activations import Activation
+from bpviz.teaching.walkthrough import pulling
 from bpviz.teaching.walkthrough.document import Digits, Formula, Text
-from bpviz.teaching.walkthrough.walk import Walk
-from bpviz.teaching.worksheets.answers import free_weights, symbol_of, weights_of
+from bpviz.teaching.walkthrough.focus import Focus
+from bpviz.teaching.walkthrough.walk import Stage, Walk
+from bpviz.teaching.worksheets.answers import free_weights, symbol_in, weights_of
 from bpviz.teaching.worksheets.blocks import Grid, Piece, Prose
 from bpviz.training.optimizers import optimizer_of
 
 
-def network(walk: Walk, n: Digits) -> list[Piece]:
-    """A dense network's notation, functions and weights."""
+def in_full(walk: Walk, n: Digits) -> list[Piece]:
+    """Of a dense network."""
+    if walk.is_perceptron:
+        return [*_perceptron(walk, n), *method(walk, n)]
+    return [*_network(walk, n), *_row(walk, n), *method(walk, n)]
+
+
+def _perceptron(walk: Walk, n: Digits) -> list[Piece]:
+    words = (
+        f"The neuron has the sum $z = Σ_{{i}} w_{{i}} x_{{i}}{' + b' * walk.architecture.bias}$. "
+        "It answers $y = 1$ if that is above 0, and otherwise $y = 0$. The row has "
+        f"{_named('x', walk.x, 'input', n)}, and the target $t = {n(walk.t[0])}$. The weights are:"
+    )
+    return [Prose(words), _values(walk, weights_of(walk, 1), walk.weights, n)]
+
+
+def _network(walk: Walk, n: Digits) -> list[Piece]:
     bias = walk.architecture.bias
     sum_ = "Σ_{i} w_{j,i}^{(l)} a_{i}^{(l−1)}" + " + b_{j}^{(l)}" * bias
     words = (
@@ -25,14 +42,28 @@ def network(walk: Walk, n: Digits) -> list[Piece]:
         + (" The weights and biases are:" if bias else " There are no biases. The weights are:")
     )
     groups = [own for index in range(len(walk.signals)) for own in weights_of(walk, index + 1)]
-    return [Prose(words), _values(walk, groups, walk.weights, n)]
+    return [Prose(words), _values(walk, groups, walk.weights, n), *_dropout(walk, n)]
+
+
+def _dropout(walk: Walk, n: Digits) -> list[Piece]:
+    if not walk.kept:
+        return []
+    words = (
+        f"With dropout at $p = {n.given(walk.dropout)}$, a hidden neuron passes on "
+        "$ã = a·m/(1 − p)$ in place of $a$. This row's mask $m$ is:"
+    )
+    masks = [
+        [f"m_{{{unit}}}^{{({walk.number(index)})}} = {int(m)}" for unit, m in enumerate(mask, 1)]
+        for index, mask in walk.kept.items()
+    ]
+    return [Prose(words), Grid(masks)]
 
 
 def _values(
     walk: Walk, groups: list[list[Weight]], flat: np.ndarray, n: Digits, letter: str = ""
 ) -> Grid:
     def cell(weight: Weight) -> str:
-        return f"{symbol_of(weight, letter)} = {n(flat[weight.position(walk.architecture)])}"
+        return f"{symbol_in(walk, weight, letter)} = {n(flat[weight.position(walk.architecture)])}"
 
     return Grid([list(map(cell, group)) for group in groups])
 
@@ -63,15 +94,16 @@ def _unbracketed(factor: str) -> str:
     return factor[1:-1] if factor[0] + factor[-1] == "()" else factor
 
 
-def row(walk: Walk, n: Digits) -> list[Piece]:
-    def named(letter: str, values: np.ndarray, noun: str) -> str:
-        each = [f"${letter}_{{{at}}} = {n(value)}$" for at, value in enumerate(values, 1)]
-        return f"the {noun}{'s' * (len(each) > 1)} {listed(each, len(each))}"
+def _named(letter: str, values: np.ndarray, noun: str, n: Digits) -> str:
+    each = [f"${letter}_{{{at}}} = {n(value)}$" for at, value in enumerate(values, 1)]
+    return f"the {noun}{'s' * (len(each) > 1)} {listed(each, len(each))}"
 
+
+def _row(walk: Walk, n: Digits) -> list[Piece]:
     loss = walk.loss_kind.formula_on(walk.architecture.layers[-1].function)
     weighted = f"c·({loss})" if walk.class_weights else loss
     words = (
-        f"The row has {named('x', walk.x, 'input')}, and {named('t', walk.t, 'target')}. "
+        f"The row has {_named('x', walk.x, 'input', n)}, and {_named('t', walk.t, 'target', n)}. "
         f"The loss is ${'L = ' + weighted}$, where $a_{{j}}$ is output $j$ of the last layer"
     )
     if walk.class_weights:
@@ -81,6 +113,11 @@ def row(walk: Walk, n: Digits) -> list[Piece]:
 
 def method(walk: Walk, n: Digits) -> list[Piece]:
     optimizer, step, name = optimizer_of(walk.settings), walk.step, walk.settings.optimizer
+    if walk.is_perceptron:
+        rules = f"${optimizer.formula}$" + " and $b ← b + η·(t − y)$" * walk.architecture.bias
+        return [
+            Prose(f"The rule is {rules}, with $η = {n.given(step.rate)}$. {walk.frozen.sentence}")
+        ]
     constants = [f"the learning rate $η = {n.given(step.rate)}$"] * ("η" in optimizer.formula)
     if name == "momentum" and step.end:
         constants.append(f"the momentum $m = {n.given(step.end.position['momentum'])}$")
@@ -123,6 +160,10 @@ def _penalties(walk: Walk, n: Digits) -> list[Piece]:
     if decay := walk.decay_on(last):
         how = "is" if walk.settings.optimizer == "adamw" else "adds $λ·w$ to $g$, with"
         pieces.append(Prose(f"Weight decay {how} $λ = {n.given(decay)}$. It spares {spared}."))
+    if walk.l1:
+        pull = f"After that step, an L1 penalty of $λ_{{1}} = {n.given(walk.l1)}$ pulls"
+        pieces += [Prose(f"{pull} each weight towards zero. It spares {spared}.")]
+        pieces += pulling.rule(Focus(walk, Stage("update", walk.index(last.layer)), last, n))
     return pieces
 
 
@@ -130,7 +171,7 @@ def _memory(walk: Walk, n: Digits) -> list[Piece]:
     start, name = walk.step.start, walk.settings.optimizer
     if not (start and optimizer_of(walk.settings).vectors):
         return []
-    is_first = not start.optimizer_arrays.any()
+    is_first = not start.optimizer_arrays[: optimizer_of(walk.settings).vectors].any()
     if is_first and name in ("adam", "adamw"):
         return [Prose("This is the first step: its number $t$ is 1, and $m$ and $v$ start at 0.")]
     if is_first and name == "momentum":

@@ -20,7 +20,7 @@ from bpviz.teaching.walkthrough.document import (
 from bpviz.teaching.walkthrough.explanation import page_of
 from bpviz.teaching.walkthrough.focus import Focus
 from bpviz.teaching.walkthrough.walk import Stage, Walk
-from bpviz.teaching.worksheets.answers import gradient_symbol, weights_of
+from bpviz.teaching.worksheets.answers import gradient_symbol, symbol_in, weights_of
 from bpviz.teaching.worksheets.blocks import Heading, Piece, Worked
 
 
@@ -107,7 +107,7 @@ def _worked(focuses: list[Focus], bodies: list[Sequence[Block]]) -> list[Piece]:
             pieces += [Worked(label, worked), *(each for each in own if each not in common)]
         else:  # it is frozen
             stays = focus.digits(_value(focus, focus.walk.weights))
-            pieces.append(Worked(label, [f"{focus.weight_symbol()} = «{stays}»"]))
+            pieces.append(Worked(label, [f"{symbol_in(focus.walk, focus.weight)} = «{stays}»"]))
     return pieces
 
 
@@ -123,7 +123,7 @@ def _gradient(focus: Focus) -> Piece:
     walk, n, weight = focus.walk, focus.digits, focus.weight
     symbols, numbers = focus.signal("δ"), ""
     if weight.source is not None:
-        symbols += f"·{focus.symbol('a', weight.source + 1, -1)}"
+        symbols += f"·{focus.entering(weight.source + 1)}"
         factors = focus.signals.delta[weight.to], focus.below[weight.source]
         numbers = f" = {'·'.join(map(n.factor, factors))}"
     result = f"«{n(_value(focus, walk.gradient))}»"

@@ -34,7 +34,8 @@ _PREAMBLE = r"""\documentclass[a4paper]{article}
   \gdef\@oddfoot{\footnotesize #3\hfill #2, page \thepage}%
   {\Large\bfseries #1\hspace{\fill}\mbox{\large #2}\par}\smallskip\hrule\smallskip}
 \makeatother
-\newcommand{\signature}{\medskip Name \hrulefill\quad Student number \rule{40mm}{.4pt}\par\smallskip}
+\newcommand{\signature}{\medskip Name \hrulefill\quad
+  Student number \rule{40mm}{.4pt}\par\smallskip}
 \newcommand{\stage}[1]{\par\medbreak{\large\bfseries #1}\par\nobreak}
 \newcommand{\task}[2]{\par\smallbreak{\leftskip2em
   \noindent\makebox[0pt][r]{\makebox[2em][l]{\bfseries #1}}#2\par}\nobreak}

@@ -13,7 +13,7 @@ from bpviz.teaching.worksheets.printing.markup import Node, on_one_line, parsed
 from bpviz.teaching.worksheets.printing.png import as_png
 
 _PICTURE = "network.png"
-_CELL = "display: inline-block; min-width: 8em; margin: 0.2em 1.5em 0.2em 0"
+_CELL = "display: inline-block; min-width: 8em; margin: 0.2em 0.5em 0.2em 0"
 
 
 def as_moodle(sheets: Iterable[Sheet], category: str, decimals: int) -> bytes:
@@ -64,7 +64,7 @@ def _field(answer: Answer, decimals: int) -> list[str]:
 
 
 def _cells(cells: Sequence[Sequence[str]]) -> str:
-    return tag("p", *(tag("span", *cell, style=_CELL) for cell in cells))
+    return tag("p", *(tag("span", *cell, "\u2003", style=_CELL) for cell in cells))
 
 
 @lru_cache(4096)
