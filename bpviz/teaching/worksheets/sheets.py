@@ -32,9 +32,9 @@ def variant_of(walk: Walk, number: int, decimals: int, title: str, seed: int) ->
     rounding = f"Give answers to {decimals} decimal places, and keep at least as many as you work."
     if walk.settings.optimizer == "adam":
         rounding += f" Within Adam's step, keep at least {decimals} significant figures."
-    opening = Prose(f"This {walk.architecture} network learns from one row of data, in one update.")
+    opening = f"This {walk.architecture} network learns from one row of data, in one update."
     given = [
-        opening,
+        Prose(sentences(opening, walk.frozen.sentence).words),
         network_drawing(walk, named=False),
         *statement.in_full(walk, Digits(decimals)),
     ]
@@ -64,8 +64,8 @@ def solution(
 ) -> Sheet:
     """A network too large to write out is worked for the `selection`, and says so."""
     architecture, decimals = walk.architecture, decimals or usual_decimals(walk.weights.dtype)
-    heading = Explanation(walk).heading.removesuffix(walk.frozen.sentence).strip()
-    held_out = "It is held out, so training never makes this update." * walk.held_out
+    heading = Explanation(walk).heading
+    held_out = "The row is held out, so training never makes this update." * walk.held_out
     problem: list[Piece] = [sentences(origin and f"{origin}.", heading, held_out)]
     drawing = network_drawing(walk, named=True)
     if architecture.convolutional or architecture.weight_count > MOST_WORKED:

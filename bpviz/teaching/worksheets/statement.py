@@ -115,9 +115,7 @@ def method(walk: Walk, n: Digits) -> list[Piece]:
     optimizer, step, name = optimizer_of(walk.settings), walk.step, walk.settings.optimizer
     if walk.is_perceptron:
         rules = f"${optimizer.formula}$" + " and $b ← b + η·(t − y)$" * walk.architecture.bias
-        return [
-            Prose(f"The rule is {rules}, with $η = {n.given(step.rate)}$. {walk.frozen.sentence}")
-        ]
+        return [Prose(f"The rule is {rules}, with $η = {n.given(step.rate)}$.")]
     constants = [f"the learning rate $η = {n.given(step.rate)}$"] * ("η" in optimizer.formula)
     if name == "momentum" and step.end:
         constants.append(f"the momentum $m = {n.given(step.end.position['momentum'])}$")
@@ -150,7 +148,7 @@ def _gradient(walk: Walk) -> str:
         )
     elif walk.architecture.bias and not walk.frozen.biases:
         words += " Biases change in the same way."
-    return " ".join(filter(None, [words, walk.frozen.sentence]))
+    return words
 
 
 def _penalties(walk: Walk, n: Digits) -> list[Piece]:

@@ -1,4 +1,4 @@
-"""A sheet as plain text, for a terminal. It leaves out the diagram."""
+"""A sheet as plain text, for a terminal. It leaves out the title and the diagram."""
 
 from collections.abc import Iterator
 
@@ -17,8 +17,7 @@ from bpviz.teaching.worksheets.blocks import (
 
 def as_text(sheet: Sheet) -> str:
     pieces = [*sheet.problem, *sheet.working]
-    lines = [line for piece in pieces for line in _lines(piece)]
-    return "\n".join([sheet.title, "=" * len(sheet.title), *lines])
+    return "\n".join(line for piece in pieces for line in _lines(piece))
 
 
 def _lines(piece: Piece) -> Iterator[str]:
