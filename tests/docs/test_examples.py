@@ -22,6 +22,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "forecasting.md",
         "playground.md",
         "practice.md",
+        "worksheets.md",
         "tutorial.md",
         "../README.md",
     ],

@@ -57,8 +57,9 @@ COMMANDS = [
     *["train"] * 6, "step", "step_epoch", "step_back", "replay", "seek_best", "reset",
     "reset_new_seed", "undo", "undo", "redo", "auto_speed", "full_speed", "accept_offer",
     "remove_layer", "best_fit", "best_fit", "distil", "cross_validate", "sweep",
-    "save_out_of_fold", "export", "save_forecast", "playground", "playground", "copy_setup", "paste",
-    "lesson_forward", "lesson_forward", "lesson_back", "close_lesson",
+    "save_out_of_fold", "export", "save_forecast", "playground", "playground", "copy_setup",
+    "paste", "your_turn", "numpy", "inputs", "lesson_forward",
+    "lesson_forward", "lesson_back", "close_lesson",
 ]  # fmt: skip
 
 
