@@ -71,7 +71,7 @@ def activity_of(model: Model, dataset: Dataset, steps: np.ndarray | None = None)
     probe = probe_of(dataset, int(np.clip(_PRODUCTS // model.products, _FEWEST_ROWS, _MOST_ROWS)))
     coded = probe.rows.coded(model.encoder, model.dtype)
     with np.errstate(all="ignore"):
-        signals = network.traced(coded, _directions(probe, network.architecture.outputs))
+        signals = network.traced(coded, _directions(probe, model))
         errors = np.zeros_like(coded)
         if not network.architecture.image:
             errors = signals[0].delta @ network.layers[0].W
@@ -83,12 +83,12 @@ def activity_of(model: Model, dataset: Dataset, steps: np.ndarray | None = None)
     return Activity(probe, found, steps)
 
 
-def _directions(probe: Probe, outputs: int) -> np.ndarray:
+def _directions(probe: Probe, model: Model) -> np.ndarray:
     """Towards each row's own class. Several quantities take turns."""
-    rows = np.arange(len(probe.groups))
-    if probe.grouping.classes and outputs > 1:
+    rows, outputs = np.arange(len(probe.groups)), model.network.architecture.outputs
+    if model.encoder.classes and outputs > 1:
         return np.eye(outputs)[probe.groups] - 1 / outputs
-    return np.eye(outputs)[rows % outputs]
+    return (np.arange(outputs) == (rows * max(outputs // len(rows), 1) % outputs)[:, None]) * 1.0
 
 
 def _of_layer(layer: Layer, signals: Signals) -> LayerActivity:

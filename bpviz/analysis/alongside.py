@@ -8,6 +8,7 @@ import numpy as np
 from bpviz.analysis.comparison import judged_split, unlike
 from bpviz.analysis.measures import main_measure
 from bpviz.analysis.probing import Sample, grid_over, sample_of, telling_inputs
+from bpviz.analysis.reconstruction import components_of
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text
 from bpviz.analysis.scores import score_on
 from bpviz.data.dataset import Dataset
@@ -27,12 +28,17 @@ class Question:
     kind: Literal["map", "curve", "against", "confidence"]
     inputs: tuple[str, ...] = ()  # those that are varied, by name, since runs may number them apart
     axes: tuple[np.ndarray, ...] = ()
+    target: int = 0  # that is drawn against its actual values
 
 
 @while_it_lives
 def question_for(dataset: Dataset) -> Question:
     encoder, sources = dataset.encoder, telling_inputs(dataset, sample_of(dataset))
     classify = encoder.task == "classify"
+    if encoder.autoencodes:  # a picture's first pixel is blank
+        return Question(
+            "against", target=int(np.abs(components_of(dataset)[1][:, :1]).sum(axis=1).argmax())
+        )
     if classify and len(sources) < 2:
         return Question("confidence")
     if not classify and not len(sources) == len(encoder.inputs) == 1:

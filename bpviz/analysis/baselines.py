@@ -37,7 +37,9 @@ def crossed_baselines(dataset: Dataset, crossed: OutOfFold, dtype: str) -> dict[
 
 
 def best_constant(actual: np.ndarray) -> np.ndarray:
-    return np.asarray(np.bincount(actual).argmax()) if actual.ndim == 1 else actual.mean(axis=0)
+    if actual.ndim == 1:
+        return np.asarray(np.bincount(actual).argmax())
+    return np.nansum(actual, axis=0) / np.maximum((~np.isnan(actual)).sum(axis=0), 1)
 
 
 def _last_values(dataset: Dataset, split: str, guess: np.ndarray) -> np.ndarray:

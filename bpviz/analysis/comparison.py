@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bpviz.analysis.measures import main_measure
+from bpviz.analysis.reconstruction import column_weights
 from bpviz.analysis.score_text import SPLIT_TITLES
 from bpviz.analysis.scores import CROSSED
 from bpviz.data.dataset import Dataset
@@ -79,7 +80,12 @@ def unlike(run: Run, other: Run) -> str:
         return "other target"
     if judged_split(ours) != judged_split(theirs):
         return "training rows" if judged_split(ours) == "train" else "validation rows"
-    return "" if _scored_rows(ours) == _scored_rows(theirs) else "other rows"
+    if _scored_rows(ours) != _scored_rows(theirs):
+        return "other rows"
+    one, two = (
+        column_weights(each.encoder) for each in (ours, theirs)
+    )  # of an autoencoder's score
+    return "other scale" if ours.encoder.autoencodes and not np.array_equal(one, two) else ""
 
 
 def unlike_errors(run: Run, other: Run) -> str:
@@ -93,7 +99,8 @@ def unlike_errors(run: Run, other: Run) -> str:
 
 
 def _aim(dataset: Dataset) -> tuple[Any, ...]:
-    return dataset.encoder.targets, dataset.encoder.classes, main_measure(dataset)
+    encoder = dataset.encoder
+    return encoder.targets, encoder.classes, main_measure(dataset), encoder.autoencodes
 
 
 @while_it_lives
@@ -127,6 +134,8 @@ def settings_in_force(dataset: Dataset, settings: Settings) -> dict[str, Any]:
         "non_negative": any(encoder.non_negative),
         "target_transform": "log" if encoder.log_shift else "none",
     }
+    if encoder.autoencodes:
+        return found | {"target": encoder.apart, "task": "autoencode"}
     if not (series := dataset.series):
         return found
     framing, layout = series.framing, series.framing.layout

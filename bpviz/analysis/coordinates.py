@@ -32,7 +32,7 @@ class Coordinates:
 
 def coordinates_of(dataset: Dataset) -> Coordinates | None:
     targets = dataset.encoder.targets
-    if not (axes := find_axes(targets)):
+    if dataset.encoder.autoencodes or not (axes := find_axes(targets)):
         return None
     unit = next((unit for unit in _LENGTHS if unit in words_of(targets[axes.across])), "")
     if unit or not axes.geographic:

@@ -39,7 +39,7 @@ def neuron_words(
     words.append(_answer_words(activity, layer, unit))
     if layer.saturated[unit]:
         words.append("Saturated: it sits on a flat end of its function, and hardly learns.")
-    return words
+    return list(filter(None, words))
 
 
 def _step_words(activity: Activity, first: Weights, unit: int, encoder: Encoder) -> str:
@@ -85,6 +85,8 @@ def _condition(feature: Feature, high: bool) -> str:
 
 def _answer_words(activity: Activity, layer: LayerActivity, unit: int) -> str:
     units, grouping = np.array([unit]), activity.probe.grouping
+    if len(grouping.classes) == 1:  # an autoencoder with no label
+        return ""
     means = activity.by_group(layer.within_range(layer.values[:, units], units))[:, 0]
     present = np.unique(activity.probe.groups)
     means = means[present]

@@ -1,10 +1,15 @@
-"""Rows grouped by their answer: by class, or by how large the first target is."""
+"""Rows grouped by their answer: by class, or by how large the first target is.
+
+An autoencoder's are grouped by its label.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from bpviz.data.dataset import Dataset
+from bpviz.data.roles import target_columns
+from bpviz.data.table import Column
 from bpviz.model import TableRows
 from bpviz.remembering import while_it_lives
 
@@ -40,11 +45,34 @@ def grouping_of(dataset: Dataset) -> Grouping:
     encoder = dataset.encoder
     if encoder.task == "classify":
         return Grouping(encoder.classes, encoder.targets[0], np.empty(0))
-    values = encoder.actual(dataset.table, _looked_at(dataset))[:, 0]
+    if not encoder.autoencodes:
+        name, values = encoder.targets[0], encoder.actual(dataset.table, _looked_at(dataset))[:, 0]
+    elif not dataset.roles.targets:
+        return Grouping(("rows",), "kind of row", np.empty(0))
+    elif (label := _label(dataset)).labels:
+        return Grouping(label.labels, label.name, np.empty(0))
+    else:
+        name, values = label.name, label.values[_looked_at(dataset)]
     # An edge must leave rows below it, or a target that is often 0 would give empty groups.
     inner = np.unique(np.quantile(values, np.arange(1, _LEVELS) / _LEVELS, method="higher"))
     edges = [values.min(), *inner[inner > values.min()], values.max()]
-    return Grouping((), encoder.targets[0], np.array(edges))
+    return Grouping((), name, np.array(edges))
+
+
+def groups_in(dataset: Dataset, rows: np.ndarray, actual: np.ndarray | None = None) -> np.ndarray:
+    """The group of each of the table's `rows`. Their `actual` answers save reading those again."""
+    grouping, encoder = grouping_of(dataset), dataset.encoder
+    if not encoder.autoencodes:
+        return grouping.of(encoder.actual(dataset.table, rows) if actual is None else actual)
+    if not dataset.roles.targets:
+        return np.zeros(len(rows), int)
+    values = _label(dataset).values[rows]
+    return grouping.of(values if grouping.classes else values[:, None])
+
+
+@while_it_lives
+def _label(dataset: Dataset) -> Column:
+    return target_columns(dataset.table, dataset.roles)[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,11 +88,11 @@ class Probe:
 @while_it_lives
 def probe_of(dataset: Dataset, most: int) -> Probe:
     grouping, rows = grouping_of(dataset), _looked_at(dataset)
-    actual = dataset.encoder.actual(dataset.table, rows)
-    groups, each = grouping.of(actual), max(most // grouping.count, 2)
+    groups, each = groups_in(dataset, rows), max(most // grouping.count, 2)
     members = (np.flatnonzero(groups == group) for group in range(grouping.count))
     picks = np.concatenate([own[:: max(-(-len(own) // each), 1)] for own in members])
-    return Probe(TableRows(dataset.table, rows[picks]), actual[picks], groups[picks], grouping)
+    actual = dataset.encoder.actual(dataset.table, rows[picks])
+    return Probe(TableRows(dataset.table, rows[picks]), actual, groups[picks], grouping)
 
 
 def _looked_at(dataset: Dataset) -> np.ndarray:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz.analysis.reconstruction import pooled_shares
 from bpviz.analysis.scores import (
     SCORED,
     Predictions,
@@ -75,6 +76,8 @@ def importance(
         with np.errstate(all="ignore"):
             if measure == "f1":
                 return relative_error(Predictions(rows.rows, actual, actual, answers.values))
+            if encoder.autoencodes:
+                return float(np.sqrt(pooled_shares(encoder, actual, answers.values).mean()))
             if answers.of_classes:
                 return float(np.mean(answers.predicted != actual))
             return float(np.sqrt(np.mean(((answers.values - actual) / unit) ** 2)))

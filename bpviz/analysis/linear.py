@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bpviz.analysis.components import principal_axes
 from bpviz.analysis.scores import spread
 from bpviz.data.dataset import Dataset
 from bpviz.remembering import while_it_lives
@@ -24,7 +25,7 @@ def linear_predictions(dataset: Dataset, split: str, dtype: str) -> np.ndarray:
     sample = inputs[picks].astype(float)
     centre = sample.mean(axis=0)
     sample -= centre
-    axes, sizes = _principal_axes(sample)
+    axes, sizes = principal_axes(sample)
     actual = encoder.actual(dataset.table, dataset.rows["train"][picks])
     if encoder.task == "classify":
         slopes, level = _logistic(sample @ axes, sizes, np.eye(len(encoder.classes))[actual])
@@ -37,15 +38,6 @@ def linear_predictions(dataset: Dataset, split: str, dtype: str) -> np.ndarray:
         return encoder.floor.backward(answers)
     powers = np.exp(answers - answers.max(axis=1, keepdims=True))
     return powers / powers.sum(axis=1, keepdims=True)
-
-
-def _principal_axes(sample: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Directions in which the rows vary independently, and the sum of squares along each."""
-    wide = sample.shape[1] > len(sample)
-    sizes, vectors = np.linalg.eigh(sample @ sample.T if wide else sample.T @ sample)
-    real = sizes > max(sizes[-1], 0) * 1e-12
-    sizes, vectors = sizes[real], vectors[:, real]
-    return (sample.T @ vectors / np.sqrt(sizes) if wide else vectors), sizes
 
 
 def _ridge(z: np.ndarray, sizes: np.ndarray, actual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

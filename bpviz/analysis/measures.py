@@ -20,7 +20,7 @@ def main_measure(dataset: Dataset) -> str:
         return "mase" if framing.layout.group else "mae"
     if dataset.encoder.task == "classify":
         return "f1" if has_rare_class(dataset) else "accuracy"
-    several = len(dataset.encoder.targets) > 1
+    several = len(dataset.encoder.targets) > 1 and not dataset.encoder.autoencodes
     return "mean_r2" if several and not coordinates_of(dataset) else "rmse"
 
 

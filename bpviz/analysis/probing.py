@@ -96,7 +96,7 @@ def sample_of(dataset: Dataset, most: int = 900) -> Sample:
 def telling_inputs(dataset: Dataset, sample: Sample) -> list[int]:
     """The plottable inputs, those that say most about the target on their own first."""
     classify = dataset.encoder.task == "classify"
-    target = sample.actual if classify else sample.actual[:, 0]
+    target = sample.actual if classify else np.nan_to_num(sample.actual[:, 0])
     groups = target if classify else np.argsort(np.argsort(target)) * 8 // len(target)
     backwards = reversed(list(enumerate(dataset.encoder.features)))
     first_feature = {source: at for at, feature in backwards for source in feature.sources}

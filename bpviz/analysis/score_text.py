@@ -16,6 +16,10 @@ MEASURE_TITLES = {
 _UNDEFINED = "–"
 _ERRORS = {"rmse": "RMSE", "mae": "MAE", "r2": "R²"}
 _DISTANCES = {"mean": "Mean", "median": "Median", "p95": "95%"}
+REBUILDING_TITLES = {
+    "rmse": "RMSE", "pca_rmse": "PCA's RMSE", "mean_rmse": "Mean's RMSE", "r2": "R²",
+    "pca_r2": "PCA's R²",
+}  # fmt: skip
 _MOST_TARGETS = 12
 
 
@@ -73,6 +77,15 @@ def class_table(score: dict[str, Any]) -> list[list[str]]:
     ]
 
 
+def column_score_table(score: dict[str, Any]) -> list[list[str]]:
+    """A heading row, then a row for each column that an autoencoder rebuilds."""
+    keys = "rmse", "r2", "pca_r2"
+    rows = [
+        [name, *(number(own[key], 3) for key in keys)] for name, own in score["columns"].items()
+    ]
+    return [["Column", *(REBUILDING_TITLES[key] for key in keys)], *rows]
+
+
 def column_table(columns: list[dict[str, Any]]) -> list[list[str]]:
     """A heading row, then a row for each column of a data summary."""
     rows = [["", "Column", "Kind", "Role", "Missing", "Mean", "Remark"]]
@@ -103,6 +116,11 @@ def _cells(score: dict[str, Any]) -> dict[str, str]:
         errors = {MEASURE_TITLES[key]: number(score[key]) for key in ("mae", "rmse", "mase")}
         others = {f"MAE, {way}": number(error) for way, error in score["baselines"].items()}
         return {"Origins": f"{score['rows']:,}", **errors, **others}
+    if "mean_rmse" in score:
+        own = {
+            title: number(score[key]) for key, title in REBUILDING_TITLES.items() if key in score
+        }
+        return {"Rows": f"{score['rows']:,}", **own}
     own = _class_cells(score) if "accuracy" in score else _quantity_cells(score)
     return {"Rows": f"{score['rows']:,}", **own}
 

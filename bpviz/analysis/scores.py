@@ -8,6 +8,7 @@ import numpy as np
 
 from bpviz.analysis.coordinates import coordinates_of
 from bpviz.analysis.measures import interval_of, main_measure
+from bpviz.analysis.reconstruction import by_pca, reconstruction_scores
 from bpviz.analysis.rolling import periods_of, rolled, series_scores
 from bpviz.data.dataset import Dataset
 from bpviz.data.rarity import rare_class
@@ -102,7 +103,7 @@ def score_on(model: Model, dataset: Dataset, split: str, most: int | None = None
             if split == CROSSED and model.crossed
             else {}
         )
-    result = scores_of(found := predictions(model, dataset, split, most), dataset)
+    result = scores_of(found := predictions(model, dataset, split, most), dataset, model)
     if split == CROSSED and model.crossed:
         ends = interval_of(found.rows, found.actual, found.predicted, dataset)
         facts = {"folds": model.crossed.fold_count, "measure": main_measure(dataset)}
@@ -110,8 +111,12 @@ def score_on(model: Model, dataset: Dataset, split: str, most: int | None = None
     return result
 
 
-def scores_of(found: Predictions, dataset: Dataset) -> dict[str, Any]:
+def scores_of(found: Predictions, dataset: Dataset, model: Model | None = None) -> dict[str, Any]:
+    """With its `model`, an autoencoder is compared with PCA of the dataset's training rows."""
     encoder = dataset.encoder
+    if encoder.autoencodes:
+        pca = by_pca(model, dataset, found.actual) if model else None
+        return reconstruction_scores(encoder, found.actual, found.predicted, pca)
     if encoder.task == "classify":
         rare = (
             {"rare_class": encoder.classes[rare_class(dataset)]}
@@ -151,6 +156,8 @@ def relative_error(found: Predictions) -> float:
         answers = found.probabilities
         wanted = found.actual[:, None] == np.arange(answers.shape[1])
     with np.errstate(all="ignore"):
+        if found.probabilities is None and (gaps := np.isnan(wanted)).any():  # an autoencoder's
+            wanted = np.where(gaps, answers, wanted)
         errors, guessing = np.mean((answers - wanted) ** 2, axis=0), wanted.var(axis=0)
         if found.probabilities is None:  # each target in its own units
             errors, guessing = errors[guessing > 0] / guessing[guessing > 0], guessing > 0

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bpviz.analysis.grouping import grouping_of
+from bpviz.analysis.grouping import grouping_of, groups_in
 from bpviz.analysis.probing import Sample, plottable, sample_of
+from bpviz.analysis.reconstruction import column_weights, component_scores
 from bpviz.data.dataset import Dataset
 from bpviz.model import Model, RawRows, TypicalRows
 from bpviz.remembering import while_it_lives
@@ -72,8 +73,11 @@ def untangle(model: Model, dataset: Dataset) -> Untangling:
         weighted = [signals.a for layer, signals in pairs if layer.has_weights]
         planes += [plane(f"Layer {number}", a) for number, a in enumerate(weighted, 1)]
         answers = np.concatenate([model.predict(rows).values for rows in asked])
-        planes.append(_output_plane(dataset, np.nan_to_num(answers), planes[-1], count))
-    return Untangling(sample, grouping_of(dataset).of(sample.actual), planes)
+        if encoder.autoencodes and len(encoder.targets) > 2:
+            planes.append(plane("Output", answers * column_weights(encoder)))
+        else:
+            planes.append(_output_plane(dataset, np.nan_to_num(answers), planes[-1], count))
+    return Untangling(sample, groups_in(dataset, sample.rows.rows, sample.actual), planes)
 
 
 def class_places(count: int) -> np.ndarray:
@@ -112,6 +116,9 @@ def _input_plane(dataset: Dataset, sample: Sample) -> Plane:
 def _aim(dataset: Dataset, sample: Sample) -> tuple[np.ndarray, tuple[str, str]]:
     """Where each row would lie if a layer had sorted them perfectly, and what the axes mean."""
     encoder, actual = dataset.encoder, sample.actual
+    if encoder.autoencodes:
+        scores = component_scores(dataset, actual, 2)
+        return np.pad(scores, ((0, 0), (0, 2 - scores.shape[1]))), ("most variation", "next most")
     if len(encoder.classes) > 2:
         return class_places(len(encoder.classes))[actual], ("", "")
     if len(encoder.targets) > 1:

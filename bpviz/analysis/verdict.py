@@ -14,6 +14,7 @@ from bpviz.analysis.baselines import (
 )
 from bpviz.analysis.evidence import MOST_CASES, Outcome, compare, goes_with, independent_cases
 from bpviz.analysis.measures import main_measure
+from bpviz.analysis.reconstruction import PCA, by_pca, mean_row, pooled_shares, unit_words
 from bpviz.analysis.score_text import SPLIT_TITLES, number, percent, rare_class_text
 from bpviz.analysis.scores import CROSSED, Predictions, held_out, predictions, scores_of
 from bpviz.analysis.series_verdict import series_verdict
@@ -22,6 +23,7 @@ from bpviz.data.guessing.identifiers import IDENTIFIER, ROW_NUMBER, TIMESTAMP
 from bpviz.data.rarity import has_rare_class, is_lopsided, rare_class
 from bpviz.data.wording import counted, listed, quoted
 from bpviz.model import Model
+from bpviz.model.halves import code_width
 
 _GROWN, _NEGLIGIBLE = 1.5, 0.01
 
@@ -36,7 +38,9 @@ def verdict(model: Model, dataset: Dataset) -> str:
         own = errors_of(_own_answers(found, dataset))
         if not (model.is_finite and np.isfinite(own.var())):
             return "The network's answers have overflowed, so it cannot be scored."
-    if split == CROSSED and model.crossed:
+    if model.encoder.autoencodes:
+        others = {GUESSING: mean_row(model.encoder), PCA: by_pca(model, dataset, found.actual)}
+    elif split == CROSSED and model.crossed:
         others = crossed_baselines(dataset, model.crossed, model.dtype)
     else:
         others = baselines(dataset, split, model.dtype)
@@ -49,12 +53,18 @@ def verdict(model: Model, dataset: Dataset) -> str:
         ending = _conclusion(found, dataset, split, errors_of, errors)
     if split == "validation":
         ending += ". These rows also chose the best epoch, so the score is on the hopeful side"
-    elif split == "test" and _error_grows(model, dataset, found):
+    elif split == "test" and not model.encoder.autoencodes and _error_grows(model, dataset, found):
         ending += ". The error has grown since the validation rows, and may go on growing"
     subject = "committee" if len(model.members) > 1 else "network"
     figures = _figures(found, dataset, own, errors)
     rows = counted(len(own), f"{SPLIT_TITLES[split].lower()} row")
-    return f"On {rows} the {subject} {figures}: {ending}.{_suspicion(dataset)}"
+    return f"On {rows} the {subject} {figures}: {ending}.{_suspicion(dataset)}{_copying(model)}"
+
+
+def _copying(model: Model) -> str:
+    shape = model.network.architecture
+    is_wide = model.encoder.autoencodes and code_width(shape) >= shape.inputs
+    return " No layer is narrower than the inputs, so it can simply copy them." * is_wide
 
 
 def _suspicion(dataset: Dataset) -> str:
@@ -85,6 +95,8 @@ def _error_grows(model: Model, dataset: Dataset, found: Predictions) -> bool:
 
 
 def _row_errors(found: Predictions, dataset: Dataset) -> Callable[[np.ndarray], np.ndarray]:
+    if dataset.encoder.autoencodes:
+        return lambda answers: pooled_shares(dataset.encoder, found.actual, answers)
     if _by_auc(found, dataset):
         return lambda shares: _misranked(shares, found.actual, dataset)
     if dataset.encoder.task == "classify":
@@ -145,6 +157,8 @@ def _figures(
         result = f"has {auc} of {figure(own)}" if ranked else f"gets {figure(own)} right"
         if is_lopsided(dataset):
             result = f"{rare_class_text(scores_of(found, dataset))}. It {result}"
+    elif dataset.encoder.autoencodes:
+        result = f"rebuilds its inputs with an RMSE of {figure(own)} {unit_words(dataset.encoder)}"
     elif len(dataset.encoder.targets) == 1:
         result = f"has an RMSE of {figure(own)}"
     else:
@@ -214,14 +228,14 @@ def _beyond_guessing(outcomes: dict[str, Outcome], too_small: str) -> str:
         return [name for name in outcomes if outcomes[name] == outcome]
 
     def definite(names: list[str]) -> str:
-        return listed(["the linear model" if name == LINEAR else name for name in names])
+        return listed([{LINEAR: "the linear model", PCA: "PCA"}.get(name, name) for name in names])
 
     if len(beaten := those("better")) == len(outcomes):
         return "it clearly beats both" if len(outcomes) == 2 else "it clearly beats all three"
     if worse := those("worse"):
         rest = f"{definite(worse)} {'is' if len(worse) == 1 else 'are'} better"
     elif same := those("same"):
-        rest = f"{listed(same)} {'does' if len(same) == 1 else 'do'} as well"
+        rest = f"{listed(same).replace(PCA, 'PCA')} {'does' if len(same) == 1 else 'do'} as well"
     else:
         rest = f"{too_small} whether it beats {definite(those('unknown')).replace(' and ', ' or ')}"
     return f"it beats {definite(beaten)}, but {rest}"

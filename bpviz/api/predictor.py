@@ -10,12 +10,14 @@ from bpviz.data.dataset import Dataset
 from bpviz.data.series.indexed import with_times
 from bpviz.data.series.refusing import refuse_forecast
 from bpviz.data.table import Table
+from bpviz.data.wording import counted
 from bpviz.errors import InputError
 from bpviz.files import DataFile, StrPath
 from bpviz.jobs.forecasting import NOT_A_FORECAST, forecast_table
 from bpviz.jobs.opening import read_rows
-from bpviz.model import Model
+from bpviz.model import Model, TableRows
 from bpviz.model.error_bars import LEVEL
+from bpviz.model.halves import Halves
 from bpviz.settings import Settings
 
 if TYPE_CHECKING:
@@ -67,6 +69,23 @@ class Predictor:
         """The low and high ends, shaped as `predict` is. They hold that share of new rows."""
         low, high = self.model.interval(self._read(rows), level)
         return (low[:, 0], high[:, 0]) if low.shape[1] == 1 else (low, high)
+
+    def codes(self, rows: Any) -> np.ndarray:
+        """An autoencoder's narrowest layer, as (rows, its width)."""
+        return Halves.of(self.model).codes(TableRows(self._read(rows)))
+
+    def decode(self, codes: Any) -> np.ndarray:
+        """The rows that an autoencoder makes of codes, in real units."""
+        halves = Halves.of(self.model)
+        width = halves.front.architecture.outputs
+        try:
+            values = np.asarray(codes, float)
+        except (TypeError, ValueError):
+            values = np.full(1, np.nan)
+        values = values.reshape(-1, 1) if width == 1 and values.ndim < 2 else np.atleast_2d(values)
+        if values.shape[1:] != (width,) or not np.isfinite(values).all():
+            raise InputError(f"Each code must be {counted(width, 'finite number')}.")
+        return halves.decoded(values)
 
     @property
     def threshold(self) -> float | None:

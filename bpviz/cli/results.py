@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from bpviz.analysis.score_text import class_table, number, score_table
+from bpviz.analysis.score_text import class_table, column_score_table, number, score_table
 from bpviz.cli import console
 from bpviz.cli.console import note, say
 
@@ -37,6 +37,9 @@ def show_run(trained: "TrainedRun", saved: Path | None, as_json: bool) -> None:
     if fairest.get("rare_class") is None and 0 < len(fairest.get("classes", ())) <= _MOST_CLASSES:
         say()
         console.say_table(class_table(fairest))
+    if 0 < len(fairest.get("columns", ())) <= _MOST_CLASSES:
+        say()
+        console.say_table(column_score_table(fairest))
     remarks = remarks_on_scores(trained.model, trained.project.current.dataset, scores)
     for sentence in *remarks, trained.split, judged, *findings:
         say(f"\n{sentence}")

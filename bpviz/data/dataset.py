@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import DTypeLike
 
+from bpviz.data.autoencoding import NO_FOLDS, refuse_autoencoder
 from bpviz.data.encoder import Encoder
 from bpviz.data.fitting import date_parts, fit_encoder
 from bpviz.data.further import ingredients
@@ -177,6 +178,7 @@ def with_division(
 def folds(dataset: Dataset, k: int, settings: Settings) -> list[Rows]:
     """k splits of the non-test rows, in each of which one fold is the validation rows. Where the
     last rows are held out, a fold is predicted from the earlier ones alone."""
+    refuse_autoencoder(dataset.encoder, NO_FOLDS)
     rows = np.sort(np.concatenate([dataset.rows["train"], dataset.rows["validation"]]))
     pool = Pool.of(dataset.table, dataset.roles, rows, dataset.division)
     if dataset.division.looks_ahead:
@@ -195,7 +197,7 @@ def _fitted(
 ) -> Encoder:
     parts = date_parts(table, roles, rows, settings, division.looks_ahead)
     encoder = fit_encoder(table, roles, rows, settings, parts)
-    if not division.looks_ahead or roles.image:
+    if not division.looks_ahead or roles.image or roles.autoencodes:
         return encoder
     in_order = rows[np.argsort(division.times(table)[rows], kind="stable")]
     return with_headroom(encoder, table, roles, in_order, settings)
@@ -214,7 +216,8 @@ def _with_targets(table: Table, blank: np.ndarray) -> np.ndarray:
 def appended(table: Table, roles: Roles, other: Table) -> Table:
     names = table.names
     inputs, targets = ([names[at] for at in part] for part in (roles.inputs, roles.targets))
-    found = match_columns(other, names, table.header, inputs, targets, inputs + targets)
+    needed = inputs if roles.autoencodes else inputs + targets
+    found = match_columns(other, names, table.header, inputs, targets, needed)
     # An ignored column is kept for display only, so it must never be the cause of an error.
     usable = {
         column.name: found[column.name]
@@ -274,7 +277,7 @@ def _split_notices(dataset: Dataset, pool: Pool) -> list[str]:
         elif pool.distinct < TINY:
             cause = f" (the file has only {counted(pool.distinct, 'distinct row')})"
         notices.append(f"{ALL_TRAINED}{cause}, so there is no held-out score.")
-    elif dataset.roles.task == "classify":
+    elif dataset.encoder.task == "classify":
         target = target_columns(dataset.table, dataset.roles)[0]
         for split, sentence in (
             ("test", "No test row is {}, so the test score says nothing about that."),

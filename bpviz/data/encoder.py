@@ -60,6 +60,8 @@ class Encoder:
     non_negative: tuple[str, ...] = ()  # of the targets
     notations: dict[str, Notation] = field(default_factory=dict)  # none from bpviz 0.1.0
     framing: Framing | None = None  # for a forecast: how a series gives the rows
+    autoencodes: bool = False  # the targets are the inputs themselves
+    label: str | None = None  # for an autoencoder: the column that only colours its map
 
     @classmethod
     def identity(cls, inputs: int, outputs: int) -> "Encoder":
@@ -77,6 +79,11 @@ class Encoder:
             target_scale=(1.0,) * outputs,
             target_sentinels=((),) * outputs,
         )
+
+    @property
+    def apart(self) -> tuple[str, ...]:
+        """The columns beside the inputs that new rows may lack: the targets, or the label."""
+        return tuple(filter(None, [self.label])) if self.autoencodes else self.targets
 
     @property
     def used(self) -> set[int]:
@@ -115,7 +122,7 @@ class Encoder:
     @property
     def like(self) -> Like:
         roles: dict[str, Role] = {source.name: "input" for source in self.inputs}
-        roles |= dict.fromkeys(self.targets, "target")
+        roles |= dict.fromkeys(() if self.autoencodes else self.targets, "target")
         return {
             name: Expected(kind, roles.get(name, "ignored"), self.notations.get(name))
             for name, kind in self.columns.items()
@@ -130,7 +137,7 @@ class Encoder:
         """The table's columns under their names in the training file, `needed` among them."""
         inputs = [source.name for source in self.inputs]
         return match_columns(
-            table, list(self.columns), self.header, inputs, self.targets, needed, self._likeness
+            table, list(self.columns), self.header, inputs, self.apart, needed, self._likeness
         )
 
     def align(self, table: Table) -> list[Column]:
@@ -165,6 +172,8 @@ class Encoder:
     ) -> np.ndarray:
         """What the network should answer, (rows, outputs); NaN where the table does not say."""
         actual, classify = self.actual(table, rows), self.task == "classify"
+        if self.autoencodes:  # a gap is to come out as it went in
+            np.copyto(actual, [feature.fill for feature in self.features], where=np.isnan(actual))
         # Classes are coded once each, with a last row for an unknown one.
         values = np.vstack([np.eye(n := len(self.classes)), [np.nan] * n]) if classify else actual
         for step in self.answer_steps:
@@ -218,7 +227,7 @@ class Encoder:
         return encoder
 
     def _checks(self) -> dict[str, bool]:
-        names = [*(source.name for source in self.inputs), *self.targets]
+        names = [*(source.name for source in self.inputs), *self.apart]
         per_target = (self.target_offset, self.target_scale, self.target_sentinels)
         height, width = self.image or (1, len(self.features))
         if self.task == "classify":
@@ -236,6 +245,13 @@ class Encoder:
             and not (self.framing and any(feature.is_further for feature in self.features)),
             "pixels": height > 0 and height * width == len(self.features),
             "outputs": outputs,
+            "reconstructions": not self.autoencodes
+            or (
+                self.task == "regress"
+                and [(f.source, f.op) for f in self.features]
+                == [(at, "value") for at in range(len(self.inputs))]
+                and self.targets == tuple(source.name for source in self.inputs)
+            ),
             "windows": not (framing := self.framing)
             or (framing.is_sound() and [*framing.input_names, *framing.answer_names] == names),
         }

@@ -1,9 +1,11 @@
 """Fitting an encoder: the inputs' scaling, and the targets' coding."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from bpviz.data.autoencoding import as_autoencoder, mirrored
 from bpviz.data.date_parts import TREND, covered_parts, followed_parts
 from bpviz.data.encoder import Encoder
 from bpviz.data.further import asked_terms, switched_off
@@ -32,6 +34,8 @@ def fit_encoder(
 ) -> Encoder:
     """Every number comes from `rows`. Only the list of classes, and whether a quantity can be
     negative or zero, are the whole table's. `parts` are those to take from each date."""
+    if roles.autoencodes:
+        return _fit_autoencoder(table, roles, rows, settings)
     inputs, features = fit_inputs(table, roles, rows, settings.scaling, parts)
     if terms := asked_terms(table, settings):
         off = switched_off(table, settings)
@@ -72,6 +76,13 @@ def fit_encoder(
     )
 
 
+def _fit_autoencoder(table: Table, roles: Roles, rows: np.ndarray, settings: Settings) -> Encoder:
+    as_quantities = replace(roles, task="regress", targets=roles.inputs, autoencodes=False)
+    encoder = fit_encoder(table, as_quantities, rows, settings, {})
+    encoder = as_autoencoder(encoder, table.names[roles.targets[0]] if roles.targets else None)
+    return replace(encoder, **mirrored(encoder.features, settings, bool(roles.image)))
+
+
 def date_parts(
     table: Table, roles: Roles, rows: np.ndarray, settings: Settings, ahead: bool
 ) -> dict[int, list[str]]:
@@ -99,7 +110,7 @@ def _is_non_negative(target: Column, settings: Settings) -> bool:
     if settings.non_negative is not None:
         return settings.non_negative
     values = target.values[~target.missing]
-    if settings.target_coding == "none" or len(values) == 1 or values.min() < 0:
+    if settings.target_coding == "none" or len(values) <= 1 or values.min() < 0:
         return False
     return len(values) >= TINY or bool((values == np.rint(values)).all())
 
@@ -142,6 +153,7 @@ def _quantity_coding(targets: list[Column], rows: np.ndarray, settings: Settings
         if coding == "none" or (coding is None and len(targets[at].values) == 1):
             return 0.0, 1.0
         values = targets[at].values[rows]
+        values = values[~np.isnan(values)]  # only an autoencoder trains on rows with gaps
         spread = Spread.of(np.log(values + shifts[at]) if shifts else values)
         if not reach:
             return spread.mean, spread.sd or 1.0

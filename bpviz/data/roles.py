@@ -1,12 +1,13 @@
 """What each column is for: the user's choices, and guesses for the rest."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from bpviz.data import stored
+from bpviz.data.autoencoding import NOT_NUMBERS, check_autoencoder, guess_label, label_notices
 from bpviz.data.choices import GROUP, check_inputs, check_targets, given_image, given_roles
 from bpviz.data.encoder import Encoder, Task
 from bpviz.data.features import positions, without_codes
@@ -28,10 +29,14 @@ from bpviz.data.table import Column, Table
 from bpviz.errors import InputError
 from bpviz.settings import Settings
 
+_TASKS: dict[str, Task] = {"classify": "classify", "regress": "regress", "forecast": "regress"}
+
 
 @dataclass(frozen=True)
 class Roles:
-    """Columns are given by position. `replacement` stands in for sentinels; None means missing."""
+    """Columns are given by position. `replacement` stands in for sentinels; None means missing.
+
+    An autoencoder's `targets` and `task` are those of its label, which the split follows."""
 
     __pydantic_config__ = stored.FINITE
 
@@ -45,10 +50,11 @@ class Roles:
     replacement: float | None = None
     suspects: dict[int, str] = field(default_factory=dict)  # inputs that may give the target away
     wild_cells: tuple[tuple[int, int], ...] = ()  # each a row and a column
+    autoencodes: bool = False
 
-    def role(self, position: int) -> Literal["input", "target", "ignored"]:
+    def role(self, position: int) -> Literal["input", "target", "label", "ignored"]:
         if position in self.targets:
-            return "target"
+            return "label" if self.autoencodes else "target"
         return "ignored" if position in self.reasons else "input"
 
     def grouped_by(self, position: int) -> "Roles":
@@ -66,7 +72,8 @@ class Roles:
         """A series needs no input but itself."""
         roles = stored.load(cls, data, "column roles")
         every = sorted([*roles.targets, *roles.inputs, *roles.reasons])
-        if not (roles.targets and (roles.inputs or of_series)) or every != list(range(len(every))):
+        has_aim = roles.targets or roles.autoencodes
+        if not (has_aim and (roles.inputs or of_series)) or every != list(range(len(every))):
             raise stored.damaged("column roles", "each column must have one role")
         return roles
 
@@ -82,8 +89,13 @@ def understand(table: Table, settings: Settings) -> Roles:
     free = [at for at in range(len(profiles)) if at not in reasons and at not in used]
     useless = {at: why for at in free if (why := why_useless(profiles[at]))}
     numberings = {at: why for at in free if at not in useless and (why := numbering(profiles[at]))}
-    guessed, asked = not targets, "regress" if settings.task == "forecast" else settings.task
-    targets = targets or guess_targets(profiles, free, useless | numberings, asked)
+    guessed, asked = not targets, _TASKS.get(settings.task or "")
+    if autoencodes := settings.task == "autoencode":
+        targets = targets or guess_label(profiles, free, useless | numberings)
+        others = [at for at, column in enumerate(table.columns) if column.kind != "number"]
+        reasons = {at: useless.get(at, NOT_NUMBERS) for at in others if at not in targets} | reasons
+    else:
+        targets = targets or guess_targets(profiles, free, useless | numberings, asked)
     needed = ingredients(table, settings, targets)
     used |= needed
     reasons, useless, numberings = (
@@ -112,22 +124,33 @@ def understand(table: Table, settings: Settings) -> Roles:
     codes = {code for own in sentinels.values() for code in own}
     for at in (at for at in dropped if profiles[at].number and profiles[at].extent[0] in codes):
         dropped[at] = f"no readings, only the code {profiles[at].extent[0]:g}"
-    task = asked or guess_task([profiles[at] for at in targets], bool(image))
-    check_targets([profiles[at] for at in targets], task)
+    if autoencodes:
+        task = _task_of_label(profiles, targets, bool(image))
+    else:
+        task = asked or guess_task([profiles[at] for at in targets], bool(image))
+        check_targets([profiles[at] for at in targets], task)
 
     left = [at for at in inputs if at not in dropped]
     suspects = {at: numberings[at] for at in left if at in numberings and at not in pixels}
     needless, kept = (
-        (suspects, {}) if image else weigh(profiles, targets, left, suspects, task, used)
+        (suspects, {})
+        if image or autoencodes
+        else weigh(profiles, targets, left, suspects, task, used)
     )
     dropped |= needless
     inputs = [at for at in inputs if at not in dropped]
+    if autoencodes:
+        check_autoencoder(table, inputs, settings)
     check_inputs(table, inputs, dropped)
 
     outliers = {at: found for at, found in outliers.items() if at not in dropped}
     replacement = None if isinstance(settings.sentinels, str) else settings.sentinels
     notices = (
-        *say.target_notices(table, targets, task, guessed, not settings.task),
+        *(
+            label_notices(table, targets, reasons)
+            if autoencodes
+            else say.target_notices(table, targets, task, guessed, not settings.task)
+        ),
         *say.weighed_notices(table, dropped, kept),
         *say.outlier_notices(table, outliers, replacement),
         *say.image_notices(image),
@@ -136,8 +159,20 @@ def understand(table: Table, settings: Settings) -> Roles:
     reasons, sentinels = dict(sorted((reasons | dropped).items())), sentinels_among(outliers)
     roles = Roles(task, tuple(targets), tuple(inputs), reasons, sentinels, image, notices)
     return replace(
-        roles, replacement=replacement, suspects=kept, wild_cells=wild_cells_among(outliers)
+        roles,
+        replacement=replacement,
+        suspects=kept,
+        wild_cells=wild_cells_among(outliers),
+        autoencodes=autoencodes,
     )
+
+
+def _task_of_label(profiles: Sequence[Profile], labels: Sequence[int], image: bool) -> Task:
+    if not labels:
+        return "regress"
+    task = guess_task([label := profiles[labels[0]]], image)
+    check_targets([label], task)
+    return task
 
 
 def with_later_sentinels(table: Table, roles: Roles) -> Roles:
@@ -188,23 +223,29 @@ def roles_of(table: Table, encoder: Encoder) -> Roles:
     """The roles that a trained network dictates, in a table that has its columns' names."""
     place = {name: at for at, name in enumerate(table.names)}
     inputs = tuple(place[source.name] for source in encoder.inputs)
-    targets = tuple(place[name] for name in encoder.targets)
+    targets = tuple(place[name] for name in encoder.apart if name in place)
+    task, sentinels = encoder.task, encoder.target_sentinels
+    if encoder.autoencodes:
+        task, sentinels = _task_of_label(profiles_of(table), targets, bool(encoder.image)), ()
     codes = {place[source.name]: source.sentinels for source in encoder.inputs}
-    codes |= dict(zip(targets, encoder.target_sentinels, strict=False))
+    codes |= dict(zip(targets, sentinels, strict=False))
     others = sorted(set(place.values()) - {*inputs, *targets})
     return Roles(
-        encoder.task,
+        task,
         targets,
         inputs,
         dict.fromkeys(others, "not an input of this network"),
         {at: found for at, found in codes.items() if found},
         encoder.image,
         replacement=encoder.target_replacement,
+        autoencodes=encoder.autoencodes,
     )
 
 
 def target_columns(table: Table, roles: Roles) -> list[Column]:
     """The targets without sentinels: numbers, or one category whose labels are the classes."""
+    if roles.autoencodes:
+        return [_label(table, roles)]
     columns = [table.columns[at] for at in roles.targets]
     if columns[0].kind in ("category", "text"):
         return [_sorted_classes(columns[0])]
@@ -215,6 +256,20 @@ def target_columns(table: Table, roles: Roles) -> list[Column]:
         for at, column in zip(roles.targets, columns, strict=True)
     ]
     return columns if roles.task == "regress" else [as_category(columns[0])]
+
+
+def _label(table: Table, roles: Roles) -> Column:
+    """With no gaps, since a row needs no label. Without one, an input stands in for the split."""
+    varying = (at for at in roles.inputs if profiles_of(table)[at].distinct > 1)
+    at = roles.targets[0] if roles.targets else next(varying, roles.inputs[0])
+    (column,) = target_columns(table, replace(roles, targets=(at,), autoencodes=False))
+    if not (gaps := column.missing).any():
+        return column
+    if column.kind == "number":
+        usual = np.median(column.values[~gaps]) if not gaps.all() else 0
+        return column.with_values(np.where(gaps, usual, column.values))
+    codes = np.where(gaps, len(column.labels), column.values).astype(np.int32)
+    return Column(column.name, "category", codes, (*column.labels, "(blank)"))
 
 
 def _sorted_classes(column: Column) -> Column:

@@ -19,7 +19,7 @@ def summarise(table: Table, roles: Roles, framing: Framing | None = None) -> dic
     return {
         "rows": len(table),
         "header": table.header,
-        "task": "forecast" if framing else roles.task,
+        "task": "forecast" if framing else "autoencode" if roles.autoencodes else roles.task,
         "notices": [*table.notices, *roles.notices],
         "columns": columns,
     }

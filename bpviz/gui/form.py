@@ -26,6 +26,7 @@ from bpviz.training.changes import asked_at
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.state import View
+from bpviz.workbench.switches import why_fixed
 
 _SECTIONS = ("data", "network", "training")
 _SHOWN_WITH = {"answering": "data", "example": "data"}
@@ -156,15 +157,17 @@ class SettingsForm(QWidget):
             asked_at(run.asked, run.settings, now).changed(threshold=run.asked.threshold),
             settings_in_force(run.dataset, now) | {"threshold": self._level},
         )
-        classes = len(dataset.encoder.classes)
+        classes, autoencodes = len(dataset.encoder.classes), dataset.encoder.autoencodes
+        aim = self._forms["target"].labelForField(self.fields["target"].widget)
+        aim.setProperty("text", "Colour by" if autoencodes else settings.title("target"))
         pattern = pattern_of(self.bench.state.project.source.location)
         resolved |= pattern.in_force(asked) if pattern else {}
         suits = {
             "threshold": classes == 2,
             "class_weight": classes,
             **dict.fromkeys(settings.names_in("example"), pattern),
-            "features": not (dataset.series or dataset.encoder.image),
-            "target_transform": not classes,
+            "features": not why_fixed(dataset),
+            "target_transform": not (classes or autoencodes),
             **dict.fromkeys(("horizon", "season", "lags", "known"), dataset.series),
             **dict.fromkeys(("split", "split_seed", "image"), not dataset.series),
         }

@@ -63,7 +63,7 @@ class Questions(QFrame):
         self._shown, self._dataset = shown, run.dataset
         asks = fresh and not (run.asked.target or run.asked.preset or is_stand_in(project.source))
         # Targets that came as a variable, sheet or file of their own were no guess.
-        asks = asks and not project.source.table.dialect.aside
+        asks = asks and not (project.source.table.dialect.aside or run.dataset.encoder.autoencodes)
         if series := run.dataset.series:  # its one column of values leaves nothing to ask
             layout = series.framing.layout
             asks = asks and len(layout.columns) > len(layout.timing.columns) + 1 + bool(

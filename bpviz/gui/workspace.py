@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 from bpviz.gui import theme
 from bpviz.gui.form import SettingsForm
 from bpviz.gui.panels import PANELS, Panel
+from bpviz.gui.panels.autoencoder import FOR_AN_AUTOENCODER
 from bpviz.gui.panels.data import DataPanel
 from bpviz.gui.panels.paged import PagedPanel
 from bpviz.gui.panels.playground import FOR_PAINTING, PlaygroundPanel
@@ -100,11 +101,12 @@ class Workspace(QWidget):
         return self._stand_ins.get(kind.id, kind)
 
     def _suit(self, view: View) -> None:
-        """A forecast has some panels of its own, and so has painting."""
+        """A forecast has some panels of its own, and so have an autoencoder and painting."""
         playground = self.bench.playground
         playground.is_open = isinstance(self.front("detail"), PlaygroundPanel)
         stand_ins = FOR_PAINTING if playground.is_open and playground.points else {}
         stand_ins = FOR_A_SERIES if view.run.dataset.series else stand_ins
+        stand_ins = FOR_AN_AUTOENCODER if view.run.dataset.encoder.autoencodes else stand_ins
         if stand_ins == self._stand_ins:
             return
         before, self._stand_ins = self._stand_ins, stand_ins

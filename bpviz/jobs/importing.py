@@ -43,7 +43,7 @@ def network_alone(path: str | Path) -> Project:
         for s in encoder.inputs
     ]
     table = Table(Path(path).name, tuple(columns))
-    answers = with_predictions(model, table).columns[len(columns) :]
+    answers = () if encoder.autoencodes else with_predictions(model, table).columns[len(columns) :]
     columns += [replace(c, name=name) for name, c in zip(encoder.targets, answers, strict=False)]
     columns = [replace(c, notation=encoder.notations.get(c.name)) for c in columns]
     source = Source(replace(table, columns=tuple(columns)), str(path))

@@ -184,12 +184,12 @@ def run_from_network(
             "This network did not learn the logarithm, and keeps its scaling. "
             "Leave target_transform out, or train a new network."
         )
-    shape = model.network.architecture.to_json()
+    shape, table = model.network.architecture.to_json(), as_trained(source.table, model.encoder)
     if shape["output_activation"] == "step":  # which no other method can train
         asked = revised(asked, optimizer="perceptron")
     asked = with_terms_of(model.encoder, asked).changed(
-        target=model.encoder.targets,
-        task=model.encoder.task,
+        target=[name for name in model.encoder.apart if name in table.names] or None,
+        task="autoencode" if model.encoder.autoencodes else model.encoder.task,
         target_transform="log" if model.encoder.log_shift else None,
         hidden=shape["hidden"],
         activation=shape["activation"] or None,
@@ -198,7 +198,7 @@ def run_from_network(
         dtype=model.dtype,
         initial_weights=None,
     )
-    source = replace(source, table=as_trained(source.table, model.encoder))
+    source = replace(source, table=table)
     dataset = source.dataset(asked, model)
     asked = _with_threshold(model, dataset, asked)
     return Run.start(dataset, asked, name, model.network.weights), source

@@ -4,17 +4,32 @@ from dataclasses import replace
 
 import numpy as np
 
+from bpviz.analysis.codes import Rebuilt
 from bpviz.analysis.scores import CROSSED, predictions
 from bpviz.data.dataset import Dataset
 from bpviz.data.table import Column, Table
 from bpviz.model import Answers, Model, TableRows
+from bpviz.model.halves import Halves, code_names
 
 
 def with_predictions(model: Model, table: Table) -> Table:
-    """The table plus `predicted <target>`, and `p(<class>)` or the ends of the 90% interval."""
+    """The table plus `predicted <target>`, and `p(<class>)` or the ends of the 90% interval.
+    An autoencoder adds each row's code and error too."""
     rows = TableRows(table)
+    if model.encoder.autoencodes:
+        found = Rebuilt.of(model, rows)
+        table = _with_columns(table, code_columns(model, table, found))
+        return _with_answers(model, table, Answers(found.values, False), None)
     ends = model.interval(rows) if model.error_bars else None
     return _with_answers(model, table, model.predict(rows), ends)
+
+
+def code_columns(model: Model, table: Table, found: Rebuilt | None = None) -> list[Column]:
+    rows = TableRows(table)
+    codes, errors = Halves.of(model).codes(rows), (found or Rebuilt.of(model, rows)).errors
+    names = *code_names(model.network.architecture), "reconstruction error"
+    pairs = zip(names, [*codes.T, errors], strict=True)
+    return [Column(name, "number", values.astype(model.dtype)) for name, values in pairs]
 
 
 def with_out_of_fold(model: Model, dataset: Dataset) -> Table:

@@ -100,7 +100,7 @@ def score_rows(
             f"The class in {rows_named(strange, 3)} is none of {quoted(encoder.classes)}, "
             "so the answer there counts as wrong."
         )
-    if dataset and not encoder.classes:
+    if dataset and not (encoder.classes or encoder.autoencodes):
         notices += _far_targets(actual[rows], rows, dataset)
     answers = model.predict(TableRows(table, rows))
     context = dataset or Dataset(table, roles, encoder, {"train": known})
@@ -108,7 +108,7 @@ def score_rows(
     def score(picks: np.ndarray | slice) -> Score:
         shares = answers.values[picks] if answers.of_classes else None
         found = Predictions(rows[picks], actual[rows[picks]], answers.predicted[picks], shares)
-        return scores_of(found, context)
+        return scores_of(found, context, model if dataset else None)
 
     unseen, about_the_past = _unseen(model, table, rows, dataset)
     scores = score(slice(None))
@@ -167,4 +167,4 @@ def _unseen(
 def _earlier(model: Model, dataset: Dataset | None) -> tuple[str, Score] | None:
     if not dataset or (split := held_out(model, dataset)) == "train":
         return None
-    return split, scores_of(predictions(model, dataset, split, _MOST_EARLIER_ROWS), dataset)
+    return split, scores_of(predictions(model, dataset, split, _MOST_EARLIER_ROWS), dataset, model)

@@ -177,7 +177,7 @@ def next_run(
     run, source, roles = change.run, change.source, change.run.dataset.file.roles
     asked = users_settings(run).changed(target=[source.table.names[at] for at in roles.targets])
     asked = asked.changed(targets_from=source.table.dialect.targets_file or asked.targets_from)
-    asked = asked if run.dataset.series else asked.changed(task=roles.task)
+    asked = asked if run.dataset.series or roles.autoencodes else asked.changed(task=roles.task)
     name = project.fresh_name()
     if run.committee:
         search = Search(source, asked, run.committee.effort).run(executor, progress)

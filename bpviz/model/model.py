@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from bpviz.data.autoencoding import refuse_autoencoder
 from bpviz.data.dataset import Dataset
 from bpviz.data.encoder import Encoder
 from bpviz.data.splitting.past import UNKNOWN, Past, is_exportable
@@ -87,6 +88,7 @@ class Model:
         """The low and high ends for each row and target."""
         if self.encoder.task == "classify":
             raise InputError("This network predicts classes, which have probabilities instead.")
+        refuse_autoencoder(self.encoder, "error bars")
         if not self.error_bars:
             raise InputError("This network has no error bars, since too few rows were held out.")
         rows = _as_rows(rows)
@@ -108,7 +110,8 @@ class Model:
     @property
     def error_bars(self) -> ErrorBars | None:
         """The first use trains small networks, so the window asks in the background."""
-        return None if self.encoder.framing else self.calibration.error_bars
+        has_none = self.encoder.framing or self.encoder.autoencodes
+        return None if has_none else self.calibration.error_bars
 
     @property
     def crossed(self) -> OutOfFold | None:

@@ -73,10 +73,14 @@ def _data(dataset: Dataset) -> list[str]:
         inputs = "pictures of {}×{} pixels".format(*encoder.image)
     aim = quoted(encoder.targets, _MOST_NAMED)
     aim += f", one of {len(encoder.classes):,} classes," if encoder.classes else ""
+    job = f"predicts {aim} from {inputs}"
+    if encoder.autoencodes:
+        job = f"is an autoencoder, which rebuilds {inputs} from its narrowest layer"
+        job += f"; it never sees '{encoder.label}'" * bool(encoder.label)
     others = len(dataset.table) - sum(known.values())
     return [
         f"The data ({dataset.table.name}) have {counted(len(dataset.table), 'row')}, and the "
-        f"model predicts {aim} from {inputs}.",
+        f"model {job}.",
         f"Rows without a usable target ({others:,}) are left out." if others else "",
     ]
 
@@ -321,7 +325,8 @@ def _answering(run: Run, model: Model) -> list[str]:
         )
     if encoder.non_negative:
         some = f" of {quoted(encoder.non_negative, _MOST_NAMED)}"
-        sentences.append(f"Negative predictions{some * bool(encoder.targets[1:])} are set to 0.")
+        some *= len(encoder.non_negative) < len(encoder.targets)
+        sentences.append(f"Negative predictions{some} are set to 0.")
     if encoder.ceiling is not None and len(model.members) == 1:
         sentences.append(f"Predictions are capped at {encoder.ceiling:g}.")
     if model.error_bars:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.analysis.grouping import grouping_of
 from bpviz.analysis.importance import Importance, importance
 from bpviz.analysis.measures import main_measure
 from bpviz.analysis.score_text import SPLIT_TITLES
@@ -60,7 +61,8 @@ class Results:
         """The user's, which figures may show."""
         features = (feature.name for feature in self.model.encoder.features)
         inputs = (source.name for source in self.model.encoder.inputs)
-        return [*inputs, *features, *self.targets, *self.classes]
+        labels = grouping_of(self.dataset).classes if self.model.encoder.autoencodes else ()
+        return [*inputs, *features, *self.targets, *self.classes, *labels]
 
     @cached_property
     def letters(self) -> list[str]:
@@ -69,7 +71,7 @@ class Results:
     @property
     def left_out(self) -> list[str]:
         """What has no figures."""
-        many = len(self.targets) > MOST_TARGETS
+        many = len(self.targets) > MOST_TARGETS and not self.model.encoder.autoencodes
         return [f"Only the first {MOST_TARGETS} targets have figures."] * many
 
     @property
@@ -94,13 +96,16 @@ class Results:
 
     @cached_property
     def scores(self) -> dict[str, dict[str, Any]]:
+        if self.model.encoder.autoencodes:
+            return scores(self.model, self.dataset)
         every = {ALL: scores_of(self.found[ALL], self.dataset)} if ALL in self.found else {}
         return scores(self.model, self.dataset) | every
 
     @cached_property
     def importance(self) -> list[Importance]:
         """Empty for a picture, where no single pixel matters."""
-        usable = self.model.is_finite and not self.model.encoder.image
+        encoder = self.model.encoder
+        usable = self.model.is_finite and not (encoder.image or encoder.autoencodes)
         return importance(self.model, self.dataset, self.splits[-1]) if usable else []
 
     @property

@@ -138,17 +138,18 @@ def _described(table: Table, roles: Roles, position: int) -> list[Any]:
     return [int(missing.sum()), *figures, remark]
 
 
+def row_keys(dataset: Dataset) -> tuple[Column, Column]:
+    places = np.full(count := len(dataset.table), len(SPLITS), np.int32)
+    for at, split in enumerate(SPLITS):
+        places[dataset.rows[split]] = at
+    titles = (*(TITLES.get(split, "No target") for split in SPLITS), "Unused")
+    numbers = Column("Row", "number", np.arange(1.0, count + 1))
+    return numbers, Column("Split", "category", places, titles)
+
+
 def row_sheet(results: Results) -> Sheet:
     """Every row of the data, with its split and the model's answer."""
-    model, table = results.model, results.dataset.table
-    places = np.full(len(table), len(SPLITS), np.int32)
-    for at, split in enumerate(SPLITS):
-        places[results.dataset.rows[split]] = at
-    titles = (*(TITLES.get(split, "No target") for split in SPLITS), "Unused")
-    keys = (
-        Column("Row", "number", np.arange(1.0, len(table) + 1)),
-        Column("Split", "category", places, titles),
-    )
+    model, table, keys = results.model, results.dataset.table, row_keys(results.dataset)
     answers = with_predictions(model, table).columns[len(table.columns) :]
     actual, caption = model.encoder.actual(table), "Every row of the data."
     if results.classes:

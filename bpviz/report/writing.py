@@ -6,6 +6,7 @@ from bpviz.data.table import Progress
 from bpviz.files import DataFile, StrPath, check_output, write_bytes
 from bpviz.model import Model
 from bpviz.project import Project
+from bpviz.report import autoencoder
 from bpviz.report.document import document, figure_block, taken_in
 from bpviz.report.figures import plates_of
 from bpviz.report.figures.fonts import font_for
@@ -60,6 +61,9 @@ def _contents(project: Project, results: Results, progress: Progress) -> Content
     if isinstance(results, SeriesResults):
         future, scores = series_tables.future_sheets(results), series_tables.score_sheets(results)
         rows, rows_title = series_tables.row_sheet(results), "Every forecast"
+    elif results.model.encoder.autoencodes:
+        future, scores = [], autoencoder.score_sheets(results)
+        rows, rows_title = autoencoder.row_sheet(results), "Every row"
     else:
         future, scores = [], score_sheets(results)
         rows, rows_title = row_sheet(results), "Every row"

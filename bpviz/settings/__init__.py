@@ -195,11 +195,11 @@ class Settings(BaseModel):
         "Further inputs made from columns, such as `x1^2`, `x1*x2`, `sin(x1)` or `log(x1)`.", ()
     )
     task: Annotated[
-        Literal["classify", "regress", "forecast"] | None,
+        Literal["classify", "regress", "forecast", "autoencode"] | None,
         Choice,
         DATA,
-        Plain("Answer", classify="class", regress="quantity"),
-    ] = _about("Predict a class or a quantity, or forecast a series.")
+        Plain("Answer", classify="class", regress="quantity", autoencode="its own inputs"),
+    ] = _about("Predict a class or a quantity, forecast a series, or rebuild the inputs.")
     horizon: Annotated[int | None, DATA, Plain("Steps ahead")] = _about(
         "How many steps to forecast. Giving it makes the task a forecast.", ge=1, le=1000
     )

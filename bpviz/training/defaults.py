@@ -10,6 +10,7 @@ from bpviz.network.activations import ACTIVATIONS, Activation
 from bpviz.network.losses import LOSSES
 from bpviz.settings import Settings
 from bpviz.training import perceptron
+from bpviz.training.bottleneck import autoencoder_layers
 from bpviz.training.optimizers import DEFAULT_OPTIMIZER, optimizer_name, optimizer_of
 from bpviz.training.problem import architecture_for
 from bpviz.training.recipe import batch_rows
@@ -59,7 +60,9 @@ def _network(asked: Settings, dataset: Dataset) -> dict[str, Any]:
         "activation": ("tanh",) if smooth else ("relu",),
         "init": "nguyen_widrow" if curve else "glorot",
     }
-    if encoder.framing and not asked.given().keys() & _SHAPE_THE_NETWORK:
+    if encoder.autoencodes:
+        layers = autoencoder_layers(asked, encoder, optimizer.least_squares)
+    elif encoder.framing and not asked.given().keys() & _SHAPE_THE_NETWORK:
         width = 16 if rows < _FEW_ROWS else 32
         if _has_little_to_add(dataset):
             layers = {"hidden": (width,), "activation": ("tanh",), "init": "glorot"}

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bpviz.network.layers import parse_layer
-from bpviz.settings import Settings, make_settings, place
+from bpviz.settings import Settings, make_settings, names_in, place
 from bpviz.training.optimizers import optimizer_of
 from bpviz.training.perceptron import OF_ONE_KIND
 from bpviz.training.presets import PRESETS, preset_named
@@ -47,6 +47,10 @@ def revised(asked: Settings, **given: Any) -> Settings:
         stale |= dict.fromkeys(("task", "class_weight", "threshold", "loss", "output_activation"))
     if "target" in moved and asked.task == "forecast":
         del stale["task"]
+    if "task" in moved and "autoencode" in (asked.task, after.task):
+        stale |= dict.fromkeys(_unsuited_to_task(asked))
+    if "target" in moved and "task" not in moved and asked.task == "autoencode":
+        stale = {}  # it is only the label
     if "hidden" in moved:
         stale |= _fitted_to_layers(after)
     leaves_steps = asked.is_perceptron and "optimizer" in given and not after.optimizer
@@ -64,6 +68,8 @@ def with_preset(asked: Settings) -> Settings:
     # A preset is meant to be given data, so saying which changes nothing else in it.
     given = asked.given()
     data = {name: given[name] for name in given if place(name).group == "data"}
+    if asked.task == "autoencode":  # but its network does not suit another job
+        del data["task"]
     return revised(make_settings(**preset_named(asked.preset).settings | data), **given)
 
 
@@ -75,6 +81,12 @@ def _fitted_to_layers(settings: Settings) -> dict[str, Any]:
         "activation": activation if len(activation or ()) in (0, count) else (activation or ())[:1],
         "freeze": [word for word in freeze if not word.isdigit() or int(word) <= count + 1] or None,
     }
+
+
+def _unsuited_to_task(before: Settings) -> list[str]:
+    """An autoencoder shares no layers with other networks, nor what a preset chose for those."""
+    inherited = _of_the_preset(before, (*names_in("network"), *names_in("training")))
+    return [*inherited, "hidden", "activation", "freeze", "features"]
 
 
 def _unsuited_to_method(before: Settings, after: Settings) -> list[str]:

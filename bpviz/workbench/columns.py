@@ -19,7 +19,7 @@ def with_role(run: Run, positions: list[int], role: str) -> dict[str, Any]:
     """Choosing targets replaces the present ones."""
     chosen, before = set(positions), set(run.dataset.file.roles.targets)
     targets = chosen if role == "target" else before - chosen
-    if not targets:
+    if not (targets or run.dataset.encoder.autoencodes):
         raise InputError(
             "That would leave nothing to predict. Make another column the target first."
         )

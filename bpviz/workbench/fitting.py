@@ -7,11 +7,13 @@ from typing import Any
 
 from bpviz.analysis.score_text import interval_text
 from bpviz.analysis.scores import CROSSED, scores
+from bpviz.data.autoencoding import NO_BEST_FIT, NO_FOLDS, refuse_autoencoder
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.jobs.crossing import cross_validate
 from bpviz.jobs.fitting import Search, data_settings, distil
 from bpviz.jobs.fitting.chosen import users_settings
+from bpviz.jobs.fitting.search import NO_BEST_FIT
 from bpviz.jobs.fitting.seating import member_run
 from bpviz.jobs.importing import NO_DATA, is_stand_in
 from bpviz.model import Model
@@ -69,6 +71,7 @@ class Fitter:
     def start(self) -> None:
         """Search on the present data. The best committee becomes the current run."""
         self._require_data()
+        refuse_autoencoder(self.state.run.dataset.encoder, NO_BEST_FIT)
         self.playback.pause()
         run, source, effort = self.state.run, self.state.project.source, self.effort
         asked = data_settings(users_settings(run))
@@ -126,6 +129,7 @@ class Fitter:
         """Of the current run, which first trains to its end if it has yet to."""
         self._require_data()
         run, latest = self.state.run, self.state.run.latest
+        refuse_autoencoder(run.dataset.encoder, NO_FOLDS)
         if latest.stopped == "diverged":
             raise InputError("This run diverged. Lower the learning rate, and cross-validate that.")
         if latest.stopped:

@@ -73,7 +73,8 @@ class View:
     def wants_error_bars(self) -> bool:
         """They take training of their own, so they wait until the weights are at rest."""
         run = self.run
-        if run.problem.classify or self.training or not (self.snapshot.seen or run.dataset.past):
+        has_none = run.problem.classify or run.dataset.encoder.autoencodes
+        if has_none or self.training or not (self.snapshot.seen or run.dataset.past):
             return False
         return not run.rewound or run.rests_on(self.snapshot)
 

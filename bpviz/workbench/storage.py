@@ -137,6 +137,8 @@ class Storage:
             self.state.say(NO_DATA)
         elif run.latest.seen:
             self.state.say(f"{run.name}: {run.outcome()}")
+        elif run.dataset.encoder.autoencodes:
+            self.state.say("Space trains. Each row is squeezed into a code, and rebuilt from it.")
         elif preset:
             self.state.say(f"Space trains. {preset.watch}")
         elif series := run.dataset.series:

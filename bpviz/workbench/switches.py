@@ -18,6 +18,8 @@ _MOST_OF_A_KIND, _MOST_TO_PAIR = 30, 100
 
 def why_fixed(dataset: Dataset) -> str:
     """Empty if it can have further inputs."""
+    if dataset.encoder.autoencodes:
+        return "An autoencoder takes no further inputs. Data chooses the columns that it rebuilds."
     inputs = "pixels" if dataset.encoder.image else "the past of a series" if dataset.series else ""
     return inputs and f"This network's inputs are {inputs}, so it takes no further inputs."
 

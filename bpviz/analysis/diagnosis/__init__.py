@@ -28,6 +28,8 @@ def diagnose(run: Run, snapshot: Snapshot | None = None) -> list[Finding]:
         # Identical neurons can be seen in the weights and explain any poor fit, so no trial run is
         # needed.
         copies = units.identical(case)
+        if run.dataset.encoder.autoencodes:  # it is meant to lose some of what it is given
+            return [copies] if copies else []
         found = [copies] if copies else causes(case)
         symptom = underfitting.majority(case, found[0]) if found else overfitting(case)
     return [*found, symptom] if symptom else found

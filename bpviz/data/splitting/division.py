@@ -174,8 +174,10 @@ def _explained(
     clock, identifier = quoted(division.clock), f"'{division.identifier}'"
     identifier = f"stem of {identifier}" if division.by_stem else identifier
     close = "rows close in time" if division.clock else "neighbouring rows"
-    alike = f"{close} have a similar {quoted([table.names[roles.targets[0]]])}"
-    spread = "each class" if roles.task == "classify" else "the target's range"
+    guide = quoted([target_columns(table, roles)[0].name])
+    alike = f"{close} have a similar {guide}"
+    spread = f"the range of {guide}" if roles.autoencodes else "the target's range"
+    spread = "each class" if roles.task == "classify" else spread
     by_class = " of each class" if division.by_class else ""
     how = {
         "stratified": f"Rows are held out at random, in proportion from {spread}",

@@ -56,7 +56,12 @@ def _remark(facts: dict) -> str:
 
 def _ink(role: str) -> str | None:
     look = theme.look
-    return {"target": look.accent, "ignored": look.muted, "wild": look.warning}.get(role)
+    return {
+        "target": look.accent,
+        "label": look.accent,
+        "ignored": look.muted,
+        "wild": look.warning,
+    }.get(role)
 
 
 def _fill(

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QStackedWidget
 from bpviz.analysis.landscape import weight_paths
 from bpviz.analysis.measures import main_measure
 from bpviz.analysis.naming import Weight, neuron_name, weight_name
+from bpviz.analysis.reconstruction import unit_words
 from bpviz.analysis.rolling import SMOOTHING
 from bpviz.analysis.score_text import MEASURE_TITLES, SPLIT_TITLES, measure_text, rare_class_text
 from bpviz.analysis.scores import CROSSED, scores
@@ -35,7 +36,7 @@ from bpviz.training.optimizers import optimizer_of
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.typed import parse_number
 
-_ROWS_WHILE_MOVING = 1000
+_ROWS_WHILE_MOVING, _VALUES_WHILE_MOVING = 1000, 200_000
 _MOST_PATHS = 4  # with the bias, as many as can be named in the least height
 _ROOM_FOR_NAMES = 1.45
 
@@ -129,7 +130,8 @@ class SummaryPanel(Panel):
             self.caption.say("There is no data to score.")
             return
         moving = view.training or (view.run.rewound and not view.crossed)
-        most = _ROWS_WHILE_MOVING if moving else None
+        outputs = view.run.problem.architecture.outputs
+        most = min(_ROWS_WHILE_MOVING, _VALUES_WHILE_MOVING // outputs + 50) if moving else None
         self.compute(
             lambda _: scores(view.model, view.run.dataset, most), self._show_scores, rest=0.12
         )
@@ -151,6 +153,8 @@ class SummaryPanel(Panel):
             measure = f"F1 of '{first['rare_class']}'" if "rare_class" in first else "Mean F1"
         elif framing := dataset.encoder.framing:
             measure += f" of {framing.layout.target}"
+        elif dataset.encoder.autoencodes:
+            measure = f"RMSE of rebuilding, {unit_words(dataset.encoder)}"
         elif key != "accuracy":
             measure += f" of {', '.join(dataset.encoder.targets)}"
         self._show_remark(found)
@@ -171,6 +175,9 @@ class SummaryPanel(Panel):
             remarks.append(
                 f"{way.capitalize()}: {SPLIT_TITLES[split].lower()} MAE {number(others[way])}"
             )
+        if "pca_rmse" in (own := found[split]):
+            figures = f"PCA has {number(own['pca_rmse'])}, and the mean {number(own['mean_rmse'])}"
+            remarks.append(f"{SPLIT_TITLES[split]}: {figures}.")
         if doubt and split != "train":
             remarks.append(f"The held-out scores may flatter: {doubt}.")
         self.remark.setText(" ".join(remarks))

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from bpviz.analysis.activity import steep_weights
+from bpviz.analysis.codes import as_inks
 from bpviz.analysis.pictures import as_row, backward_query, framed, framing_of, read_picture
 from bpviz.analysis.probing import answers_for
 from bpviz.data.table import Table
@@ -40,13 +41,14 @@ from bpviz.gui.widgets.pad import Pad
 from bpviz.gui.widgets.row_form import RowForm
 from bpviz.gui.widgets.tiles import Tiles
 from bpviz.model import Answers, TableRows
+from bpviz.model.halves import Halves, code_names
 from bpviz.teaching.shares import share_working
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.results import ERROR_BAR, Ends
 from bpviz.workbench.state import View
 from bpviz.workbench.typed import texts_of
 
-_MOST_BARS, _PITCH = 10, 26
+_MOST_BARS, _MOST_CODES, _PITCH = 10, 3, 26
 _ABOUT_BARS = (
     "Nine true values in ten lie within such a bar. It widens where data are noisy or thin."
 )
@@ -55,14 +57,17 @@ _ABOUT_BARS = (
 def _answer(view: View, table: Table, with_dreams: bool) -> tuple:
     model = view.model
     x = model.encoder.encode(table, view.run.problem.dtype)[0]
+    rows = TableRows(table)
+    answers, codes = answers_for(model, rows), np.empty(0)
     outputs = range(min(model.network.architecture.outputs, _MOST_BARS) if with_dreams else 0)
-    return (
-        x,
-        model.network.row_signals(x),
-        answers_for(model, TableRows(table)),
-        model.encoder.flags(table),
-        np.array([backward_query(model, i) for i in outputs]),
-    )
+    dreams = np.array([backward_query(model, i) for i in outputs])
+    if model.encoder.autoencodes:
+        codes = Halves.of(model).codes(rows)[0]
+        if model.encoder.image:
+            dreams = as_inks(
+                view.run.dataset, np.vstack([model.encoder.actual(table), answers.values])
+            )
+    return x, model.network.row_signals(x), answers, model.encoder.flags(table), dreams, codes
 
 
 class TrialPanel(Panel):
@@ -95,15 +100,15 @@ class TrialPanel(Panel):
         self.bars = Bars("Outputs", 20)
         self.working = label("", "muted", wrap=True)
         self.remark = label("", "warning", wrap=True)
-        self.dreams = Tiles("The input that each output suggests", 56)
+        self.dreams = Tiles("The input that each output suggests", 120)
+        self._dream_title = Elided(tone="heading")
         self._dream_area = holder(
             column(
-                Elided("BACKWARD QUERY: what each output suggests", "heading"),
+                self._dream_title,
                 (self.dreams, 1),
                 spacing=2,
             )
         )
-        self._dream_area.setFixedHeight(theme.look.px(84))
         self.random = button("Random row", self._random_row, "Start from a row of the data")
         self.blank = button("", lambda: predict_blank_rows(self, bench))
         left = holder(
@@ -156,11 +161,16 @@ class TrialPanel(Panel):
             self._form_area.setWidget(self.form)
             self._drawing = None
             self.pad.clear()
-        targets = run.dataset.encoder.targets
+        autoencodes = run.dataset.encoder.autoencodes
+        titles = [f"Predicted {name}" for name in run.dataset.encoder.targets]
+        if autoencodes:
+            titles = [name.capitalize() for name in code_names(run.problem.architecture)]
+            titles = titles[: _MOST_BARS if image else _MOST_CODES]
+            titles += [] if image else [f"Rebuilt {name}" for name in run.dataset.encoder.targets]
         for at, (heading, figure) in enumerate(self.answers):
-            heading.say(f"Predicted {targets[at]}" if at < len(targets) else "")
+            heading.say(titles[at] if at < len(titles) else "")
             for part in heading, figure:
-                part.setVisible(at < len(targets))
+                part.setVisible(at < len(titles))
         self._clear_shares()
         self._barred: object = None
         blank = len(run.dataset.rows["predict"])
@@ -171,7 +181,11 @@ class TrialPanel(Panel):
         self._dreaming = (
             bool(image) and run.problem.classify and not run.problem.architecture.convolutional
         )
-        self._dream_area.setVisible(self._dreaming)
+        self._dream_area.setVisible(self._dreaming or bool(autoencodes and image))
+        self._dream_area.setFixedHeight(theme.look.px(116 if autoencodes else 84))
+        self._dream_title.say(
+            "RECONSTRUCTION" if autoencodes else "BACKWARD QUERY: what each output suggests"
+        )
         self.picture.scene, self.picture.classes = None, run.problem.classify
 
     def refresh(self) -> None:
@@ -200,7 +214,7 @@ class TrialPanel(Panel):
 
     def _ask_for_error_bars(self, table: Table) -> None:
         view = self.view
-        if view.run.problem.classify:
+        if view.run.problem.classify or view.run.dataset.encoder.autoencodes:
             return
         if self._barred != (key := (view.answering, view.wants_error_bars)):
             self._barred, waits = key, view.snapshot.seen and not view.wants_error_bars
@@ -237,6 +251,7 @@ class TrialPanel(Panel):
         answers: Answers,
         flags: list[str],
         dreams: np.ndarray,
+        codes: np.ndarray,
     ) -> None:
         view, model = self.view, self.view.model
         encoder, values = model.encoder, answers.values[0]
@@ -246,7 +261,10 @@ class TrialPanel(Panel):
         show_activations(scene, model.network.weights, x, signals, len(diagram.stacks))
         self.picture.show_scene(scene, view.selection)
         self.remark.setText("" if encoder.image else "\n".join(flags[:4]))
-        if not answers.of_classes:
+        if encoder.autoencodes:
+            shown = codes if encoder.image else [*codes[:_MOST_CODES], *values[:_MOST_BARS]]
+            self._say([number(value) for value in shown])
+        elif not answers.of_classes:
             self._say([number(value, 7) for value in values])
         else:
             shares = np.nan_to_num(values)
@@ -265,7 +283,8 @@ class TrialPanel(Panel):
                 working.append(f"'{rare}' is answered above {100 * threshold.level:g}%.")
             self._explain("\n".join(filter(None, working)))
         if len(dreams):
-            self.dreams.show_tiles(theme.look.inked(dreams), encoder.output_names)
+            captions = ("given", "rebuilt") if encoder.autoencodes else encoder.output_names
+            self.dreams.show_tiles(theme.look.inked(dreams), captions)
 
     def _explain(self, working: str) -> None:
         self.working.setText(working)

@@ -6,6 +6,7 @@ import numpy as np
 
 from bpviz.analysis.activity import Activity
 from bpviz.analysis.pushes import pushes_on
+from bpviz.analysis.reconstruction import row_errors
 from bpviz.analysis.strands import strands_of
 from bpviz.data.dataset import Dataset
 from bpviz.data.encoder import Encoder
@@ -54,7 +55,7 @@ def light(diagram: Diagram, view: View, activity: Activity, row: int) -> Lightin
         if index:
             shares = layer.within_range(own, stack.shown)
             portrait.faces[index] = [_lamp(share, map_faces.activation_ink()) for share in shares]
-    _add_outputs(portrait, diagram, activity, values, model.encoder.single)
+    _add_outputs(portrait, diagram, activity, values, model.encoder)
     said = _answer_words(
         dataset, row, values, answer, "member" if view.run.committee else "network"
     )
@@ -72,14 +73,19 @@ def _lamp(share: float, colour: str) -> Face:
 
 
 def _add_outputs(
-    portrait: Portrait, diagram: Diagram, activity: Activity, values: np.ndarray, single: bool
+    portrait: Portrait, diagram: Diagram, activity: Activity, values: np.ndarray, encoder: Encoder
 ) -> None:
-    answers, grouping = (diagram.stacks[-1].shown + single).tolist(), activity.probe.grouping
-    if grouping.classes:
+    answers, grouping = (
+        (diagram.stacks[-1].shown + encoder.single).tolist(),
+        activity.probe.grouping,
+    )
+    if encoder.classes:
         faces = [_lamp(values[at], class_colour(at)) for at in answers]
         portrait.captions = [f"{values[at]:.0%} likely" for at in answers]
     else:
-        colour = as_hex(*ramp(grouping.share_of(values[0])))
+        colour = (
+            theme.look.muted if encoder.autoencodes else as_hex(*ramp(grouping.share_of(values[0])))
+        )
         faces = [_lamp(1, theme.look.muted if at else colour) for at in answers]
         portrait.captions = [number(values[at]) for at in answers]
     portrait.faces[len(diagram.stacks) - 1] = faces
@@ -93,6 +99,9 @@ def _answer_words(dataset: Dataset, row: int, values: np.ndarray, answer: int, w
         truth = f" is {cut(names[actual], 24)}" if actual >= 0 else ""
         said = f"{cut(names[answer], 24)} ({values[answer]:.0%})"
         return f"Row {row + 1}{truth}. The {who} says {said}"
+    if encoder.autoencodes and encoder.image:
+        error = np.sqrt(row_errors(encoder, actual[None], values[None])[0])
+        return f"Row {row + 1} is rebuilt with an RMSE of {number(error, 3)}"
     target = cut(short_names(encoder.targets)[0], 24)
     truth = f" has {target} {number(actual[0])}" if np.isfinite(actual[0]) else ""
     return f"Row {row + 1}{truth}. The {who} says {number(values[0])}"

@@ -111,7 +111,8 @@ def add_responses(
         faces = [face(answers[at], class_colour(at)) for at in (outputs + encoder.single).tolist()]
     else:
         shares = _stretched(answers)
-        if not flat:
+        ramped = -1 if encoder.autoencodes else 0  # the target that rows are coloured by
+        if not (flat or ramped):
             shares[0] = grouping_of(dataset).share_of(answers[0])
-        faces = [face(shares[at], activation_ink() if at else None) for at in outputs]
+        faces = [face(shares[at], None if at == ramped else activation_ink()) for at in outputs]
     portrait.faces[len(diagram.stacks) - 1] = faces

@@ -49,9 +49,7 @@ def portrait_of(
     if over:
         map_faces.add_responses(portrait, diagram, model, dataset, over)
     else:
-        portrait.faces[last] = table_faces.output_faces(
-            found, activity.probe.grouping, answers, rows
-        )
+        portrait.faces[last] = table_faces.output_faces(found, dataset, answers, rows)
     if first.is_picture:
         map_faces.add_picture(portrait, diagram, picture_row(model, view, view.row))
         if last > 1 and not diagram.architecture.convolutional:
@@ -128,8 +126,11 @@ def _fit_words(found: Predictions, answer: int) -> str:
         if len(hits) >= _FEWEST_FOR_A_SHARE:
             return f"{100 * hits.sum() // len(hits)}% found"
         return f"{hits.sum()}/{len(hits)} found" if len(hits) else "no rows"
+    if not (known := ~np.isnan(actual[:, answer])).any():
+        return ""
+    actual, predicted = actual[known, answer], predicted[known, answer]
     with np.errstate(all="ignore"):
-        explained = 1 - np.mean((predicted - actual)[:, answer] ** 2) / actual[:, answer].var()
+        explained = 1 - np.mean((predicted - actual) ** 2) / actual.var()
     if not np.isfinite(explained):
         return ""
     return f"R² {np.floor(explained * 100) / 100:.2f}" if explained >= 0 else "R² < 0"

@@ -4,13 +4,13 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from bpviz.analysis.activity import Activity
-from bpviz.analysis.grouping import Grouping, grouping_of
+from bpviz.analysis.grouping import Grouping, grouping_of, groups_in
 from bpviz.analysis.probing import sample_of
 from bpviz.analysis.scores import Predictions
 from bpviz.data.dataset import Dataset
 from bpviz.drawing.answer_colours import group_colours
 from bpviz.drawing.diagram import Stack
-from bpviz.drawing.palette import ramp
+from bpviz.drawing.palette import rgb
 from bpviz.gui import theme
 from bpviz.gui.picture.faces import BarFace, Face, ImageFace, scatter_image, stacked_image
 from bpviz.gui.widgets.basics import number
@@ -35,7 +35,7 @@ def input_face(dataset: Dataset, unit: int) -> Face:
     bins = 2 if feature.op in ("is", "missing") or len(np.unique(values)) == 2 else _BINS
     places = ((values - low) / ((high - low) or 1) * bins).astype(int).clip(0, bins - 1)
     counts = np.zeros((bins, grouping.count))
-    np.add.at(counts, (places, grouping.of(sample.actual)), 1)
+    np.add.at(counts, (places, groups_in(dataset, sample.rows.rows, sample.actual)), 1)
     ends = ("no", "yes") if feature.op in ("is", "missing") else ("", "")
     is_number = feature.op == "value" and encoder.inputs[feature.source].kind == "number"
     if feature.scale and (is_number or feature.is_further):
@@ -61,19 +61,20 @@ def hidden_faces(activity: Activity, stack: Stack) -> list[Face]:
     return _bars(activity.by_group(shares), activity.probe.grouping, "how active it is, on average")
 
 
-def output_faces(
-    found: Predictions, grouping: Grouping, answers: list[int], rows: str
-) -> list[Face]:
+def output_faces(found: Predictions, dataset: Dataset, answers: list[int], rows: str) -> list[Face]:
     """`rows` names those that were predicted."""
-    groups, faces = grouping.of(found.actual), list[Face]()
+    grouping, faces = grouping_of(dataset), list[Face]()
+    groups = groups_in(dataset, found.rows, found.actual)
     if found.probabilities is not None:
         means = grouping.means(groups, found.probabilities[:, answers])
         return _bars(means, grouping, f"its mean probability on {rows}")
-    colours = ramp((groups + 0.5) / grouping.count)
+    colours = np.array(list(map(rgb, group_colours(grouping))))[groups]
     for target in answers:
-        actual, predicted = found.actual[:, target], found.predicted[:, target]
-        low, span = actual.min(), np.ptp(actual) or 1
-        image = scatter_image((actual - low) / span, (predicted - low) / span, colours)
-        ends = number(low), number(actual.max())
+        known = ~np.isnan(found.actual[:, target])
+        actual, predicted = found.actual[known, target], found.predicted[known, target]
+        low, high = (actual.min(), actual.max()) if known.any() else (0, 0)
+        span = high - low or 1
+        image = scatter_image((actual - low) / span, (predicted - low) / span, colours[known])
+        ends = number(low), number(high)
         faces.append(ImageFace(image, across="actual", ends=ends, up=f"↑ predicted, on {rows}"))
     return faces

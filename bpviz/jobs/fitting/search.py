@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.data.autoencoding import NO_BEST_FIT, refuse_autoencoder
 from bpviz.data.dataset import ALL_TRAINED
 from bpviz.data.series.roles import is_forecast
 from bpviz.data.table import Progress
@@ -83,6 +84,7 @@ class Search:
         held = {} if is_series else {"validation": validation, "test": asked.test or 0}
         self.asked = asked.changed(**held)
         dataset = source.dataset(self.asked)
+        refuse_autoencoder(dataset.encoder, NO_BEST_FIT)
         notices = tuple(notice for notice in dataset.notices if not notice.startswith(ALL_TRAINED))
         self.dataset = replace(dataset, notices=notices + ((_NO_VALIDATION,) if idle else ()))
         rows = len(dataset.rows["train"]) + len(dataset.rows["validation"])

@@ -25,6 +25,8 @@ _TIE = 1e-5
 
 def why_unsearchable(encoder: Encoder) -> str:
     """Empty if its inputs are such as a user could choose."""
+    if encoder.autoencodes:
+        return "An autoencoder answers with its own inputs, so it has no best inputs to look for."
     inputs = "pixels" if encoder.image else "the past of a series" if encoder.framing else ""
     return inputs and f"This network's inputs are {inputs}, so it has no best inputs to look for."
 

@@ -189,6 +189,9 @@ class Sweep:
         if outdated(self.asked, asked).dataset:
             dataset = self.source.dataset(asked)
             same_targets = dataset.file.roles.targets == self.dataset.file.roles.targets
+            own, first = dataset.encoder, self.dataset.encoder
+            if own.autoencodes or first.autoencodes:  # its inputs are its targets
+                same_targets = own.targets == first.targets and asked.scaling == self.asked.scaling
             if dataset.series and same_targets:  # its periods stay, whatever its rows are
                 return dataset
             if not same_targets or not np.array_equal(dataset.rows["predict"], rows["predict"]):

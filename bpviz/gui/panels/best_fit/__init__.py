@@ -23,6 +23,10 @@ class BestFitPanel(PagedPanel):
 
     def show_view(self, view: View) -> None:
         """A page's controls share the line of the page titles, which saves a line."""
+        if view.run.dataset.encoder.autoencodes:  # which has only the sweep
+            self.pages.allow([SweepPage.title])
+        else:
+            self.pages.allow(kind.title for kind in self.kinds)
         if (page := self.page) is not self._headed:
             assert isinstance(page, SearchPage | SweepPage)
             if self._headed:

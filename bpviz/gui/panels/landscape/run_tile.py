@@ -9,7 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from bpviz.analysis.alongside import Asking, Question
-from bpviz.analysis.grouping import grouping_of
+from bpviz.analysis.grouping import grouping_of, groups_in
 from bpviz.data.dataset import Dataset
 from bpviz.drawing.answer_colours import group_colours
 from bpviz.gui import theme
@@ -69,7 +69,7 @@ class RunTile(QWidget):
         named = [(name, c, "●") for name, c in zip(grouping.classes, colours, strict=False)]
         held = [("validation", theme.look.muted, "○")] if sample.held_out.any() else []
         self.plot.legend([*keys, *(named or [("training", theme.look.muted, "●")]), *held])
-        groups = grouping.of(sample.actual)
+        groups = groups_in(self._dataset, sample.rows.rows, sample.actual)
         return self.plot.row_dots(sample.rows.rows, colours, groups, sample.held_out).move
 
     def _map(self) -> Draw:
@@ -97,10 +97,11 @@ class RunTile(QWidget):
         return draw
 
     def _against(self) -> Draw:
-        self.plot.reset(f"actual {self._dataset.encoder.targets[0]}", "predicted")
+        target = self._question.target
+        self.plot.reset(f"actual {self._dataset.encoder.targets[target]}", "predicted")
         self.plot.line(theme.look.muted, 1, *self._ranges)
-        move, actual = self._dots(), self._asked.sample.actual[:, 0]
-        return lambda answers: move(actual, answers.values[:, 0])
+        move, actual = self._dots(), self._asked.sample.actual[:, target]
+        return lambda answers: move(actual, answers.values[:, target])
 
     def _confidence(self) -> Draw:
         encoder, sample = self._dataset.encoder, self._asked.sample
