@@ -1,6 +1,7 @@
 """What views of an autoencoder show: rows at their codes, and rows beside their reconstructions."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -52,9 +53,13 @@ def plane_of(codes: np.ndarray, axes: tuple[int, int], rows: np.ndarray) -> np.n
     return np.array([across, rows * 0.618034 % 1 if axes[0] == axes[1] else up])
 
 
-def tour(
-    model: Model, rows: TableRows, axes: tuple[int, ...], steps: int
-) -> tuple[list[np.ndarray], np.ndarray]:
+class Tour(NamedTuple):
+    places: list[np.ndarray]  # along each axis
+    values: np.ndarray
+    inhabited: np.ndarray  # whether some row's code lies at each place
+
+
+def tour(model: Model, rows: TableRows, axes: tuple[int, ...], steps: int) -> Tour:
     """Even steps through the rows' codes along one or two axes, with the rest at their median,
     and what the second half of the network makes of each. The last axis varies slowest."""
     halves = Halves.of(model)
@@ -63,4 +68,6 @@ def tour(
     places = [np.linspace(low[at], high[at], steps) for at in axes]
     made = np.tile(np.median(codes, axis=0), (steps ** len(axes), 1))
     made[:, axes] = np.column_stack([grid.ravel() for grid in np.meshgrid(*places)])
-    return places, halves.decoded(made)
+    halves_of_steps = [np.ptp(own) / (steps - 1) / 2 for own in places]
+    gaps = np.abs(made[:, None, axes] - codes[:, axes])
+    return Tour(places, halves.decoded(made), (gaps <= halves_of_steps).all(axis=2).any(axis=1))

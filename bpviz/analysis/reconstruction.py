@@ -14,6 +14,7 @@ from bpviz.data.encoder import Encoder
 from bpviz.model import Model
 from bpviz.model.halves import code_width
 from bpviz.remembering import while_it_lives
+from bpviz.training.threads import serial_blas
 
 PCA = "PCA of the same width"
 _MOST_VALUES, _MOST_COMPONENTS = 12e6, 1500
@@ -46,7 +47,9 @@ def components_of(dataset: Dataset) -> tuple[np.ndarray, np.ndarray]:
     most = _MOST_COMPONENTS if width > _MOST_COMPONENTS else int(_MOST_VALUES / width)
     sample = _coded(encoder, encoder.actual(dataset.table, rows[:: -(-len(rows) // most)]))
     centre = sample.mean(axis=0)
-    return centre, principal_axes(sample - centre)[0][:, ::-1]
+    sample -= centre
+    with serial_blas():
+        return centre, np.ascontiguousarray(principal_axes(sample)[0][:, ::-1])
 
 
 def component_scores(dataset: Dataset, actual: np.ndarray, width: int) -> np.ndarray:
@@ -59,15 +62,18 @@ def by_pca(model: Model, dataset: Dataset, actual: np.ndarray) -> np.ndarray:
     the same bounds as the network's answers, which would otherwise have an unfair lead."""
     encoder, width = dataset.encoder, code_width(model.network.architecture)
     (centre, axes), weights = components_of(dataset), column_weights(encoder)
-    coded = component_scores(dataset, actual, width) @ axes[:, :width].T + centre
+    with serial_blas():
+        coded = component_scores(dataset, actual, width) @ axes[:, :width].T + centre
     values = encoder.floor.backward(coded / np.where(weights, weights, 1) + mean_row(encoder))
     return values if encoder.ceiling is None else values.clip(max=encoder.ceiling)
 
 
 def _squares(encoder: Encoder, actual: np.ndarray, rebuilt: np.ndarray) -> np.ndarray:
     with np.errstate(all="ignore"):
-        squares = np.square((rebuilt - actual) * column_weights(encoder))
-    squares[np.isnan(actual)] = 0
+        squares = rebuilt - actual
+        squares *= column_weights(encoder)
+        squares *= squares
+    np.copyto(squares, 0, where=np.isnan(actual))
     return squares
 
 
@@ -83,21 +89,26 @@ def pooled_shares(encoder: Encoder, actual: np.ndarray, rebuilt: np.ndarray) -> 
     return _squares(encoder, actual, rebuilt).sum(axis=1) * len(actual) / cells
 
 
-def reconstruction_scores(
+def totals_of(
     encoder: Encoder, actual: np.ndarray, rebuilt: np.ndarray, pca: np.ndarray | None = None
-) -> dict[str, Any]:
+) -> np.ndarray:
+    """For each column: its filled cells, and the squared errors of the mean, the network and any
+    PCA. Those of several lots of rows add up."""
+    ways = [mean_row(encoder), rebuilt, *([] if pca is None else [pca])]
+    squares = (_squares(encoder, actual, rows).sum(axis=0) for rows in ways)
+    return np.array([(~np.isnan(actual)).sum(axis=0), *squares])
+
+
+def scores_from(encoder: Encoder, rows: int, totals: np.ndarray) -> dict[str, Any]:
     """`r2` is the share of the mean's squared error that is gone. Pixels get no scores each."""
-    ways = {"": rebuilt, "mean_": mean_row(encoder), **({} if pca is None else {"pca_": pca})}
-    squares = {way: _squares(encoder, actual, rows).sum(axis=0) for way, rows in ways.items()}
-    counts = (~np.isnan(actual)).sum(axis=0)
 
     @np.errstate(all="ignore")
-    def figures(columns: Any, unit: float) -> dict[str, float | None]:
-        totals = {way: own[columns].sum() for way, own in squares.items()}
-        found = {f"{w}rmse": np.sqrt(t / counts[columns].sum()) / unit for w, t in totals.items()}
-        found |= {f"{w}r2": 1 - t / totals["mean_"] for w, t in totals.items() if w != "mean_"}
+    def figures(own: np.ndarray, weight: float) -> dict[str, float | None]:
+        ways = dict(zip(("mean_", "", "pca_"), own[1:], strict=False))
+        found = {f"{way}rmse": np.sqrt(total / own[0]) / weight for way, total in ways.items()}
+        found |= {f"{way}r2": 1 - total / own[1] for way, total in [*ways.items()][1:]}
         return {key: float(value) if np.isfinite(value) else None for key, value in found.items()}
 
     named = () if encoder.image else zip(encoder.targets, column_weights(encoder), strict=True)
-    columns = {name: figures(at, weight) for at, (name, weight) in enumerate(named)}
-    return {"rows": len(actual), **figures(slice(None), 1), "columns": columns}
+    columns = {name: figures(totals[:, at], weight) for at, (name, weight) in enumerate(named)}
+    return {"rows": rows, **figures(totals.sum(axis=1), 1), "columns": columns}

@@ -8,17 +8,19 @@ import numpy as np
 
 from bpviz.analysis.coordinates import coordinates_of
 from bpviz.analysis.measures import interval_of, main_measure
-from bpviz.analysis.reconstruction import by_pca, reconstruction_scores
+from bpviz.analysis.reconstruction import by_pca, scores_from, totals_of
 from bpviz.analysis.rolling import periods_of, rolled, series_scores
 from bpviz.data.dataset import Dataset
 from bpviz.data.rarity import rare_class
 from bpviz.model import Answers, Model, SplitRows
 from bpviz.model.calibration import FromHeldOut
 from bpviz.model.threshold import Threshold
+from bpviz.remembering import while_it_lives
 
 SCORED = ("train", "validation", "test")
 CROSSED = "cross_validation"  # stands for the out-of-fold answers wherever a split is named
 _MOST_RANKED = 2_000_000  # probabilities that are sorted for the AUC
+_VALUES_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +105,9 @@ def score_on(model: Model, dataset: Dataset, split: str, most: int | None = None
             if split == CROSSED and model.crossed
             else {}
         )
-    result = scores_of(found := predictions(model, dataset, split, most), dataset, model)
+    if model.encoder.autoencodes:
+        return scores_from(model.encoder, *_rebuilt_totals(model, dataset, split, most))
+    result = scores_of(found := predictions(model, dataset, split, most), dataset)
     if split == CROSSED and model.crossed:
         ends = interval_of(found.rows, found.actual, found.predicted, dataset)
         facts = {"folds": model.crossed.fold_count, "measure": main_measure(dataset)}
@@ -111,12 +115,27 @@ def score_on(model: Model, dataset: Dataset, split: str, most: int | None = None
     return result
 
 
+@while_it_lives
+def _rebuilt_totals(
+    model: Model, dataset: Dataset, split: str, most: int | None
+) -> tuple[int, np.ndarray]:
+    """The number of rows and their totals. They go a few at a time, to stay in the cache."""
+    encoder, count = model.encoder, len(dataset.rows[split])
+    picks, totals = np.arange(count)[spread(count, most)], []
+    for own in np.array_split(picks, len(picks) * len(encoder.targets) // _VALUES_AT_ONCE + 1):
+        rows = SplitRows(dataset, split, own)
+        actual, rebuilt = encoder.actual(dataset.table, rows.rows), model.predict(rows).values
+        totals.append(totals_of(encoder, actual, rebuilt, by_pca(model, dataset, actual)))
+    return len(picks), np.sum(totals, axis=0)
+
+
 def scores_of(found: Predictions, dataset: Dataset, model: Model | None = None) -> dict[str, Any]:
     """With its `model`, an autoencoder is compared with PCA of the dataset's training rows."""
     encoder = dataset.encoder
     if encoder.autoencodes:
         pca = by_pca(model, dataset, found.actual) if model else None
-        return reconstruction_scores(encoder, found.actual, found.predicted, pca)
+        totals = totals_of(encoder, found.actual, found.predicted, pca)
+        return scores_from(encoder, len(found.rows), totals)
     if encoder.task == "classify":
         rare = (
             {"rare_class": encoder.classes[rare_class(dataset)]}

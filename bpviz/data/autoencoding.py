@@ -3,10 +3,8 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from bpviz.data.encoder import Encoder
-from bpviz.data.features import Feature
 from bpviz.data.further import asked_terms
 from bpviz.data.guessing.identifiers import CONSTANT
 from bpviz.data.guessing.images import guess_shape
@@ -42,7 +40,7 @@ def check_autoencoder(table: Table, inputs: Sequence[int], settings: Settings) -
     if len(inputs) < 2:
         raise InputError(
             f"An autoencoder needs two or more columns of numbers, and {table.name} has "
-            f"{len(inputs)} left; name others under use, or choose another task."
+            f"{len(inputs)} left; ignore fewer, or choose another task."
         )
     if asked_terms(table, settings) or settings.target_transform == "log":
         raise InputError(
@@ -63,21 +61,16 @@ def label_notices(table: Table, labels: Sequence[int], reasons: Mapping[int, str
     return notices
 
 
-def mirrored(features: Sequence[Feature], settings: Settings, is_image: bool) -> dict[str, Any]:
-    """The coding that makes each target equal its input, unless the settings call for another."""
-    is_bounded = ACTIVATIONS[settings.output_activation or "linear"].reach
-    if settings.target_coding or (is_bounded and not (is_image and settings.scaling is None)):
-        return {}
-    return {
-        "target_offset": tuple(feature.offset for feature in features),
-        "target_scale": tuple(1 / (feature.scale or 1) for feature in features),
-    }
-
-
-def as_autoencoder(encoder: Encoder, label: str | None) -> Encoder:
-    """Inputs such as `age missing` have no column to be rebuilt as, so they go."""
+def as_autoencoder(encoder: Encoder, label: str | None, settings: Settings) -> Encoder:
+    """Each target equals its input, unless the settings call for another coding. Inputs such as
+    `age missing` have no column to be rebuilt as, so they go."""
     features = tuple(feature for feature in encoder.features if feature.op == "value")
-    return replace(encoder, features=features, autoencodes=True, label=label)
+    encoder = replace(encoder, features=features, autoencodes=True, label=label)
+    is_bounded = ACTIVATIONS[settings.output_activation or "linear"].reach
+    if settings.target_coding or (is_bounded and not (encoder.image and settings.scaling is None)):
+        return encoder
+    offsets, scales = encoder.inputs_coding
+    return replace(encoder, target_offset=offsets, target_scale=scales)
 
 
 def refuse_autoencoder(encoder: Encoder, lacks: str) -> None:

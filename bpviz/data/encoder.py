@@ -117,7 +117,14 @@ class Encoder:
 
     @property
     def floor(self) -> NonNegative:
-        return NonNegative(tuple(name in self.non_negative for name in self.targets))
+        floored = set(self.non_negative)
+        return NonNegative(tuple(name in floored for name in self.targets))
+
+    @property
+    def inputs_coding(self) -> tuple[tuple[float, ...], tuple[float, ...]]:
+        """The `target_offset` and `target_scale` with which an autoencoder's t equals its x."""
+        offsets = tuple(feature.offset for feature in self.features)
+        return offsets, tuple(1 / (feature.scale or 1) for feature in self.features)
 
     @property
     def like(self) -> Like:
@@ -171,6 +178,8 @@ class Encoder:
         self, table: Table, dtype: DTypeLike = np.float64, rows: np.ndarray | None = None
     ) -> np.ndarray:
         """What the network should answer, (rows, outputs); NaN where the table does not say."""
+        if self.autoencodes and (self.target_offset, self.target_scale) == self.inputs_coding:
+            return self.encode(table, dtype, rows)
         actual, classify = self.actual(table, rows), self.task == "classify"
         if self.autoencodes:  # a gap is to come out as it went in
             np.copyto(actual, [feature.fill for feature in self.features], where=np.isnan(actual))

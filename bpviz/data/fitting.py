@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bpviz.data.autoencoding import as_autoencoder, mirrored
+from bpviz.data.autoencoding import as_autoencoder
 from bpviz.data.date_parts import TREND, covered_parts, followed_parts
 from bpviz.data.encoder import Encoder
 from bpviz.data.further import asked_terms, switched_off
@@ -79,8 +79,8 @@ def fit_encoder(
 def _fit_autoencoder(table: Table, roles: Roles, rows: np.ndarray, settings: Settings) -> Encoder:
     as_quantities = replace(roles, task="regress", targets=roles.inputs, autoencodes=False)
     encoder = fit_encoder(table, as_quantities, rows, settings, {})
-    encoder = as_autoencoder(encoder, table.names[roles.targets[0]] if roles.targets else None)
-    return replace(encoder, **mirrored(encoder.features, settings, bool(roles.image)))
+    label = table.names[roles.targets[0]] if roles.targets else None
+    return as_autoencoder(encoder, label, settings)
 
 
 def date_parts(

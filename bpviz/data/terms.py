@@ -6,10 +6,11 @@ parts are columns is the one meant.
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from bpviz.data.names import folded, loose_labels
+from bpviz.data.names import folded
 from bpviz.data.operations import Op
 from bpviz.errors import InputError
 
@@ -69,7 +70,10 @@ class Terms:
 
     def __init__(self, names: Sequence[str]) -> None:
         self._places = {name: at for at, name in enumerate(names)}
-        self._loose = loose_labels([f"'{name}" for name in names])  # as text, even if it is 01
+        spellings = Counter(map(folded, names))
+        self._loose = {folded(name): name for name in names if spellings[folded(name)] == 1}
+        if not any(re.fullmatch(r"x\d+", spelling) for spelling in spellings):
+            self._loose |= {f"x{at}": name for at, name in enumerate(names, 1)}
         self._most_parts = 2 * max((name.count(",") for name in names), default=0) + 1
 
     def read(self, items: Iterable[str]) -> list[Term]:
@@ -127,8 +131,8 @@ class Terms:
         for name in [text, text[1:-1]] if text[:1] + text[-1:] in _AROUND else [text]:
             if name in self._places:
                 return name
-            if loose := self._loose.get(folded(f"'{name.strip()}")):
-                return loose[1:]
+            if loose := self._loose.get(folded(name)):
+                return loose
         return None
 
     def _unknown(self, text: str) -> InputError:

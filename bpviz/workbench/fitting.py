@@ -13,7 +13,6 @@ from bpviz.errors import InputError
 from bpviz.jobs.crossing import cross_validate
 from bpviz.jobs.fitting import Search, data_settings, distil
 from bpviz.jobs.fitting.chosen import users_settings
-from bpviz.jobs.fitting.search import NO_BEST_FIT
 from bpviz.jobs.fitting.seating import member_run
 from bpviz.jobs.importing import NO_DATA, is_stand_in
 from bpviz.model import Model

@@ -57,6 +57,10 @@ def test_terms_are_read_by_the_names_that_exist(text, wanted):
     assert terms.read([",".join(terms.text(Term(*term)) for term in wanted)]) == wanted
 
 
+def test_columns_without_such_names_are_counted():
+    assert Terms(["column 1", "column 2"]).read(["x2^2"]) == [("power", ("column 2",), 2)]
+
+
 @pytest.mark.parametrize(
     "text", ["a*b*c", "x1", "x9^2", "x1^99", "x1^1", "1^2", "2*x1", "x1*x2*c", "print(x1)", "x1^"]
 )

@@ -20,6 +20,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "best-inputs.md",
         "report.md",
         "forecasting.md",
+        "autoencoders.md",
         "tutorial.md",
         "../README.md",
     ],

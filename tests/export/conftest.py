@@ -293,6 +293,14 @@ def voting_committee():
     return with_threshold(committee(*members), 0)
 
 
+def autoencoder():
+    case = make_case(
+        PLAIN, ["4", "2", "4"], ["gelu", "linear", "gelu", "linear"], **quantities(*"abc")
+    )
+    encoder = replace(case.model.encoder, autoencodes=True, non_negative=("c",))
+    return Case(replace(case.model, encoder=encoder), case.table)
+
+
 def logarithmic():
     coding = logarithms("u", "v") | {"non_negative": ("u",)}
     return with_bars(make_case(PLAIN, ["4"], ["tanh", "linear"], **coding))
@@ -302,6 +310,7 @@ def logarithmic():
 WHOLE = {
     "tied_step": tied_step,
     "logarithm": logarithmic,
+    "autoencoder": autoencoder,
     "counts_with_bars": lambda: with_bars(case_named("counts")),
     "threshold": lambda: with_threshold(case_named("binary"), 1),
     "committee_log_first": lambda: mixed_committee(1),

@@ -43,6 +43,6 @@ def series(profiles: Sequence[Profile]) -> list[Profile]:
 def is_survey(profiles: Sequence[Profile], targets: Sequence[int]) -> bool:
     """Whether a long series of readings is followed by the position to find."""
     block = series(profiles)
-    if len(block) < SURVEY_COLUMNS or min(targets) < block[-1].position:
+    if len(block) < SURVEY_COLUMNS or min(targets, default=0) < block[-1].position:
         return False
     return bool(find_axes([profile.column.name for profile in profiles[block[-1].position :]]))

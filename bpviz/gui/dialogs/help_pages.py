@@ -16,7 +16,8 @@ from bpviz.gui.widgets.tables import Cells
 # In reading order. Any other page follows these.
 _ORDER = (
     "tutorial", "window", "picture", "files", "cells", "data", "methods", "judging", "best-fit",
-    "forecasting", "best-inputs", "report", "exports", "command-line", "python", "scikit-learn",
+    "forecasting", "autoencoders",
+    "best-inputs", "report", "exports", "command-line", "python", "scikit-learn",
     "settings", "performance",
 )  # fmt: skip
 _PICTURE_WIDTH = 640

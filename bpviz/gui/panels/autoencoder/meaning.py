@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bpviz.analysis.codes import as_inks, tour
+from bpviz.analysis.codes import Tour, as_inks, tour
 from bpviz.analysis.probing import sample_of
 from bpviz.analysis.reconstruction import column_weights, mean_row
 from bpviz.drawing.names import cut, short_names
@@ -15,6 +15,7 @@ from bpviz.gui.widgets.plot import Plot, span_of
 from bpviz.workbench.bench import Workbench
 
 _PICTURES_ACROSS, _CURVE_STEPS, _MOST_CURVES, _ROOM_FOR_NAMES = 10, 60, 8, 0.4
+_FAINT = 0.3
 
 
 class MeaningPanel(Panel):
@@ -35,7 +36,7 @@ class MeaningPanel(Panel):
         self.plots[1].setVisible(len(self._axes) == 2 and not encoder.image)
         words = "The columns that move most as one number of the code varies."
         if encoder.image:
-            words = "The picture that the network makes at each place on the map."
+            words = "The picture made at each place on the map, faint where no row lies."
         self.caption.setText(
             words + " Other numbers stay at their median." * self.axes.isVisibleTo(self)
         )
@@ -48,7 +49,7 @@ class MeaningPanel(Panel):
         if view.run.dataset.encoder.image:
             self.compute(
                 lambda _: tour(view.model, rows, axes, _PICTURES_ACROSS),
-                lambda found: self._draw_pictures(*found),
+                self._draw_pictures,
                 rest=0.15,
             )
         else:
@@ -58,25 +59,26 @@ class MeaningPanel(Panel):
                 rest=0.15,
             )
 
-    def _draw_pictures(self, places: list[np.ndarray], values: np.ndarray) -> None:
+    def _draw_pictures(self, found: Tour) -> None:
         plot, names = self.plots[0], [self.axes.names[at] for at in self._axes]
-        inks = as_inks(self.view.run.dataset, values)
+        inks = as_inks(self.view.run.dataset, found.values)
+        inks[~found.inhabited] *= _FAINT
         # Each pixel is repeated, since the plot would otherwise blur it.
         times = max(48 // max(inks.shape[1:]), 1)
         inks = np.pad(inks.repeat(times, 1).repeat(times, 2), ((0, 0), (3, 3), (3, 3)))
         lines = inks[:, ::-1].reshape(-1, _PICTURES_ACROSS, *inks.shape[1:])
         sheet = np.vstack([np.hstack(list(line)) for line in lines])
-        spans = [span_of(own, margin=0.5 / (_PICTURES_ACROSS - 1)) for own in places]
+        spans = [span_of(own, margin=0.5 / (_PICTURES_ACROSS - 1)) for own in found.places]
         across, up = spans[0], spans[1] if spans[1:] else (0.0, 1.0)
         plot.reset(names[0], names[1] if names[1:] else "", grid=False)
         x, y = np.linspace(*across, sheet.shape[1]), np.linspace(*up, len(sheet))
         plot.picture().cover(theme.look.inked(sheet), x, y)
         plot.show_range(across, up if spans[1:] else (-2.0, 3.0))
 
-    def _draw_curves(self, tours: list[tuple[list[np.ndarray], np.ndarray]]) -> None:
+    def _draw_curves(self, tours: list[Tour]) -> None:
         encoder, look = self.view.run.dataset.encoder, theme.look
         names = short_names(encoder.targets)
-        for plot, axis, ((x,), values) in zip(self.plots, self._axes, tours, strict=False):
+        for plot, axis, ((x,), values, _) in zip(self.plots, self._axes, tours, strict=False):
             moves = (values - mean_row(encoder)) * column_weights(encoder)
             moves = np.nan_to_num(moves).clip(-1e29, 1e29)
             shown = np.argsort(-np.ptp(moves, axis=0))[:_MOST_CURVES]
