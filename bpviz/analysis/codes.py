@@ -47,6 +47,13 @@ def as_inks(dataset: Dataset, values: np.ndarray) -> np.ndarray:
     return np.nan_to_num(shares).clip(0, 1).reshape(-1, *framing.shape)
 
 
+def paired(dataset: Dataset, found: Rebuilt, beside: bool) -> np.ndarray:
+    """Inks with each original beside or above its reconstruction, and a gap between them."""
+    first, second = (as_inks(dataset, each) for each in (found.actual, found.values))
+    gap = np.zeros_like(first[:, :, :1] if beside else first[:, :1])
+    return np.concatenate([first, gap, second], axis=2 if beside else 1)
+
+
 def plane_of(codes: np.ndarray, axes: tuple[int, int], rows: np.ndarray) -> np.ndarray:
     """(2, rows). With one axis twice, each row gets a steady height of its own."""
     across, up = np.nan_to_num(codes[:, axes]).clip(-1e29, 1e29).T

@@ -135,7 +135,8 @@ def settings_in_force(dataset: Dataset, settings: Settings) -> dict[str, Any]:
         "target_transform": "log" if encoder.log_shift else "none",
     }
     if encoder.autoencodes:
-        return found | {"target": encoder.apart, "task": "autoencode"}
+        labels = tuple(dataset.table.names[at] for at in dataset.roles.targets)
+        return found | {"target": labels, "task": "autoencode"}
     if not (series := dataset.series):
         return found
     framing, layout = series.framing, series.framing.layout

@@ -47,7 +47,7 @@ def grouping_of(dataset: Dataset) -> Grouping:
         return Grouping(encoder.classes, encoder.targets[0], np.empty(0))
     if not encoder.autoencodes:
         name, values = encoder.targets[0], encoder.actual(dataset.table, _looked_at(dataset))[:, 0]
-    elif not dataset.roles.targets:
+    elif _are_all_alike(dataset):
         return Grouping(("rows",), "kind of row", np.empty(0))
     elif (label := _label(dataset)).labels:
         return Grouping(label.labels, label.name, np.empty(0))
@@ -64,10 +64,15 @@ def groups_in(dataset: Dataset, rows: np.ndarray, actual: np.ndarray | None = No
     grouping, encoder = grouping_of(dataset), dataset.encoder
     if not encoder.autoencodes:
         return grouping.of(encoder.actual(dataset.table, rows) if actual is None else actual)
-    if not dataset.roles.targets:
+    if _are_all_alike(dataset):
         return np.zeros(len(rows), int)
     values = _label(dataset).values[rows]
     return grouping.of(values if grouping.classes else values[:, None])
+
+
+def _are_all_alike(dataset: Dataset) -> bool:
+    """Without a label, a table's first column stands in, but one pixel would say nothing."""
+    return bool(dataset.roles.image) and not dataset.roles.targets
 
 
 @while_it_lives

@@ -19,6 +19,7 @@ def why_unpaintable(dataset: Dataset) -> str:
     axes = [table.columns[at] for at in roles.inputs]
     needed = (2,) if roles.task == "classify" else (1, 2)
     fits = len(roles.targets) == 1 and len(axes) in needed and not (dataset.series or roles.image)
+    fits = fits and not roles.autoencodes
     if not (fits and all(a.kind == "number" and np.nanstd(a.values) > 0 for a in axes)):
         return "Points can be painted where one or two numbers predict one column."
     if len(table) > MOST_POINTS:

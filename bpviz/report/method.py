@@ -3,6 +3,7 @@
 import re
 from importlib.metadata import version
 
+from bpviz.analysis.reconstruction import unit_words
 from bpviz.analysis.sparsity import zero_words
 from bpviz.data.dataset import Dataset
 from bpviz.data.wording import counted, listed, quoted
@@ -149,7 +150,9 @@ def _coding(run: Run, model: Model) -> list[str]:
         steps.append(
             f"the target is learnt as its logarithm{'' if all(logs) else ' by some members'}"
         )
-    if not encoder.framing and set(encoder.target_scale) - {1}:
+    if encoder.autoencodes:
+        steps.append(f"errors are measured {unit_words(encoder)}, over the cells that are filled")
+    elif not encoder.framing and set(encoder.target_scale) - {1}:
         steps.append("targets are rescaled for training, and all results are in their own units")
     sentence = "; ".join(steps)
     return [f"{sentence[:1].upper()}{sentence[1:]}."] if steps else []

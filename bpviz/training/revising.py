@@ -47,12 +47,12 @@ def revised(asked: Settings, **given: Any) -> Settings:
         stale |= dict.fromkeys(("task", "class_weight", "threshold", "loss", "output_activation"))
     if "target" in moved and asked.task == "forecast":
         del stale["task"]
-    if "task" in moved and "autoencode" in (asked.task, after.task):
-        stale |= dict.fromkeys(_unsuited_to_task(asked))
     if "target" in moved and "task" not in moved and asked.task == "autoencode":
         stale = {}  # it is only the label
     if "hidden" in moved:
         stale |= _fitted_to_layers(after)
+    if "task" in moved and "autoencode" in (asked.task, after.task):
+        stale |= dict.fromkeys(_unsuited_to_task(asked))
     leaves_steps = asked.is_perceptron and "optimizer" in given and not after.optimizer
     if asked.is_perceptron != after.is_perceptron or leaves_steps:
         stale |= dict.fromkeys((*OF_ONE_KIND, *_of_the_preset(asked, _OF_ANY_RUN)))

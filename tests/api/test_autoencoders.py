@@ -98,6 +98,11 @@ def test_only_classes_are_taken_for_a_label(frame):
     assert label_and_columns(np.column_stack([each.values for each in pixels])) == (None, 64)
 
 
+def test_an_example_does_not_lend_its_own_network():
+    run = bpviz.train("example:digits", task="autoencode", hidden="20,3,20", epochs=0)
+    assert run.settings["activation"] == ("gelu", "linear", "gelu")
+
+
 def test_what_does_not_apply_is_refused(run, frame):
     for attempt in (
         lambda: bpviz.fit(frame, task="autoencode"),

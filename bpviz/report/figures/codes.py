@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from bpviz.analysis.codes import Rebuilt, as_inks, of_each_kind, plane_of
+from bpviz.analysis.codes import Rebuilt, of_each_kind, paired, plane_of
 from bpviz.analysis.grouping import grouping_of, groups_in
 from bpviz.analysis.scores import spread
 from bpviz.drawing.answer_colours import group_colours
@@ -24,13 +24,14 @@ def code_plates(results: Results) -> list[Plate]:
     rows = SplitRows(dataset, split, spread(len(dataset.rows[split]), _MOST_DOTS))
     caption = f"{rows.count:,} {rows_of(split)} at their codes."
     caption += f" The colour is that of {label}, which the network never saw." * bool(label)
+    if not (label or dataset.encoder.image):
+        caption += f" The colour is that of {grouping_of(dataset).target}."
     plates = [Plate("codes", "Scores", caption, partial(_map, results, rows), 85)]
     if dataset.encoder.image:
         some = TableRows(dataset.table, of_each_kind(dataset, split, _PICTURES))
         found = Rebuilt.of(results.model, some)
-        lines = [np.hstack(list(as_inks(dataset, each))) for each in (found.actual, found.values)]
         caption = f"The first {rows_of(split)}{' of each label' * bool(label)}, above their "
-        draw = partial(_pictures, np.vstack(lines))
+        draw = partial(_pictures, np.hstack(list(paired(dataset, found, beside=False))))
         plates.append(Plate("reconstructions", "Scores", f"{caption}reconstructions.", draw, 22))
     return plates
 
@@ -41,7 +42,7 @@ def _map(results: Results, rows: TableRows, axes: Axes) -> None:
     (x, y), groups = plane_of(codes, (0, second), rows.rows), groups_in(results.dataset, rows.rows)
     marks = [
         axes.scatter(
-            x[groups == at], y[groups == at], 7, colour, marker=_MARKS[at % len(_MARKS)], lw=0
+            x[groups == at], y[groups == at], 10, colour, marker=_MARKS[at % len(_MARKS)], lw=0
         )
         for at, colour in enumerate(group_colours(grouping))
     ]

@@ -3,19 +3,13 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from bpviz.analysis.codes import Rebuilt, as_inks
+from bpviz.analysis.codes import Rebuilt, paired
 from bpviz.data.dataset import Dataset
 from bpviz.gui import theme
 from bpviz.gui.following import follow_rows
 from bpviz.gui.widgets.basics import column, number
 from bpviz.gui.widgets.rows import RowCells, RowTiles
 from bpviz.workbench.bench import Workbench
-
-
-def paired(dataset: Dataset, actual: np.ndarray, values: np.ndarray, beside: bool) -> np.ndarray:
-    """RGB tiles, each with an original beside or above its reconstruction."""
-    first, second = (theme.look.inked(as_inks(dataset, each)) for each in (actual, values))
-    return np.concatenate([first, second], axis=2 if beside else 1)
 
 
 class Pairs(QWidget):
@@ -39,7 +33,7 @@ class Pairs(QWidget):
         rows = found.rows.tolist()
         if dataset.encoder.image:
             self.tiles.row_at = rows.__getitem__
-            pixels = paired(dataset, found.actual, found.values, self._beside)
+            pixels = theme.look.inked(paired(dataset, found, self._beside))
             self.tiles.show_tiles(pixels, marked=self.tiles.marked)
             return
         self.cells.row_at = lambda line: rows[line // 2]
