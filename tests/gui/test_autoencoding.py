@@ -1,5 +1,4 @@
 import numpy as np
-from PySide6.QtGui import QTransform
 
 from bpviz.analysis.probing import sample_of
 from bpviz.api.runs import TrainedRun
@@ -13,7 +12,7 @@ def test_the_answer_list_makes_an_autoencoder_and_back(start):
     app.train()
     dataset, trained = app.run.dataset, TrainedRun(app.project)
     shown = dataset.table.take(sample_of(dataset).rows.rows)
-    dots = app.tab("fit").map.dots.on_screen(QTransform())
+    dots = app.tab("fit").map.dots.points
     np.testing.assert_allclose(dots, trained.codes(shown), atol=1e-5)
     assert "PCA" in app.tab("results").verdict.text()
     for panel in "inputs", "try_it", "best_fit":
