@@ -3,6 +3,7 @@
 import re
 from importlib.metadata import version
 
+from bpviz.analysis.reconstruction import unit_words
 from bpviz.analysis.sparsity import zero_words
 from bpviz.data.dataset import Dataset
 from bpviz.data.wording import counted, listed, quoted
@@ -73,10 +74,14 @@ def _data(dataset: Dataset) -> list[str]:
         inputs = "pictures of {}×{} pixels".format(*encoder.image)
     aim = quoted(encoder.targets, _MOST_NAMED)
     aim += f", one of {len(encoder.classes):,} classes," if encoder.classes else ""
+    job = f"predicts {aim} from {inputs}"
+    if encoder.autoencodes:
+        job = f"is an autoencoder, which rebuilds {inputs} from its narrowest layer"
+        job += f"; it never sees '{encoder.label}'" * bool(encoder.label)
     others = len(dataset.table) - sum(known.values())
     return [
         f"The data ({dataset.table.name}) have {counted(len(dataset.table), 'row')}, and the "
-        f"model predicts {aim} from {inputs}.",
+        f"model {job}.",
         f"Rows without a usable target ({others:,}) are left out." if others else "",
     ]
 
@@ -145,7 +150,9 @@ def _coding(run: Run, model: Model) -> list[str]:
         steps.append(
             f"the target is learnt as its logarithm{'' if all(logs) else ' by some members'}"
         )
-    if not encoder.framing and set(encoder.target_scale) - {1}:
+    if encoder.autoencodes:
+        steps.append(f"errors are measured {unit_words(encoder)}, over the cells that are filled")
+    elif not encoder.framing and set(encoder.target_scale) - {1}:
         steps.append("targets are rescaled for training, and all results are in their own units")
     sentence = "; ".join(steps)
     return [f"{sentence[:1].upper()}{sentence[1:]}."] if steps else []
@@ -321,7 +328,8 @@ def _answering(run: Run, model: Model) -> list[str]:
         )
     if encoder.non_negative:
         some = f" of {quoted(encoder.non_negative, _MOST_NAMED)}"
-        sentences.append(f"Negative predictions{some * bool(encoder.targets[1:])} are set to 0.")
+        some *= len(encoder.non_negative) < len(encoder.targets)
+        sentences.append(f"Negative predictions{some} are set to 0.")
     if encoder.ceiling is not None and len(model.members) == 1:
         sentences.append(f"Predictions are capped at {encoder.ceiling:g}.")
     if model.error_bars:

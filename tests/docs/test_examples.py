@@ -23,6 +23,7 @@ DOCS = Path(__file__).parents[2] / "docs"
         "playground.md",
         "practice.md",
         "worksheets.md",
+        "autoencoders.md",
         "tutorial.md",
         "../README.md",
     ],
