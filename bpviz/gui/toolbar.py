@@ -29,7 +29,7 @@ def _speed_at(step: int) -> float:
 class Toolbar(QWidget):
     def __init__(self, bench: Workbench, actions: Actions) -> None:
         super().__init__()
-        self.bench = bench
+        self.bench, self.workspace = bench, actions.workspace
         self._icons: dict[QPushButton, str] = {}
 
         def tool(
@@ -119,7 +119,8 @@ class Toolbar(QWidget):
             self._styled = style
             self._restyle(view.training, speed, searching, narrow)
         moving = view.training or self.bench.playback.replaying or not view.ready
-        shown = (view.snapshot, len(view.run.history.curve), moving, view.committee)
+        asking = self.workspace.front().is_asking
+        shown = (view.snapshot, len(view.run.history.curve), moving, view.committee, asking)
         wait = _READABLE_SECONDS if view.training else 0
         if shown != self._written[0] and now > self._written[1] + wait:
             self._written = (shown, now)
@@ -141,6 +142,8 @@ class Toolbar(QWidget):
         view = self.bench.view()
         if view.committee:  # which has no one epoch or error
             self.progress.say(f"Committee of {len(view.committee.seats)}")
+        elif self.workspace.front().is_asking:
+            self.progress.say(f"Epoch {epoch_text(self._epoch)}")
         else:
             self.progress.say(f"Epoch {epoch_text(self._epoch)}  ·  Error {number(self._error, 3)}")
 

@@ -15,10 +15,9 @@ from bpviz.gui.widgets.tables import Cells
 
 # In reading order. Any other page follows these.
 _ORDER = (
-    "tutorial", "window", "picture", "files", "cells", "data", "methods", "judging", "best-fit",
-    "forecasting", "autoencoders",
-    "best-inputs", "report", "exports", "command-line", "python", "scikit-learn",
-    "settings", "performance",
+    "tutorial", "window", "picture", "playground", "lessons", "practice", "worksheets", "files",
+    "cells", "data", "methods", "autoencoders", "judging", "best-fit", "forecasting", "best-inputs",
+    "report", "exports", "command-line", "python", "scikit-learn", "settings", "performance",
 )  # fmt: skip
 _PICTURE_WIDTH = 640
 

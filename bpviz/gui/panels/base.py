@@ -52,6 +52,11 @@ class Panel(QWidget):
         return False
 
     @property
+    def is_asking(self) -> bool:
+        """Whether it waits for a number that the toolbar's error might give away."""
+        return False
+
+    @property
     def stage_name(self) -> str:
         """Which of its own steps it is on, for a set-up to return to. Empty for the first."""
         return ""

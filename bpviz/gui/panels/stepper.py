@@ -194,6 +194,10 @@ class StepperPanel(Panel):
             self._turned()
 
     @property
+    def is_asking(self) -> bool:
+        return self.mode == "practice"
+
+    @property
     def stage_name(self) -> str:
         if self.mode == "practice":
             return _YOUR_TURN
