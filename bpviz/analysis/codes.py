@@ -1,5 +1,7 @@
 """What views of an autoencoder show: rows at their codes, and rows beside their reconstructions."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -66,15 +68,15 @@ class Tour(NamedTuple):
     inhabited: np.ndarray  # whether some row's code lies at each place
 
 
-def tour(model: Model, rows: TableRows, axes: tuple[int, ...], steps: int) -> Tour:
+def tour(model: Model, rows: TableRows, axes: tuple[int, ...], steps: Sequence[int]) -> Tour:
     """Even steps through the rows' codes along one or two axes, with the rest at their median,
     and what the second half of the network makes of each. The last axis varies slowest."""
     halves = Halves.of(model)
     codes = np.nan_to_num(halves.codes(rows)).clip(-1e29, 1e29)
     low, high = np.quantile(codes, [0.02, 0.98], axis=0)
-    places = [np.linspace(low[at], high[at], steps) for at in axes]
-    made = np.tile(np.median(codes, axis=0), (steps ** len(axes), 1))
+    places = [np.linspace(low[at], high[at], count) for at, count in zip(axes, steps, strict=False)]
+    made = np.tile(np.median(codes, axis=0), (math.prod(map(len, places)), 1))
     made[:, axes] = np.column_stack([grid.ravel() for grid in np.meshgrid(*places)])
-    halves_of_steps = [np.ptp(own) / (steps - 1) / 2 for own in places]
+    halves_of_steps = [np.ptp(own) / (len(own) - 1) / 2 for own in places]
     gaps = np.abs(made[:, None, axes] - codes[:, axes])
     return Tour(places, halves.decoded(made), (gaps <= halves_of_steps).all(axis=2).any(axis=1))

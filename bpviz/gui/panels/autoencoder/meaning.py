@@ -14,7 +14,7 @@ from bpviz.gui.widgets.basics import column, label, row
 from bpviz.gui.widgets.plot import Plot, span_of
 from bpviz.workbench.bench import Workbench
 
-_PICTURES_ACROSS, _CURVE_STEPS, _MOST_CURVES, _ROOM_FOR_NAMES = 10, 60, 8, 0.4
+_PICTURES_ACROSS, _CURVE_STEPS, _MOST_CURVES, _ROOM_FOR_NAMES = 14, 60, 8, 0.4
 _FAINT = 0.3
 
 
@@ -46,15 +46,18 @@ class MeaningPanel(Panel):
     def refresh(self) -> None:
         view, axes = self.view, self._axes
         rows = sample_of(view.run.dataset).rows
-        if view.run.dataset.encoder.image:
+        if image := view.run.dataset.encoder.image:
+            # As many lines as leave the pictures about their own shape.
+            shape = self.height() / self.width() * image[1] / image[0]
+            steps = _PICTURES_ACROSS, int(np.clip(_PICTURES_ACROSS * shape * 0.85, 3, 20))
             self.compute(
-                lambda _: tour(view.model, rows, axes, _PICTURES_ACROSS),
+                lambda _: tour(view.model, rows, axes, steps),
                 self._draw_pictures,
                 rest=0.15,
             )
         else:
             self.compute(
-                lambda _: [tour(view.model, rows, (at,), _CURVE_STEPS) for at in axes],
+                lambda _: [tour(view.model, rows, (at,), [_CURVE_STEPS]) for at in axes],
                 self._draw_curves,
                 rest=0.15,
             )
@@ -68,12 +71,12 @@ class MeaningPanel(Panel):
         inks = np.pad(inks.repeat(times, 1).repeat(times, 2), ((0, 0), (3, 3), (3, 3)))
         lines = inks[:, ::-1].reshape(-1, _PICTURES_ACROSS, *inks.shape[1:])
         sheet = np.vstack([np.hstack(list(line)) for line in lines])
-        spans = [span_of(own, margin=0.5 / (_PICTURES_ACROSS - 1)) for own in found.places]
+        spans = [span_of(own, margin=0.5 / (len(own) - 1)) for own in found.places]
         across, up = spans[0], spans[1] if spans[1:] else (0.0, 1.0)
         plot.reset(names[0], names[1] if names[1:] else "", grid=False)
         x, y = np.linspace(*across, sheet.shape[1]), np.linspace(*up, len(sheet))
         plot.picture().cover(theme.look.inked(sheet), x, y)
-        plot.show_range(across, up if spans[1:] else (-2.0, 3.0))
+        plot.show_range(across, up if spans[1:] else (-3.0, 4.0))
 
     def _draw_curves(self, tours: list[Tour]) -> None:
         encoder, look = self.view.run.dataset.encoder, theme.look
