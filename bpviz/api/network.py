@@ -63,8 +63,8 @@ class Network:
         self._input, self._target = inputs[0], targets[0]
         self._no_outputs = aligned((0, 0), float)
         self._arguments = (
-            engine.scorings, engine.layers, self._flat, engine.work()[0], inputs, targets,
-            np.zeros(1, np.int64), self._flat,
+            engine.scorings, engine.layers, self._flat, engine.work()[0], *engine.taken(inputs),
+            targets, np.zeros(1, np.int64), self._flat,
         )  # fmt: skip
         self._measure = kernels().measure
 

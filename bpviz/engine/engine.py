@@ -1,5 +1,6 @@
 """Running a network on rows of coded numbers. Safe to share between threads."""
 
+import copy
 import functools
 from dataclasses import dataclass
 from types import ModuleType
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bpviz.engine.inputs import CodedRows, Inputs, as_given, is_sparse
 from bpviz.engine.layout import layout_of
 from bpviz.errors import InputError
 from bpviz.kernels import plan
@@ -69,6 +71,19 @@ class Engine:
         self._no_outputs = aligned((0, 0), dtype)
         self._no_gradient = aligned(0, dtype)
 
+    def holding(self, rows: int) -> "Engine":
+        """The same, with room for at least so many rows in a work buffer."""
+        if rows <= self.layout.block:
+            return self
+        wider = copy.copy(self)
+        wider.layout, wider.scorings = layout_of(self.architecture, rows), self.scorings.copy()
+        wider.layers = wider.layout.records.copy()
+        for name in "train_weights", "train_biases", "decays":
+            wider.layers[name] = self.layers[name]
+        wider.scorings["block"] = rows
+        wider.scorings["class_weights"] = wider.layout.work_size if self.class_weights else 0
+        return wider
+
     def work(self, count: int = 1) -> np.ndarray:
         """Work buffers, one for each thread."""
         size, weights = self.layout.work_size, self.class_weights
@@ -83,15 +98,20 @@ class Engine:
         """`values` as the kernels need them; the same array if it already is."""
         return plan.for_kernels(values, self.dtype)
 
-    def outputs(self, weights: np.ndarray, inputs: np.ndarray) -> np.ndarray:
-        result = aligned((len(inputs), self.architecture.outputs), self.dtype)
+    def taken(self, rows: CodedRows) -> Inputs:
+        """A picture's patches need all its pixels."""
+        in_full = is_sparse(rows) and self.architecture.convolutional
+        return as_given(rows.toarray() if in_full else rows, self.dtype)
+
+    def outputs(self, weights: np.ndarray, inputs: CodedRows) -> np.ndarray:
+        result = aligned((inputs.shape[0], self.architecture.outputs), self.dtype)
         self._run(weights, inputs, result, None, self.work()[0], self._no_gradient, result)
         return result
 
     def measure(
         self,
         weights: np.ndarray,
-        inputs: np.ndarray,
+        inputs: CodedRows,
         targets: np.ndarray,
         picks: np.ndarray | None = None,
         with_gradient: bool = False,
@@ -102,20 +122,22 @@ class Engine:
         return Measurement(loss, hits, gradient)
 
     def signals(
-        self, weights: np.ndarray, inputs: np.ndarray, targets: np.ndarray | None = None
+        self, weights: np.ndarray, inputs: CodedRows, targets: np.ndarray | None = None
     ) -> list[Signals]:
         """Every layer's numbers for a few rows. Errors and deltas need `targets`.
         With those, `a` is f(z) even for a neuron that dropout takes."""
         gradient = self._no_gradient if targets is None else aligned(self.layout.size, self.dtype)
+        count = inputs.shape[0]
         if targets is None:
-            targets = aligned((len(inputs), self.architecture.outputs), self.dtype)
-        weights, inputs, targets = map(self.ready, (weights, inputs, targets))
+            targets = aligned((count, self.architecture.outputs), self.dtype)
+        weights, targets = self.ready(weights), self.ready(targets)
+        inputs = inputs if is_sparse(inputs) else self.ready(inputs)
         work, block = self.work()[0], self.layout.block
         names, layers = ("z", "a", "error", "delta"), self.architecture.layers
         shapes = [layer.output_shape for layer in layers]
-        result = [Signals(*np.zeros((4, len(inputs), *shape), weights.dtype)) for shape in shapes]
-        for start in range(0, len(inputs), block):
-            picks = np.arange(start, min(start + block, len(inputs)))
+        result = [Signals(*np.zeros((4, count, *shape), weights.dtype)) for shape in shapes]
+        for start in range(0, count, block):
+            picks = np.arange(start, min(start + block, count))
             self._run(weights, inputs, targets, picks, work, gradient, self._no_outputs)
             for record, shape, signals in zip(self.layers[1:], shapes, result, strict=True):
                 for name in names if len(gradient) else names[:2]:
@@ -133,21 +155,19 @@ class Engine:
         return [Signals(s.z[0], s.a[0], s.error[0], s.delta[0]) for s in every]
 
     def jacobian(
-        self, weights: np.ndarray, inputs: np.ndarray, picks: np.ndarray, wanted: np.ndarray
+        self, weights: np.ndarray, inputs: CodedRows, picks: np.ndarray, wanted: np.ndarray
     ) -> np.ndarray:
         """Each output's derivative by the weights at `wanted`: (rows x outputs, weights)."""
         out = np.empty((len(picks) * self.architecture.outputs, len(wanted)), weights.dtype)
         gradient, work = aligned(self.layout.size, self.dtype), self.work()[0]
-        weights, inputs = self.ready(weights), self.ready(inputs)
-        kernels().jacobian(
-            self.scorings, self.layers, weights, work, inputs, picks, gradient, wanted, out
-        )
+        net = self.scorings, self.layers, self.ready(weights), work
+        kernels().jacobian(*net, *self.taken(inputs), picks, gradient, wanted, out)
         return out
 
     def _run(
         self,
         weights: np.ndarray,
-        inputs: np.ndarray,
+        inputs: CodedRows,
         targets: np.ndarray,
         picks: np.ndarray | None,
         work: np.ndarray,
@@ -155,22 +175,10 @@ class Engine:
         outputs: np.ndarray,
     ) -> tuple[float, int]:
         # The kernels check no bounds.
-        expected = (self.architecture.inputs,), (len(inputs), self.architecture.outputs)
+        expected = (self.architecture.inputs,), (inputs.shape[0], self.architecture.outputs)
         if (inputs.shape[1:], targets.shape) != expected or weights.shape != (self.layout.size,):
             raise InputError(f"These rows do not fit a {self.architecture} network.")
-        picks = np.arange(len(inputs)) if picks is None else picks
-        weights, inputs, targets = map(self.ready, (weights, inputs, targets))
-        scale = float(len(gradient) > 0)
-        return kernels().measure(
-            self.scorings,
-            self.layers,
-            weights,
-            work,
-            inputs,
-            targets,
-            picks,
-            gradient,
-            scale,
-            True,
-            outputs,
-        )
+        picks = np.arange(inputs.shape[0]) if picks is None else picks
+        net = self.scorings, self.layers, self.ready(weights), work
+        rows = *self.taken(inputs), self.ready(targets), picks
+        return kernels().measure(*net, *rows, gradient, float(len(gradient) > 0), True, outputs)

@@ -26,7 +26,8 @@ class Layout:
     """The flat array holds each layer as [from][to] with a last row of biases. Its rows are
     padded with zeros, which stay zero, so optimizers need no layer logic."""
 
-    def __init__(self, architecture: Architecture) -> None:
+    def __init__(self, architecture: Architecture, block: int = 0) -> None:
+        """`block` is the rows that a work buffer holds, unless the cache is to decide."""
         self.architecture = architecture
         rows = [_input_record(architecture)]
         self.size = 0
@@ -37,7 +38,8 @@ class Layout:
         least = 1 if architecture.convolutional or row_values > 2**18 else 64
         # Each block reads all the weights, so where they outgrow the cache, blocks are large.
         values = _BLOCK_VALUES if self.size <= _BLOCK_VALUES else 8 * _BLOCK_VALUES
-        self.block = min(max(values // row_values, least), 256)
+        self.row_values = row_values
+        self.block = block or min(max(values // row_values, least), 256)
         tables = list(map(_tables, architecture.layers, rows))
         self.work_size = _place_buffers(rows, tables, self.block)
         for row in rows[1:-1]:

@@ -1,7 +1,6 @@
 """Running many trainings on all cores, or on an executor of the user's."""
 
 import itertools
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
@@ -10,6 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from bpviz.data.table import Table
+from bpviz.training.threads import core_count
 from bpviz.training.trainer import Interrupt, never
 
 Key = TypeVar("Key")
@@ -33,12 +33,12 @@ def as_finished(
     """Call `work` with each job's arguments and a way to hear of an interruption, after which it
     may return None. `interrupted` is asked twenty times a second, and may raise."""
     if executor is None:
-        with ThreadPoolExecutor(_cores(), "bpviz-pool") as pool:
+        with ThreadPoolExecutor(core_count(), "bpviz-pool") as pool:
             yield from as_finished(work, jobs, table, pool, interrupted)
         return
     local, ended, jobs = is_local(executor), threading.Event(), iter(jobs)
     stop = ended.is_set if local else never  # an event cannot be sent to another process
-    most = 2 * _cores() if local else _most_in_flight(table)
+    most = 2 * core_count() if local else _most_in_flight(table)
     waiting: dict[Future[Result | None], Key] = {}
     try:
         while not interrupted():
@@ -60,7 +60,3 @@ def _most_in_flight(table: Table) -> int:
     """Each job that is sent away carries its own copy of the table."""
     size = sum(column.values.nbytes for column in table.columns)
     return int(np.clip(_BYTES_IN_FLIGHT / size, 4, _MOST_IN_FLIGHT))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

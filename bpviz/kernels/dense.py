@@ -18,8 +18,12 @@ def pass_back(layer: Layer, delta: Matrix, error_below: Matrix) -> None:
 @inlined
 def add_gradient(layer: Layer, a_below: Matrix, gradient: Gradient) -> None:
     """Summed over the cases. What is frozen gets none."""
-    delta = layer.delta
-    if layer.record.train_weights:
-        add_product(to=gradient_W(gradient, layer), left=delta, right=a_below.T)  # ∂L/∂W = δ aᵀ
-    if layer.record.train_biases:
-        add_product(to=gradient_b(gradient, layer), left=delta, right=layer.ones.T)  # ∂L/∂b = δ
+    if layer.record.train_weights:  # ∂L/∂W = δ aᵀ
+        add_product(to=gradient_W(gradient, layer), left=layer.delta, right=a_below.T)
+    add_bias_gradient(layer, gradient)
+
+
+@inlined
+def add_bias_gradient(layer: Layer, gradient: Gradient) -> None:
+    if layer.record.train_biases:  # ∂L/∂b = δ
+        add_product(to=gradient_b(gradient, layer), left=layer.delta, right=layer.ones.T)

@@ -31,15 +31,15 @@ def is_kept(key: int, unit: Any, share: float) -> Any:
 
 
 @kernel
-def drop(layer: Layer, number: int, dropout: Dropout) -> None:
+def drop(layer: Layer, number: int, dropout: Dropout, masks: Matrix) -> None:
     """a ← a ⊙ m / (1 − p), where m is 1 for a neuron that is kept and 0 for one that is not."""
     units, gain = layer.record.units, 1 / (1 - dropout.share)
     for case in range(layer.cases):
-        mask, key = column(layer.mask, case), mask_key(further_on(dropout, case), number)
+        mask, key = column(masks, case), mask_key(further_on(dropout, case), number)
         clear(mask, layer.record.width)
         for unit in range(units):
             mask[unit] = gain * is_kept(key, unit, dropout.share)
-    _scale(layer.a, layer.mask)
+    _scale(layer.a, masks)
 
 
 @kernel

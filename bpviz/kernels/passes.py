@@ -10,6 +10,7 @@ from bpviz.kernels.machine.simd import at
 from bpviz.kernels.machine.vectors import copy
 from bpviz.kernels.plan import Dropout, Kind, Loss, Rule
 from bpviz.kernels.pooling import flatten, pool, unflatten, unpool
+from bpviz.kernels.sparse import add_sparse_gradient, sparse_sums
 from bpviz.kernels.views import Gradient, Net, Rows, layer_of, some_rows
 
 
@@ -17,13 +18,15 @@ from bpviz.kernels.views import Gradient, Net, Rows, layer_of, some_rows
 def forward(net: Net, rows: Rows, dropout: Dropout) -> None:
     """From the rows' inputs, work out z and a of each layer in turn."""
     inputs = net.records[0]
-    for case in range(rows.count):
-        x = at(rows.inputs, rows.picks[case] * inputs.inputs)
+    for case in range(0 if rows.inputs.sparse else rows.count):
+        x = at(rows.inputs.values, rows.picks[case] * inputs.inputs)
         copy(at(net.work, inputs.a + case * inputs.stride), x, inputs.inputs)
     for number in range(1, len(net.records)):
         below, layer = layer_of(net, number - 1, rows.count), layer_of(net, number, rows.count)
         kind = layer.record.kind
-        if kind == Kind.dense:
+        if kind == Kind.dense and number == 1 and rows.inputs.sparse:
+            sparse_sums(layer, rows, layer.b.data, 0, layer.record.inputs)
+        elif kind == Kind.dense:
             weighted_sums(layer, below.a)
         elif kind == Kind.conv:
             convolve(layer, below)
@@ -34,13 +37,13 @@ def forward(net: Net, rows: Rows, dropout: Dropout) -> None:
         if layer.record.has_weights:
             activate(layer)
         if dropout.share and layer.record.drops:
-            drop(layer, number, dropout)
+            drop(layer, number, dropout, layer.mask)
 
 
 @inlined
-def backward(scoring: Record, net: Net, cases: int, gradient: Gradient, dropout: Dropout) -> None:
+def backward(scoring: Record, net: Net, rows: Rows, gradient: Gradient, dropout: Dropout) -> None:
     """From the output's error, work out δ and the gradient of each layer, last to first."""
-    last = len(net.records) - 1
+    last, cases = len(net.records) - 1, rows.count
     for number in range(last, 0, -1):
         below, layer = layer_of(net, number - 1, cases), layer_of(net, number, cases)
         kind = layer.record.kind
@@ -62,7 +65,9 @@ def backward(scoring: Record, net: Net, cases: int, gradient: Gradient, dropout:
             else:
                 unpool(layer, below)
         # This comes last because plain SGD may add the gradient straight to the weights.
-        if kind == Kind.dense:
+        if kind == Kind.dense and number == 1 and rows.inputs.sparse:
+            add_sparse_gradient(layer, rows, gradient)
+        elif kind == Kind.dense:
             add_gradient(layer, below.a, gradient)
         elif kind == Kind.conv:
             add_filter_gradient(layer, below, gradient)
@@ -78,7 +83,7 @@ def propagate(scoring: Record, net: Net, rows: Rows, gradient: Gradient, dropout
         forward(net, block, further_on(dropout, done))
         found = score(scoring, layer_of(net, len(net.records) - 1, block.count), block)
         if gradient.scale != 0:
-            backward(scoring, net, block.count, gradient, dropout)
+            backward(scoring, net, block, gradient, dropout)
         gradient = Gradient(gradient.values, gradient.scale, False)
         loss, hits, done = loss + found.loss, hits + found.hits, done + block.count
     return Score(loss, hits)

@@ -6,6 +6,7 @@ from bpviz.kernels.losses import Score
 from bpviz.kernels.machine.jit import kernel
 from bpviz.kernels.passes import propagate
 from bpviz.kernels.plan import NO_DROPOUT
+from bpviz.kernels.sparse import add_sparse_gradient
 from bpviz.kernels.views import Gradient, Rows, layer_of
 
 
@@ -18,5 +19,9 @@ def learn_as_perceptron(learner: Learner, row: Rows) -> Score:
     miss = row.targets[row.picks[0]] - neuron.a.data[0]
     if miss:
         neuron.delta.data[0] = miss
-        add_gradient(neuron, x, Gradient(net.weights, learner.position.rate, False))
+        step = Gradient(net.weights, learner.position.rate, False)
+        if row.inputs.sparse:
+            add_sparse_gradient(neuron, row, step)
+        else:
+            add_gradient(neuron, x, step)
     return found

@@ -35,7 +35,8 @@ Loss, Method, Rule, Schedule, Stop, RiseOver = (
     _codes(choices(name)) for name in ("loss", "optimizer", "rule", "schedule", "stop", "rise_over")
 )
 Stopped = _codes(["running", "patience", "rise", "goal", "epochs", "diverged", "converged"])
-Shortcut = _codes(["none", "fused", "direct", "shared_rows", "shared_inputs"])
+Shortcut = _codes(["none", "fused", "direct", "shared_rows", "shared_layers"])
+Phase = _codes(["sums", "deltas", "gradients", "update", "scores"])  # of work that threads share
 
 
 class Dropout(NamedTuple):
@@ -63,6 +64,7 @@ LAYER = _record(
         "stride",  # the length of one case's values: positions x width
         *("weights", "biases", "train_weights", "train_biases"),  # places in the flat array
         *("z", "a", "error", "delta", "room", "patch_errors", "tables"),  # and in the work buffer
+        "first_case",  # of the batch, in the records of a thread that takes some of its rows
     ]
 )
 
@@ -88,7 +90,8 @@ RECIPE_SETTINGS = (
 RECIPE = _record(
     [
         *(name for name in RECIPE_SETTINGS if single_type(name) is not float),
-        *("per_batch", "shortcut", "parts"),  # `parts` threads share a batch
+        *("per_batch", "plain"),  # a `plain` step is the rate times the gradient
+        *("shortcut", "parts"),  # the `parts` whose sums are added up, however many threads work
         *("rows", "validation_rows", "points"),  # `points` on the error curve in each epoch
         "remeasure",  # the held rows are the training rows, measured afresh after each epoch
     ],
@@ -112,8 +115,12 @@ POINT = _record(
     ["seen"], ["train_error", "validation_error", "train_accuracy", "validation_accuracy", "rate"]
 )
 
-# Slots of the integer array that threads share, a cache line apart.
-OFFERED, TAKEN, DONE, DISMISSED, BATCH_ROWS, TEAM_SLOTS = range(0, 48, 8)
+# The integer array that threads share has a line for each, two cache lines long. The leader's
+# says what is to be done, and each helper's which round's task has been taken and finished.
+TEAM_LINE, MOST_THREADS = 16, 8
+ROUND, PHASE, BATCH_ROWS, DISMISSED = range(4)
+TAKEN, FINISHED = range(2)
+MOST_CASES = 1024  # in a block of rows
 
 
 def padded(count: int) -> int:

@@ -12,10 +12,20 @@ from bpviz.kernels.machine.matrix import Matrix, Total
 from bpviz.kernels.machine.simd import at, record_at
 
 
+class Inputs(NamedTuple):
+    """Those of all the table's rows, one row after another. If it is `sparse`, only the cells that
+    are not zero are there: each with its input's number, and each row's from its start."""
+
+    values: Pointer
+    places: Pointer
+    starts: Pointer
+    sparse: bool
+
+
 class Rows(NamedTuple):
     """`count` rows of the table, whose numbers start at `picks`."""
 
-    inputs: Pointer
+    inputs: Inputs
     targets: Pointer
     picks: Pointer
     count: int  # type: ignore[assignment]

@@ -92,6 +92,10 @@ def _whole_batch(value: Any) -> Any:
     return 0 if _lower(value) in ("all", "full") else value
 
 
+def _automatic(value: Any) -> Any:
+    return None if _lower(value) in ("auto", "automatic") else value
+
+
 def _no_season(value: Any) -> Any:
     return 0 if _lower(value) == "none" else value
 
@@ -465,8 +469,10 @@ class Settings(BaseModel):
     shuffle: Annotated[bool, _training(optimizer=_OF_ROWS_IN_TURN)] = _about(
         "Take the rows in a new order each epoch.", True
     )
-    threads: Annotated[int, TRAINING, Plain("Cores")] = _about(
-        "Cores to spread a large batch over.", 1, ge=1, le=64
+    threads: Annotated[int | None, BeforeValidator(_automatic), TRAINING, Plain("Cores")] = _about(
+        "The most cores to share a large batch. The result is the same with any number.",
+        ge=1,
+        le=64,
     )
     history_mb: Annotated[float, TRAINING, Plain("History (MB)")] = _about(
         "Megabytes of past weights kept for rewinding.", 256, gt=0

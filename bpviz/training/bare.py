@@ -3,6 +3,7 @@
 from bpviz.engine.engine import Engine
 from bpviz.engine.fixed import FixedNetwork
 from bpviz.engine.initialisers import initial_weights
+from bpviz.engine.inputs import Inputs, filled_cells
 from bpviz.engine.layout import layout_of
 from bpviz.kernels.plan import aligned_copy
 from bpviz.network.architecture import Architecture
@@ -22,6 +23,9 @@ class BareProblem(Problem):
     def coded(self, split: str) -> Coded:
         inputs, targets = self._data
         return self._data if split == "train" else Coded(inputs[:0], targets[:0])
+
+    def filled(self, split: str) -> Inputs:
+        return filled_cells(self.coded(split).inputs, self.dtype)
 
     def engine(self, *_: object, **__: object) -> Engine:
         return Engine(self.architecture, self.dtype, self._loss)

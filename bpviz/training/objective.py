@@ -9,7 +9,7 @@ from bpviz.errors import Cancelled
 from bpviz.kernels.plan import aligned_copy
 from bpviz.settings import Settings
 from bpviz.training.problem import Problem
-from bpviz.training.threads import in_parallel
+from bpviz.training.threads import CORES, in_parallel
 
 # Rows are taken in pieces of about this many products, between which a step can be interrupted.
 _PIECE_PRODUCTS = 10**8
@@ -87,12 +87,12 @@ class Objective:
         rows, piece = self.problem.rows, max(piece, 1)
         starts = range(0, rows, piece)
         sums: list = []
-        for first in range(0, len(starts), self.threads):
+        while starts:
             if self.interrupted():
                 raise Cancelled
-            pieces = [
-                np.arange(s, min(s + piece, rows)) for s in starts[first : first + self.threads]
-            ]
-            for part in in_parallel(compute, pieces):
+            with CORES.taken(self.threads, len(starts)) as threads:
+                pieces = [np.arange(s, min(s + piece, rows)) for s in starts[:threads]]
+                parts, starts = in_parallel(compute, pieces), starts[threads:]
+            for part in parts:
                 sums = [a + b for a, b in zip(sums, part, strict=True)] if sums else list(part)
         return sums

@@ -8,6 +8,7 @@ import numpy as np
 from bpviz.data.dataset import Dataset
 from bpviz.data.rarity import balancing
 from bpviz.engine.engine import Engine
+from bpviz.engine.inputs import Inputs, filled_cells
 from bpviz.engine.layout import layout_of
 from bpviz.kernels.plan import NO_DROPOUT, Dropout, aligned, aligned_copy
 from bpviz.network.architecture import Architecture, build_architecture
@@ -51,6 +52,11 @@ def _coded(dataset: Dataset, split: str, dtype: str) -> Coded:
     return Coded(dataset.inputs(split, dtype), aligned_copy(dataset.targets(split, dtype), dtype))
 
 
+@functools.lru_cache(maxsize=2)
+def _filled(dataset: Dataset, split: str, dtype: str) -> Inputs:
+    return filled_cells(coded(dataset, split, dtype).inputs, dtype)
+
+
 def starts_with_steps(architecture: Architecture, settings: Settings) -> bool:
     dense = len(architecture.weighted) > 1 and not architecture.convolutional
     return settings.init == "steps" and dense and architecture.bias
@@ -78,6 +84,10 @@ class Problem:
 
     def coded(self, split: str) -> Coded:
         return coded(self.dataset, split, self.dtype)
+
+    def filled(self, split: str) -> Inputs:
+        """The same inputs, as lists of the cells that are not zero."""
+        return _filled(self.dataset, split, self.dtype)
 
     def coded_row(self, row: int) -> np.ndarray:
         """Any row of the table. One that training has coded already costs nothing."""

@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from bpviz.engine.engine import Engine
 from bpviz.kernels import plan
 from bpviz.settings import Settings, choices
 from bpviz.training.optimizers import optimizer_of
-from bpviz.training.shortcuts import shortcut_for
+from bpviz.training.shortcuts import Way, is_plain_sgd
 
 # With so few rows a running mean lags a whole step behind what a student works out by hand.
 _ROWS_WORTH_REMEASURING = 30
@@ -29,11 +28,10 @@ def remeasures(settings: Settings, rows: int, validation_rows: int) -> bool:
 
 
 def recipe_for(
-    engine: Engine, settings: Settings, rows: int, validation_rows: int = 0, points: int = 1
+    settings: Settings, way: Way, rows: int, validation_rows: int, points: int
 ) -> np.ndarray:
     recipes = np.zeros(1, plan.RECIPE)
     recipe = recipes[0]
-    recipe.parts = 1
     for name in plan.RECIPE_SETTINGS:
         value = getattr(settings, name) or 0
         recipe[name] = (
@@ -44,8 +42,8 @@ def recipe_for(
     if not optimizer_of(settings).step:
         recipe.per_batch = True
         recipe.remeasure = remeasures(settings, rows, validation_rows)
-        name, recipe.parts = shortcut_for(engine, settings, recipe.batch_size)
-        recipe.shortcut = getattr(plan.Shortcut, name)
+    recipe.shortcut, recipe.parts = getattr(plan.Shortcut, way.shortcut), way.parts
+    recipe.plain = is_plain_sgd(settings)
     return recipes
 
 

@@ -1,7 +1,9 @@
-"""Threads that share a batch, and the one owner of BLAS's thread count."""
+"""The cores and threads that share a batch, and the one owner of BLAS's thread count."""
 
 import functools
+import os
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -10,8 +12,57 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_CROWDED, _JUDGED_SECONDS, _YIELDED_SECONDS = 0.7, 0.15, 3.0
+
 _lock = threading.Lock()
 _limits: list[Any] = []
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Cores:
+    """How many threads to use when it is left to us. It may change at any time, since no result
+    depends on it."""
+
+    def __init__(self) -> None:
+        self._in_use = 0
+        self._ceiling, self._ceiling_until = 0, 0.0  # while other programs want the cores
+        self._worked = self._elapsed = 0.0
+
+    @contextmanager
+    def set_aside(self, count: int) -> Iterator[None]:
+        """For other work of this process."""
+        with _lock:
+            self._in_use += count
+        try:
+            yield
+        finally:
+            with _lock:
+                self._in_use -= count
+
+    @contextmanager
+    def taken(self, asked: int | None, useful: int) -> Iterator[int]:
+        free, now = core_count() - self._in_use, time.monotonic()
+        free = min(free, self._ceiling) if now < self._ceiling_until else free
+        count, worked = max(min(asked or free, useful), 1), time.process_time()
+        with self.set_aside(count):
+            yield count
+        if count > 1 and not asked:
+            self._judge(count, time.process_time() - worked, time.monotonic() - now)
+
+    def _judge(self, count: int, worked: float, elapsed: float) -> None:
+        """Threads that wait for each other by spinning must each have a core to themselves."""
+        self._worked, self._elapsed = self._worked + worked / count, self._elapsed + elapsed
+        if self._elapsed > _JUDGED_SECONDS:
+            if (share := self._worked / self._elapsed) < _CROWDED:
+                self._ceiling = int(count * share)
+                self._ceiling_until = time.monotonic() + _YIELDED_SECONDS
+            self._worked = self._elapsed = 0.0
+
+
+CORES = _Cores()
 
 
 def in_parallel(

@@ -7,6 +7,7 @@ from contextlib import nullcontext
 import numpy as np
 
 from bpviz.engine.engine import kernels
+from bpviz.engine.inputs import filled_cells, filled_share, is_sparse
 from bpviz.engine.layout import spans
 from bpviz.errors import Cancelled
 from bpviz.kernels import plan
@@ -15,10 +16,10 @@ from bpviz.training.objective import Objective
 from bpviz.training.optimizers import optimizer_of
 from bpviz.training.optimizers.base import State
 from bpviz.training.problem import Coded, Problem
-from bpviz.training.recipe import recipe_for
-from bpviz.training.shortcuts import with_first_sums_made
+from bpviz.training.recipe import batch_rows, recipe_for
+from bpviz.training.shortcuts import Way, crew_records, passes_over_zeros, way_for
 from bpviz.training.snapshot import Snapshot
-from bpviz.training.threads import in_parallel, serial_blas
+from bpviz.training.threads import CORES, in_parallel, serial_blas
 
 Interrupt = Callable[[], bool]
 
@@ -34,25 +35,30 @@ class Trainer:
         self.problem, self.settings = problem, start.settings
         self.optimizer = optimizer_of(self.settings)
         engine = problem.engine(self.settings.rule, self.settings.freeze)
+        self._batch, train = batch_rows(self.settings, problem.rows), problem.coded("train")
+        self._sparse = is_sparse(train.inputs) or passes_over_zeros(
+            engine, self._batch, filled_share(train.inputs)
+        )
+        self._sparse &= not (self.optimizer.step or engine.architecture.convolutional)
+        way = (
+            Way()
+            if self.optimizer.step
+            else way_for(engine, self.settings, self._batch, self._sparse)
+        )
+        self.way = way
+        self._engine = engine.holding(self._batch) if way.shortcut == "shared_layers" else engine
         self.recipes = recipe_for(
-            engine, self.settings, problem.rows, problem.validation_rows, problem.points
+            self.settings, way, problem.rows, problem.validation_rows, problem.points
         )
         self.positions, self.memory = start.positions.copy(), start.memory
         self.weights = aligned_copy(start.weights, problem.dtype)
         self.optimizer_arrays = aligned_copy(start.optimizer_arrays, problem.dtype)
-        parts = int(self.recipes[0].parts)
-        self.gradients = aligned((parts, problem.layout.size), problem.dtype)
-        self.work, own = engine.work(parts), engine.layers
-        if self.recipes[0].shortcut == plan.Shortcut.shared_inputs:
-            own = with_first_sums_made(own)
-        self._net = (
-            engine.scorings, engine.layers, own, spans(own), self.weights, self.optimizer_arrays,
-            self.gradients, self.work,
-        )  # fmt: skip
-        self._data = problem.coded("train")
-        self._order = np.full(problem.rows + 1, -1)
-        held = self._data if self.recipes[0].remeasure else problem.coded("validation")
-        self._held = (*held, np.arange(len(held.inputs)))
+        self.gradients = aligned((way.threads, problem.layout.size), problem.dtype)
+        self.work, self._spans = self._engine.work(way.threads), spans(engine.layers)
+        self._crews: dict[int, np.ndarray] = {}
+        self._data, self._order = self._rows_of("train"), np.full(problem.rows + 1, -1)
+        held = self._data if self.recipes[0].remeasure else self._rows_of("validation")
+        self._held = (*held, np.arange(len(held[-1])))
         self._curve = np.empty(_CURVE_POINTS, plan.POINT)
         if self.optimizer.step:
             self._objective = Objective(problem, self.settings, self.weights)
@@ -95,22 +101,36 @@ class Trainer:
         """Make the next per-batch update on these rows, which are as many as `upcoming` gives."""
         order = np.arange(self.problem.rows + 1) - self.positions["offset"][0]
         order[-1] = self.positions["epoch"][0]
-        assert len(batch.inputs) == len(batch.targets) == len(self.upcoming())
-        rows = Coded(*(aligned_copy(values, self.problem.dtype) for values in batch))
-        return self._loop(rows, order, self.seen + 1)
-
-    def _loop(self, data: Coded, order: np.ndarray, until: int) -> np.ndarray:
-        parts = len(self.gradients)
-        team, tallies = np.zeros(plan.TEAM_SLOTS, np.int64), np.zeros((parts, 8))
-        arguments = (
-            self.recipes, self.positions, *self._net, *data, order, *self._held, self._curve, team,
-            tallies, until,
-        )  # fmt: skip
-        counts = in_parallel(
-            lambda part: kernels().train(*arguments, part > 0),
-            range(parts),
-            dismiss=lambda: team.put(plan.DISMISSED, 1),
+        assert batch.inputs.shape[0] == len(batch.targets) == len(self.upcoming())
+        dtype = self.problem.dtype
+        inputs = (
+            filled_cells(batch.inputs, dtype) if self._sparse else self._engine.taken(batch.inputs)
         )
+        return self._loop((*inputs, aligned_copy(batch.targets, dtype)), order, self.seen + 1)
+
+    def _rows_of(self, split: str) -> tuple[np.ndarray, ...]:
+        inputs, targets = self.problem.coded(split)
+        return *(
+            self.problem.filled(split) if self._sparse else self._engine.taken(inputs)
+        ), targets
+
+    def _loop(self, data: tuple[np.ndarray, ...], order: np.ndarray, until: int) -> np.ndarray:
+        engine, tallies = self._engine, np.zeros((plan.MOST_THREADS, plan.TEAM_LINE))
+        with CORES.taken(self.settings.threads, self.way.threads) as threads:
+            self.recipes["threads"], lines = threads, aligned(threads * plan.TEAM_LINE, np.int64)
+            if threads not in self._crews:
+                shape = self.way, self._batch, threads, self.work.shape[1]
+                self._crews[threads] = crew_records(engine.layers, *shape)
+            arguments = (
+                self.recipes, self.positions, engine.scorings, engine.layers, self._crews[threads],
+                self._spans, self.weights, self.optimizer_arrays, self.gradients, self.work,
+                *data, order, *self._held, self._curve, lines, tallies, until,
+            )  # fmt: skip
+            counts = in_parallel(
+                lambda thread: kernels().train(*arguments, thread),
+                range(threads),
+                dismiss=lambda: lines.put(plan.DISMISSED, 1),
+            )
         return self._curve[: counts[0]].copy()
 
     def _full_batch_epoch(self, interrupted: Interrupt) -> np.ndarray:

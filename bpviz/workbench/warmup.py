@@ -9,7 +9,7 @@ from contextlib import suppress
 from bpviz.data.table import Progress
 from bpviz.engine.engine import kernels
 from bpviz.kernels.machine import cache
-from bpviz.training.threads import serial_blas
+from bpviz.training.threads import CORES, serial_blas
 
 # Importing Numba takes the GIL in turns with the window, so the first frame goes ahead.
 _FIRST_FRAME_SECONDS = 0.3
@@ -57,7 +57,8 @@ class Warmup:
                     return
                 kernels().warm(dtype)
                 _ready.add(dtype)
-            with serial_blas():  # BLAS's idle threads spin, and would take the trainer's core
+            # BLAS's idle threads spin, and would take the trainer's core. The window needs one.
+            with serial_blas(), CORES.set_aside(1):
                 self._closing.wait()
         except Exception as error:
             self.error = error

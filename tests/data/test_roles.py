@@ -178,7 +178,18 @@ def test_examples_need_no_settings(name):
     count = 2 if name in ("positioning", "mazur") else 1
     assert roles.targets == tuple(range(len(data.columns)))[-count:]
     assert not roles.reasons and not roles.sentinels
-    classes = name in ("xor", "circles", "spirals", "moons", "blobs", "quadrants", "iris", "digits")
+    classes = name in (
+        "and",
+        "or",
+        "xor",
+        "circles",
+        "spirals",
+        "moons",
+        "blobs",
+        "quadrants",
+        "iris",
+        "digits",
+    )
     assert roles.task == ("classify" if classes else "regress")
 
 

@@ -1,15 +1,20 @@
 """The shortcuts, and the uncompiled source, against the general compiled path."""
 
+import functools
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from scipy.sparse import csr_array
 
 from bpviz.network.activations import HIDDEN_ACTIVATIONS
+from bpviz.training.run import Run
+from bpviz.training.shortcuts import Way
 from bpviz.training.trainer import Trainer
 from tests.training.samples import classes, quantities, start, weights
 
@@ -21,16 +26,25 @@ def sparse_rows():
     return np.where(abs(x) > 1, x, 0), y
 
 
+def mostly_zero(rows, inputs):
+    x, y = quantities(rows, inputs)
+    x = np.where(abs(x) > 1.3, x, 0)
+    x[3] = 0
+    return x, y
+
+
 def both_ways(run, rows, monkeypatch):
     """Train by the shortcut that suits the run, and by the general path, to the same result."""
     quick = Trainer(run.problem, run.latest)
-    monkeypatch.setattr("bpviz.training.recipe.shortcut_for", lambda *_: ("none", 1))
+    monkeypatch.setattr("bpviz.training.trainer.way_for", lambda *_: Way())
+    monkeypatch.setattr("bpviz.training.trainer.passes_over_zeros", lambda *_: False)
     general = Trainer(run.problem, run.latest)
     curves = [trainer.advance(rows) for trainer in (quick, general)]
     assert_allclose(quick.weights, general.weights, atol=1e-11)
-    assert abs(quick.weights - run.latest.weights).max() > 1e-3
+    assert abs(quick.weights - run.latest.weights).max() > 1e-4
     for name in "train_error", "train_accuracy":
         assert_allclose(curves[0][name], curves[1][name])
+    assert_allclose(curves[0]["validation_error"], curves[1]["validation_error"])
     assert general.gradients.any() and output_delta(general).any()
     return quick
 
@@ -69,19 +83,82 @@ METHODS = [
     {"optimizer": "momentum", "freeze": "biases"},
     {"optimizer": "momentum", "rule": "rashid", "output_activation": "linear"},
     {"optimizer": "adam", "dropout": 0.3, "l1": 0.01},
+    {"optimizer": "sgd"},
 ]
 
 
-@pytest.mark.parametrize("threads", [2, 3])
+PICTURES = {"image": "18x18", "hidden": "conv20x5,maxpool2,9"}
+# The settings, the shortcut that they must lead to, and whether the work is in parts.
+SHAPES = [
+    ({"hidden": "130", "batch_size": 49}, "shared_layers", True),
+    ({"hidden": "420", "batch_size": 1}, "shared_layers", True),
+    ({"hidden": "70,200", "batch_size": 48}, "shared_layers", False),
+    ({"hidden": "70,200", "batch_size": 33, "class_weight": "balanced"}, "shared_layers", False),
+    ({**PICTURES, "batch_size": 48}, "shared_rows", True),
+]
+
+
+@functools.cache
+def shared_data(zeros, classes, image):
+    """97 training rows, so that the last batch has one or a few."""
+    x, y = (mostly_zero if zeros else quantities)(121, 324)
+    y = np.reshape(y, (121, -1))[:, 0]
+    return start(
+        (x, y > 0.3 if classes else y), **EXACT | {"validation": 0.2}, scaling="none", image=image
+    )
+
+
+def shared_run(shape, more, zeros):
+    base = shared_data(zeros, "class_weight" in shape, shape.get("image"))
+    return Run.start(
+        base.dataset, base.asked.changed(learning_rate=0.001, stop="never", **shape, **more)
+    )
+
+
+@pytest.mark.parametrize("zeros", [False, True])
 @pytest.mark.parametrize("more", METHODS)
-@pytest.mark.parametrize("hidden", ["130", "70,200"])
-def test_a_batch_shared_among_threads_equals_the_general_update(hidden, more, threads, monkeypatch):
-    settings = {"hidden": hidden, "batch_size": 49, "learning_rate": 0.001, "threads": threads}
-    team = both_ways(start(quantities(100, 301), **settings, **EXACT, **more), 300, monkeypatch)
-    assert len(team.work) == threads
-    assert team.work[-1, team.problem.layout.records[1].z], "the last part made no sums"
-    # Parts that share the inputs of a wide first layer never reach the layers above it.
-    assert output_delta(team, threads - 1).any() == (hidden != "130")
+@pytest.mark.parametrize(("shape", "shortcut", "in_parts"), SHAPES)
+def test_threads_make_the_general_update_with_the_same_bits_for_any_number(
+    shape, shortcut, in_parts, more, zeros, monkeypatch
+):
+    if "rule" in more and ("image" in shape or "class_weight" in shape):
+        more = {"optimizer": "momentum", "freeze": "1"}
+    run = shared_run(shape, more, zeros)
+    counts = (replace(run.latest, settings=run.settings.changed(threads=n)) for n in (1, 2, 3, 8))
+    teams = [Trainer(run.problem, moment) for moment in counts]
+    curves = [team.advance(194) for team in teams]
+    assert (teams[0].way.shortcut, teams[0].way.parts > 1) == (shortcut, in_parts)
+    assert [team.recipes[0].threads > 1 for team in teams] == [False, True, True, True]
+    for team, curve in zip(teams, curves, strict=True):
+        assert team.weights.tobytes() == teams[0].weights.tobytes()
+        assert curve.tobytes() == curves[0].tobytes()
+    both_ways(run, 194, monkeypatch)
+
+
+@pytest.mark.parametrize("batch", [1, 20])
+@pytest.mark.parametrize("hidden", [30, 300])
+def test_training_passes_over_the_weights_of_zeros(batch, hidden):
+    x, y = mostly_zero(40, 324)
+    x[:, 7] = 0
+    settings = {"hidden": hidden, "batch_size": batch, "optimizer": "sgd", "use": "1-324"}
+    run = start((x, y), scaling="none", learning_rate=0.001, **settings, **EXACT)
+    trainer = Trainer(run.problem, run.latest)
+    run.problem.layout.views(trainer.weights)[0].W[:, 7] = np.nan
+    assert np.isfinite(trainer.advance(40)["train_error"]).all()
+
+
+def test_an_engine_takes_sparse_rows_as_it_takes_dense_ones():
+    run = start(mostly_zero(300, 40), hidden="70,5", scaling="none", **EXACT)
+    engine, (x, t), flat = run.problem.engine(), run.problem.coded("train"), run.latest.weights
+    picks, wanted = np.array([3, 9, 0]), run.problem.layout.live
+
+    def everything(rows):
+        found = engine.measure(flat, rows, t, None, True)
+        first, outputs = engine.signals(flat, rows, t)[0], engine.outputs(flat, rows)
+        return *found, first.z, first.delta, outputs, engine.jacobian(flat, rows, picks, wanted)
+
+    for dense, sparse in zip(everything(x), everything(csr_array(x)), strict=True):
+        assert_allclose(sparse, dense, atol=1e-11)
 
 
 def test_a_single_row_passes_over_the_weights_of_its_zeros():
@@ -120,6 +197,7 @@ def short_runs():
             classes(20), hidden="17,3", dropout=0.3, l1=0.1, learning_rate=0.1, epochs=3, **EXACT
         ),
         start("example:and"),
+        start(mostly_zero(30, 400), hidden=100, batch_size=20, epochs=1, scaling="none", **EXACT),
         start(quantities(8), optimizer="lm", hidden=2, epochs=2, **EXACT),
     ]
     return np.concatenate([weights(run.train()) for run in runs])

@@ -167,16 +167,14 @@ def test_least_squares_methods_refuse_a_large_network(optimizer):
         {"optimizer": "momentum", "image": "8x8", "hidden": "conv30x4,maxpool2,20"},
     ],
 )
-def test_two_threads_repeat_and_equal_one_within_rounding(more):
+def test_any_number_of_threads_gives_the_same_run(more):
     # The last batch has one row, which leaves a thread with none.
     settings = {**PLAIN, "hidden": "90,90", "batch_size": 128, "epochs": 2, "shuffle": True, **more}
-    one, two, again = (start(classes(257, 64), threads=n, **settings) for n in (1, 2, 2))
-    assert Trainer(two.problem, two.latest).recipes["parts"] == 2
-    again.advance(130)
-    assert_same_run(two.train(), again.train())
-    assert_allclose(weights(two), weights(one.train()), atol=1e-9)
-    for name, curve in two.curves().items():
-        assert_allclose(curve, one.curves()[name])
+    one, two, free = (start(classes(257, 64), threads=n, **settings) for n in (1, 2, "auto"))
+    assert Trainer(two.problem, two.latest).way.threads > 1
+    free.advance(130)
+    assert_same_run(one.train(), two.train())
+    assert_same_run(one, free.train())
 
 
 def test_threads_do_not_change_a_full_batch_step():

@@ -11,9 +11,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from bpviz.kernels import plan
 from bpviz.kernels.machine.jit import Pointer, inlined, kernel, primitive
-from bpviz.kernels.machine.simd import I32, at
+from bpviz.kernels.machine.simd import I32
 
 _LOCK = threading.Lock()
 _SPINS = 2000
@@ -85,32 +84,21 @@ def swap_float_mode(typing: Any, mode: Any) -> Any:
 
 
 @inlined
-def add(team: Pointer, slot: int, amount: int) -> None:
-    counter = at(team, slot)
-    seen = _read(counter)
-    while not _swap(counter, seen, seen + amount):
-        seen = _read(counter)
+def count_on(counter: Pointer, reached: int) -> bool:
+    """Raise a counter to `reached`, unless another thread has. What this thread has written so far
+    is then there for whoever sees the new count."""
+    return _swap(counter, reached - 1, reached)
 
 
 @kernel
-def next_ticket(team: Pointer, leading: bool) -> int:
-    """The number of a task that is now this thread's to do. It is -1 for the leader once all are
-    done, and for a helper once it is dismissed.
-
-    Whoever is free takes a task, so a helper with no core of its own holds nobody up. Waiting
-    spins, because a batch is over before a sleeping thread wakes.
-    """
+def wait_for(counter: Pointer, least: int, dismissed: Pointer) -> int:
+    """The count once it is at least that, or -1 if the wait is given up. It spins, because a batch
+    is over before a sleeping thread wakes."""
     spins = 0
-    while True:
-        offered, ticket = _read(at(team, plan.OFFERED)), _read(at(team, plan.TAKEN))
-        if ticket < offered and _swap(at(team, plan.TAKEN), ticket, ticket + 1):
-            return ticket
-        if (
-            _read(at(team, plan.DONE)) == offered
-            if leading
-            else _read(at(team, plan.DISMISSED)) > 0
-        ):
+    while _read(counter) < least:
+        if _read(dismissed):
             return -1
         spins += 1
         if spins > _SPINS:
             _give_way()
+    return _read(counter)

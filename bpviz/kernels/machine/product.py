@@ -7,9 +7,10 @@ in the same pass. Its bits depend on no library's thread count.
 from typing import Any
 
 from bpviz.kernels.machine.jit import Pointer, inlined, kernel
-from bpviz.kernels.machine.simd import LIST_LENGTH, VECTOR_BITS, at, lanes, load, new_list, store
+from bpviz.kernels.machine.listed import Listed, add_listed_columns, add_to_listed_columns
+from bpviz.kernels.machine.simd import LIST_LENGTH, VECTOR_BITS, at, lanes, new_list, new_values
 from bpviz.kernels.machine.tiles import Product, offset, product_tile, transpose_tile
-from bpviz.kernels.machine.vectors import add_scaled, copy
+from bpviz.kernels.machine.vectors import copy
 
 _REGISTERS = 16 if VECTOR_BITS == 256 else 32
 # A single column or row of `b` passes over its zeros, once both sides of the matrix are this long.
@@ -79,52 +80,35 @@ def _compute_tiled(product: Product, columns: int) -> None:
 
 
 @inlined
-def _nonzero(b: Pointer, spacing: Any, start: int, stop: int, found: Pointer) -> int:
-    """List the items that are not zero, without a branch to mispredict."""
+def _nonzero(b: Pointer, spacing: Any, start: int, stop: int, scale: float, room: Listed) -> Listed:
+    """List the items that are not zero, times `scale`, without a branch to mispredict."""
     count = 0
     for item in range(start, min(stop, start + LIST_LENGTH)):
-        found[count] = item
-        count += b[offset(spacing, item)] != 0
-    return count
+        value = b[offset(spacing, item)]
+        room.places[count], room.values[count] = item, scale * value
+        count += value != 0
+    return Listed(room.places, room.values, count)
 
 
 @kernel
 def _compute_column(product: Product) -> None:
-    """`b` is one column. Its terms go four at a time, which spares loads and stores of `out`."""
+    """`b` is one column."""
     out, start, _, scale, a, b, step, b_column_step, depth, height = product
-    terms, b = new_list(), at(b, offset(b_column_step, 0))
+    room, b = Listed(new_list(), new_values(out), 0), at(b, offset(b_column_step, 0))
     copy(out, start, height)
     for first in range(0, depth, LIST_LENGTH):
-        count = _nonzero(b, step, first, depth, terms)
-        for at_term in range(0, count - 3, 4):
-            p, q, r, s = terms[at_term], terms[at_term + 1], terms[at_term + 2], terms[at_term + 3]
-            bp, bq = b[offset(step, p)], b[offset(step, q)]
-            br, bs = b[offset(step, r)], b[offset(step, s)]
-            for i in range(0, height, lanes(out)):
-                one = bp * load(a, p * height + i) + bq * load(a, q * height + i)
-                other = br * load(a, r * height + i) + bs * load(a, s * height + i)
-                store(out, i, load(out, i) + scale * (one + other))
-        for at_term in range(count - count % 4, count):
-            p = terms[at_term]
-            add_scaled(out, at(a, p * height), scale * b[offset(step, p)], height)
+        add_listed_columns(out, a, height, _nonzero(b, step, first, depth, scale, room))
 
 
 @kernel
 def _add_outer(product: Product, columns: int) -> None:
     """`b` is one row, and `start` is `out` itself."""
     out, _, _, scale, a, b, b_row_step, step, _, height = product
-    changing, b = new_list(), at(b, offset(b_row_step, 0))
+    room, b = Listed(new_list(), new_values(out), 0), at(b, offset(b_row_step, 0))
     for first in range(0, columns, LIST_LENGTH):
-        count = _nonzero(b, step, first, columns, changing)
-        for at_column in range(0, count - 1, 2):
-            p, q = changing[at_column], changing[at_column + 1]
-            bp, bq = scale * b[offset(step, p)], scale * b[offset(step, q)]
-            for i in range(0, height, lanes(out)):
-                store(out, p * height + i, load(out, p * height + i) + bp * load(a, i))
-                store(out, q * height + i, load(out, q * height + i) + bq * load(a, i))
-        if count % 2:
-            p = changing[count - 1]
-            add_scaled(at(out, p * height), a, scale * b[offset(step, p)], height)
+        add_to_listed_columns(
+            out, 0, a, height, _nonzero(b, step, first, columns, 1.0, room), scale
+        )
 
 
 @kernel

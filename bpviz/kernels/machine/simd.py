@@ -16,12 +16,12 @@ from numba.core import cgutils, codegen, config
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from bpviz.kernels.machine.jit import primitive
-from bpviz.kernels.plan import PAD
+from bpviz.kernels.plan import MOST_CASES, PAD
 
 _FEATURES = (config.CPU_FEATURES or codegen.get_host_cpu_features()).split(",")
 VECTOR_BITS = 512 if "+avx512f" in _FEATURES else 256 if "+avx" in _FEATURES else 128
 I32 = ir.IntType(32)
-LIST_LENGTH = 1024
+LIST_LENGTH = MOST_CASES
 
 
 def lanes_of(dtype: Any) -> int:
@@ -124,6 +124,16 @@ def new_list(typing: Any) -> Any:
         return cgutils.alloca_once(builder, I32, LIST_LENGTH)
 
     return types.CPointer(types.int32)(), emit
+
+
+@primitive(lambda pointer: np.empty(LIST_LENGTH, pointer.dtype))
+def new_values(typing: Any, pointer: Any) -> Any:
+    """The same, for numbers like this pointer's."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return cgutils.alloca_once(builder, context.get_data_type(pointer.dtype), LIST_LENGTH)
+
+    return pointer(pointer), emit
 
 
 @primitive(lambda pointer: PAD)

@@ -19,7 +19,7 @@ _function, _slope = switch(FUNCTIONS), switch(SLOPES)
 def learn_fused(learner: Learner, rows: Rows) -> Score:
     scoring, (layers, weights, work) = learner.scoring, learner.net
     last = len(layers) - 1
-    inputs = below = at(rows.inputs, rows.picks[0] * layers[0].inputs)
+    inputs = below = at(rows.inputs.values, rows.picks[0] * layers[0].inputs)
     for number in range(1, last + 1):
         layer = layers[number]
         w, z = at(weights, layer.weights), load(weights, layer.biases)
