@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 from bpviz.gui import theme
 from bpviz.gui.actions import Actions
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import Elided, Slider, button, label, number, row
+from bpviz.gui.widgets.basics import Elided, Slider, button, label, menu_button, number, row
 from bpviz.training.snapshot import epoch_text
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
@@ -36,12 +36,7 @@ class Toolbar(QWidget):
             text: str, icon: str, command: str | QMenu, hint: str, kind: str = ""
         ) -> QPushButton:
             if isinstance(command, QMenu):
-                made = button(text, None, hint, "opens_menu")
-                made.setMenu(command)
-                # The pointer leaves while the menu has it, so the button would stay lit.
-                command.aboutToHide.connect(
-                    lambda: made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
-                )
+                made = menu_button(text, command, hint)
             else:
                 keys = actions.named[command].shortcut().toString()
                 made = button(text, actions.named[command].trigger, f"{hint} ({keys})", kind)

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QEvent, Qt
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QTabWidget, QWidget
 
 from bpviz.gui import theme
 from bpviz.gui.form import SettingsForm
@@ -121,10 +121,20 @@ class Workspace(QWidget):
     def _turned(self, area: str, _: int) -> None:
         """Qt would pass the focus to a field of the new panel, which would swallow Space and the
         arrows. With the panel itself in focus they work, and Tab leads to its controls."""
+        self._ignore_hidden_widths(area)
         if area == "detail":
             self._make_room(self.front(area).tall)
         if not self.tabs[area].tabBar().hasFocus():
             self.front(area).setFocus()
+
+    def _ignore_hidden_widths(self, area: str) -> None:
+        """Tabs are as wide as their widest page. A wide panel's width, added to that of the side
+        panels which come back when it is left, would push the window off a small screen."""
+        tabs, policy = self.tabs[area], QSizePolicy.Policy
+        for at, kind in enumerate(self._kinds[area]):
+            if kind.wide and (page := tabs.widget(at)):
+                across = policy.Preferred if at == tabs.currentIndex() else policy.Ignored
+                page.setSizePolicy(across, policy.Preferred)
 
     def _make_room(self, wanted: bool) -> None:
         """A tall panel borrows from the one above it, for as long as it is in front."""

@@ -30,7 +30,7 @@ class Results:
     found: Predictions
     curves: dict[int, Roc]
     order: np.ndarray
-    level: float | None  # the threshold, where there are two classes
+    level: float | None  # the threshold, where two classes take one
     ends: Ends | None = None
     coverage: str = ""
 
@@ -48,7 +48,8 @@ def results_of(view: View, split: str, target: int) -> Results:
     found, classes = predictions(model, dataset, split, most), len(dataset.encoder.classes)
     wanted = [rare_class(dataset)] if classes == 2 else range(min(classes, _MOST_CURVES))
     curves = {i: curve for i in wanted if (curve := roc(found, i))}
-    level = (model.threshold.level if model.threshold else 0.5) if classes == 2 else None
+    has_level = classes == 2 and view.run.settings.applies("threshold")
+    level = (model.threshold.level if model.threshold else 0.5) if has_level else None
     order = _worst_first(found, model, target)
     return Results(split, scores(model, dataset, most), found, curves, order, level)
 

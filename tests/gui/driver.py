@@ -68,6 +68,12 @@ class Driver:
         QTest.mouseClick(widget, LEFT, pos=point)
         self.window.tick()
 
+    def pick(self, button, action):
+        """From a button's menu, which is shown directly since a click would wait on it."""
+        assert button.isVisible()
+        (menu := button.menu()).popup(button.mapToGlobal(QPoint()))
+        self.click(menu, menu.actionGeometry(action).center())
+
     def type_in(self, field, text):
         field.setFocus()
         field.selectAll()

@@ -84,3 +84,10 @@ def test_a_perceptrons_line_follows_each_update(start):
     stepper = ui.tab("stepper")
     stepper.picture.picked(Weight(1, 0, 1))
     assert stepper.walk.stages[stepper.stage].kind == "update"
+
+
+def test_a_perceptrons_roc_offers_no_threshold(start):
+    ui = start("example:and")
+    ui.train()
+    results = ui.tab("results")
+    assert results._results.curves and results._results.level is None

@@ -193,7 +193,7 @@ def test_pictures_curves_and_an_animation_for_slides(start, tmp_path, monkeypatc
     app.until((tmp_path / "run.gif").exists)
     assert Image.open(tmp_path / "run.gif").n_frames == 5
     assert app.run.cursor is cursor
-    app.click(app.tab("stepper").save)
+    app.pick(app.tab("stepper").save_as, app.tab("stepper").save)
     app.give_path(tmp_path / "worked.pdf")
     assert (tmp_path / "worked.pdf").read_bytes().count(b"/Type /Page\n") > 2
 

@@ -106,7 +106,7 @@ def test_a_prediction_far_from_its_target_is_plotted_where_it_is(start):
 @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
 def test_the_saved_working_says_that_the_biases_are_frozen(start, tmp_path):
     app = start("example:mazur")
-    app.click(app.tab("stepper").save)
+    app.pick(app.tab("stepper").save_as, app.tab("stepper").save)
     app.give_path(tmp_path / "worked.pdf")
     text = subprocess.check_output(
         ["pdftotext", "-l", "1", tmp_path / "worked.pdf", "-"], text=True

@@ -7,7 +7,8 @@ from bpviz.gui.dialogs.worksheets import WorksheetDialog
 
 def test_worksheets_follow_the_network_in_view_and_refuse_a_large_one(start, tmp_path):
     app = start("example:hagan")
-    app.click(app.tab("stepper").worksheets)
+    stepper = app.tab("stepper")
+    app.pick(stepper.save_as, stepper.worksheets)
     dialog = app.dialog(WorksheetDialog)
     assert dialog.shape.text() == "1-2-1"
     QTest.keyClicks(dialog.shape, "00")

@@ -79,7 +79,7 @@ def test_what_is_declined_says_why(start):
     stepper = app.tab("stepper")
     app.click(stepper.turn.button)
     assert stepper.mode == "watch" and "Your turn needs dense layers" in app.status
-    app.click(stepper.code)
+    app.pick(stepper.save_as, stepper.code)
     assert "dense layers only" in app.status
 
 
@@ -102,3 +102,12 @@ def test_what_is_copied_or_saved_trains_to_the_same_weights(start, plants, tmp_p
     app.settle()
     weights = app.run.problem.layout.views(app.run.cursor.weights)[0].W
     assert runpy.run_path(str(tmp_path / "mine.py"))["W"][1] == pytest.approx(weights, abs=1e-4)
+
+
+def test_leaving_the_stepper_does_not_widen_the_window(start):
+    app = start("example:han_kamber")
+    least = app.window.minimumSizeHint().width()
+    app.tab("stepper")
+    assert app.window.width() == 1280
+    app.tab("network")
+    assert app.window.minimumSizeHint().width() == least

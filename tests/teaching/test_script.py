@@ -47,11 +47,26 @@ def executed(trained):
         {"schedule": "step", "schedule_every": 2, "optimizer": "sgd"},
         {"schedule": "inverse", "schedule_every": 3, "optimizer": "momentum"},
         {"schedule": "cosine", "batch_size": 13},
+        {"dropout": 0.3, "l1": 0.03, "optimizer": "sgd", "rule": "rashid", "shuffle": False},
+        {"dropout": 0.5, "l1": 0.03, "optimizer": "momentum", "init": "steps", "seed": 3},
+        {
+            "dropout": 0.2,
+            "l1": 0.05,
+            "optimizer": "adam",
+            "learning_rate": 0.1,
+            "weight_decay": 0.1,
+        },
+        {"dropout": 0.2, "l1": 0.05, "optimizer": "adamw", "weight_decay": 0.1, "hidden": "none"},
     ],
     ids=str,
 )
 def test_the_script_trains_to_the_same_weights(settings):
     trained = bpviz.train("example:iris", **_SHORT | settings)
+    assert_same_weights(executed(trained), trained)
+
+
+def test_the_script_drops_the_same_neurons_behind_a_picture():
+    trained = bpviz.train("example:digits", dropout=0.3, **_SHORT | {"epochs": 1})
     assert_same_weights(executed(trained), trained)
 
 
@@ -70,7 +85,7 @@ def test_the_defaults_on_iris_run_with_numpy_alone(tmp_path):
     path = tmp_path / "iris.py"
     assert command_line(["numpy", "example:iris", "-o", str(path)]) == 0
     code = [line for line in path.read_text().splitlines()[2:] if line and line[0] != "#"]
-    assert len(code) < 50
+    assert len(code) <= 47
     check = "import runpy, sys; runpy.run_path('iris.py'); assert 'bpviz' not in sys.modules"
     done = subprocess.run([sys.executable, "-I", "-c", check], cwd=tmp_path, capture_output=True)
     assert done.stdout.startswith(b"W =") and not done.stderr and not done.returncode
@@ -130,8 +145,6 @@ def test_many_numbers_go_into_a_file_beside_the_script(tmp_path, monkeypatch):
     ("data", "settings", "reason"),
     [
         ("example:iris", {"optimizer": "lm"}, "Levenberg"),
-        ("example:iris", {"dropout": 0.2}, "Dropout, which is 0.2"),
-        ("example:iris", {"l1": 0.01}, "L1 penalty"),
         (([[0], [1]], ["no", "yes"]), {"optimizer": "perceptron"}, "Perceptron"),
         ("example:digits", {"hidden": "conv2x3"}, "dense layers"),
     ],

@@ -201,6 +201,22 @@ def test_a_real_row_is_worked_for_every_weight_with_no_term_left_out():
         assert words in text
 
 
+@needs_pdftotext
+def test_a_long_solution_wastes_no_page_and_says_each_rule_once_a_stage(tmp_path):
+    trained = bpviz.train("example:iris", hidden=12, epochs=60, l1=0.03, stop="never", dropout=0.1)
+    explanation = trained.explain(5)
+    text = str(explanation)
+    assert text.count("← 0\n") > 10 and text.count("A weight at zero stays") <= 2
+    assert text.count("so it stays") >= 10 and "z(l)[j] = Σ[i] w(l)[j,i] a(l−1)[i]" in text
+    assert "Check of" in text and "/2h = 0," not in text
+    printed = [page for page in pages(explanation.save(tmp_path / "row.pdf")) if page.strip()]
+    assert min(len(page) for page in printed[:-1]) > 700
+    with_shares = [
+        page for page in printed if re.search(r"^\s*W\d\S+( +[−\d.e]+){3,}$", page, re.M)
+    ]
+    assert len(with_shares) > 2 and all("share of g" in page for page in with_shares)
+
+
 def test_a_perceptron_is_stated_by_its_own_rule():
     text = str(bpviz.train("example:and", optimizer="perceptron", epochs=0).explain(4))
     assert text.count("η·(t − y)") >= 2 and not re.search("gradient|loss|δ", text)

@@ -4,7 +4,7 @@ import random
 from typing import Literal
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QSpinBox, QSplitter
+from PySide6.QtWidgets import QMenu, QSpinBox, QSplitter
 
 from bpviz.data.series.describing import origin_words
 from bpviz.data.table import Progress, Table
@@ -19,7 +19,17 @@ from bpviz.gui.picture import scenes
 from bpviz.gui.picture.view import NetworkView
 from bpviz.gui.picture.walk_view import show_focus, stage_about
 from bpviz.gui.theme import GAP
-from bpviz.gui.widgets.basics import Elided, Segments, button, column, holder, label, row, scrolling
+from bpviz.gui.widgets.basics import (
+    Elided,
+    Segments,
+    button,
+    column,
+    holder,
+    label,
+    menu_button,
+    row,
+    scrolling,
+)
 from bpviz.gui.widgets.member_note import MemberNote
 from bpviz.gui.widgets.paper import Paper
 from bpviz.gui.widgets.stage_strip import StageStrip
@@ -88,26 +98,20 @@ class StepperPanel(Panel):
         body.addWidget(holder(working))
         body.setSizes([1000, 1000])
         self.type_row = button("Type a row…", self._type_row, kind="flat")
-        self.save = button("Save…", self._save, "Save the worked solution as a PDF", "flat")
-        self.code = button(
-            "NumPy…",
-            lambda: bench.attempt(show_as_numpy, self, bench),
-            "Show as NumPy: a short script that trains this network",
-            "flat",
+        menu = QMenu(self)
+        self.save = menu.addAction("Worked solution…", self._save)
+        self.worksheets = menu.addAction("Worksheets…", lambda: WorksheetDialog(self, bench).open())
+        self.code = menu.addAction(
+            "NumPy script…", lambda: bench.attempt(show_as_numpy, self, bench)
         )
-        self.worksheets = button(
-            "Worksheets…",
-            lambda: WorksheetDialog(self, bench).open(),
-            "Make exam questions, with worked keys",
-            "flat",
-        )
+        self.save_as = menu_button("Save as", menu, "A worked solution, exam questions or code")
         self.note = MemberNote(bench)
         controls = row(
             label("Row"), self.row,
             button("Random", self._random_row, "Take another training row", "flat"),
             self.type_row,
             (self.about, 1), self.form, label("Decimals", "muted"), self.decimals,
-            self.code, self.worksheets, self.save,
+            self.save_as,
         )  # fmt: skip
         self.setLayout(
             column(

@@ -1,5 +1,7 @@
 """Painting one row's values on the neurons, or beside them."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
@@ -7,9 +9,6 @@ from bpviz.gui import theme
 from bpviz.gui.picture.geometry import Geometry, Placed
 from bpviz.gui.picture.scene import Scene
 from bpviz.gui.widgets.heat import write
-from bpviz.teaching.walkthrough.document import Digits
-
-_BRIEF = Digits(2)
 
 
 def paint_values(painter: QPainter, geometry: Geometry, scene: Scene) -> list[QRectF]:
@@ -23,7 +22,7 @@ def paint_values(painter: QPainter, geometry: Geometry, scene: Scene) -> list[QR
     focused = scene.focus[0] if scene.focus else last
     for index in sorted(scene.values, key=lambda index: abs(index - focused)):
         placed, (letter, values) = geometry.placed[index], scene.values[index]
-        for digits in scene.digits, _BRIEF:
+        for digits in scene.digits, replace(scene.digits, decimals=2):
             # Only deltas matter when tiny.
             shown = values if letter == "δ" else values.astype(float).round(digits.decimals)
             texts = [digits(value) for value in shown]

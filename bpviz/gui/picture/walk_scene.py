@@ -1,5 +1,7 @@
 """The picture at one stage of a walk."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from bpviz.analysis.naming import Neuron
@@ -10,7 +12,6 @@ from bpviz.gui.picture.map_faces import add_picture
 from bpviz.gui.picture.scene import PictureRow, Scene
 from bpviz.gui.picture.scenes import scene_of
 from bpviz.gui.widgets.heat import scale_of
-from bpviz.teaching.walkthrough.document import Digits
 from bpviz.teaching.walkthrough.focus import Focus
 from bpviz.teaching.walkthrough.walk import Walk
 
@@ -72,7 +73,7 @@ def walk_scene(diagram: Diagram, focus: Focus) -> Scene:
     # In Your turn a number still to come is NaN. Its edge keeps the old weight until then.
     drawn = np.where(np.isnan(flat), walk.weights, flat) if kind == "update" else flat
     scene = scene_of(diagram, drawn, walk.settings, quantity)
-    scene.digits = Digits(min(focus.digits.decimals, scene.digits.decimals))
+    scene.digits = replace(focus.digits, decimals=min(focus.digits.decimals, scene.digits.decimals))
     forwards = kind in ("inputs", "sums", "activations", "pool")
     show_activations(
         scene, walk.weights, walk.x, walk.signals, here + 1 if forwards else len(stacks)

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QListWidget,
+    QMenu,
     QPushButton,
     QScrollArea,
     QSizePolicy,
@@ -126,6 +127,14 @@ def button(
         made.setProperty(kind, True)
     if act:
         made.clicked.connect(lambda: act())
+    return made
+
+
+def menu_button(text: str, menu: QMenu, hint: str) -> QPushButton:
+    made = button(text, None, hint, "opens_menu")
+    made.setMenu(menu)
+    # The pointer leaves while the menu has it, so the button would stay lit.
+    menu.aboutToHide.connect(lambda: made.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
     return made
 
 

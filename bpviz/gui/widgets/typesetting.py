@@ -2,17 +2,17 @@
 
 import functools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from bpviz.gui.theme import Look
+from bpviz.teaching.walkthrough.markup import Node, parsed, unbreakable
 
 _FAMILIES = ["STIX Two Text", "Cambria", "Times New Roman", "Liberation Serif", "DejaVu Serif"]
-_TOKEN = re.compile(r"[_^√]\{|[}⟦|⟧«»]|\d[\d.]*e[−+]\d+|[A-Za-z]{2,}|[\d.]+|.\u0302?", re.DOTALL)
-_BREAK_BEFORE = {"=", "+", "·", "←", "−"}
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,6 @@ class Box:
     ascent: float
     descent: float
     draw: Callable[[QPainter, float, float], None]  # at x and the baseline
-    text: str = ""
 
 
 @functools.cache
@@ -35,20 +34,18 @@ def _font(size: int, italic: bool, bold: bool) -> tuple[QFont, QFontMetricsF]:
     return font, QFontMetricsF(font)
 
 
-def _glyphs(text: str, size: float, colour: str, bold: bool) -> Box:
-    variable = len(text.rstrip("\u0302")) == 1 and text[0].isalpha() and text not in "ΣΔᵀ"
+def _glyphs(node: Node, size: float, colour: str, bold: bool) -> Box:
+    text, variable = node.text.replace("∣", "|"), node.kind == "variable"
     font, metrics = _font(round(size * (1.25 if text == "Σ" else 1)), variable, bold)
     pad = size * 0.1 if text == "·" else 0
 
     def draw(painter: QPainter, x: float, y: float) -> None:
         painter.setFont(font)
         painter.setPen(QColor(colour))
-        painter.drawText(QPointF(x + pad, y), text.replace("∣", "|"))
+        painter.drawText(QPointF(x + pad, y), text)
 
-    width = metrics.horizontalAdvance(text.replace("∣", "|")) + 2 * pad
-    if variable:
-        width += size * 0.04
-    return Box(width, size * 0.78, size * 0.24, draw, text)
+    width = metrics.horizontalAdvance(text) + 2 * pad + size * 0.04 * variable
+    return Box(width, size * 0.78, size * 0.24, draw)
 
 
 def _stacked(parts: list[tuple[Box, float, float]], width: float) -> Box:
@@ -108,35 +105,25 @@ def _highlighted(box: Box, look: Look) -> Box:
     return Box(box.width + 10, box.ascent + 2, box.descent + 2, draw)
 
 
-def _parse(tokens: Iterator[str], size: float, look: Look, bold: bool = False) -> list[Box]:
-    """Boxes up to the token that closes the present group."""
-    boxes: list[Box] = []
-    scripts: list[tuple[Box, float, float]] = []
+def _nodes(nodes: Sequence[Node], size: float, look: Look, bold: bool = False) -> Box:
+    return joined([_node(node, size, look, bold) for node in nodes])
+
+
+def _node(node: Node, size: float, look: Look, bold: bool) -> Box:
     colour = look.accent if bold else look.text
-    for token in tokens:
-        if token in ("_{", "^{"):
-            script = joined(_parse(tokens, size * 0.7, look, bold))
-            if scripts:  # a second script shares the first's place
-                boxes = boxes[:-1]
-            scripts.append((script, 0, size * 0.26 if token == "_{" else -size * 0.42))
-            boxes.append(_stacked(list(scripts), max(box.width for box, _, _ in scripts) + 1))
-            continue
-        scripts = []
-        if token in "}|⟧»":
-            break
-        if token == "⟦":
-            top, bottom = (joined(_parse(tokens, size * 0.92, look, bold)) for _ in range(2))
-            boxes.append(_fraction(top, bottom, size, colour))
-        elif token == "√{":
-            boxes.append(_root(joined(_parse(tokens, size, look, bold)), size, colour))
-        elif token == "«":
-            boxes.append(_highlighted(joined(_parse(tokens, size, look, bold=True)), look))
-        elif power := re.fullmatch(r"([\d.]+)e\+?(−?)0*(\d+)", token):
-            markup = f"{power[1]}×10^{{{power[2]}{power[3]}}}"
-            boxes.append(joined(_parse(iter(_TOKEN.findall(markup)), size, look, bold)))
-        else:
-            boxes.append(_glyphs(token, size, colour, bold))
-    return boxes
+    if node.text:
+        parts = filter(None, re.split("(·)", node.text))  # a product's dot needs room
+        return joined([_glyphs(node._replace(text=part), size, colour, bold) for part in parts])
+    if node.kind == "result":
+        return _highlighted(_nodes(node.first, size, look, bold=True), look)
+    if node.kind == "root":
+        return _root(_nodes(node.first, size, look, bold), size, colour)
+    smaller = size * (0.92 if node.kind == "fraction" else 0.7)
+    first, second = (_nodes(part, smaller, look, bold) for part in (node.first, node.second))
+    if node.kind == "fraction":
+        return _fraction(first, second, size, colour)
+    scripts = [(first, 0.0, size * 0.26), (second, 0.0, -size * 0.42)]
+    return _stacked(scripts, max(first.width, second.width) + 1)
 
 
 def typeset(markup: str, size: float, look: Look, width: float = 1e9) -> list[Box]:
@@ -154,29 +141,17 @@ def typeset(markup: str, size: float, look: Look, width: float = 1e9) -> list[Bo
 
 def _broken(markup: str, size: float, look: Look, width: float) -> list[Box]:
     """One equation's lines. It breaks before a spaced operator, and at `=` by preference."""
-    pieces: list[list[Box]] = [[]]
-    depth = 0
-    for box in _parse(iter(_TOKEN.findall(markup)), size, look):
-        if box.text == "(":
-            depth += 1
-        elif box.text == ")":
-            depth -= 1
-        within_difference = depth and box.text == "−"
-        spaced = pieces[-1] and pieces[-1][-1].text == " "
-        if box.text in _BREAK_BEFORE and spaced and not within_difference:
-            pieces.append([])
-        pieces[-1].append(box)
-    widths = [sum(box.width for box in piece) for piece in pieces]
+    pieces = unbreakable(markup)
+    boxes = [_nodes(parsed(piece), size, look) for piece in pieces]
+    sides = [at for at, piece in enumerate(pieces) if piece.startswith(" =")]
+    ends = dict(pairwise([*sides, len(pieces)]))
     lines: list[list[Box]] = [[]]
     used = 0.0
-    for index, piece in enumerate(pieces):
-        needed = widths[index]
-        if index > 1 and piece[0].text == "=":
-            ends = (i for i in range(index + 1, len(pieces)) if pieces[i][0].text == "=")
-            needed = sum(widths[index : next(ends, len(pieces))])
-        if lines[-1] and used + needed > width:
+    for at, box in enumerate(boxes):
+        kept = boxes[at : ends[at]] if at > 1 and at in ends else [box]
+        if lines[-1] and used + sum(each.width for each in kept) > width:
             lines.append([Box(size, 0, 0, lambda *_: None)])
             used = size
-        lines[-1] += piece
-        used += widths[index]
+        lines[-1].append(box)
+        used += box.width
     return [joined(line) for line in lines]

@@ -28,7 +28,7 @@ from bpviz.training.optimizers import optimizer_name, optimizer_of
 
 def focus_at(practice: Practice, position: int) -> Focus:
     """On the student's numbers as they stand at a question. Those still to come are NaN."""
-    digits = Digits(practice.decimals)
+    digits = Digits(practice.decimals, unknown="?")
     if position == len(practice.route):
         return Focus(practice.walk, practice.walk.stages[-1], None, digits)
     place = practice.route[position]

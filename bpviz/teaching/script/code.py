@@ -4,8 +4,9 @@ import math
 import textwrap
 
 from bpviz.analysis.frozen import Frozen
+from bpviz.analysis.naming import Neuron, neuron_name
 from bpviz.export.source_text import shortened
-from bpviz.kernels.plan import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON, WARM_UP
+from bpviz.kernels.plan import ADAM_BETA1, ADAM_BETA2, ADAM_EPSILON, L1_MEMORY, WARM_UP
 from bpviz.network.activations import GELU_CUBE, LEAK
 from bpviz.teaching.script.course import Course
 from bpviz.training.recipe import batch_rows
@@ -13,7 +14,7 @@ from bpviz.training.recipe import batch_rows
 _GELU = f"np.tanh((2 / np.pi) ** 0.5 * (z + {GELU_CUBE} * z**3))"
 # Each function of z, and its slope in z and a.
 FUNCTIONS = {
-    "sigmoid": ("np.exp(-np.logaddexp(0, -z))", "a * (1 - a)"),
+    "sigmoid": ("1 / (1 + np.exp(-z))", "a * (1 - a)"),
     "tanh": ("np.tanh(z)", "1 - a**2"),
     "relu": ("np.maximum(0, z)", "a > 0"),
     "leaky_relu": (f"np.maximum({LEAK} * z, z)", f"np.where(a > 0, 1, {LEAK})"),
@@ -24,7 +25,7 @@ FUNCTIONS = {
     ),
     "softsign": ("z / (1 + abs(z))", "(1 - abs(a)) ** 2"),
     "linear": ("z", "1"),
-    "softmax": ("np.exp(z - np.logaddexp.reduce(z))", ""),
+    "softmax": ("(e := np.exp(z - z.max(axis=0))) / e.sum(axis=0)", ""),
 }
 _RATES = {
     "step": "{rate} * {factor} ** (epoch // {every})",
@@ -32,12 +33,13 @@ _RATES = {
     "plateau": "{rate} * {factor} ** sum(epoch >= e for e in {stalls})  # where bpviz saw a stall",
     "cosine": f"{{rate}} * min(way / {WARM_UP}, (1 + np.cos(np.pi * way)) / 2)",
 }
-_SHUFFLE = """\
-def scramble(n):
+_SCRAMBLE = """\
+def scramble(n):  # bpviz's random numbers: only needed to repeat its run exactly
     for shift, factor in (16, 0x21F0AAAD), (15, 0x735A2D97), (15, 1):
         n = (n % 2**32 ^ n % 2**32 >> shift) * factor % 2**32
     return n
-
+"""
+_SHUFFLE = """\
 def batches(epoch):  # the rows, shuffled as bpviz does it
     order, key = np.arange(len(X)), scramble(scramble(seed + 1) + epoch)
     for i in range(len(X)):
@@ -45,6 +47,18 @@ def batches(epoch):  # the rows, shuffled as bpviz does it
         order[i], order[j] = order[j], order[i]
     return np.split(order, range(batch, len(X), batch))
 """
+_MASK = """\
+def mask(k, update, count):  # m / (1 - p) for each neuron and row, drawn as bpviz does it
+    j, row = np.indices((len(W[k]), count), np.int64) * 0x61C88647
+    key = scramble(scramble(scramble(scramble(~seed) + update) + row) + k)
+    return (scramble(key + j) >= int(p * 2**32)) / (1 - p)
+"""
+_PULLS = {
+    "sgd": "rate * l1",
+    "momentum": "rate * l1 / (1 - momentum)",
+    "adam": f'rate * l1 / np.maximum(np.sqrt(v["W", k] / (1 - {ADAM_BETA2}**update)) + '
+    f"{ADAM_EPSILON}, l1)",
+}
 _IN_ORDER = "np.split(np.arange(len(X)), range(batch, len(X), batch))"
 
 
@@ -62,13 +76,15 @@ class Code:
         self.schedule = "constant" if never_stalled else self.settings.schedule
         self.batch = batch_rows(self.settings, self.problem.rows)
         self.shuffles = self.settings.shuffle and self.batch < self.problem.rows
+        self.l1, self.dropout = map(self.settings.in_effect, ("l1", "dropout"))
         self.mid_epoch = course.end.seen % self.problem.rows > 0
 
     def text(self, imports: str, numbers: list[str]) -> str:
         """`numbers` are the lines that give X, T, W and b."""
         architecture, encoder = self.problem.architecture, self.problem.dataset.encoder
         inputs = shortened([repr(feature.name) for feature in encoder.features])
-        outputs = shortened([repr(name) for name in encoder.output_names])
+        last = [Neuron(len(self.layers), unit) for unit in range(self.layers[-1].units)]
+        outputs = shortened([repr(neuron_name(each, architecture, encoder)) for each in last])
         lines = [
             f'"""A neural network exported by bpviz. This script trains it: {architecture}, '
             f"{self.method}.",
@@ -78,13 +94,14 @@ class Code:
             *self._constants(),
             *self._functions(),
             "",
-            "def forward(x):  # k is the layer; x, z and a have a column for each row",
-            *_indented(self._forward()),
+            *self._forward(),
             "",
             "def train():",
             *_indented(self._train()),
             "",
-            *([_SHUFFLE] if self.shuffles else []),
+            *[_SCRAMBLE] * bool(self.shuffles or self.dropout),
+            *[_SHUFFLE] * self.shuffles,
+            *[_MASK] * bool(self.dropout),
             "# The training rows as the network sees them, and the first weights W[k][to, from].",
             f"# X holds {inputs}; T holds {outputs}.",
             *numbers,
@@ -103,14 +120,22 @@ class Code:
             values["momentum"] = settings.momentum
         if self.decay:
             values["decay"] = self.decay
-        if self.shuffles:
+        if self.l1:
+            values["l1"] = self.l1
+        if self.dropout:
+            values["p"] = self.dropout
+        if self.shuffles or self.dropout:
             values["seed"] = settings.seed
-        epochs = f"epochs = {math.ceil(end.epoch)}"
         if self.mid_epoch:
-            epochs = f"epochs, last_update = {math.ceil(end.epoch)}, {end.updates}"
+            values["last_update"] = end.updates
+        values["epochs"] = math.ceil(end.epoch)
+        names = list(values)
+        lines = [
+            f"{', '.join(few)} = {', '.join(repr(values[name]) for name in few)}"
+            for few in (names[at : at + 4] for at in range(0, len(names), 4))
+        ]
         if self.course.is_best:
-            epochs += "  # where bpviz found the lowest validation error"
-        lines = [f"{', '.join(values)} = {', '.join(map(repr, values.values()))}", epochs]
+            lines[-1] += "  # where bpviz found the lowest validation error"
         if self.problem.class_weights:
             weights = list(map(float, self.problem.class_weights))
             lines.append(f"class_weights = np.array({weights})")
@@ -126,34 +151,46 @@ class Code:
             lines.append(f"def {name}(z): return {FUNCTIONS[name][0]}")
             if name in sloped.values():
                 lines.append(f"def {name}_slope(z, a): return {FUNCTIONS[name][1]}")
-        lines.append("f = {" + ", ".join(f"{at}: {name}" for at, name in names.items()) + "}")
+        tables = {"f": [f"{at}: {name}" for at, name in names.items()]}
         if sloped:
-            listed = ", ".join(f"{at}: {name}_slope" for at, name in sloped.items())
-            lines.append(f"slope = {{{listed}}}")
-        return lines
+            tables["slope"] = [f"{at}: {name}_slope" for at, name in sloped.items()]
+        written = ", ".join("{" + ", ".join(each) + "}" for each in tables.values())
+        return [*lines, f"{', '.join(tables)} = {written}"]
+
+    @property
+    def _entering(self) -> str:
+        return "(a[k - 1] * kept.get(k - 1, 1))" if self.dropout else "a[k - 1]"
 
     def _forward(self) -> list[str]:
+        given = "x, kept={}" if self.dropout else "x"
         return [
-            "z, a = {}, {0: x}",
-            "for k in W:",
-            "    z[k] = W[k] @ a[k - 1]" + (" + b[k]" if self.bias else ""),
-            "    a[k] = f[k](z[k])",
-            "return z, a",
+            f"def forward({given}):  # k is the layer; x, z and a have a column for each row",
+            "    z, a = {}, {0: x}",
+            "    for k in W:",
+            f"        z[k] = W[k] @ {self._entering}" + (" + b[k]" if self.bias else ""),
+            "        a[k] = f[k](z[k])",
+            "    return z, a",
         ]
 
     def _train(self) -> list[str]:
         settings = self.settings
         switches = self.method == "momentum" and settings.momentum_switch
-        counts = self.mid_epoch or switches or self.method in ("adam", "adamw")
+        counts = self.mid_epoch or switches or self.dropout or self.method in ("adam", "adamw")
         state = {"update": "0"} if counts else {}
         if self.method != "sgd":
             state |= dict.fromkeys("v" if self.method == "momentum" else "mv", "{}")
+        if self.l1:
+            state["g_bar"] = "{}"
         if self.schedule == "cosine":
             state["seen"] = "0"
         epoch: list[str] = []
-        batch = ["(z, a), t = forward(X[rows].T), T[rows].T", *self._backward()]
-        if counts:
-            batch.append("update += 1")
+        batch = ["(z, a), t = forward(X[rows].T), T[rows].T"]
+        if self.dropout:
+            batch = [
+                f"kept = {{k: mask(k, update, len(rows)) for k in range(1, {len(self.layers)})}}",
+                "(z, a), t = forward(X[rows].T, kept), T[rows].T",
+            ]
+        batch = [*["update += 1"] * bool(counts), *batch, *self._backward()]
         if switches:
             early, switch = settings.momentum_start, settings.momentum_switch
             batch.append(f"momentum = {early} if update < {switch} else {settings.momentum}")
@@ -182,32 +219,40 @@ class Code:
             which = f"1 * (t[0] > {middle})" if encoder.single else "t.argmax(axis=0)"
             factors += f"class_weights[{which}] * "
         error = f"{factors}({a} - t)" if factors else f"{a} - t"
+        is_rashid, slope = self.settings.rule == "rashid", f"slope[{last}](z[{last}], {a})"
         if loss.of_probabilities:
             lines.append(f"delta = {{{last}: {error}}}  # with cross-entropy the slope cancels")
-        else:
-            delta = f"error * slope[{last}](z[{last}], {a})"
+        elif is_rashid or self.layers[-1].function.joint:
+            delta = f"error * {slope}"
             if self.layers[-1].function.joint:
                 delta = f"{a} * (error - ({a} * error).sum(axis=0))"
             lines += [f"error = {error}  # from {loss.title}", f"delta = {{{last}: {delta}}}"]
-        passed = "delta[k + 1]"
-        if self.settings.rule == "rashid":
-            passed = "error  # Rashid's rule passes back the errors, not the deltas"
-        if last > 1:
-            lines += [
-                f"for k in range({last - 1}, 0, -1):",
-                f"    error = W[k + 1].T @ {passed}",
-                "    delta[k] = error * slope[k](z[k], a[k])",
+        else:
+            lines.append(f"delta = {{{last}: {factors}({a} - t) * {slope}}}  # from {loss.title}")
+        kept = " * kept[k]" if self.dropout else ""
+        hidden = [f"delta[k] = (W[k + 1].T @ delta[k + 1]){kept} * slope[k](z[k], a[k])"]
+        if is_rashid:
+            hidden = [
+                f"error = (W[k + 1].T @ error){kept}  # Rashid's rule: the errors, not the deltas",
+                "delta[k] = error * slope[k](z[k], a[k])",
             ]
+        if last > 1:
+            lines += [f"for k in range({last - 1}, 0, -1):", *_indented(hidden)]
         return lines
 
     def _updates(self) -> list[str]:
         free = [at for at in range(1, len(self.layers) + 1) if at not in self.frozen.layers]
         decay = "decay" if self.problem.decays(1) else "decay * (k > 1)"
-        lines = ["gradient_W = delta[k] @ a[k - 1].T / len(rows)"]
+        lines = [f"gradient_W = delta[k] @ {self._entering}.T / len(rows)"]
         if self.decay and self.method == "adamw":
             lines.append(f"W[k] *= 1 - rate * {decay}")
         elif self.decay:
             lines[0] += f" + {decay} * W[k]"
+        if self.l1:
+            lines += [
+                f"g_bar[k] = {L1_MEMORY} * g_bar.get(k, 0) + {1 - L1_MEMORY:g} * gradient_W",
+                "free = (W[k] != 0) | (abs(g_bar[k]) > l1)  # the others stay at zero",
+            ]
         trained = ["W"]
         if self.bias and not self.frozen.biases:
             trained.append("b")
@@ -217,8 +262,18 @@ class Code:
         else:
             each = ", ".join(f'(("{name}", k), {name}[k], gradient_{name})' for name in trained)
             lines += [f"for i, w, g in [{each}]:", *_indented(self._step())]
+        lines += self._pull()
         remark = f"  # {self.frozen.names}: frozen" if self.frozen.names else ""
         return [f"for k in {free if self.frozen.layers else 'W'}:{remark}", *_indented(lines)]
+
+    def _pull(self) -> list[str]:
+        if not self.l1:
+            return []
+        lines = [
+            f"s = {_PULLS.get(self.method or '', _PULLS['adam'])}  # L1's pull",
+            "W[k] = free * np.sign(W[k]) * np.maximum(abs(W[k]) - s, 0)",
+        ]
+        return lines if self.problem.decays(1) else ["if k > 1:", *_indented(lines)]
 
     def _step(self) -> list[str]:
         if self.method == "momentum":

@@ -20,6 +20,7 @@ METHODS = ("sgd", "momentum", "adam", "adamw")
 _WRITTEN = {
     "optimizer", "learning_rate", "momentum", "momentum_start", "momentum_switch", "batch_size",
     "weight_decay", "schedule", "schedule_factor", "schedule_every", "rule", "freeze", "shuffle",
+    "dropout", "l1",
 }  # fmt: skip
 _ONLY_END_A_RUN = {"epochs", "stop", "patience", "rise", "rise_over", "check_every", "goal"}
 _CHANGE_NO_WEIGHT = {"threads", "history_mb"}

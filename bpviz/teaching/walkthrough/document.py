@@ -8,7 +8,7 @@ one equation from the next.
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import SupportsFloat
 
 import numpy as np
@@ -17,12 +17,14 @@ from bpviz.analysis.naming import Neuron, Weight
 
 MOST_TERMS = 6
 MOST_ROWS = 12
+_MOST_DECIMALS = 14
 
 
 @dataclass(frozen=True)
 class Text:
     words: str
     heading: bool = False
+    is_rule: bool = False  # it holds for others too, though only some pages need it
 
 
 def sentences(*parts: str) -> Text:
@@ -76,13 +78,14 @@ class Digits:
 
     decimals: int
     most_terms: int = MOST_TERMS  # of a sum that is written out
+    unknown: str = "NaN"  # Your turn hides a number as NaN, and writes it as a question mark
 
     def __call__(self, value: SupportsFloat) -> str:
         value, figures = float(value), self.decimals // 2 + 1
-        if math.isnan(value):  # not known, or not yet
-            return "?"
+        if math.isnan(value):
+            return self.unknown
         if value == 0 or math.isinf(value):
-            return "0" if value == 0 else str(value)
+            return "0" if value == 0 else "∞" if value > 0 else "−∞"
         least = 10.0**-figures / (2 if figures >= self.decimals else 1)
         if least <= abs(value) < 1e10:
             return _tidied(f"{value:.{self.decimals}f}")
@@ -99,12 +102,20 @@ class Digits:
     def factor(self, value: float) -> str:
         return f"({self(value)})" if value < 0 else self(value)
 
+    def for_factor_of(self, other: float) -> "Digits":
+        """A large factor magnifies the rounding of its partner, which so needs more decimals."""
+        more = round(math.log10(abs(other))) if 1 < abs(other) < math.inf else 0
+        return replace(self, decimals=min(self.decimals + more, max(self.decimals, _MOST_DECIMALS)))
+
+    def product(self, left: float, right: float) -> str:
+        return f"{self.for_factor_of(right).factor(left)}·{self.for_factor_of(left).factor(right)}"
+
     def products(self, left: np.ndarray, right: np.ndarray) -> tuple[str, str]:
         """Σ left·right written out, or its largest terms and a note on the rest."""
         terms, order = left.astype(float) * right, np.arange(len(left))
         if len(terms) > self.most_terms + 1:
             order = np.argsort(-np.abs(terms), kind="stable")[: self.most_terms]
-        written = " + ".join(f"{self.factor(left[i])}·{self.factor(right[i])}" for i in order)
+        written = " + ".join(self.product(left[i], right[i]) for i in order)
         if not (others := len(terms) - len(order)):
             return written, ""
         rest = terms.sum() - terms[order].sum()
@@ -134,6 +145,7 @@ def largest(values: np.ndarray, keep: int | None = None) -> np.ndarray:
 
 def plain_formula(markup: str) -> str:
     text = re.sub(r"√\{([^}]*)\}", r"√(\1)", markup)
+    text = re.sub(r"_\{([^}]*)\}\^\{(\(l[^}]*)\}", r"\2[\1]", text)  # of any layer: z(l)[j]
     text = re.sub(r"_\{([^}]*)\}\^\{\(([^}]*)\)\}", r"\2[\1]", text)
     text = re.sub(r"\^\{\(([^}]*)\)\}", r"\1", text)
     text = re.sub(r"_\{([^}]*)\}", r"[\1]", text)

@@ -48,12 +48,14 @@ def inputs(focus: Focus) -> Page:
     }.get(feature.op, "turns the date into a point on a cycle")
     blocks: list[Block] = [Text("The network takes these inputs as they are given.")]
     if any((f.offset, f.scale) != (0, 1) for f in encoder.features):
+        fine = n.for_factor_of(feature.scale)
+        scale = n.for_factor_of(raw - feature.offset).factor(feature.scale)
         blocks = [
             Text("Each input is scaled, with figures taken from the training rows alone."),
             Formula("x_{i} = (raw_{i} − offset_{i})·scale_{i}", general=True),
             Text(f"{feature.name} {how}", heading=True),
             Formula(
-                f"x_{{{unit + 1}}} = ({n(raw)} − {n.factor(feature.offset)})·{n(feature.scale)}"
+                f"x_{{{unit + 1}}} = ({fine(raw)} − {fine.factor(feature.offset)})·{scale}"
                 f" = «{n(walk.x[unit])}»"
             ),
         ]

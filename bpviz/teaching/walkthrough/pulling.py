@@ -7,6 +7,7 @@ from bpviz.teaching.walkthrough.document import Block, Formula, Text
 from bpviz.teaching.walkthrough.focus import Focus
 
 _ADAM = "η·⟦λ_{1}|max(√{v̂} + ε, λ_{1})⟧"
+_AT_ZERO = "A weight at zero stays there until ḡ, a slow average of g, outweighs λ₁."
 _PULLS = {"sgd": "η·λ_{1}", "momentum": "⟦η·λ_{1}|1 − m⟧", "adam": _ADAM, "adamw": _ADAM}
 
 
@@ -26,7 +27,7 @@ def rule(focus: Focus) -> list[Block]:
 
 
 def working(focus: Focus, stepped: str, g: float) -> tuple[list[Block], str]:
-    """The lines that follow the optimizer's step, and the sum that gives the new weight."""
+    """The lines that follow the optimizer's step, and the sum that gives the new weight, if any."""
     walk, n, step = focus.walk, focus.digits, focus.walk.step
     assert step.start
     assert step.end
@@ -37,13 +38,14 @@ def working(focus: Focus, stepped: str, g: float) -> tuple[list[Block], str]:
     if walk.weights[position] == 0:
         old, new = (moment.optimizer_arrays[-1, position] for moment in (step.start, step.end))
         stays, fresh = abs(new) <= walk.l1, n.given(1 - L1_MEMORY)
+        verdict = "within ±{}, so it stays" if stays else "beyond ±{}, so it may move"
         lines += [
-            Text("A weight at zero stays there until ḡ, a slow average of g, outweighs λ₁."),
+            Text(_AT_ZERO, is_rule=True),
             Formula(f"ḡ ← {L1_MEMORY}·{n.factor(old)} + {fresh}·{n.factor(g)} = {n(new)}"),
-            Text(f"That is {'within' if stays else 'beyond'} ±{n.given(walk.l1)}."),
+            Text(f"This weight's ḡ is {verdict.format(n.given(walk.l1))}."),
         ]
         if stays:
-            return lines, f"{n.factor(u)}·0"
+            return lines, ""
     worked, pull = pull_on(focus, position)
     lines.append(Formula(f"s = {worked} = {n(pull)}"))
     if step.weights[position] == 0:

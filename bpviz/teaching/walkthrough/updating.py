@@ -33,7 +33,8 @@ def update(focus: Focus) -> Page:
         if walk.l1_on(focus.weight):
             pull, worked = pulling.working(focus, worked, g)
             lines += pull
-        blocks += [*shares, *lines, Formula(f"{focus.weight_symbol()} ← {worked} = «{n(after)}»")]
+        result = " = ".join(filter(None, [worked, f"«{n(after)}»"]))
+        blocks += [*shares, *lines, Formula(f"{focus.weight_symbol()} ← {result}")]
     change = walk.step.weights - walk.weights
     blocks += focus.weight_table(
         {"before": walk.weights, "change" if walk.l1 else "Δw": change, "after": walk.step.weights},

@@ -37,6 +37,7 @@ class Worked:
 
     label: str
     lines: Sequence[str]  # markup
+    remark: str = ""
 
 
 @dataclass(frozen=True)

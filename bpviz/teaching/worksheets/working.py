@@ -61,7 +61,7 @@ def _stage(whole: Focus) -> list[Piece]:
     first = page_of(focuses[0] if focuses else whole)
     rule, body = _parted(first.blocks)
     if whole.stage.kind == "gradients":
-        worked = [*map(_gradient, focuses), *_check(focuses[0], body)]
+        worked = [*map(_gradient, focuses), *_check(focuses)]
     elif body:
         bodies = [body, *(_parted(page_of(focus).blocks)[1] for focus in focuses[1:])]
         worked = [*_denominator(whole), *_shares(focuses, bodies), *_worked(focuses, bodies)]
@@ -89,14 +89,14 @@ def _parted(blocks: Sequence[Block]) -> tuple[Sequence[Block], Sequence[Block]]:
 
 
 def _worked(focuses: list[Focus], bodies: list[Sequence[Block]]) -> list[Piece]:
-    """A rule or a remark that every subject has is given once, before them all."""
+    """A rule or a remark is given once, before them all, unless it is about one subject."""
     asides = [[block for block in body[1:] if _is_aside(block)] for body in bodies]
     lines = [
         [b.markup for b in body if isinstance(b, Formula) and not b.general] for body in bodies
     ]
-    moving = [own for own, worked in zip(asides, lines, strict=True) if worked] or [[]]
-    common = [each for each in moving[0] if all(each in own for own in moving)]
-    common = [each for each in common if not getattr(each, "words", "").startswith("This weight")]
+    moving = [own for own, worked in zip(asides, lines, strict=True) if worked]
+    said = dict.fromkeys(each for own in moving for each in own)
+    common = [each for each in said if _is_general(each, all(each in own for own in moving))]
     # The remarks on deltas are of a column in the window's table.
     pieces: list[Piece] = [] if focuses[0].stage.kind == "deltas" else [*common]
     for focus, (heading, *_), own, worked in zip(focuses, bodies, asides, lines, strict=True):
@@ -104,7 +104,8 @@ def _worked(focuses: list[Focus], bodies: list[Sequence[Block]]) -> list[Piece]:
         is_weight = isinstance(focus.selection, Weight)
         label = focus.weight_label(focus.weight) if is_weight else heading.words
         if worked:
-            pieces += [Worked(label, worked), *(each for each in own if each not in common)]
+            remarks = [each.words for each in own if isinstance(each, Text) and each not in common]
+            pieces.append(Worked(label, worked, " ".join(remarks)))
         else:  # it is frozen
             stays = focus.digits(_value(focus, focus.walk.weights))
             pieces.append(Worked(label, [f"{symbol_in(focus.walk, focus.weight)} = «{stays}»"]))
@@ -113,6 +114,12 @@ def _worked(focuses: list[Focus], bodies: list[Sequence[Block]]) -> list[Piece]:
 
 def _is_aside(block: Block) -> bool:
     return isinstance(block, Text) or (isinstance(block, Formula) and block.general)
+
+
+def _is_general(aside: Block, is_unanimous: bool) -> bool:
+    if not isinstance(aside, Text):
+        return True
+    return aside.is_rule or (is_unanimous and not aside.words.startswith("This weight"))
 
 
 def _value(focus: Focus, flat: np.ndarray) -> float:
@@ -124,8 +131,7 @@ def _gradient(focus: Focus) -> Piece:
     symbols, numbers = focus.signal("δ"), ""
     if weight.source is not None:
         symbols += f"·{focus.entering(weight.source + 1)}"
-        factors = focus.signals.delta[weight.to], focus.below[weight.source]
-        numbers = f" = {'·'.join(map(n.factor, factors))}"
+        numbers = f" = {n.product(focus.signals.delta[weight.to], focus.below[weight.source])}"
     result = f"«{n(_value(focus, walk.gradient))}»"
     line = f"{gradient_symbol(walk, weight)} = {symbols}{numbers} = {result}"
     if walk.exact:
@@ -133,8 +139,10 @@ def _gradient(focus: Focus) -> Piece:
     return Worked(focus.weight_label(weight), [line])
 
 
-def _check(focus: Focus, body: Sequence[Block]) -> list[Piece]:
-    """The page's finite difference, which no student is asked for."""
+def _check(focuses: list[Focus]) -> list[Piece]:
+    """The page's finite difference, which no student is asked for. One of 0 would prove little."""
+    focus = next((each for each in focuses if _value(each, each.walk.gradient)), focuses[0])
+    body = page_of(focus).blocks
     checks = [b.markup for b in body if isinstance(b, Formula) and "L(w + h)" in b.markup]
     return [Worked(f"Check of {focus.weight}", checks)] if checks and focus.walk.cells else []
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.report.latex import printable
+from bpviz.teaching.walkthrough.markup import HAT, Node, on_one_line, parsed, unbreakable
 from bpviz.teaching.worksheets.blocks import Drawing, Line, Point
 from bpviz.teaching.worksheets.printing.fonts import BOLD, ITALIC, ROMAN, font, has, outlines
-from bpviz.teaching.worksheets.printing.markup import HAT, Node, on_one_line, parsed, unbreakable
 
 _SCRIPT, _LEAST = 0.7, 5.5
 

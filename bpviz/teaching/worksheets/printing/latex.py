@@ -7,6 +7,7 @@ from functools import lru_cache
 from bpviz.report.document import complete
 from bpviz.report.latex import escaped
 from bpviz.teaching.walkthrough.document import Formula, Text
+from bpviz.teaching.walkthrough.markup import HAT, Node, on_one_line, parsed
 from bpviz.teaching.worksheets.blocks import (
     COLUMNS,
     Blanks,
@@ -20,7 +21,6 @@ from bpviz.teaching.worksheets.blocks import (
     Worked,
     in_columns,
 )
-from bpviz.teaching.worksheets.printing.markup import HAT, Node, on_one_line, parsed
 
 _PREAMBLE = r"""\documentclass[a4paper]{article}
 \usepackage[hmargin=20mm,top=15mm,bottom=20mm,footskip=8mm]{geometry}
@@ -94,10 +94,11 @@ def _piece(piece: Piece) -> str:
             return f"\\task{{{mark}}}{{{words}}}" if mark else words
         case Formula(markup):
             return f"\\worked{{}}{{{_math(markup)}}}"
-        case Worked(label, lines):
+        case Worked(label, lines, remark):
             labels = [escaped(label), *[""] * (len(lines) - 1)]
             pairs = zip(labels, lines, strict=True)
-            return "\n".join(f"\\worked{{{own}}}{{{_math(line)}}}" for own, line in pairs)
+            rows = [f"\\worked{{{own}}}{{{_math(line)}}}" for own, line in pairs]
+            return "\n".join(rows + [_words(remark)] * bool(remark))
         case Grid(groups):
             return _cells("cell", groups, COLUMNS if "«" in groups[0][0] else _MOST_GIVEN)
         case Blanks(groups):

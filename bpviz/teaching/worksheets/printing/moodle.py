@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from bpviz.report.latex import printable
 from bpviz.report.markup import Markup, tag
 from bpviz.teaching.walkthrough.document import Formula
+from bpviz.teaching.walkthrough.markup import Node, on_one_line, parsed
 from bpviz.teaching.worksheets.blocks import Answer, Blanks, Drawing, Grid, Piece, Prose, Sheet
-from bpviz.teaching.worksheets.printing.markup import Node, on_one_line, parsed
 from bpviz.teaching.worksheets.printing.png import as_png
 
 _PICTURE = "network.png"

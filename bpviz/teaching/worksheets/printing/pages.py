@@ -1,6 +1,6 @@
 """Laying a sheet out on pages of A4."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -45,13 +45,14 @@ class Row(NamedTuple):
     x: float = 0
     above: float = 0  # free space
     leads: bool = False  # it stays on the page of the row that follows
+    under: Sequence["Row"] = ()  # its table's head, which a new page repeats
 
 
 def pages_of(sheet: Sheet) -> list[Box]:
-    """Working that does not fit below the problem starts a page of its own."""
+    """A problem that fits one page keeps it to itself, unless all the working fits there too."""
     problem, working = [*_head(sheet), *_rows(sheet.problem)], _rows(sheet.working)
-    if len(pages := _flowed(problem + working)) > 1:
-        pages = _flowed(problem) + _flowed(working)
+    if len(pages := _flowed(problem + working)) > 1 and len(alone := _flowed(problem)) == 1:
+        pages = alone + _flowed(working)
     return [
         Box(marks=[(_SIDE, _TOP, page), (_SIDE, A4[1] - 36, _foot(sheet, number, len(pages)))])
         for number, page in enumerate(pages, 1)
@@ -67,11 +68,14 @@ def _flowed(rows: list[Row]) -> list[Box]:
         kept, start = rows[start:end], end
         needed = sum(row.above + row.box.height for row in kept)
         for row in kept:
+            due = [row]
             if y + (needed if row is kept[0] else row.above + row.box.height) > _ROOM + 0.01:
                 pages.append([])
-                y = -row.above
-            y += row.above + row.box.height
-            pages[-1].append((row.x, y - row.box.descent, row.box))
+                due = [*row.under, row]
+                y = -due[0].above
+            for each in due:
+                y += each.above + each.box.height
+                pages[-1].append((each.x, y - each.box.descent, each.box))
     return [Box(marks=marks) for marks in pages]
 
 
@@ -106,7 +110,7 @@ def _rows(pieces: Sequence[Piece]) -> list[Row]:
     rows = []
     for *most, last in filter(None, sections):
         is_short = sum(row.above + row.box.height for row in most) < _ROOM / 4
-        rows += [Row(*row[:3], row.leads or is_short) for row in most]
+        rows += [row._replace(leads=True) if is_short else row for row in most]
         rows.append(last._replace(leads=False))
     return rows
 
@@ -133,7 +137,7 @@ def _rows_of(piece: Piece) -> list[Row]:
         case Blanks(groups):
             return _grid([[_blank(answer.symbol) for answer in group] for group in groups], 6.5)
         case NumberTable():
-            return list(_table(piece))
+            return _table(piece)
         case Drawing():
             return [Row(picture(piece), (_WIDTH - piece.width) / 2, 9), Row(Box(), 0, 3)]
         case Equation(parts):
@@ -150,13 +154,15 @@ def _stacked(lines: list[Box], x: float = 0, above: float = 5, leads: bool = Fal
             max(line.descent - 0.5, _SIZE * 0.36),
         )
         even = Box(line.width, ascent, descent, line.marks)
-        rows.append(Row(even, x, 1 if at else above, leads or at < len(lines) - 1))
+        between = 3 if line.height > 2 * _SIZE else 1  # fractions would touch
+        rows.append(Row(even, x, between if at else above, leads or at < len(lines) - 1))
     return rows
 
 
 def _worked(worked: Worked) -> list[Row]:
     label, room = letters(worked.label, _SMALL), _WIDTH - _LABELS
     lines = [line for markup in worked.lines for line in formula_lines(markup, _SIZE, room)]
+    lines += paragraph(((worked.remark, False),), _SMALL, room) if worked.remark else []
     if label.width > _LABELS - 6:
         own = paragraph(((worked.label, False),), _SMALL, _WIDTH)
         return _stacked(own, leads=True) + _stacked(lines, _LABELS, 1)
@@ -181,19 +187,23 @@ def _grid(groups: list[list[Box]], above: float) -> list[Row]:
     ]
 
 
-def _table(table: NumberTable) -> Iterator[Row]:
+def _table(table: NumberTable) -> list[Row]:
     cells = [[formula(name, _SMALL) for name in table.header]]
     cells += [[letters(cell, _SMALL) for cell in row] for row in table.rows]
     edges = np.cumsum([max(c.width for c in column) + 14 for column in zip(*cells, strict=True)])
     width = edges[-1] - 14
     x = max((_WIDTH - width) / 2, 0)
-    yield Row(rule(width, 0.7), x, 8, leads=True)
-    for at, (name, *rest) in enumerate(cells):
+
+    def line(name: Box, *rest: Box) -> Row:
         right = [(edge - 14 - c.width, 0, c) for edge, c in zip(edges[1:], rest, strict=True)]
-        yield Row(placed([(0, 0, name), *right], width), x, 3.5, at < 2 or at == len(cells) - 1)
-        if not at:
-            yield Row(rule(width, 0.4), x, 3, leads=True)
-    yield Row(rule(width, 0.7)._replace(descent=3), x, 3)
+        return Row(placed([(0, 0, name), *right], width), x, 3.5, leads=True)
+
+    head = [Row(rule(width, 0.7), x, 8, True), line(*cells[0]), Row(rule(width, 0.4), x, 3, True)]
+    body = [
+        line(*own)._replace(leads=at in (1, len(cells) - 1), under=head)
+        for at, own in enumerate(cells[1:], 1)
+    ]
+    return [*head, *body, Row(rule(width, 0.7)._replace(descent=3), x, 3)]
 
 
 def _shaded(matrix: Matrix) -> Box:

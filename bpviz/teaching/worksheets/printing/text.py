@@ -27,9 +27,10 @@ def _lines(piece: Piece) -> Iterator[str]:
         case Prose(mark=mark):
             words = "".join(plain_formula(part) if math else part for part, math in piece.parts)
             yield f"{mark} {words}".lstrip()
-        case Worked(label, lines):
+        case Worked(label, lines, remark):
             yield label
             yield from (f"    {plain_formula(line)}" for line in lines)
+            yield from [f"    {remark}"] * bool(remark)
         case Grid(groups):
             yield from ("    " + ",  ".join(map(plain_formula, group)) for group in groups)
         case Blanks() | Drawing():
