@@ -96,20 +96,19 @@ def turn_page(practice: Practice, position: int, matrices: Focus | None = None) 
     worked = page_of(focus)
     rules = [block for block in worked.blocks if isinstance(block, Formula) and block.general]
     blocks: list[Block] = [Formula(question.rule, True) if question.rule else rules[0]]
-    if matrices:
-        blocks.append(equation(matrices))
+    last = [equation(matrices)] if matrices else []  # or they would push the question out of sight
     if place.kind != "L":
         name = focus.weight_title() if isinstance(place.subject, Weight) else focus.unit_name()
         blocks.append(Text(name, heading=True))
     if position < len(practice.marks):
-        return Page(worked.title, [*blocks, Formula(question.working(digits))])
+        return Page(worked.title, [*blocks, Formula(question.working(digits)), *last])
     pairs = zip(question.givens, question.written(digits), strict=True)
     givens = [f"{given.symbol} = {text}" for given, text in pairs]
     givens.sort(key=lambda each: each.startswith("r ="))  # the rest of a sum comes last
     blocks.append(Formula(",  ".join([f"{question.symbol} = «?»", *givens])))
     if question.note:
         blocks.append(Text(question.note.strip()))
-    return Page(worked.title, blocks)
+    return Page(worked.title, [*blocks, *last])
 
 
 def _tally_page(practice: Practice) -> Page:

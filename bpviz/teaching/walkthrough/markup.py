@@ -9,7 +9,7 @@ HAT = "\u0302"
 _TOKEN = re.compile(r"[_^√]\{|[}⟦|⟧«»]|\d[\d.]*e[−+]\d+|[A-Za-z]{2,}|[^\W\d_]\u0302?|.", re.DOTALL)
 _POWER = re.compile(r"([\d.]+)e\+?(−?)0*(\d+)")
 _JOINT = re.compile(r"[{⟦«]|[}⟧»]| (?=[=+−·←] )")
-_UPRIGHT = "ΣΔ"
+_UPRIGHT = "ΣΔᵀ"
 
 
 class Node(NamedTuple):
