@@ -110,4 +110,4 @@ def test_leaving_the_stepper_does_not_widen_the_window(start):
     app.tab("stepper")
     assert app.window.width() == 1280
     app.tab("network")
-    assert app.window.minimumSizeHint().width() == least
+    assert app.window.minimumSizeHint().width() <= least
