@@ -106,6 +106,8 @@ def test_what_is_copied_or_saved_trains_to_the_same_weights(start, plants, tmp_p
 
 def test_leaving_the_stepper_does_not_widen_the_window(start):
     app = start("example:han_kamber")
+    app.workspace.tabs["main"].setMinimumSize(0, 0)  # as on a screen that needs no squeezing
+    app.settle()
     least = app.window.minimumSizeHint().width()
     app.tab("stepper")
     assert app.window.width() == 1280

@@ -104,7 +104,9 @@ class Digits:
 
     def for_factor_of(self, other: float) -> "Digits":
         """A large factor magnifies the rounding of its partner, which so needs more decimals."""
-        more = round(math.log10(abs(other))) if 1 < abs(other) < math.inf else 0
+        if not 3 < abs(other) < math.inf:
+            return self
+        more = round(math.log10(abs(other)))
         return replace(self, decimals=min(self.decimals + more, max(self.decimals, _MOST_DECIMALS)))
 
     def product(self, left: float, right: float) -> str:
