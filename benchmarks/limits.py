@@ -1,9 +1,10 @@
-"""How near one thread of bpviz comes to what this processor can do at all.
+"""How near bpviz comes to what all the cores of this processor can do at all.
 
 Run: python benchmarks/limits.py [WORKLOAD ...]
 Batches are bound by arithmetic: the limit is the multiply-adds that a row needs, at the rate of a
 product that stays in the first-level cache. Single rows are bound by memory: the limit is reading
 the weights of the inputs that are not zero, and then changing them, in a bare loop.
+Where bpviz passes over zeros, it does less arithmetic than the limit counts.
 """
 
 import sys
@@ -19,6 +20,7 @@ from bpviz.kernels.machine.simd import at, lanes, load, store
 from bpviz.kernels.machine.tiles import Product
 from bpviz.kernels.machine.vectors import add_scaled
 from bpviz.kernels.plan import aligned
+from bpviz.training.threads import core_count
 
 ROWS, DEPTH, WIDTH, REPEATS = 48, 96, 64, 2000
 
@@ -51,7 +53,7 @@ def arithmetic_limit(spec):
     layers = np.multiply(spec.sizes[:-1], spec.sizes[1:])
     if spec.convolution:
         layers[0] = (SIDE - FILTER_SIDE + 1) ** 2 * FILTER_SIDE**2 * FILTERS
-    return peak / (3 * layers.sum() - layers[0]), f"arithmetic, {2 * peak / 1e9:.0f} GFLOP/s"
+    return peak / (3 * layers.sum() - layers[0]), f"arithmetic, {2 * peak / 1e9:.0f} GFLOP/s a core"
 
 
 def memory_limit(job):
@@ -67,10 +69,10 @@ def memory_limit(job):
 
 def main():
     print_header("Workload", "Rows a second", "Limit", "Of the limit", "Bound by")
-    for name in sys.argv[1:] or ["medium", "rashid", "wide", "ufldl", "odd", "large"]:
-        job = job_for(spec := WORKLOADS[name], 1)
+    for name in sys.argv[1:] or ["rashid", "wide", "ufldl", "odd", "large"]:
+        job = job_for(spec := WORKLOADS[name], core_count())
         limit, cause = memory_limit(job) if spec.batch == 1 else arithmetic_limit(spec)
-        rate = measure(job).rate
+        rate, limit = measure(job).rate, limit * job.threads
         print_row([spec, f"{rate:,.0f}", f"{limit:,.0f}", f"{rate / limit:.0%}", cause])
 
 

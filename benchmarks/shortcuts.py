@@ -7,41 +7,62 @@ Run: python benchmarks/shortcuts.py
 import sys
 from unittest.mock import patch
 
+import numpy as np
 from peers.with_bpviz import measure
 from peers.workloads import WORKLOADS, job_for
 from tabulating import print_header, print_row
 
+from bpviz.training import trainer
+from bpviz.training.shortcuts import Way
+
 WORTHWHILE = 1.5
-GENERAL = ("none", 1)
-# The shortcut and its threads, a workload that it is for, and any other shortcut that could serve.
+
+
+def instead(way):
+    return patch.object(trainer, "way_for", lambda *_: way)
+
+
+def in_full():
+    return patch.multiple(trainer, is_worth_listing=lambda *_: False, HOLLOW=0)
+
+
+def thinned(job, filled):
+    """With all but a share of each picture blank."""
+    return job._replace(x=job.x * (np.arange(job.x.shape[1]) % 28 < 28 * filled))
+
+
+# The shortcut, a workload that it is for, the share of its inputs kept, and how to do without.
 CASES = (
-    (("fused", 1), "tiny", ("direct", 1)),
-    (("direct", 1), "rashid", None),
-    (("shared_rows", 2), "ufldl", None),
-    (("shared_inputs", 2), "wide", ("shared_rows", 2)),
+    ("fused", "tiny", 1, lambda: instead(Way())),
+    ("fused, over direct", "tiny", 1, lambda: instead(Way("direct"))),
+    ("shared_layers", "rashid", 1, lambda: instead(Way())),
+    ("shared_layers", "wide", 1, lambda: instead(Way())),
+    ("shared_layers, over shared_rows", "wide", 1, lambda: instead(Way("shared_rows", 4, 4))),
+    ("shared_rows", "ufldl", 1, lambda: instead(Way())),
+    ("tiles that pass over zeros", "wide", 0.45, in_full),
+    ("lists of filled cells", "wide", 0.15, in_full),
 )
 
 
-def rate(job, way):
-    with patch("bpviz.training.recipe.shortcut_for", lambda *_: way):
-        return max(measure(job).rate for _ in range(2))
-
-
 def main():
-    print_header("Shortcut", "Workload", "Gain", "Over the next best shortcut")
-    gains = []
-    for way, name, other in CASES:
-        job = job_for(WORKLOADS[name], way[1])
-        own = rate(job, way)
-        gain, lead = own / rate(job, GENERAL), own / rate(job, other) if other else 0
-        gains.append(max(gain, lead))
-        print_row(
-            [way[0], job.spec, f"{gain:.2f}x", f"{lead:.2f}x over {other[0]}" if other else ""]
-        )
-    job, direct = job_for(WORKLOADS["rashid"], 1), ("direct", 1)
-    gains.append(rate(job, direct) / rate(job._replace(x=job.x + 1e-6), direct))
-    print_row(["passing over zeros", job.spec, f"{gains[-1]:.2f}x", ""])
-    sys.exit(min(gains) < WORTHWHILE)
+    print_header("Shortcut", "Workload", "Inputs filled", "Gain")
+    gains = {}
+    for title, name, kept, without in CASES:
+        job = job_for(WORKLOADS[name], 0)
+        job = thinned(job, kept) if kept < 1 else job
+        own = measure(job).rate
+        with without():
+            gain = own / measure(job).rate
+        shortcut = title.partition(",")[0]
+        gains[shortcut] = max(gain, gains.get(shortcut, 0))
+        print_row([title, job.spec, f"{np.mean(job.x != 0):.0%}", f"{gain:.2f}x"])
+    job = job_for(WORKLOADS["rashid"], 0)
+    with instead(Way("direct")):
+        own = measure(job).rate
+    with instead(Way()):
+        gains["direct"] = own / measure(job).rate
+    print_row(["direct", job.spec, f"{np.mean(job.x != 0):.0%}", f"{gains['direct']:.2f}x"])
+    sys.exit(min(gains.values()) < WORTHWHILE)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,8 @@
 Run: python benchmarks/training.py [--workloads tiny,wide] [--contenders bpviz-1,jax-2].
 Each contender runs in a process of its own, held to the number of cores in its name, and trains
 from the same weights on the same rows in the same order, in float32. A peer's rate is that of its
-fastest epoch; bpviz's is that of its fastest whole run of two.
+fastest epoch; bpviz's is that of its fastest whole run of three, with `threads` left automatic.
+Pictures are Fashion-MNIST's, or those in the folder that BPVIZ_PICTURES names, such as MNIST's.
 """
 
 import argparse

@@ -30,7 +30,6 @@ def measure(job: Job) -> Result:
         "loss": "cross_entropy" if spec.softmax else "squared", "optimizer": spec.optimizer,
         "learning_rate": spec.rate, "momentum": MOMENTUM, "batch_size": spec.batch,
         "weight_decay": 0, "schedule": "constant", "stop": "never", "shuffle": False,
-        "threads": job.threads,
     }  # fmt: skip
     start_up = timed(lambda: bpviz.train(preset="xor", epochs=0, dtype="float32"))
     data = job.x, job.labels
@@ -38,7 +37,7 @@ def measure(job: Job) -> Result:
     error = job.error(same.model.network.outputs(job.x))
     epochs = math.ceil(spec.epochs * max(TIMING_SECONDS / same.seconds, 1))
     training, calls = [], []
-    for _ in range(2):
+    for _ in range(3):
         started = time.perf_counter()
         training.append(bpviz.train(data, epochs=epochs, **settings).seconds)
         calls.append(time.perf_counter() - started)

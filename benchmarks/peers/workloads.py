@@ -1,6 +1,7 @@
 """The jobs that every contender trains: the same rows, first weights, loss and update rule."""
 
 import gzip
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-FASHION = Path("/usr/share/datasets/fashion-mnist")  # Debian's dataset-fashion-mnist
+# Debian's dataset-fashion-mnist, of whose pixels half are zero.
+FASHION = Path(os.environ.get("BPVIZ_PICTURES", "/usr/share/datasets/fashion-mnist"))
 SIDE, FILTERS, FILTER_SIDE, POOL = 28, 20, 9, 2
 MOMENTUM = 0.9
 TIMING_SECONDS = 0.5  # a quick contender trains on for this long, for a steady figure

@@ -92,6 +92,7 @@ RECIPE = _record(
         *(name for name in RECIPE_SETTINGS if single_type(name) is not float),
         *("per_batch", "plain"),  # a `plain` step is the rate times the gradient
         *("shortcut", "parts"),  # the `parts` whose sums are added up, however many threads work
+        "hollow",  # so many of the inputs are zero that products should pass over them
         *("rows", "validation_rows", "points"),  # `points` on the error curve in each epoch
         "remeasure",  # the held rows are the training rows, measured afresh after each epoch
     ],

@@ -34,9 +34,8 @@ def recipe_for(
     recipe = recipes[0]
     for name in plan.RECIPE_SETTINGS:
         value = getattr(settings, name) or 0
-        recipe[name] = (
-            choices(name).index(value) if isinstance(value, str) else min(value, _LARGEST)
-        )
+        value = choices(name).index(value) if isinstance(value, str) else value
+        recipe[name] = min(value, _LARGEST) if isinstance(value, int) else value
     recipe.batch_size = batch_rows(settings, rows)
     recipe.rows, recipe.validation_rows, recipe.points = rows, validation_rows, points
     if not optimizer_of(settings).step:

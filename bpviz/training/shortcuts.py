@@ -14,8 +14,9 @@ _ROWS_IN_AN_UPDATE = 5  # changing a weight costs about as much as this many row
 _FEWEST_ROWS, _FEWEST_ROWS_WITH_A_GRADIENT = 4, 32  # of one thread
 _WEIGHTS_WORTH_CUTTING, _INPUTS_WORTH_CUTTING, _PRODUCTS_WORTH_A_PART = 30_000, 128, 1_500_000
 _MOST_SHARED_VALUES = 2**23
-# A listed cell costs about twice what one in a tile does. A single row has no tiles.
-_FILLED_IN_A_BATCH, _FILLED_IN_A_ROW, _WEIGHTS_WORTH_LISTING = 0.33, 0.6, 8000
+# A listed cell costs about five times what one in a tile does. A single row has no tiles.
+_FILLED_IN_A_BATCH, _FILLED_IN_A_ROW, _WEIGHTS_WORTH_LISTING = 0.1, 0.6, 8000
+HOLLOW = 0.6  # with fewer cells filled, tiles look for zeros to pass over
 _LEAVE_THE_STEP_PLAIN = {
     "optimizer", "learning_rate", "batch_size", "epochs", "stop", "patience", "rise", "rise_over",
     "check_every", "goal", "schedule", "schedule_factor", "schedule_every", "rule", "shuffle",
@@ -54,7 +55,7 @@ def way_for(engine: Engine, settings: Settings, batch: int, sparse: bool = False
     return Way()
 
 
-def passes_over_zeros(engine: Engine, batch: int, filled: float) -> bool:
+def is_worth_listing(engine: Engine, batch: int, filled: float) -> bool:
     """Whether rows of which that share is `filled` train faster as lists of their cells."""
     first = engine.layers[1]
     large = first.kind == plan.Kind.dense and first.inputs * first.width >= _WEIGHTS_WORTH_LISTING

@@ -17,7 +17,7 @@ from bpviz.training.optimizers import optimizer_of
 from bpviz.training.optimizers.base import State
 from bpviz.training.problem import Coded, Problem
 from bpviz.training.recipe import batch_rows, recipe_for
-from bpviz.training.shortcuts import Way, crew_records, passes_over_zeros, way_for
+from bpviz.training.shortcuts import HOLLOW, Way, crew_records, is_worth_listing, way_for
 from bpviz.training.snapshot import Snapshot
 from bpviz.training.threads import CORES, in_parallel, serial_blas
 
@@ -36,9 +36,8 @@ class Trainer:
         self.optimizer = optimizer_of(self.settings)
         engine = problem.engine(self.settings.rule, self.settings.freeze)
         self._batch, train = batch_rows(self.settings, problem.rows), problem.coded("train")
-        self._sparse = is_sparse(train.inputs) or passes_over_zeros(
-            engine, self._batch, filled_share(train.inputs)
-        )
+        filled = filled_share(train.inputs)
+        self._sparse = is_sparse(train.inputs) or is_worth_listing(engine, self._batch, filled)
         self._sparse &= not (self.optimizer.step or engine.architecture.convolutional)
         way = (
             Way()
@@ -50,6 +49,7 @@ class Trainer:
         self.recipes = recipe_for(
             self.settings, way, problem.rows, problem.validation_rows, problem.points
         )
+        self.recipes["hollow"] = filled < HOLLOW
         self.positions, self.memory = start.positions.copy(), start.memory
         self.weights = aligned_copy(start.weights, problem.dtype)
         self.optimizer_arrays = aligned_copy(start.optimizer_arrays, problem.dtype)

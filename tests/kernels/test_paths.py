@@ -26,9 +26,11 @@ def sparse_rows():
     return np.where(abs(x) > 1, x, 0), y
 
 
-def mostly_zero(rows, inputs):
+def mostly_zero(rows, inputs, filled=0.05):
+    """Its zeros lie in runs, as in a picture."""
     x, y = quantities(rows, inputs)
-    x = np.where(abs(x) > 1.3, x, 0)
+    kept = np.random.default_rng(0).random((rows, inputs)) < filled
+    x = np.where(kept[:, np.arange(inputs) // 5], x, 0)
     x[3] = 0
     return x, y
 
@@ -37,7 +39,7 @@ def both_ways(run, rows, monkeypatch):
     """Train by the shortcut that suits the run, and by the general path, to the same result."""
     quick = Trainer(run.problem, run.latest)
     monkeypatch.setattr("bpviz.training.trainer.way_for", lambda *_: Way())
-    monkeypatch.setattr("bpviz.training.trainer.passes_over_zeros", lambda *_: False)
+    monkeypatch.setattr("bpviz.training.trainer.is_worth_listing", lambda *_: False)
     general = Trainer(run.problem, run.latest)
     curves = [trainer.advance(rows) for trainer in (quick, general)]
     assert_allclose(quick.weights, general.weights, atol=1e-11)
@@ -99,31 +101,31 @@ SHAPES = [
 
 
 @functools.cache
-def shared_data(zeros, classes, image):
+def shared_data(filled, classes, image):
     """97 training rows, so that the last batch has one or a few."""
-    x, y = (mostly_zero if zeros else quantities)(121, 324)
+    x, y = mostly_zero(121, 324, filled)
     y = np.reshape(y, (121, -1))[:, 0]
     return start(
         (x, y > 0.3 if classes else y), **EXACT | {"validation": 0.2}, scaling="none", image=image
     )
 
 
-def shared_run(shape, more, zeros):
-    base = shared_data(zeros, "class_weight" in shape, shape.get("image"))
+def shared_run(shape, more, filled):
+    base = shared_data(filled, "class_weight" in shape, shape.get("image"))
     return Run.start(
         base.dataset, base.asked.changed(learning_rate=0.001, stop="never", **shape, **more)
     )
 
 
-@pytest.mark.parametrize("zeros", [False, True])
+@pytest.mark.parametrize("filled", [1, 0.25, 0.05])
 @pytest.mark.parametrize("more", METHODS)
 @pytest.mark.parametrize(("shape", "shortcut", "in_parts"), SHAPES)
 def test_threads_make_the_general_update_with_the_same_bits_for_any_number(
-    shape, shortcut, in_parts, more, zeros, monkeypatch
+    shape, shortcut, in_parts, more, filled, monkeypatch
 ):
     if "rule" in more and ("image" in shape or "class_weight" in shape):
         more = {"optimizer": "momentum", "freeze": "1"}
-    run = shared_run(shape, more, zeros)
+    run = shared_run(shape, more, filled)
     counts = (replace(run.latest, settings=run.settings.changed(threads=n)) for n in (1, 2, 3, 8))
     teams = [Trainer(run.problem, moment) for moment in counts]
     curves = [team.advance(194) for team in teams]
@@ -135,10 +137,11 @@ def test_threads_make_the_general_update_with_the_same_bits_for_any_number(
     both_ways(run, 194, monkeypatch)
 
 
-@pytest.mark.parametrize("batch", [1, 20])
-@pytest.mark.parametrize("hidden", [30, 300])
-def test_training_passes_over_the_weights_of_zeros(batch, hidden):
-    x, y = mostly_zero(40, 324)
+@pytest.mark.parametrize(
+    ("batch", "hidden", "filled"), [(1, 30, 0.4), (1, 420, 0.4), (20, 30, 0.05), (20, 128, 0.4)]
+)
+def test_training_passes_over_the_weights_of_zeros(batch, hidden, filled):
+    x, y = mostly_zero(40, 324, filled)
     x[:, 7] = 0
     settings = {"hidden": hidden, "batch_size": batch, "optimizer": "sgd", "use": "1-324"}
     run = start((x, y), scaling="none", learning_rate=0.001, **settings, **EXACT)
@@ -189,6 +192,7 @@ def test_each_epoch_takes_every_row_once_in_a_fair_order():
 
 def short_runs():
     pictures = {"image": "5x5", "hidden": "conv2x2,maxpool2,conv3x1,meanpool2", "batch_size": 5}
+    wide = {"hidden": 100, "batch_size": 21, "epochs": 1, "scaling": "none"}
     runs = [
         start(classes(40), hidden="17,3", epochs=2, dtype="float64"),
         start(classes(12, 25), optimizer="momentum", epochs=1, **pictures, **EXACT),
@@ -197,7 +201,7 @@ def short_runs():
             classes(20), hidden="17,3", dropout=0.3, l1=0.1, learning_rate=0.1, epochs=3, **EXACT
         ),
         start("example:and"),
-        start(mostly_zero(30, 400), hidden=100, batch_size=20, epochs=1, scaling="none", **EXACT),
+        *(start(mostly_zero(21, 400, filled), **wide, **EXACT) for filled in (0.05, 0.3)),
         start(quantities(8), optimizer="lm", hidden=2, epochs=2, **EXACT),
     ]
     return np.concatenate([weights(run.train()) for run in runs])

@@ -53,27 +53,35 @@ def part_of(matrix: Matrix, data: Pointer, rows: int, columns: int) -> Matrix:
 @inlined
 def multiply(out: Matrix, left: Matrix, right: Matrix, plus: Matrix | None = None) -> None:
     """out = left right + plus, where `plus` is one column for all."""
-    start, columns = out.zeros if plus is None else plus.data, left.data
-    if left.row_step != 1:
-        columns, height = left.room, (left.rows + PAD - 1) & -PAD
-        transpose(columns, height, left.data, left.rows, left.row_step, left.zeros)
-    product = Product(
-        out.data, start, 0, 1.0, columns, right.data, right.row_step, right.column_step,
-        left.columns, out.column_step,
-    )  # fmt: skip
-    compute(product, out.columns)
+    compute(product_for(out, left, right, plus), out.columns)
 
 
 @inlined
 def add_product(to: Total, left: Matrix, right: Matrix) -> None:
     """to += left right, where `left` is not transposed."""
+    compute(sum_for(to, left, right), to.matrix.columns)
+
+
+@inlined
+def product_for(out: Matrix, left: Matrix, right: Matrix, plus: Matrix | None) -> Product:
+    start, columns = out.zeros if plus is None else plus.data, left.data
+    if left.row_step != 1:
+        columns, height = left.room, (left.rows + PAD - 1) & -PAD
+        transpose(columns, height, left.data, left.rows, left.row_step, left.zeros)
+    return Product(
+        out.data, start, 0, 1.0, columns, right.data, right.row_step, right.column_step,
+        left.columns, out.column_step,
+    )  # fmt: skip
+
+
+@inlined
+def sum_for(to: Total, left: Matrix, right: Matrix) -> Product:
     out = to.matrix
     start, start_step = (out.zeros, 0) if to.fresh else (out.data, out.column_step)
-    product = Product(
+    return Product(
         out.data, start, start_step, to.scale, left.data, right.data, right.row_step,
         right.column_step, left.columns, out.column_step,
     )  # fmt: skip
-    compute(product, out.columns)
 
 
 def applying(functions: Sequence[Callable[..., Any]]) -> Any:

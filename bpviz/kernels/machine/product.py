@@ -8,7 +8,18 @@ from typing import Any
 
 from bpviz.kernels.machine.jit import Pointer, inlined, kernel
 from bpviz.kernels.machine.listed import Listed, add_listed_columns, add_to_listed_columns
-from bpviz.kernels.machine.simd import LIST_LENGTH, VECTOR_BITS, at, lanes, new_list, new_values
+from bpviz.kernels.machine.simd import (
+    LIST_LENGTH,
+    VECTOR_BITS,
+    any_of,
+    at,
+    lanes,
+    load,
+    magnitude,
+    new_list,
+    new_values,
+    store,
+)
 from bpviz.kernels.machine.tiles import Product, offset, product_tile, transpose_tile
 from bpviz.kernels.machine.vectors import copy
 
@@ -25,19 +36,34 @@ def _strip(wide: int, vectors: int) -> Any:
     def strip(product: Product, columns: int, row: int) -> None:
         column = 0
         while column + wide <= columns:
-            large(product, row, column)
+            large(product, row, column, 1)
             column += wide
         while column + 2 <= columns:
-            medium(product, row, column)
+            medium(product, row, column, 1)
             column += 2
         if column < columns:
-            small(product, row, column)
+            small(product, row, column, 1)
 
     return strip
 
 
+def _down(wide: int) -> Any:
+    """A kernel for all the high tiles of so many columns, with listed terms."""
+    tile = product_tile(wide, _HIGH)
+
+    @kernel
+    def down(product: Product, column: int, terms: Pointer) -> None:
+        strip = _HIGH * lanes(product.out)
+        for row in range(0, product.height - strip + 1, strip):
+            tile(product, row, column, terms)
+
+    return down
+
+
 _HIGH = _REGISTERS // 8
 _high_strip, _double_strip, _single_strip = _strip(6, _HIGH), _strip(6, 2), _strip(8, 1)
+_down_6, _down_2, _down_1 = map(_down, (6, 2, 1))
+_any_of_6 = any_of(6)
 _tile_4, _tile_1 = product_tile(4, 1), product_tile(1, 1)
 
 
@@ -51,24 +77,70 @@ def compute(product: Product, columns: int) -> None:
     elif depth == 1 and product.start_step and min(columns, height) >= _SPARSE_SIZE:
         _add_outer(product, columns)
     else:
-        _compute_tiled(product, columns)
+        _compute_tiled(product, columns, 0)
+
+
+@kernel
+def compute_past_zeros(product: Product, columns: int) -> None:
+    """The same bits, but each tile leaves out the terms whose factors in `b` are all zero. That
+    pays for pictures, where zeros lie side by side. One of `b`'s steps is 1."""
+    out, start, start_step, scale, a, b, row_step, column_step, depth, height = product
+    strip = _HIGH * lanes(out)
+    if columns == 1 or depth == 1 or depth > LIST_LENGTH or height < strip:
+        compute(product, columns)
+        return
+    terms, column, done = new_list(), 0, height // strip * strip
+    while column < columns:
+        wide = 6 if column + 6 <= columns else 2 if column + 2 <= columns else 1
+        count = _needed(at(b, column * column_step), row_step, column_step, depth, wide, terms)
+        fewer = Product(out, start, start_step, scale, a, b, row_step, column_step, count, height)
+        if wide == 6:
+            _down_6(fewer, column, terms)
+        elif wide == 2:
+            _down_2(fewer, column, terms)
+        else:
+            _down_1(fewer, column, terms)
+        column += wide
+    _compute_tiled(product, columns, done)
+
+
+@inlined
+def _needed(
+    b: Pointer, row_step: int, column_step: int, depth: int, wide: int, terms: Pointer
+) -> int:
+    """List the rows of `b` in which any of so many columns is not zero."""
+    count, sizes = 0, new_values(b)
+    if row_step == 1:
+        for i in range(0, depth, lanes(b)):
+            size = magnitude(load(b, i))
+            for column in range(1, wide):
+                size = size + magnitude(load(b, column * column_step + i))
+            store(sizes, i, size)
+        for term in range(depth):
+            terms[count] = term
+            count += sizes[term] != 0
+    else:  # a narrower tile takes a few terms that only its neighbours need
+        for term in range(depth):
+            terms[count] = term
+            count += _any_of_6(at(b, term * row_step))
+    return count
 
 
 @inlined
 def _compute_small(product: Product, columns: int) -> None:
     column = 0
     while column + 4 <= columns:
-        _tile_4(product, 0, column)
+        _tile_4(product, 0, column, 1)
         column += 4
     while column < columns:
-        _tile_1(product, 0, column)
+        _tile_1(product, 0, column, 1)
         column += 1
 
 
 @kernel
-def _compute_tiled(product: Product, columns: int) -> None:
+def _compute_tiled(product: Product, columns: int, row: int) -> None:
+    """From that row down."""
     height, step = product.height, lanes(product.out)
-    row = 0
     while row + _HIGH * step <= height:
         _high_strip(product, columns, row)
         row += _HIGH * step

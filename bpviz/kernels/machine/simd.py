@@ -159,6 +159,21 @@ def store(typing: Any, pointer: Any, offset: Any, value: Any) -> Any:
     return types.void(pointer, types.intp, value), emit
 
 
+def any_of(count: int) -> Any:
+    """`found(pointer)`, which says whether any of that many numbers is not zero."""
+
+    @primitive(lambda pointer: pointer[:count].any())
+    def found(typing: Any, pointer: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            bits = ir.IntType(count * pointer.dtype.bitwidth)
+            value = builder.load(builder.bitcast(args[0], bits.as_pointer()), align=1)
+            return builder.icmp_unsigned("!=", value, bits(0))
+
+        return types.boolean(pointer), emit
+
+    return found
+
+
 def _lanes_among(*operands: Any) -> Any:
     return next((operand for operand in operands if isinstance(operand, LanesType)), None)
 

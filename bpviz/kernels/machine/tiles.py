@@ -49,27 +49,29 @@ class Product(NamedTuple):
 
 
 def product_tile(columns: int, vectors: int) -> Any:
-    """`tile(product, row, column)` computes that many columns, each so many registers high."""
+    """`tile(product, row, column, terms)` computes that many columns, each so many registers high.
+    Its terms are the first `depth` of those that `terms` lists or, given 1, of all."""
 
-    def meaning(product: Product, row: int, column: int) -> None:
+    def meaning(product: Product, row: int, column: int, terms: Any) -> None:
         out, start, start_step, scale, a, b, b_row_step, b_column_step, depth, height = product
         shape, chosen = (columns, vectors * PAD), column + np.arange(columns)
-        factors = b[
-            np.add.outer(offset(b_column_step, chosen), offset(b_row_step, np.arange(depth)))
-        ]
-        sums = factors @ _matrix(a[row:], (depth, shape[1]), height)
+        taken = offset(terms, np.arange(depth))
+        factors = b[np.add.outer(offset(b_column_step, chosen), offset(b_row_step, taken))]
+        sums = factors @ a[np.add.outer(taken * height, row + np.arange(shape[1]))]
         base = _matrix(start[column * start_step + row :], shape, start_step)
         _matrix(out[column * height + row :], shape, height)[...] = base + scale * sums
 
     @primitive(meaning)
-    def tile(typing: Any, product: Any, row: Any, column: Any) -> Any:
+    def tile(typing: Any, product: Any, row: Any, column: Any, terms: Any) -> Any:
         kind = LanesType(product[0].dtype)
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
             fields = cgutils.unpack_tuple(builder, args[0])
             out, start, start_step, scale, a, b, b_row_step, b_column_step, depth, height = fields
             index = depth.type
-            down = [builder.add(args[1], index(v * kind.count)) for v in range(vectors)]
+            # Fixed distances from one pointer need no registers, which the loop is short of.
+            out, start, a = (builder.gep(pointer, [args[1]]) for pointer in (out, start, a))
+            down = [index(v * kind.count) for v in range(vectors)]
             across = [builder.add(args[2], index(c)) for c in range(columns)]
 
             def line(pointer: Any, number: Any, step: Any) -> Any:
@@ -80,11 +82,12 @@ def product_tile(columns: int, vectors: int) -> Any:
             ]
             b_columns = [line(b, c, b_column_step) for c in across]
             with cgutils.for_range(builder, depth) as loop:
-                terms = [kind.load(builder, line(a, loop.index, height), r) for r in down]
+                taken = _offset(builder, args[3], loop.index)
+                lefts = [kind.load(builder, line(a, taken, height), r) for r in down]
                 for b_column, slots in zip(b_columns, sums, strict=True):
-                    factor = builder.load(line(b_column, loop.index, b_row_step))
+                    factor = builder.load(line(b_column, taken, b_row_step))
                     factor = kind.spread(builder, factor)
-                    for term, slot in zip(terms, slots, strict=True):
+                    for term, slot in zip(lefts, slots, strict=True):
                         added = kind.call(builder, "fmuladd", factor, term, builder.load(slot))
                         builder.store(added, slot)
             scale = kind.convert(context, builder, scale, product[3])
@@ -94,7 +97,7 @@ def product_tile(columns: int, vectors: int) -> Any:
                     result = kind.call(builder, "fmuladd", scale, builder.load(slot), base)
                     kind.store(builder, line(out, c, height), r, result)
 
-        return types.void(product, types.intp, types.intp), emit
+        return types.void(product, types.intp, types.intp, types.unliteral(terms)), emit
 
     return tile
 

@@ -12,8 +12,10 @@ from bpviz.kernels.dense import add_bias_gradient
 from bpviz.kernels.dropout import drop
 from bpviz.kernels.learning import Learner, dropout_of
 from bpviz.kernels.machine.jit import Pointer, inlined, kernel
-from bpviz.kernels.machine.matrix import Total, add_product, column, multiply, part_of
+from bpviz.kernels.machine.matrix import Total, column, part_of, product_for, sum_for
+from bpviz.kernels.machine.product import compute, compute_past_zeros
 from bpviz.kernels.machine.simd import at, new_list
+from bpviz.kernels.machine.tiles import Product
 from bpviz.kernels.machine.vectors import add_scaled, copy
 from bpviz.kernels.passes import propagate
 from bpviz.kernels.shortcuts.shared_rows import share_of
@@ -45,7 +47,8 @@ def first_sums(learner: Learner, rows: Rows, thread: int, work_size: int) -> Non
         for case in range(rows.count):
             x = at(rows.inputs.values, rows.picks[case] * a.rows + start)
             copy(column(a, case), x, stop - start)
-        multiply(layer.z, part_of(W, column(W, start), W.rows, stop - start), a, plus=b)
+        own = part_of(W, column(W, start), W.rows, stop - start)
+        _compute(product_for(layer.z, own, a, b), rows.count, learner.recipe.hollow != 0)
 
 
 @kernel
@@ -113,7 +116,8 @@ def _update(
 ) -> None:  # fmt: skip
     """The weights of inputs `start` to `stop`. `below` holds those from `origin` on."""
     a, W, plain, cursors = below.a, layer.W, learner.recipe.plain, new_list()
-    sparse = rows.inputs.sparse and not below.record.has_weights
+    is_first = not below.record.has_weights
+    sparse = is_first and rows.inputs.sparse
     stride = max(stop - start, 1) if sparse and plain else _inputs_at_once(learner, layer)
     if sparse:
         find_cells(rows, start, cursors)
@@ -130,10 +134,21 @@ def _update(
         if sparse:
             add_sparse_product(to, layer.delta, rows, first, cursors)
         else:
-            add_product(to, layer.delta, part_of(a, at(a.data, first - origin), count, a.columns).T)
+            own = part_of(a, at(a.data, first - origin), count, a.columns)
+            _compute(
+                sum_for(to, layer.delta, own.T), count, is_first and learner.recipe.hollow != 0
+            )
         if not plain:
             place = layer.record.weights + first * W.column_step
             _step(learner, place, count * W.column_step, g, layer.record.decays != 0)
+
+
+@kernel
+def _compute(product: Product, columns: int, hollow: bool) -> None:
+    if hollow:
+        compute_past_zeros(product, columns)
+    else:
+        compute(product, columns)
 
 
 @inlined
