@@ -16,10 +16,12 @@ _EDITED = ", edited"
 
 def why_unpaintable(dataset: Dataset) -> str:
     roles, table = dataset.roles, dataset.table
+    if dataset.series or roles.autoencodes:
+        kind = "a forecast" if dataset.series else "an autoencoder"
+        return f"Points cannot be painted for {kind}. Choose another Answer."
     axes = [table.columns[at] for at in roles.inputs]
     needed = (2,) if roles.task == "classify" else (1, 2)
-    fits = len(roles.targets) == 1 and len(axes) in needed and not (dataset.series or roles.image)
-    fits = fits and not roles.autoencodes
+    fits = len(roles.targets) == 1 and len(axes) in needed and not roles.image
     if not (fits and all(a.kind == "number" and np.nanstd(a.values) > 0 for a in axes)):
         return "Points can be painted where one or two numbers predict one column."
     if len(table) > MOST_POINTS:

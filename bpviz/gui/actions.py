@@ -39,6 +39,7 @@ from bpviz.workbench.layers import edited_layers
 from bpviz.workbench.state import View
 
 _MOST_OFFERS = 10
+_FOLDED_SECTIONS = "Textbooks", "With your own files"  # so that Examples fits a projector's screen
 
 
 @dataclass(frozen=True)
@@ -359,10 +360,17 @@ class Actions(QObject):
         return menu
 
     def _examples(self) -> QMenu:
-        menu, section = QMenu("Examples", self.window, toolTipsVisible=True), ""
+        menu = place = QMenu("Examples", self.window, toolTipsVisible=True)
         self._fill(menu, [self._lessons()])
+        section = ""
         for name, preset in PRESETS.items():
-            if preset.section != section:
+            if preset.section != section and preset.section in _FOLDED_SECTIONS:
+                if place is menu:
+                    menu.addSeparator()
+                place = QMenu(section := preset.section, self.window, toolTipsVisible=True)
+                self._fill(menu, [place])
+            elif preset.section != section:
+                place = menu
                 menu.addSeparator()
                 menu.addAction((section := preset.section).upper()).setEnabled(False)
             command = Command(
@@ -370,7 +378,7 @@ class Actions(QObject):
                 partial(self.files.open_preset, name),
                 id=f"example_{name}",
             )
-            self._add(menu, command).setToolTip(tip(preset.watch))
+            self._add(place, command).setToolTip(tip(preset.watch))
         return menu
 
     def _add(self, menu: QMenu, command: Command) -> QAction:

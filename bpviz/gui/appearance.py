@@ -1,6 +1,6 @@
 """The theme, presentation mode, and the layout that is remembered."""
 
-from PySide6.QtCore import QMargins, QObject, QPoint, QRect, QSize
+from PySide6.QtCore import QMargins, QObject, QPoint, QRect, QSize, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
@@ -43,7 +43,12 @@ class Appearance(QObject):
         if room.width() < _ROOMY.width() or room.height() < _ROOMY.height():
             workspace.squeeze()
         workspace.reset_layout()
-        for name, splitter in workspace.splitters.items():
+        self._restore_splitters()
+
+    def _restore_splitters(self) -> None:
+        stored = preferences()
+        self.workspace.share_room(set())
+        for name, splitter in self.workspace.splitters.items():
             if stored.contains(f"splitters/{name}"):
                 splitter.restoreState(stored.value(f"splitters/{name}"))
 
@@ -65,9 +70,20 @@ class Appearance(QObject):
         if on != self.presenting:
             self.remember()
             self.presenting = on
-            self.workspace.sidebar.setVisible(not on)
-            self._apply()
-            self.window.showFullScreen() if on else self.window.showNormal()
+            if on:
+                self.workspace.sidebar.hide()
+                self._apply()
+                self.window.showFullScreen()
+            else:
+                self._apply()
+                # Only once the text has shrunk, or the form would push the window off the screen.
+                QTimer.singleShot(0, self, self._stop_presenting)
+
+    def _stop_presenting(self) -> None:
+        if not self.presenting:
+            self.window.showNormal()
+            self.workspace.sidebar.show()
+            self._restore_splitters()
 
     def _apply(self) -> None:
         large = min(max(self.window.screen().size().height() / 680, 1.2), 1.8)

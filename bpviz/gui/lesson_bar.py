@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QSizePolicy
 
+from bpviz.errors import InputError
 from bpviz.gui import theme
 from bpviz.gui.sight import sight_of
 from bpviz.gui.teaching_commands import TeachingCommands
@@ -19,7 +20,7 @@ from bpviz.gui.widgets.basics import (
     tip,
 )
 from bpviz.jobs.setups.rebuilding import FileWanted
-from bpviz.teaching.lessons import LONGEST_CAPTION, Lesson
+from bpviz.teaching.lessons import LONGEST_CAPTION, Lesson, Step
 from bpviz.workbench.state import View
 
 _CAPTION_SIZE = 15
@@ -54,7 +55,6 @@ class LessonBar(QFrame):
 
     def show_view(self, view: View) -> None:
         player, recording = self.bench.lessons, self.bench.author.recording
-        player.experimenting |= recording
         state = player.index, player.fault, player.experimenting, player.playing, recording
         if self._shown == (shown := (id(player.lesson), state, theme.look, self.width())):
             return
@@ -74,7 +74,7 @@ class LessonBar(QFrame):
             each.setVisible(not recording)
         self.edit.setVisible(not (recording or theme.look.presenting))
         self.experiment.setChecked(player.experimenting)
-        self.back.setEnabled(bool(player.index))
+        self.back.setEnabled(player.step_back >= 0)
         self.next.setEnabled(player.playing or player.index + 1 < count)
         self.recorder.show_step(recording)
 
@@ -117,13 +117,17 @@ class Recorder(QFrame):
         self.add = button("Add step", self._record, "After the present one (Enter)", "primary")
         self.replace = button("Replace", lambda: self._record(True), "Put this in its place")
         self.delete = button("Delete", lambda: self.bench.attempt(author.delete), "This step")
-        self.done = button("Done", author.finish, "Stop recording, and see the lesson")
+        self.done = button(
+            "Done", lambda: self.bench.attempt(self._finish), "Stop recording, and see the lesson"
+        )
         controls = row(
             self.add, self.replace, self.delete, self.live, STRETCH,
             label("Title", "muted"), self.name, self.done,
         )  # fmt: skip
         self.setLayout(column(self.caption, controls, margin=2, spacing=4))
-        self._step: object = None
+        self._step: Step | None = None
+        self._worded: Step | None = None  # the step whose caption is in the box; else a new one's
+        self._recorded = False  # the next step to come is the one just recorded
 
     def show_step(self, recording: bool) -> None:
         player = self.bench.lessons
@@ -132,12 +136,37 @@ class Recorder(QFrame):
             each.setEnabled(bool(player.step))
         if player.lesson and not self.name.hasFocus():
             self.name.setText(player.lesson.title)
-        if self._step is not (step := player.step):
+        if self._step is not (step := player.step if recording else None):
             self._step = step
+            self._turn_to(step)
+
+    def _turn_to(self, step: Step | None) -> None:
+        """Nothing typed is dropped: a reworded caption is saved, and a new one stays in the box."""
+        if self._recorded:
+            self._recorded, self._worded = False, None
+            self.caption.clear()
+        elif self._worded or not self.caption.text():
+            self.bench.attempt(self._save_wording)
+            self._worded = step
             self.caption.setText(step.caption if step else "")
             self.live.setChecked(not step or not step.at or step.play_from is not None)
 
+    def _save_wording(self) -> None:
+        lesson = self.bench.lessons.lesson
+        if lesson and any(step is self._worded for step in lesson.steps):
+            assert self._worded
+            self.bench.author.reword(self._worded, self.caption.text())
+
+    def _finish(self) -> None:
+        if self.caption.text().strip() and not self._worded:
+            raise InputError("This caption is in no step yet. Press Add step, or clear it.")
+        self._save_wording()
+        self.bench.author.finish()
+
     def _record(self, replacing: bool = False) -> None:
         step = self.caption.text(), sight_of(self.workspace), self.live.isChecked(), replacing
-        if self.bench.attempt(self.bench.author.record, *step):
+        if self.bench.attempt(self.bench.author.record, *step, self._note_recorded):
             self.workspace.setFocus()  # so that Space trains
+
+    def _note_recorded(self) -> None:
+        self._recorded = True

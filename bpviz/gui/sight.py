@@ -1,6 +1,7 @@
 """What the panels show, in the words on screen, so that a set-up can bring it back."""
 
 from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 from typing import NamedTuple
 
 from PySide6.QtWidgets import QPushButton, QSpinBox, QWidget
@@ -35,24 +36,41 @@ def sight_of(workspace: Workspace) -> Sight:
 
 
 def show_sight(workspace: Workspace, sight: Sight) -> None:
-    """Whatever it does not name goes back to the usual. A name that fits nothing is passed over."""
+    """Whatever it does not name goes back to the usual. A name that fits nothing is told of."""
     named: dict[str, str] = {kind.area: kind.id for kind in PANELS if kind.id in sight.show}
     workspace.areas_led_to = set(named)
     for panel_id in (_first_ids() | named).values():
         workspace.turn_to(panel_id)
     workspace.show_view(workspace.bench.view())
     done: set[QWidget] = set()
+    known = {kind.id for kind in PANELS}
     # One at a time, since a choice may bring other controls into sight.
     while control := next(
         (c for panel in workspace.in_sight() for c in _controls(panel) if c.widget not in done),
         None,
     ):
         done.add(control.widget)
+        known.update(control.options)
         wanted = [at for at, text in enumerate(control.options) if text in sight.choose]
         if (place := wanted[0] if wanted else control.usual) != control.chosen:
             control.choose(place)
     workspace.setFocus()
     workspace.front().go_to_stage(sight.stage)
+    _tell_of_strays(workspace, sight, known)
+
+
+def _tell_of_strays(workspace: Workspace, sight: Sight, known: set[str]) -> None:
+    state, strays = workspace.bench.state, []
+    for name in (*sight.show, *sight.choose):
+        if name not in known:
+            near = get_close_matches(name, known, 1)
+            strays.append(f"'{name:.40}'" + (f" (try '{near[0]}')" if near else ""))
+    if sight.select and not state.selection:
+        strays.append(f"'{sight.select:.40}'")
+    if sight.row and sight.row > len(state.run.dataset.table):
+        strays.append(f"row {sight.row:,}")
+    if strays:
+        state.say(f"There is nothing here called {' or '.join(strays[:5])}.", "warning")
 
 
 def _first_ids() -> dict[str, str]:

@@ -32,7 +32,6 @@ class TeachingCommands:
         lesson = read_lesson(path := lesson_file(name))
         if not lesson.steps:
             raise InputError(f"The lesson {path.name} has no [[steps]].")
-        self.bench.author.stop()
         self.bench.lessons.begin(lesson, path)
 
     def ask_open_lesson(self) -> None:

@@ -44,8 +44,7 @@ def read_rows(
     if not isinstance(data, str | os.PathLike):
         return table_from(data, settings, like)
     if name := example_name(data):
-        if name not in EXAMPLES:
-            raise InputError(f"There is no example '{name}'. Choose from {', '.join(EXAMPLES)}.")
+        refuse_unless_example(name)
         return EXAMPLES[name].table(settings)
     return read_table(data, settings, progress, like)
 
@@ -232,6 +231,11 @@ def refuse_unless_generated(data: Any, asked: Settings) -> None:
     if given and not pattern_of(data):
         generated = ", ".join(name for name, example in EXAMPLES.items() if example.pattern)
         raise InputError(f"{label(given[0])} applies only to a generated example: {generated}.")
+
+
+def refuse_unless_example(name: str) -> None:
+    if name not in EXAMPLES:
+        raise InputError(f"There is no example '{name}'. Choose from {', '.join(EXAMPLES)}.")
 
 
 def example_name(data: Any) -> str | None:

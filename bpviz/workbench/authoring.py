@@ -1,5 +1,6 @@
 """Recording a lesson from the states of the window. Its file is written after every change."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from bpviz.errors import InputError
@@ -21,29 +22,25 @@ def _leads_to(earlier: Setup, later: Setup) -> bool:
 class Author:
     def __init__(self, player: LessonPlayer) -> None:
         self.player, self.state, self.storage = player, player.state, player.storage
-        self._of: Path | None = None
 
     @property
     def recording(self) -> bool:
-        return self.player.lesson is not None and self.player.path == self._of
+        return self.player.editing
 
     def begin(self, path: Path) -> None:
         """A new lesson, whose first step will be what is in the window."""
         self.storage.check(path)
         self.player.begin(Lesson(title=path.stem), path)
-        self._of = path
+        self.player.editing = True
 
     def edit(self, path: Path) -> None:
         """The lesson in hand, from now on kept in this file."""
         self.storage.check(path)
-        self.player.path = self._of = path
-
-    def stop(self) -> None:
-        self._of = None
+        self.player.path, self.player.editing = path, True
 
     def finish(self) -> None:
         """And see it from the start."""
-        self.stop()
+        self.player.editing = False
         if self.player.step:
             self.player.go_to(0)
         else:
@@ -53,19 +50,36 @@ class Author:
         if (lesson := self.player.lesson) and title.strip() not in ("", lesson.title):
             self._keep(lesson.model_copy(update={"title": title.strip()}))
 
-    def record(self, caption: str, sight: Sight, live: bool, replacing: bool = False) -> None:
+    def reword(self, step: Step, caption: str) -> None:
+        """Its caption alone."""
+        lesson, caption = self.player.lesson, caption.strip()
+        if lesson and caption not in ("", step.caption):
+            new = step.model_copy(update={"caption": caption})
+            steps = tuple(new if each is step else each for each in lesson.steps)
+            self._revise(lesson.model_copy(update={"steps": steps}), "The new caption is saved.")
+
+    def record(
+        self,
+        caption: str,
+        sight: Sight,
+        live: bool,
+        replacing: bool = False,
+        then: Callable[[], None] = lambda: None,
+    ) -> None:
         """After the present step, or in its place. A `live` one is watched as it trains: from
         where the step before left this run, or from the start."""
         self.player.playback.pause()
         lesson, project, run = self.player.lesson, self.state.project, self.state.run
         assert lesson
+        if replacing and self.player.step:
+            caption = caption.strip() or self.player.step.caption
         if not caption.strip():
             raise InputError("Write the step's caption first.")
         place = self.player.index + (not replacing) if lesson.steps else 0
         before, after = lesson.steps[:place], lesson.steps[place + replacing :]
         rivals = [r for r in project.runs if r.visible and r is not run and r.latest.seen]
         moments = [(each, project.sources[each], each.cursor) for each in (*rivals, run)]
-        own_file = project.source.table.name if is_file(project.source) else ""
+        files = sorted({source.table.name for _, source, _ in moments if is_file(source)})
 
         def work(_: object) -> Step:
             *beside, setup = (setup_of(*each) for each in moments)
@@ -76,10 +90,12 @@ class Author:
         def done(step: Step) -> None:
             if self.player.lesson is lesson:
                 fields = {"title": lesson.title, "steps": (*before, step, *after)}
-                beside = f" It needs {own_file}, so pass that on too." if own_file else ""
+                beside = f" It needs {' and '.join(files)}, so pass that on too." if files else ""
                 words = f"Step {place + 1} is saved in {self.player.path.name}.{beside}"
-                self._keep(validated(Lesson, fields, "The lesson"), words)
+                keep = self._revise if replacing else self._keep
+                keep(validated(Lesson, fields, "The lesson"), words)
                 self.player.index = place
+                then()
 
         self.storage.tasks.submit("step", Task(work, done))
 
@@ -87,16 +103,22 @@ class Author:
         player = self.player
         if (lesson := player.lesson) and lesson.steps:
             index = player.index
-
-            def put_back() -> None:
-                if self.recording:
-                    self._keep(lesson)
-                    player.index = index
-
             steps = lesson.steps[:index] + lesson.steps[index + 1 :]
+            self._revise(
+                lesson.model_copy(update={"steps": steps}), f"Step {index + 1} is deleted."
+            )
             player.index = max(index - 1, 0)
-            words, offer = f"Step {index + 1} is deleted.", ("Put it back", put_back)
-            self._keep(lesson.model_copy(update={"steps": steps}), words, offer)
+
+    def _revise(self, lesson: Lesson, words: str) -> None:
+        """A change that takes something away can be taken back."""
+        player, before, index = self.player, self.player.lesson, self.player.index
+
+        def put_back() -> None:
+            if before and player.lesson is lesson:
+                self._keep(before)
+                player.index = index
+
+        self._keep(lesson, words, ("Put the old one back", put_back))
 
     def _keep(self, lesson: Lesson, words: str = "", offer: tuple | None = None) -> None:
         self.player.lesson, path = lesson, self.player.path

@@ -134,3 +134,17 @@ def test_other_tables_say_why_they_cannot_be_painted(start):
     app = start("example:iris")
     assert "one or two numbers" in playground(app).remark.words
     assert app.workspace.front("side").id == "fit"
+
+
+def test_undo_brings_painted_points_back_into_sight(start):
+    app = start("example:blobs", points=10, noise=0.6)
+    tools, plot = playground(app), app.workspace.front("side").plot
+    drag(app, plot.place_of(plot.canvas.viewport().rect().center().toPointF()))
+    painted = places(app)
+    tools.sliders["noise"].setValue(0)
+    app.settle()
+    app.press("Ctrl+Z")
+    app.settle()
+    assert np.array_equal(places(app), painted)
+    view = plot.canvas.viewport().rect()
+    assert all(view.contains(QPoint(*map(round, pixel))) for pixel in plot.pixels_of(painted))

@@ -95,7 +95,9 @@ def test_a_line_cannot_name_another_folder(form, path):
     [
         ("bpviz:nothing", "no example"),
         ("bpviz:moons?hiden=3", "Try 'hidden'"),
-        ("bpviz:moons?at=soon", "at"),
+        ("bpviz:moons?at=soon", r"\(at: it should"),
+        ("bpviz:moons?at=5&at=2", "must come after"),
+        ("bpviz:?at=2", "names no data"),
         ("bpviz:moons?at=2&hidden=3&at=4", "cannot change in mid-run"),
         ("bpviz:iris?noise=1", "only to a generated example"),
         ("bpviz:moons?features=__import__('os')", "import"),
@@ -116,6 +118,7 @@ def test_a_line_survives_mail():
     setup = Setup(data="example:xor", settings={"hidden": "3,2"}, at=1.25, **sight)
     line = as_line(setup)
     assert from_line(f" <{line[:20]}\r\n  {line[20:].replace('&', '&amp;')}>\n") == setup
+    assert from_line(f"{line.replace('bpviz:', 'bpviz://')}.") == setup
 
 
 def test_training_from_a_line_goes_on_to_the_end():

@@ -312,7 +312,9 @@ def test_a_lesson_is_the_same_once_written_out(tmp_path):
         ("title = 'A'\n[[steps]]\ndata = 'example:xor'", "steps 1 caption"),
         ("title = 'A'\n[[steps]]\ncaption = 'B'\ndata = 'example:xor'\nrun = 'ls'", "steps 1 run"),
         ("title = 'A'\n[[steps]]\ncaption = 'B'\ndata = 'a'\nbeside = ['C']", "no earlier step"),
-        ("title = 'A'\n[[steps]]\ncaption = 'B'\ndata = 'a'\nat = -1", "steps 1 at"),
+        ("title = 'A'\n[[steps]]\ncaption = 'B'\ndata = 'a'\nat = -1", r"\(steps 1 at: it should"),
+        ("title = 'A'\n[[steps]]\ncaption = 'B'\ndata = 'example:mons'", "Step 1 .* no example"),
+        ("title = 'A'\ndata = 'a'\n[[steps]]\ncaption = 'B'\nsettings.hiden = 3", "Try 'hidden'"),
     ],
 )
 def test_a_faulty_lesson_is_refused_with_the_cause(tmp_path, text, cause):

@@ -306,16 +306,16 @@ class Plot(QWidget):
         return self.add(_SmoothImage(axisOrder="row-major"), -1)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._let_go()
+        self.let_go()
 
-    def _let_go(self) -> None:
+    def let_go(self) -> None:
         self._read_out("")
         self._point_at(None)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
         if kind == QEvent.Type.Leave:
-            self._let_go()
+            self.let_go()
         elif isinstance(event, QMouseEvent):
             x, y = self.place_of(event.position())
             if event.buttons() & Qt.MouseButton.LeftButton:

@@ -41,7 +41,9 @@ def from_line(line: str) -> Setup:
     if len(line) > _LONGEST:
         raise InputError(f"A set-up has at most {_LONGEST:,} characters.")
     place, _, query = _bare(line)[len(_SCHEME) :].partition("?")
-    if not (data := unquote(place)).startswith((_FILE, CELLS, EXAMPLE)):
+    if not (data := unquote(place.strip("/"))):
+        raise InputError("This set-up names no data. Copy all of it again.")
+    if not data.startswith((_FILE, CELLS, EXAMPLE)):
         data = EXAMPLE + data
     settings: dict[str, Any] = {}
     fields: dict[str, Any] = {"data": data.removeprefix(_FILE), "settings": settings}
@@ -61,8 +63,9 @@ def from_line(line: str) -> Setup:
 
 
 def _bare(text: str) -> str:
-    """A line has no spaces or quotes of its own, but mail and chat wrap it in them."""
-    return "".join(text.split()).strip("'\"`<>“”‘’")
+    """A line has no spaces or quotes of its own, but mail and chat wrap it in them, and a
+    sentence ends it with a stop."""
+    return "".join(text.split()).strip("'\"`<>“”‘’.,;")
 
 
 def _pairs(settings: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,13 @@ from bpviz.data.dataset import SPLITS
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.jobs.changing import coded_ahead
-from bpviz.jobs.opening import example_name, read_rows, refuse_unless_generated, with_held_out_files
+from bpviz.jobs.opening import (
+    example_name,
+    read_rows,
+    refuse_unless_example,
+    refuse_unless_generated,
+    with_held_out_files,
+)
 from bpviz.jobs.setups.cells import CELLS, from_cells
 from bpviz.jobs.setups.setup import END, Setup
 from bpviz.project import Project, Source
@@ -121,6 +127,16 @@ class Course:
 
     def _seen(self, epoch: float) -> float:
         return epoch if math.isinf(epoch) else round(epoch * self.run.problem.rows)
+
+
+def check(setup: Setup) -> None:
+    """Find the mistakes that show without reading the data."""
+    if (name := example_name(setup.data)) is not None:
+        refuse_unless_example(name)
+    elif not setup.data.startswith(CELLS):
+        _bare_name(setup.data)
+    for settings in (setup.settings, *(change.settings for change in setup.changes)):
+        make_settings(**_plain(settings))
 
 
 def _plain(settings: Mapping[str, Any]) -> dict[str, Any]:

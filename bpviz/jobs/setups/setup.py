@@ -1,12 +1,15 @@
 """What a set-up holds. It names data, settings and a moment, so nothing in it can run."""
 
+import re
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from bpviz.errors import InputError
 
 END: Literal["end"] = "end"
+
+_KIND = re.compile(r"\[|^constrained-")  # pydantic's name for one side of a union
 
 Epoch = Annotated[float, Field(ge=0, le=1e9)]
 
@@ -43,6 +46,13 @@ class Setup(Sight):
     at: Epoch | Literal["end"] = 0
     name: str = "Run 1"
 
+    @model_validator(mode="after")
+    def _goes_forwards(self) -> "Setup":
+        epochs = [*(change.at for change in self.changes), *([] if self.at == END else [self.at])]
+        if epochs != sorted(epochs):
+            raise ValueError("each 'at' must come after the one before it")
+        return self
+
 
 R = TypeVar("R", bound=Record)
 
@@ -53,6 +63,7 @@ def validated(kind: type[R], fields: Any, what: str) -> R:
     except ValidationError as error:
         fault = error.errors()[0]
         parts = [part + 1 if isinstance(part, int) else part for part in fault["loc"]]
-        where = " ".join(str(part) for part in parts if "[" not in str(part))
+        where = " ".join(str(part) for part in parts if not _KIND.search(str(part)))
         reason = fault["msg"].replace("Input should", "it should").replace("Extra inputs are", "is")
-        raise InputError(f"{what} cannot be used ({where:.80}: {reason.lower()}).") from None
+        words = f"{where:.80}: " * bool(where) + reason.lower().removeprefix("value error, ")
+        raise InputError(f"{what} cannot be used ({words}).") from None

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from bpviz.errors import InputError
 from bpviz.files import StrPath, write_bytes
+from bpviz.jobs.setups.rebuilding import check
 from bpviz.jobs.setups.setup import Epoch, Record, Setup, validated
 
 SUFFIX, LESSON = ".toml", "lesson:"
@@ -70,7 +71,14 @@ def read_lesson(path: Path) -> Lesson:
         raise InputError(f"{what} cannot be read: {error}.") from None
     except (TypeError, AttributeError):
         raise InputError(f"{what} needs [[steps]], each with its settings as a table.") from None
-    return validated(Lesson, fields, what)
+    lesson = validated(Lesson, fields, what)
+    for number, step in enumerate(lesson.steps, 1):  # now, and not in the middle of a lecture
+        try:
+            for setup in (step, *step.beside):
+                check(setup)
+        except InputError as error:
+            raise InputError(f"Step {number} of {path.name}: {error}") from None
+    return lesson
 
 
 def write_lesson(lesson: Lesson, path: Path) -> None:

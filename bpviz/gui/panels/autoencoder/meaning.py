@@ -1,6 +1,7 @@
 """What an autoencoder's code stands for: the rows that its second half makes of made-up codes."""
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 
 from bpviz.analysis.codes import Tour, as_inks, tour
 from bpviz.analysis.probing import sample_of
@@ -61,6 +62,11 @@ class MeaningPanel(Panel):
                 self._draw_curves,
                 rest=0.15,
             )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Also the first, since a new panel is refreshed before it has been given its size."""
+        if self._built_for:
+            self.refresh()
 
     def _draw_pictures(self, found: Tour) -> None:
         plot, names = self.plots[0], [self.axes.names[at] for at in self._axes]

@@ -50,7 +50,7 @@ class CanvasPanel(FitPanel):
         # The frame holds still under the hand, however far the points shrink from its edges.
         source = self.bench.state.project.source
         framed = (self.bench.state.project.lineage, points.across, points.up)
-        if source.location or self._framed != framed:
+        if source.location or self._framed != framed or self._has_strays(points):
             across, up = (values[np.isfinite(values)] for values in points.places.T)
             heights = span_of(up, margin=0.3) if points.up == points.target else None
             spans = [span_shown(dataset, axis.min(), axis.max()) for axis in (across, up)]
@@ -71,6 +71,11 @@ class CanvasPanel(FitPanel):
         self.plot.show_range(*self._frame)
         if self._last and self._last[0] == key:
             self._draw(self._last[1])
+
+    def _has_strays(self, points: Points) -> bool:
+        """Points out of sight, as Undo or another run may bring."""
+        low, high = np.transpose(self._frame)
+        return bool(((points.places < low) | (points.places > high)).any())
 
     @property
     def sharp(self) -> bool:
@@ -114,6 +119,8 @@ class CanvasPanel(FitPanel):
         marks.move(*np.where(answers.missing[:, None], np.nan, points.places).T)
         hollow = [("held out", look.muted, "○")] if held.any() else []
         self.plot.legend([*self._keys_beside, *self._colour_keys(answers.labels, colours), *hollow])
+        if points.lack():
+            self.plot.describe = None
         for item in self.plot.answer_items():  # they speak of points that are gone
             item.setVisible(not points.lack())
 
@@ -135,6 +142,7 @@ class CanvasPanel(FitPanel):
         starts, place = self._before is None, self.plot.place_of(position)
         if starts:
             self._before, self._hand = points, hand
+            self.plot.let_go()  # what it read out was of the network before this stroke
         x, y = (tidy(value, *span) for value, span in zip(place, self._frame, strict=True))
         inside = all(low <= v <= high for v, (low, high) in zip(place, self._frame, strict=True))
         gaps = np.nan_to_num(np.hypot(*(self.plot.pixels_of(points.places) - hand).T), nan=np.inf)
