@@ -1,4 +1,5 @@
 import numpy as np
+import pyqtgraph as pg
 
 from bpviz.analysis.probing import sample_of
 from bpviz.api.runs import TrainedRun
@@ -22,3 +23,12 @@ def test_the_answer_list_makes_an_autoencoder_and_back(start):
     app.choose(answer, "class")
     assert app.run.dataset.encoder.classes
     assert app.tab("inputs").bars.isVisible()
+
+
+def test_the_pictures_of_the_code_keep_about_their_shape(start):
+    app = start("example:digits", task="autoencode", hidden="8,2,8")
+    plot = app.tab("inputs").plots[0]
+    app.settle()
+    (sheet,) = (item for item in plot.canvas.scene().items() if isinstance(item, pg.ImageItem))
+    height, width = sheet.image.shape[:2]
+    assert 0.7 < (height / width) / (plot.height() / plot.width()) < 1.3
