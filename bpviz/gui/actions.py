@@ -354,6 +354,12 @@ class Actions(QObject):
             None,
             Command("Next in the lesson", player.forward, "PgDown; Right", id="lesson_forward"),
             Command("Back in the lesson", player.back, "PgUp; Left", id="lesson_back"),
+            Command(
+                "Present the lesson",
+                partial(self.appearance.present, True),
+                "F5",
+                id="lesson_present",
+            ),
             Command("Close the lesson", player.close, id="close_lesson"),
         ]
         self._fill(menu, [*ready, None, *others])
@@ -437,8 +443,10 @@ class Actions(QObject):
         player = self.bench.lessons
         lessons = {"PgUp", "PgDown"} if player.lesson else set()
         lessons |= {"Left", "Right"} - taken if player.leading else set()
+        # One button of a clicker sends F5 and Esc in turn, to start and end the show.
+        lessons |= {"F5"} if player.leading and not self.appearance.presenting else set()
         for action, keys in self._keys.items():
-            if action in (self.named["lesson_forward"], self.named["lesson_back"]):
+            if action in (self.named[f"lesson_{name}"] for name in ("forward", "back", "present")):
                 wanted = [key for key in keys if key.toString() in lessons]
             else:
                 wanted = [key for key in keys if key.toString() not in taken | lessons]
@@ -447,10 +455,18 @@ class Actions(QObject):
 
     def show_view(self, view: View) -> None:
         player = self.bench.lessons
-        if self._led != (led := (player.lesson is not None, player.leading)):
+        if self._led != (
+            led := (player.lesson is not None, player.leading, self.appearance.presenting)
+        ):
             self._led = led
             self.share_keys(None, self.window.focusWidget())
-            for name in "edit_lesson", "lesson_forward", "lesson_back", "close_lesson":
+            for name in (
+                "edit_lesson",
+                "lesson_forward",
+                "lesson_back",
+                "lesson_present",
+                "close_lesson",
+            ):
                 self.named[name].setEnabled(led[0])
         texts = {
             "undo": self.bench.playground.undo_text,

@@ -35,6 +35,8 @@ def test_training_is_watched_paused_and_finished_by_the_clicker(start):
     app.bench.playback.set_speed(None)
     app.menu("lesson_overfitting")
     app.until(lambda: app.bench.lessons.playing and app.run.latest.seen)
+    app.press("F5")
+    assert app.window.appearance.presenting and app.bench.lessons.playing
     click_on(app, "F5")
     assert 0 < app.run.cursor.epoch < 30
     app.press("F5")

@@ -67,6 +67,13 @@ def test_cells_that_come_from_no_file_travel_in_the_line():
             bpviz.load(damaged)
 
 
+def test_columns_that_the_run_leaves_out_stay_behind():
+    x = np.random.default_rng(0).normal(size=40)
+    table = {"patient": [f"Name {n}" for n in range(40)], "x": x, "y": np.sin(x)}
+    theirs = assert_same(bpviz.train(table, epochs=2))
+    assert theirs.dataset.table.columns[0].missing.all()
+
+
 def test_a_file_goes_by_its_name_alone(tmp_path, monkeypatch):
     (folder := tmp_path / "private").mkdir()
     rng = np.random.default_rng(1)

@@ -1,10 +1,12 @@
 """The set-up that leads to a run's cursor."""
 
+from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
 
+from bpviz.data.table import Column, Table
 from bpviz.errors import InputError
 from bpviz.jobs.changing import has_own_split, is_file
 from bpviz.jobs.fitting.chosen import is_distilled
@@ -98,7 +100,23 @@ def _data(run: Run, source: Source) -> str:
     if name := example_name(source.location):
         return EXAMPLE + name
     dataset = run.dataset
-    return as_cells(source.table, np.empty(0) if dataset.series else dataset.standings)
+    return as_cells(
+        _without_the_unused(run, source.table), np.empty(0) if dataset.series else dataset.standings
+    )
+
+
+def _without_the_unused(run: Run, table: Table) -> Table:
+    """Names and notes that the run leaves out are nobody else's business. They go as blanks."""
+    division = run.dataset.division
+    dividing = {division.group, division.identifier, division.series, *division.clock}
+    unused = () if run.dataset.series else run.dataset.roles.reasons
+    columns = (
+        Column(own.name, "number", np.full(len(table), np.nan))
+        if at in unused and own.name not in dividing
+        else own
+        for at, own in enumerate(table.columns)
+    )
+    return replace(table, columns=tuple(columns))
 
 
 def _portable(asked: Settings, source: Source) -> dict[str, Any]:
