@@ -29,7 +29,7 @@ ROWS, DEPTH, WIDTH, REPEATS = 48, 96, 64, 2000
 def products(out, a, b):
     for _ in range(REPEATS):
         left, right = at(b, 0), at(a, 0)
-        compute(Product(at(out, 0), left, 0, 1.0, left, right, 1, DEPTH, DEPTH, WIDTH), ROWS)
+        compute(Product(at(out, 0), left, 0, 1.0, left, right, 1, DEPTH, DEPTH, WIDTH, WIDTH), ROWS)
 
 
 @numba.njit

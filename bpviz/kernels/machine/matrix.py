@@ -70,7 +70,7 @@ def product_for(out: Matrix, left: Matrix, right: Matrix, plus: Matrix | None) -
         transpose(columns, height, left.data, left.rows, left.row_step, left.zeros)
     return Product(
         out.data, start, 0, 1.0, columns, right.data, right.row_step, right.column_step,
-        left.columns, out.column_step,
+        left.columns, out.column_step, out.rows,
     )  # fmt: skip
 
 
@@ -80,7 +80,7 @@ def sum_for(to: Total, left: Matrix, right: Matrix) -> Product:
     start, start_step = (out.zeros, 0) if to.fresh else (out.data, out.column_step)
     return Product(
         out.data, start, start_step, to.scale, left.data, right.data, right.row_step,
-        right.column_step, left.columns, out.column_step,
+        right.column_step, left.columns, out.column_step, out.rows,
     )  # fmt: skip
 
 

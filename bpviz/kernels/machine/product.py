@@ -4,6 +4,7 @@ It beats BLAS on a network's shapes because it packs nothing, and adds the bias 
 in the same pass. Its bits depend on no library's thread count.
 """
 
+import functools
 from typing import Any
 
 from bpviz.kernels.machine.jit import Pointer, inlined, kernel
@@ -28,11 +29,12 @@ _REGISTERS = 16 if VECTOR_BITS == 256 else 32
 _SPARSE_SIZE = 65
 
 
-def _strip(wide: int, vectors: int) -> Any:
+@functools.cache
+def _strip(wide: int, vectors: float) -> Any:
     """A kernel for all the columns of a strip that is `vectors` registers high."""
     large, medium, small = (product_tile(columns, vectors) for columns in (wide, 2, 1))
 
-    @inlined
+    @kernel
     def strip(product: Product, columns: int, row: int) -> None:
         column = 0
         while column + wide <= columns:
@@ -63,6 +65,9 @@ def _down(wide: int) -> Any:
 _HIGH = _REGISTERS // 8
 _high_strip, _double_strip, _single_strip = _strip(6, _HIGH), _strip(6, 2), _strip(8, 1)
 _down_6, _down_2, _down_1 = map(_down, (6, 2, 1))
+# Many processors do the widest arithmetic in two halves, and so gain by leaving one out.
+_HALF = 0.5 if VECTOR_BITS == 512 else 1
+_short_double_strip, _short_strip = _strip(6, 1 + _HALF), _strip(8, _HALF)
 _any_of_6 = any_of(6)
 _tile_4, _tile_1 = product_tile(4, 1), product_tile(1, 1)
 
@@ -70,7 +75,7 @@ _tile_4, _tile_1 = product_tile(4, 1), product_tile(1, 1)
 @inlined
 def compute(product: Product, columns: int) -> None:
     depth, height = product.depth, product.height
-    if height == lanes(product.out) and columns < 16 and depth < 64:
+    if product.rows <= lanes(product.out) and columns < 16 and depth < 64:
         _compute_small(product, columns)
     elif columns == 1 and min(depth, height) >= _SPARSE_SIZE:
         _compute_column(product)
@@ -84,7 +89,7 @@ def compute(product: Product, columns: int) -> None:
 def compute_past_zeros(product: Product, columns: int) -> None:
     """The same bits, but each tile leaves out the terms whose factors in `b` are all zero. That
     pays for pictures, where zeros lie side by side. One of `b`'s steps is 1."""
-    out, start, start_step, scale, a, b, row_step, column_step, depth, height = product
+    out, start, start_step, scale, a, b, row_step, column_step, depth, height, _ = product
     strip = _HIGH * lanes(out)
     if columns == 1 or depth == 1 or depth > LIST_LENGTH or height < strip:
         compute(product, columns)
@@ -93,7 +98,9 @@ def compute_past_zeros(product: Product, columns: int) -> None:
     while column < columns:
         wide = 6 if column + 6 <= columns else 2 if column + 2 <= columns else 1
         count = _needed(at(b, column * column_step), row_step, column_step, depth, wide, terms)
-        fewer = Product(out, start, start_step, scale, a, b, row_step, column_step, count, height)
+        fewer = Product(
+            out, start, start_step, scale, a, b, row_step, column_step, count, height, product.rows
+        )
         if wide == 6:
             _down_6(fewer, column, terms)
         elif wide == 2:
@@ -140,15 +147,19 @@ def _compute_small(product: Product, columns: int) -> None:
 @kernel
 def _compute_tiled(product: Product, columns: int, row: int) -> None:
     """From that row down."""
-    height, step = product.height, lanes(product.out)
-    while row + _HIGH * step <= height:
+    rows, step = product.rows, lanes(product.out)
+    while rows - row > (_HIGH - 1) * step:
         _high_strip(product, columns, row)
         row += _HIGH * step
-    if row + 2 * step <= height:
+    if rows - row > 3 * step // 2:
         _double_strip(product, columns, row)
         row += 2 * step
-    if row < height:
+    if rows - row > step:
+        _short_double_strip(product, columns, row)
+    elif rows - row > step // 2:
         _single_strip(product, columns, row)
+    elif rows > row:
+        _short_strip(product, columns, row)
 
 
 @inlined
@@ -165,7 +176,7 @@ def _nonzero(b: Pointer, spacing: Any, start: int, stop: int, scale: float, room
 @kernel
 def _compute_column(product: Product) -> None:
     """`b` is one column."""
-    out, start, _, scale, a, b, step, b_column_step, depth, height = product
+    out, start, _, scale, a, b, step, b_column_step, depth, height, _ = product
     room, b = Listed(new_list(), new_values(out), 0), at(b, offset(b_column_step, 0))
     copy(out, start, height)
     for first in range(0, depth, LIST_LENGTH):
@@ -175,7 +186,7 @@ def _compute_column(product: Product) -> None:
 @kernel
 def _add_outer(product: Product, columns: int) -> None:
     """`b` is one row, and `start` is `out` itself."""
-    out, _, _, scale, a, b, b_row_step, step, _, height = product
+    out, _, _, scale, a, b, b_row_step, step, _, height, _ = product
     room, b = Listed(new_list(), new_values(out), 0), at(b, offset(b_row_step, 0))
     for first in range(0, columns, LIST_LENGTH):
         add_to_listed_columns(

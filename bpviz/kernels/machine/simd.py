@@ -30,12 +30,12 @@ def lanes_of(dtype: Any) -> int:
 
 
 class LanesType(types.Type):
-    def __init__(self, dtype: Any) -> None:
+    def __init__(self, dtype: Any, in_a_register: int = 1) -> None:
         self.dtype = dtype
-        self.count = VECTOR_BITS // dtype.bitwidth
+        self.count = VECTOR_BITS // dtype.bitwidth // in_a_register
         element = ir.FloatType() if dtype.bitwidth == 32 else ir.DoubleType()
         self.vector = ir.VectorType(element, self.count)
-        super().__init__(f"Lanes({dtype})")
+        super().__init__(f"Lanes({dtype}, {self.count})")
 
     def constant(self, value: float) -> Any:
         return ir.Constant(self.vector, [value] * self.count)

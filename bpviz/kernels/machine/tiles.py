@@ -46,15 +46,17 @@ class Product(NamedTuple):
     b_column_step: Any
     depth: int
     height: int
+    rows: int  # of `out`. Registers of padding alone may be left as they are
 
 
-def product_tile(columns: int, vectors: int) -> Any:
-    """`tile(product, row, column, terms)` computes that many columns, each so many registers high.
+def product_tile(columns: int, vectors: float) -> Any:
+    """`tile(product, row, column, terms)` computes that many columns, each so many registers high,
+    of which the last may be a half.
     Its terms are the first `depth` of those that `terms` lists or, given 1, of all."""
 
     def meaning(product: Product, row: int, column: int, terms: Any) -> None:
-        out, start, start_step, scale, a, b, b_row_step, b_column_step, depth, height = product
-        shape, chosen = (columns, vectors * PAD), column + np.arange(columns)
+        out, start, start_step, scale, a, b, b_row_step, b_column_step, depth, height, _ = product
+        shape, chosen = (columns, int(vectors * PAD)), column + np.arange(columns)
         taken = offset(terms, np.arange(depth))
         factors = b[np.add.outer(offset(b_column_step, chosen), offset(b_row_step, taken))]
         sums = factors @ a[np.add.outer(taken * height, row + np.arange(shape[1]))]
@@ -63,38 +65,42 @@ def product_tile(columns: int, vectors: int) -> Any:
 
     @primitive(meaning)
     def tile(typing: Any, product: Any, row: Any, column: Any, terms: Any) -> Any:
-        kind = LanesType(product[0].dtype)
+        whole = LanesType(product[0].dtype)
+        kinds = [whole] * int(vectors) + [LanesType(whole.dtype, 2)] * (vectors % 1 > 0)
 
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
             fields = cgutils.unpack_tuple(builder, args[0])
-            out, start, start_step, scale, a, b, b_row_step, b_column_step, depth, height = fields
+            out, start, start_step, scale, a, b, b_row_step, b_column_step, depth, height, _ = (
+                fields
+            )
             index = depth.type
             # Fixed distances from one pointer need no registers, which the loop is short of.
             out, start, a = (builder.gep(pointer, [args[1]]) for pointer in (out, start, a))
-            down = [index(v * kind.count) for v in range(vectors)]
+            down = [(kind, index(v * whole.count)) for v, kind in enumerate(kinds)]
             across = [builder.add(args[2], index(c)) for c in range(columns)]
 
             def line(pointer: Any, number: Any, step: Any) -> Any:
                 return builder.gep(pointer, [_offset(builder, step, number)])
 
             sums = [
-                [cgutils.alloca_once_value(builder, kind.constant(0)) for _ in down] for _ in across
+                [cgutils.alloca_once_value(builder, kind.constant(0)) for kind in kinds]
+                for _ in across
             ]
             b_columns = [line(b, c, b_column_step) for c in across]
             with cgutils.for_range(builder, depth) as loop:
                 taken = _offset(builder, args[3], loop.index)
-                lefts = [kind.load(builder, line(a, taken, height), r) for r in down]
+                lefts = [kind.load(builder, line(a, taken, height), r) for kind, r in down]
                 for b_column, slots in zip(b_columns, sums, strict=True):
                     factor = builder.load(line(b_column, taken, b_row_step))
-                    factor = kind.spread(builder, factor)
-                    for term, slot in zip(lefts, slots, strict=True):
-                        added = kind.call(builder, "fmuladd", factor, term, builder.load(slot))
+                    for kind, term, slot in zip(kinds, lefts, slots, strict=True):
+                        spread = kind.spread(builder, factor)
+                        added = kind.call(builder, "fmuladd", spread, term, builder.load(slot))
                         builder.store(added, slot)
-            scale = kind.convert(context, builder, scale, product[3])
             for c, slots in zip(across, sums, strict=True):
-                for r, slot in zip(down, slots, strict=True):
+                for (kind, r), slot in zip(down, slots, strict=True):
+                    times = kind.convert(context, builder, scale, product[3])
                     base = kind.load(builder, line(start, c, start_step), r)
-                    result = kind.call(builder, "fmuladd", scale, builder.load(slot), base)
+                    result = kind.call(builder, "fmuladd", times, builder.load(slot), base)
                     kind.store(builder, line(out, c, height), r, result)
 
         return types.void(product, types.intp, types.intp, types.unliteral(terms)), emit

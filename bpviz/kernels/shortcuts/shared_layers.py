@@ -119,6 +119,7 @@ def _update(
     is_first = not below.record.has_weights
     sparse = is_first and rows.inputs.sparse
     stride = max(stop - start, 1) if sparse and plain else _inputs_at_once(learner, layer)
+    g = at(g, layer.record.weights)  # in the layer's own place, whose padding stays zero
     if sparse:
         find_cells(rows, start, cursors)
     for first in range(start, stop, stride):
