@@ -129,4 +129,4 @@ def warm(dtype: str) -> None:
     compile_for(jacobian, (*net, *inputs, picks, flat, picks, table))
     learner = (recipes, positions, scorings, layers, crew, spans, flat, table, table, table)
     compile_for(train, (*learner, *rows, *rows, curve, picks, np.zeros((2, 2)), 0, 0))
-    (cache.folder() / f"{dtype}.ready").touch()
+    cache.mark_warm(dtype)

@@ -11,7 +11,7 @@ from bpviz.engine.engine import kernels
 from bpviz.kernels.machine import cache
 from bpviz.training.threads import CORES, serial_blas
 
-# Importing Numba takes the GIL in turns with the window, so the first frame goes ahead.
+# Importing LLVM takes the GIL in turns with the window, so the first frame goes ahead.
 _FIRST_FRAME_SECONDS = 0.3
 
 _ready: set[str] = set()
@@ -51,9 +51,11 @@ class Warmup:
     def _warm(self, order: list[str]) -> None:
         try:
             for dtype in order:
+                if self._closing.wait(0 if _ready else _FIRST_FRAME_SECONDS):
+                    return
                 if not cache.is_warm(dtype):
                     self._compile(dtype)
-                if self._closing.wait(0 if _ready else _FIRST_FRAME_SECONDS):
+                if self._closing.is_set():
                     return
                 kernels().warm(dtype)
                 _ready.add(dtype)

@@ -162,11 +162,11 @@ class _Files:
         self.name = name
 
     def load(self, key: Any) -> Any:
-        code = store.read(store.place(cache.folder(), f"{self.name}{key}"))
+        code = store.read(cache.place(f"{self.name}{key}"))
         return None if code is None else pickle.loads(code)
 
     def save(self, key: Any, compiled: Any) -> None:
-        store.write(store.place(cache.folder(), f"{self.name}{key}"), serialize.dumps(compiled))
+        store.write(cache.place(f"{self.name}{key}"), serialize.dumps(compiled))
 
 
 class _LeanCache(FunctionCache):

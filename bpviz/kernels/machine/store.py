@@ -28,7 +28,3 @@ def write(path: Path, code: bytes) -> None:
     with suppress(OSError):  # a full disk costs only another compilation
         path.parent.mkdir(parents=True, exist_ok=True)
         write_bytes(path, hashlib.sha256(code).digest() + code)
-
-
-def damaged(folder: Path) -> list[Path]:
-    return [path for path in folder.glob(f"*{_SUFFIX}") if read(path) is None]
