@@ -35,6 +35,7 @@ from bpviz.jobs.optimizing.search import why_unsearchable
 from bpviz.teaching.lessons import LESSON, titles
 from bpviz.training.presets import PRESETS
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.keys import bound
 from bpviz.workbench.layers import edited_layers
 from bpviz.workbench.state import View
 
@@ -380,7 +381,7 @@ class Actions(QObject):
             self.named[command.id] = action
         if command.keys:
             self._texts[action] = command.text
-            self._keys[action] = [QKeySequence(keys) for keys in command.keys.split("; ")]
+            self._keys[action] = [QKeySequence(bound(keys)) for keys in command.keys.split("; ")]
             action.setShortcuts(self._keys[action])
         return action
 

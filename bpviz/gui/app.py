@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from bpviz.gui.system import check_display
+from bpviz.gui.system import display_arguments
 from bpviz.jobs.interrupting import on_request_to_end
 from bpviz.jobs.opening import new_project
 from bpviz.project import Project
@@ -38,12 +38,13 @@ def launch(subject: Project | str | None = None, settings: Settings | None = Non
 
 
 def make_window(subject: Project | str | None, settings: Settings) -> "Window":
-    check_display()
+    arguments = [*sys.argv[:1], *display_arguments()]
     from PySide6.QtWidgets import QApplication
 
+    from bpviz.gui.application import Application
     from bpviz.gui.window import Window
 
-    app = QApplication.instance() or QApplication(sys.argv[:1])
+    app = QApplication.instance() or Application(arguments)
     app.setApplicationName("bpviz")
     to_open = isinstance(subject, str) or (subject is None and settings.preset)
     if isinstance(subject, Project):
@@ -51,6 +52,8 @@ def make_window(subject: Project | str | None, settings: Settings) -> "Window":
     else:
         window = Window(new_project(FIRST_EXAMPLE, make_settings() if to_open else settings))
     app.aboutToQuit.connect(window.shut_down)
+    if isinstance(app, Application):
+        app.files_given.connect(window.open_files)
     window.show()
     if to_open and not isinstance(subject, Project):
         window.files.open(subject, settings)

@@ -10,6 +10,7 @@ from bpviz.gui.widgets.rate import RateControl
 from bpviz.kernels.machine.cache import first_time_notice
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.keys import with_keys
 from bpviz.workbench.state import Status, View
 
 
@@ -17,7 +18,9 @@ class StatusLine(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self.bench, self.text = bench, Elided(lines=2)
-        self.button = button("", self._act, "What the status line offers (Ctrl+Return)", "primary")
+        self.button = button(
+            "", self._act, with_keys("What the status line offers (Ctrl+Return)"), "primary"
+        )
         self.progress = QProgressBar(textVisible=False)
         self.progress.setMaximumWidth(160)
         self.progress.setAccessibleName("Progress")

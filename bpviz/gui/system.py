@@ -6,7 +6,9 @@ It uses the standard library alone, since `start.py` runs it before anything is 
 import ctypes
 import os
 import shutil
+import socket
 import sys
+from pathlib import Path
 
 from bpviz.errors import InputError
 
@@ -27,6 +29,7 @@ _FOR_X11 = {
     "libxcb-shape.so.0": ("libxcb-shape0", "libxcb", "libxcb"),
     "libxcb-randr.so.0": ("libxcb-randr0", "libxcb", "libxcb"),
 }
+_FOR_WAYLAND = ("libwayland-client.so.0", "libwayland-cursor.so.0")
 _INSTALLERS = (
     ("apt-get", "install", "-y"),
     ("dnf", "install", "-y"),
@@ -56,6 +59,9 @@ def install_command(x11: bool = True) -> list[str]:
 
 
 def _x_server_answers() -> bool:
+    if not os.environ.get("DISPLAY"):
+        return False
+    _need_libraries(x11=True)
     xcb = ctypes.CDLL("libxcb.so.1")
     xcb.xcb_connect.restype = ctypes.c_void_p
     connection = ctypes.c_void_p(xcb.xcb_connect(None, None))
@@ -64,17 +70,41 @@ def _x_server_answers() -> bool:
     return not failed
 
 
-def check_display() -> None:
-    if sys.platform != "linux":
-        return
-    platform = os.environ.get("QT_QPA_PLATFORM") or (
-        "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-    )
-    x11 = platform == "xcb"
-    if (not x11 or os.environ.get("DISPLAY")) and (command := install_command(x11)):
+def _compositor_answers() -> bool:
+    if not all(map(_loads, _FOR_WAYLAND)):
+        return False
+    if os.environ.get("WAYLAND_SOCKET"):  # a connection that is already open
+        return True
+    name = os.environ.get("WAYLAND_DISPLAY") or "wayland-0"
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(2)
+        try:
+            connection.connect(str(Path(os.environ.get("XDG_RUNTIME_DIR", ""), name)))
+        except OSError:
+            return False
+    return True
+
+
+def _need_libraries(x11: bool) -> None:
+    if command := install_command(x11):
         raise InputError(f"The window needs some system libraries. Run: sudo {' '.join(command)}")
-    if x11 and not (os.environ.get("DISPLAY") and _x_server_answers()):
-        raise InputError(
-            "There is no display to open a window on. Run this on a desktop or with ssh -X, or "
-            "train without a window: bpviz train FILE -o run.bpviz"
-        )
+
+
+def display_arguments() -> list[str]:
+    """Qt's, for a display that answers. The variables may name one that has gone, as they do in a
+    terminal multiplexer that outlives its desktop."""
+    if sys.platform != "linux":
+        return []
+    asked = [name for name in os.environ.get("QT_QPA_PLATFORM", "").split(";") if name]
+    on_wayland = os.environ.get("WAYLAND_DISPLAY") or os.getenv("XDG_SESSION_TYPE") == "wayland"
+    for name in dict.fromkeys([*asked, *(["wayland"] if on_wayland else []), "xcb"]):
+        if name.startswith("xcb"):
+            if _x_server_answers():
+                return ["-platform", name]
+        elif not name.startswith("wayland") or _compositor_answers():
+            _need_libraries(x11=False)
+            return ["-platform", f"{name};xcb"]  # in case Qt lacks that plugin
+    raise InputError(
+        "There is no display to open a window on. Run this on a desktop or with ssh -X, or "
+        "train without a window: bpviz train FILE -o run.bpviz"
+    )

@@ -11,6 +11,7 @@ from bpviz.jobs.setups.rebuilding import Course, Rebuilder
 from bpviz.jobs.setups.setup import Setup, Sight
 from bpviz.workbench.background import Task
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.keys import with_keys
 
 
 def copy_setup(bench: Workbench, sight: Sight, take: Callable[[str], object]) -> None:
@@ -19,7 +20,9 @@ def copy_setup(bench: Workbench, sight: Sight, take: Callable[[str], object]) ->
 
     def done(setup: Setup) -> None:
         take(as_line(setup.model_copy(update=dict(sight))))
-        words = "The set-up is copied as a line of text. Ctrl+V opens it in any bpviz window."
+        words = with_keys(
+            "The set-up is copied as a line of text. Ctrl+V opens it in any bpviz window."
+        )
         if is_file(source):
             words += f" It holds none of the data, so {setup.data} must be there too."
         elif not source.location:

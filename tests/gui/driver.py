@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 from bpviz.gui.window import Window
 from bpviz.jobs.opening import new_project
 from bpviz.settings import make_settings
+from bpviz.workbench.keys import bound
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -59,7 +60,7 @@ class Driver:
         self.window.tick()
         self.window.activateWindow()
         self.qtbot.waitUntil(self.window.isActiveWindow)
-        QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(keys))
+        QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(bound(keys)))
         self.window.tick()
 
     def click(self, widget, point=None):

@@ -4,6 +4,7 @@ from PySide6.QtGui import QKeySequence
 
 from bpviz.gui.dialogs.help_pages import ManualDialog
 from bpviz.gui.panels import PANELS
+from bpviz.workbench.keys import with_keys
 
 
 def test_commands_and_panels_have_ids_of_their_own(start):
@@ -19,7 +20,7 @@ def test_commands_and_panels_have_ids_of_their_own(start):
     entries = set(commands(window.menuBar()))
     assert entries == set(window.commands.named.values())  # a repeated id would displace an entry
     assert len({kind.id for kind in PANELS}) == len(PANELS)
-    assert ("Open…", "Ctrl+O") in window.commands.shortcuts()
+    assert ("Open…", with_keys("Ctrl+O")) in window.commands.shortcuts()
 
 
 def test_menu_entries_have_access_keys_of_their_own(start):

@@ -107,10 +107,28 @@ def script(window, bench):
     assert "Compiling" in status
 
 
+def test_a_file_from_finder_opens_and_pythons_own_arguments_do_not(plants):
+    process = launch(f"""
+from PySide6.QtGui import QFileOpenEvent
+from PySide6.QtWidgets import QApplication
+names = [sys.executable, {str(plants)!r}]
+def script(window, bench):
+    while names:
+        QApplication.sendEvent(QApplication.instance(), QFileOpenEvent(names.pop()))
+    if bench.state.project.source.table.name == "plants.csv":
+        window.end()
+""")
+    try:
+        _, errors = process.communicate(timeout=60)
+    finally:
+        process.kill()
+    assert (process.returncode, complaints(errors)) == (0, [])
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-@pytest.mark.parametrize("display", [{}, {"DISPLAY": ":987"}])
+@pytest.mark.parametrize("display", [{}, {"DISPLAY": ":987", "WAYLAND_DISPLAY": "bpviz-gone"}])
 def test_without_a_display_it_says_what_to_do(display):
-    unset = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    unset = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_SESSION_TYPE")
     environment = {name: value for name, value in os.environ.items() if name not in unset}
     result = subprocess.run(
         [sys.executable, "-m", "bpviz"], env=environment | display, capture_output=True, text=True

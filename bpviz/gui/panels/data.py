@@ -35,10 +35,14 @@ from bpviz.gui.widgets.tables import Cells
 from bpviz.jobs.changing import is_file
 from bpviz.workbench.bench import Workbench
 from bpviz.workbench.columns import with_kind, with_role
+from bpviz.workbench.keys import with_keys
 
 _ROLE_BUTTONS = {
     "input": ("Input", "Let the network see the selected columns"),
-    "target": ("Target", "Predict the selected columns and no others. Ctrl+click selects several"),
+    "target": (
+        "Target",
+        with_keys("Predict the selected columns and no others. Ctrl+click selects several"),
+    ),
     "known": (
         "Known",
         "Their future values will be at hand, as for holidays or a weather forecast",

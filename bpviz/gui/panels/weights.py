@@ -21,6 +21,7 @@ from bpviz.gui.widgets.tables import Cells
 from bpviz.gui.widgets.tiles import Tiles
 from bpviz.report.formula import formula_of
 from bpviz.workbench.bench import Workbench
+from bpviz.workbench.keys import with_keys
 from bpviz.workbench.quantities import QUANTITIES, per_weight
 from bpviz.workbench.typed import parse_matrix, parse_number
 
@@ -61,7 +62,8 @@ class WeightsPanel(Panel):
         for box in self.freeze_layer, self.freeze_biases:
             box.clicked.connect(self._freeze)
         hint = Elided(
-            "Type in a cell and Tab to the next, or paste a matrix. Ctrl+Z undoes.", "muted"
+            with_keys("Type in a cell and Tab to the next, or paste a matrix. Ctrl+Z undoes."),
+            "muted",
         )
         editor = column(
             row(self.layer, self.freeze_layer, self.freeze_biases, STRETCH), (self.table, 1), hint
