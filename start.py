@@ -3,6 +3,9 @@
 python start.py [ARGUMENTS]    open the window, or run any bpviz command
 python start.py test [...]     run the tests
 python start.py check          run ruff, mypy and the import check
+python start.py platforms      run bpviz as other machines would
+
+Even Python 3.6 can read this file, and so can find a later one or say what to install.
 """
 
 import os
@@ -12,12 +15,14 @@ import sys
 import venv
 from pathlib import Path
 
+from platforms import support
+
 ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
 TOOLS = HOME / ("Scripts" if os.name == "nt" else "bin")
 
 
-def call(*command: object, folder: Path | None = None) -> None:
+def call(*command: object, folder: "Path | None" = None) -> None:
     """End with the command's status if it fails. Ctrl+C is the command's to handle."""
     process = subprocess.Popen([str(word) for word in command], cwd=folder)
     while process.returncode is None:
@@ -29,18 +34,21 @@ def call(*command: object, folder: Path | None = None) -> None:
         sys.exit(process.returncode)
 
 
-def install(group: str) -> None:
-    lock, stamp = ROOT / "requirements" / f"{group}.txt", HOME / f"{group}.installed"
-    wanted = f"{ROOT}\n{sys.version}\n{lock.read_text()}"
+def install(group: str, machine: support.Machine) -> None:
+    lock, stamp = HOME / f"{group}.txt", HOME / f"{group}.installed"
+    versions = support.requirements(group, machine)
+    wanted = f"{ROOT}\n{sys.version}\n{versions}"
     if stamp.exists() and stamp.read_text("utf-8") == wanted:
         return
     print(f"Installing into {HOME}. This happens once.", file=sys.stderr)
     try:
-        venv.create(HOME, with_pip=True)
+        # An environment keeps the interpreter that first made it, unless it is cleared.
+        venv.create(HOME, with_pip=True, clear=support.machine_of(TOOLS / "python") != machine)
     except (subprocess.CalledProcessError, SystemExit):
         sys.exit("Python's venv module is incomplete. Run: sudo apt-get install python3-venv")
     pip = (TOOLS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
-    call(*pip, "--requirement", lock)
+    lock.write_text(versions, "utf-8")
+    call(*pip, "--only-binary", ":all:", "--requirement", lock)
     call(*pip, "--no-deps", "--editable", ROOT)
     stamp.write_text(wanted, "utf-8")
 
@@ -49,7 +57,8 @@ def install_system_libraries() -> None:
     """As root, or where sudo asks for no password. Otherwise bpviz prints the command."""
     from bpviz.gui.system import install_command
 
-    if not (command := install_command()) or not shutil.which(command[0]):
+    command = install_command()
+    if not command or not shutil.which(command[0]):
         return
     sudo = [] if os.geteuid() == 0 else ["sudo", "-n"]
     if sudo and not (shutil.which("sudo") and subprocess.call([*sudo, "true"]) == 0):
@@ -60,9 +69,21 @@ def install_system_libraries() -> None:
     subprocess.call([*sudo, *command], stdout=sys.stderr)
 
 
-def main(arguments: list[str]) -> None:
-    job = arguments[0] if arguments else ""
-    install("dev" if job in ("test", "check") else "app")
+def hand_over(machine: support.Machine, arguments: "list[str]") -> None:
+    """To another Python on this computer, for which there are wheels."""
+    for python in support.other_pythons():
+        if support.is_supported(support.machine_of(python)):
+            call(python, __file__, *arguments)
+            return
+    sys.exit(support.advice(machine))
+
+
+def main(arguments: "list[str]") -> None:
+    job, machine = arguments[0] if arguments else "", support.this_machine()
+    if not support.is_supported(machine):
+        hand_over(machine, arguments)
+        return
+    install("dev" if job in ("test", "check", "platforms") else "app", machine)
     install_system_libraries()
     if job == "test":
         call(
@@ -86,11 +107,11 @@ def main(arguments: list[str]) -> None:
             ["lint-imports"],
         ):
             call(TOOLS / tool, *words, folder=ROOT)
+    elif job == "platforms":
+        call(TOOLS / "python", ROOT / "platforms" / "check.py", *arguments[1:])
     else:
         call(TOOLS / "bpviz", *arguments)
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("bpviz needs Python 3.11 or later.")
     main(sys.argv[1:])

@@ -15,7 +15,6 @@ import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
-import onnxruntime
 import pandas as pd
 import pytest
 
@@ -23,6 +22,7 @@ import bpviz
 from bpviz.errors import InputError
 from bpviz.workbench.typed import typed_row
 from tests.export import octave
+from tests.export.runtime import onnx_session
 from tests.export.spreadsheet import FIRST_ADDED, calculate, edited, fill_down, sheet
 
 pytestmark = pytest.mark.filterwarnings("ignore:The default load_merged_cells")
@@ -246,7 +246,7 @@ def has_number(cell):
 
 
 def test_onnx(folder, wanted):
-    session = onnxruntime.InferenceSession(folder / "net.onnx")
+    session = onnx_session(folder / "net.onnx")
 
     def predict(row):
         feeds = {f"category:{name}": [cell] for name, cell in zip(LABELS, row, strict=False)}
@@ -300,7 +300,7 @@ def test_the_workbook(folder, wanted, program):
 
 
 def test_every_export_states_each_unit(run, folder):
-    metadata = onnxruntime.InferenceSession(folder / "net.onnx").get_modelmeta().custom_metadata_map
+    metadata = onnx_session(folder / "net.onnx").get_modelmeta().custom_metadata_map
     stated = {
         ".npz": np.load(folder / "net.npz")["input_units"].tolist(),
         ".json": json.loads((folder / "net.json").read_bytes())["input_units"],

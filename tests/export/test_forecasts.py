@@ -11,7 +11,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 import onnx
-import onnxruntime
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -22,6 +21,7 @@ from bpviz.cli.forecast import command
 from bpviz.errors import InputError
 from bpviz.export import FORMATS, export_model
 from tests.export import octave
+from tests.export.runtime import onnx_session
 from tests.export.series import ODD_NAME, RECIPES, monthly, reframed, series_named
 from tests.export.spreadsheet import MAIN, calculate, edited, sheet, type_into
 
@@ -284,7 +284,7 @@ def test_the_function_may_be_called_forecast(tmp_path):
 def onnx_function(case, folder):
     export_model(case.model, path := folder / "net.onnx")
     onnx.checker.check_model(path, full_check=True)
-    session = onnxruntime.InferenceSession(path)
+    session = onnx_session(path)
     names = list(json.loads(session.get_modelmeta().custom_metadata_map["inputs"]))
 
     def forecast(call):

@@ -2,16 +2,16 @@ import json
 
 import numpy as np
 import onnx
-import onnxruntime
 
 from bpviz.export import export_model
+from tests.export.runtime import onnx_session
 
 
 def test_onnxruntime_answers_as_the_app_does(case, tmp_path):
     path, encoder = tmp_path / "m.onnx", case.model.encoder
     export_model(case.model, path)
     onnx.checker.check_model(path, full_check=True)
-    session = onnxruntime.InferenceSession(path)
+    session = onnx_session(path)
     names = {k: json.loads(v) for k, v in session.get_modelmeta().custom_metadata_map.items()}
     columns = dict(zip(case.table.names, zip(*case.rows, strict=True), strict=True))
     feeds = {
@@ -27,7 +27,7 @@ def test_onnxruntime_answers_as_the_app_does(case, tmp_path):
     ends = None
     if (companion := tmp_path / "m.interval.onnx").exists():
         onnx.checker.check_model(companion, full_check=True)
-        values, *ends = onnxruntime.InferenceSession(companion).run(None, feeds)
+        values, *ends = onnx_session(companion).run(None, feeds)
         case.check(values, None)
     case.check_ends(ends)
 
@@ -36,5 +36,5 @@ def test_numbers_enter_as_one_float64_table_at_pinned_versions(cases, tmp_path):
     export_model(cases["softmax"].model, tmp_path / "m.onnx")
     model = onnx.load(tmp_path / "m.onnx")
     assert (model.ir_version, [opset.version for opset in model.opset_import]) == (8, [17])
-    [table] = onnxruntime.InferenceSession(tmp_path / "m.onnx").get_inputs()
+    [table] = onnx_session(tmp_path / "m.onnx").get_inputs()
     assert (table.type, table.shape) == ("tensor(double)", ["rows", 3])
