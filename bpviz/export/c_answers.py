@@ -1,7 +1,7 @@
 """The statements of a C export that lead from the features to the answers."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -18,7 +18,7 @@ from bpviz.data.answer_steps import (
     SecondOfTwo,
     Shares,
 )
-from bpviz.export.c_text import number
+from bpviz.export.c_text import blocks, number
 from bpviz.export.inputs import Input
 from bpviz.export.networks import Interval, Network, Stage
 from bpviz.export.steps import Steps
@@ -113,20 +113,22 @@ def _opening(networks: Sequence[Network]) -> list[str]:
 def _answer(network: Network, y: str) -> list[str]:
     last = network.stages[-1]
     count = last.layer.units
-    lines = [_call(network, stage) for stage in network.stages]
+    lines = [call for stage in network.stages for call in _calls(network, stage)]
     lines.append(f"\n{_EACH.format(count=count)}{y}[i] = (double)a{last.number}[i];")
     if last.layer.function.joint:
         lines.append((_SOFTMAX + _NORMALISE).format(y=y, count=count))
     return lines + [backward(step, y, count) for step in network.ending]
 
 
-def _call(network: Network, stage: Stage) -> str:
-    n, layer = stage.number, stage.layer
-    biases = f"{network.prefix}biases{n}" if network.architecture.bias else "0"
-    return (
-        f"dense(a{n - 1}, {layer.inputs}, {network.prefix}weights{n}, {biases}, "
-        f"apply_{activation(stage)}, a{n}, {layer.units});"
-    )
+def _calls(network: Network, stage: Stage) -> Iterator[str]:
+    n = stage.number
+    for weights, start, rows in blocks(f"{network.prefix}weights{n}", stage.W):
+        on = f" + {start}" if start else ""
+        biases = f"AT({network.prefix}biases{n}, {start})" if network.architecture.bias else "0"
+        yield (
+            f"dense(a{n - 1}, {stage.layer.inputs}, AT({weights}, 0), {biases}, "
+            f"apply_{activation(stage)}, a{n}{on}, {len(rows)});"
+        )
 
 
 def backward(step: AnswerStep, y: str, count: int) -> str:

@@ -10,9 +10,9 @@ import numpy as np
 
 from bpviz.export import c_answers, c_header, c_text
 from bpviz.export.c_text import comment, number
-from bpviz.export.forecast import GAPS, SMALLER, Forecast, Given
+from bpviz.export.forecast import GAPS, Forecast, Given
 from bpviz.export.forecast_example import Example
-from bpviz.export.source_text import filled, number_lines, statements
+from bpviz.export.source_text import filled, statements
 from bpviz.export.steps import Steps
 
 CORRECTIONS = "static void corrections(const double *input, double *output)"
@@ -44,10 +44,10 @@ def _signature(forecast: Forecast, prefix: str) -> str:
     return f"int {prefix}_forecast(\n    " + ",\n    ".join(lines) + ")"
 
 
-def header(steps: Steps, forecast: Forecast, prefix: str) -> str:
+def header(steps: Steps, forecast: Forecast, prefix: str, needs: list[str]) -> str:
     framing, upper = forecast.framing, prefix.upper()
     about = [*map(comment, forecast.summary), "", "Pass raw values, with NAN for a missing one."]
-    about += [*_wanted(forecast), GAPS]
+    about += [*_wanted(forecast), GAPS, "", *needs]
     sizes = [
         f"#define {upper}_WINDOW {framing.window}",
         f"#define {upper}_HORIZON {framing.horizon}",
@@ -82,7 +82,7 @@ def _wanted(forecast: Forecast) -> list[str]:
     return [lines[0], "count: how many values the history has", *lines[1:]]
 
 
-def _matrix(steps: Steps, forecast: Forecast) -> np.ndarray:
+def matrix_of(steps: Steps, forecast: Forecast) -> np.ndarray:
     """(values, offsets), without the oldest values where they count for nothing."""
     matrix = forecast.framing.matrix.T.astype(steps.dtype)
     matrix[np.abs(matrix) < np.finfo(steps.dtype).tiny] = 0
@@ -90,12 +90,15 @@ def _matrix(steps: Steps, forecast: Forecast) -> np.ndarray:
 
 
 def source(steps: Steps, forecast: Forecast, prefix: str) -> str:
-    framing, scale, matrix = forecast.framing, forecast.framing.scale, _matrix(steps, forecast)
+    framing, scale, matrix = forecast.framing, forecast.framing.scale, matrix_of(steps, forecast)
     scaled = []
     if scale.shift is not None:
         lowest = number(scale.lowest)
         scaled = [f"value = log((value < {lowest} ? {lowest} : value) + {number(scale.shift)});"]
-    rows = (number_lines(row, "     ", c_text.suffix(steps.dtype)).lstrip() for row in matrix)
+    choices = [
+        f"if (row >= {at})\n    return AT({name}, (row - {at}) * (LAGS + HORIZON));"
+        for name, at, _ in c_text.blocks("matrix", matrix)[:0:-1]
+    ]
     return filled(
         "forecast.c.txt",
         PREFIX=prefix.upper(),
@@ -105,7 +108,8 @@ def source(steps: Steps, forecast: Forecast, prefix: str) -> str:
         reach=len(matrix),
         lags=_numbers(list(map(str, framing.lags))),
         widths=_numbers(list(map(number, forecast.widths))),
-        matrix="\n".join(f"    {{{row}}}," for row in rows),
+        matrix=c_text.tables("matrix", matrix),
+        matrix_row=statements([*choices, "return AT(matrix, row * (LAGS + HORIZON));"]),
         readers="\n".join(_reader(*pair) for pair in enumerate(forecast.columns)),
         effects=statements(_effects(forecast))[1:],
         scaled=statements(scaled),
@@ -182,31 +186,17 @@ def self_test(steps: Steps, forecast: Forecast, prefix: str) -> str:
     }
     history, *others = arrays
     time = [number(example.columns[-1].values[window - 1])] if forecast.time else []
-    arrays |= {"expected": example.expected.ravel(), "allowed": example.allowed.ravel()}
+    answers = {"expected": example.expected.ravel(), "allowed": example.allowed.ravel()}
     return filled(
         "forecast_test.c.txt",
         prefix=prefix,
         arrays="".join(
-            f"static const double {name}[] = {{\n{_numbers(list(map(number, values)))}\n}};\n"
-            for name, values in arrays.items()
+            f"{'static STORED' if name in answers else 'static const'} double {name}[] = {{\n"
+            f"{_numbers(list(map(number, values)))}\n}};\n"
+            for name, values in (arrays | answers).items()
         ),
         arguments=", ".join([history, "WINDOW", *others, *time]),
     )
-
-
-def needs(steps: Steps, forecast: Forecast, flash: int, ram: int) -> str:
-    """`flash` and `ram` are the networks' own."""
-    framing, matrix = forecast.framing, _matrix(steps, forecast).nbytes
-    flash += matrix + 4 * len(framing.lags) + 8 * (framing.horizon + 2 * len(forecast.terms))
-    ram += 8 * (framing.season + 1 + len(framing.offsets) + 3 * framing.horizon)
-    history = 8 * sum(framing.window + one.ahead for one in forecast.columns)
-    words = (
-        f"; it needs about {flash:,} bytes of flash, besides code, and {ram:,} bytes of RAM, "
-        f"besides {history:,} for the history that you pass"
-    )
-    if not framing.is_smoothed:
-        return words
-    return f"{words}. The smoothing's matrix takes {matrix:,} bytes of that flash; {SMALLER}"
 
 
 def calling(forecast: Forecast, path: Path) -> str:

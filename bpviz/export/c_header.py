@@ -11,6 +11,7 @@ from bpviz.export.inputs import Input, titled
 from bpviz.export.source_text import filled, shortened, typical_cell
 from bpviz.export.steps import Steps
 
+_INCLUDED = ("math.h", "float.h")
 _THRESHOLD = """
 /* output[{rare}] ({name}) is answered where its probability is above this. */
 #ifndef {PREFIX}_THRESHOLD
@@ -30,7 +31,7 @@ _INTERVAL = """
 
 
 def check_name(header: Path) -> None:
-    if re.search(r"[\"\\\x00-\x1f]|\?\?", header.name) or header.name.lower() == "math.h":
+    if re.search(r"[\"\\\x00-\x1f]|\?\?", header.name) or header.name.lower() in _INCLUDED:
         raise InputError(f"C cannot include a header named {header.name!r}; choose another name.")
 
 
@@ -46,7 +47,7 @@ def interval_signature(prefix: str) -> str:
     return f"void {prefix}_interval(const double input[{size}_INPUTS],\n    {ends})"
 
 
-def text(steps: Steps, prefix: str) -> str:
+def text(steps: Steps, prefix: str, needs: list[str]) -> str:
     best = "the class by the threshold" if steps.threshold else "the likeliest class"
     does = f"probabilities, and returns {best}" if steps.classifies else "real units"
     declarations = [
@@ -68,6 +69,7 @@ def text(steps: Steps, prefix: str) -> str:
     about = ["Pass raw values, with NAN for a missing one."]
     about += [f"input[{i}]  {_about(one)}" for i, one in enumerate(steps.inputs)]
     about += ["", *(f"output[{i}]  {comment(name)}" for i, name in enumerate(outputs))]
+    about += ["", *needs]
     sizes = (
         f"#define {prefix.upper()}_INPUTS {len(steps.sources)}\n"
         f"#define {prefix.upper()}_OUTPUTS {len(steps.answers)}\n"

@@ -8,14 +8,14 @@ from bpviz.export.source_text import filled
 from bpviz.export.steps import Steps
 
 _CLASS = """\
-int best = {prefix}_predict(checks[row].input, found);
+int best = {prefix}_predict(input, found);
         /* Where rounding may decide there is no class to compare, nor at another threshold. */
         static const int classes[] = {{{classes}}};
         if ({PREFIX}_THRESHOLD == {level} && classes[row] >= 0 && best != classes[row])
             return row + 1;"""
 _ENDS = """
 #if {PREFIX}_INTERVAL
-        {prefix}_interval(checks[row].input, found + count, found + 2 * count);
+        {prefix}_interval(input, found + count, found + 2 * count);
         count *= 3;
 #endif"""
 
@@ -27,7 +27,7 @@ def text(steps: Steps, prefix: str) -> str:
         "    {" + ",\n     ".join("{" + ", ".join(map(number, part)) + "}" for part in row) + "},"
         for row in zip(inputs, examples.expected, examples.allowed, strict=True)
     ]
-    calls = f"{prefix}_predict(checks[row].input, found);"
+    calls = f"{prefix}_predict(input, found);"
     if steps.threshold:
         classes = ", ".join(map(str, examples.classes))
         calls = _CLASS.format(classes=classes, level=number(steps.threshold.level), **names)

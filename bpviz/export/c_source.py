@@ -5,12 +5,13 @@ from pathlib import Path
 
 from bpviz.data.features import Feature
 from bpviz.data.notation import HEADROOM
-from bpviz.export import c_answers, c_forecast, c_header, c_self_test, c_text
+from bpviz.export import c_answers, c_forecast, c_header, c_memory, c_self_test, c_text
 from bpviz.export.c_text import comment, number, string
+from bpviz.export.examples import TOLERANCES
 from bpviz.export.format import Format
 from bpviz.export.inputs import Spelling
 from bpviz.export.networks import Network, Stage
-from bpviz.export.source_text import filled, number_lines
+from bpviz.export.source_text import filled
 from bpviz.export.steps import Steps
 from bpviz.network.activations import GELU_CUBE, GELU_GAIN, LEAK, TIE
 
@@ -31,8 +32,8 @@ _OPS = {
     "value": "value",
     "is": "value == {}",
     "missing": "isnan(value) != 0",
-    "sin": "sin(6.283185307179586 * value / {})",
-    "cos": "cos(6.283185307179586 * value / {})",
+    "sin": "sin(6.283185307179586 * fmod(value, {0}) / {0})",
+    "cos": "cos(6.283185307179586 * fmod(value, {0}) / {0})",
     "power": "pow(value, {})",
     "product": "value * other",
     "ratio": "value / other",
@@ -45,8 +46,11 @@ _OPS = {
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
     header, prefix = path.with_suffix(".h"), c_text.identifier(path.stem)
     c_header.check_name(header)
-    forecast = steps.forecast
-    text = c_forecast.header(steps, forecast, prefix) if forecast else c_header.text(steps, prefix)
+    needs = c_memory.header_lines(steps)
+    if forecast := steps.forecast:
+        text = c_forecast.header(steps, forecast, prefix, needs)
+    else:
+        text = c_header.text(steps, prefix, needs)
     return {path: _source(steps, prefix, header.name).encode(), header: text.encode()}
 
 
@@ -62,8 +66,10 @@ def _source(steps: Steps, prefix: str, header: str) -> str:
         prefix=prefix,
         PREFIX=prefix.upper(),
         real="float" if c_text.suffix(steps.dtype) else "double",
+        guard=c_memory.guard(steps),
+        widening=round(TOLERANCES["float32"] / TOLERANCES[steps.dtype.name]),
         headroom=number(HEADROOM),
-        weights=_weights(steps, steps.members),
+        weights=_weights(steps.members),
         features="\n".join(_preparation(steps)),
         activations=_activations(steps, _used(steps.members)),
         body=c_answers.predict_body(steps, prefix),
@@ -108,7 +114,7 @@ def _interval(steps: Steps, prefix: str) -> str:
         return ""
     others = _used([interval.width]) - _used(steps.members)
     return (
-        f"\n#if {prefix.upper()}_INTERVAL\n{_weights(steps, [interval.width])}\n"
+        f"\n#if {prefix.upper()}_INTERVAL\n{_weights([interval.width])}\n"
         f"{_activations(steps, others)}\n{c_header.interval_signature(prefix)}\n"
         f"{{\n{c_answers.interval_body(interval, prefix)}\n}}\n#endif\n"
     )
@@ -127,23 +133,17 @@ def _activations(steps: Steps, names: set[str]) -> str:
     )
 
 
-def _weights(steps: Steps, networks: Sequence[Network]) -> str:
-    return "\n".join(
-        _arrays(n, stage, c_text.suffix(steps.dtype)) for n in networks for stage in n.stages
-    )
+def _weights(networks: Sequence[Network]) -> str:
+    return "\n".join(_arrays(network, stage) for network in networks for stage in network.stages)
 
 
-def _arrays(network: Network, stage: Stage, suffix: str) -> str:
-    n, (units, inputs), kind = stage.number, stage.W.shape, f"static STORED real {network.prefix}"
-    rows = "\n".join(number_lines(row, "    ", suffix) for row in stage.W)
-    title = network.titled("layer").capitalize()
-    text = (
-        f"/* {title} {n}: W[to][from], {units} rows of {inputs}. */\n"
-        f"{kind}weights{n}[{stage.W.size}] = {{\n{rows}\n}};\n"
-    )
+def _arrays(network: Network, stage: Stage) -> str:
+    n, (units, inputs), title = stage.number, stage.W.shape, network.titled("layer").capitalize()
+    text = f"/* {title} {n}: W[to][from], {units} rows of {inputs}. */\n"
+    text += c_text.tables(f"{network.prefix}weights{n}", stage.W)
     if not network.architecture.bias:
         return text
-    return text + f"{kind}biases{n}[{units}] = {{\n{number_lines(stage.b, '    ', suffix)}\n}};\n"
+    return text + c_text.tables(f"{network.prefix}biases{n}", stage.b[None])
 
 
 def _preparation(steps: Steps) -> list[str]:
@@ -177,25 +177,6 @@ def _obstacle(steps: Steps) -> str | None:
     return None
 
 
-def _needs(steps: Steps) -> str:
-    size, answers = steps.dtype.itemsize, len(steps.answers)
-    flash = steps.model.weight_count * size + 24 * len(steps.features)
-    doubles = len(steps.sources) + answers * (2 if steps.is_committee else 1)
-    ram = sum(c_answers.buffer_sizes(steps.members)) * size + 8 * doubles
-    if steps.forecast:
-        return c_forecast.needs(steps, steps.forecast, flash, ram)
-    words = (
-        f"; it needs about {flash:,} bytes of flash for weights and scaling, besides code, "
-        f"and {ram:,} bytes of RAM for its values"
-    )
-    if not steps.interval:
-        return words
-    width = steps.interval.width
-    flash = width.architecture.weight_count * size
-    ram = sum(c_answers.buffer_sizes([width])) * size + 8 * answers
-    return f"{words}; intervals, if you build them in, add {flash:,} and {ram:,} bytes"
-
-
 FORMAT = Format(
     title="C source",
     purpose="A .c and a .h file for microcontrollers and Arduino: C99, constant weights, no heap.",
@@ -204,5 +185,5 @@ FORMAT = Format(
     forecasting=c_forecast.calling,
     most_weights=2_000_000,
     obstacle=_obstacle,
-    remark=_needs,
+    remark=c_memory.remark,
 )

@@ -5,7 +5,10 @@ import re
 
 import numpy as np
 
+from bpviz.export.source_text import number_lines
+
 _MOST_COMMENT_CHARACTERS = 200
+_LARGEST_ARRAY = 32_767  # bytes, where an int has 16 bits
 
 
 def string(text: str) -> str:
@@ -29,6 +32,22 @@ def number(value: float) -> str:
 def suffix(dtype: np.dtype) -> str:
     """Of literals and of the functions of `math.h`."""
     return "f" if dtype == np.float32 else ""
+
+
+def blocks(name: str, matrix: np.ndarray) -> list[tuple[str, int, np.ndarray]]:
+    """Whole rows in arrays that any compiler takes, each with its name and its first row."""
+    step = max(_LARGEST_ARRAY // max(matrix[:1].nbytes, 1), 1)
+    starts = range(0, len(matrix), step)
+    return [(f"{name}_from{at}" if at else name, at, matrix[at : at + step]) for at in starts]
+
+
+def tables(name: str, matrix: np.ndarray) -> str:
+    """The definitions of its `blocks`. Each row starts a line."""
+    text = ""
+    for part, _, block in blocks(name, matrix):
+        rows = "\n".join(number_lines(row, "    ", suffix(matrix.dtype)) for row in block)
+        text += f"TABLE {part}[{block.size}] = {{\n{rows}\n}};\n"
+    return text
 
 
 def identifier(text: str) -> str:

@@ -7,6 +7,8 @@ import pytest
 
 from bpviz.errors import InputError
 from bpviz.export import FORMATS, export_model
+from platforms import avr
+from tests.export.conftest import make_case, numbers, quantities
 
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 
@@ -113,6 +115,31 @@ def test_models_link_together_and_their_usage_lines_compile(cases, build, tmp_pa
 def test_flash_and_ram_are_reported(cases, tmp_path):
     said = export_model(cases["softmax"].model, tmp_path / "net.c")
     assert f"{38 * 4 + 9 * 8} bytes of flash" in said and f"{11 * 4 + 6 * 8} bytes of RAM" in said
+    header = (tmp_path / "net.h").read_text("utf-8").replace("\n *", "")
+    assert said.split("; it ")[1] in header and "fits an Arduino Uno" in said
+
+
+def layer_of(weights):
+    hidden = [str(weights // 20)]
+    return make_case(
+        numbers(*"abcdefghijklmnopqrst"), hidden, ["relu", "linear"], **quantities("y")
+    )
+
+
+def test_a_large_layer_is_held_in_arrays_that_any_compiler_takes(build, tmp_path):
+    export_model(layer_of(10_000).model, tmp_path / "net.c")
+    build("gcc", "-Wlarger-than=32767", "-DBPVIZ_SELF_TEST", "net.c", "-o", "check", "-lm")
+    assert subprocess.call(tmp_path / "check") == 0
+
+
+def test_what_an_arduino_cannot_hold_is_said(cases, tmp_path):
+    assert "too few for north and e" in export_model(cases["map"].model, tmp_path / "net.c")
+    assert "more than a Mega 2560" in export_model(layer_of(64_000).model, tmp_path / "net.c")
+
+
+def test_a_float64_layer_of_10000_weights_runs_on_an_avr(program, tmp_path):
+    program("avr-gcc"), program("simavr")
+    assert avr.try_model(layer_of(10_000).model, tmp_path).startswith("passes on atmega2560")
 
 
 def test_a_header_of_the_users_own_is_never_replaced(cases, tmp_path):
