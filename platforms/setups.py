@@ -15,9 +15,11 @@ from platforms.tools import ROOT, Failure, run
 
 # Of the largest weight or answer. Vectors of another width add in another order.
 _TOLERANCES = {"float32": 2e-4, "float64": 1e-9}
-_SGD = {"optimizer": "sgd", "learning_rate": 0.05}
+_SGD = {"optimizer": "sgd", "learning_rate": 0.05, "weight_decay": 0}
 _MOMENTUM = {"optimizer": "momentum", "learning_rate": 0.02}
 _ADAM = {"optimizer": "adam", "learning_rate": 0.003}
+_SHARED = {"activation": "tanh", "batch_size": 64, "threads": 2, **_MOMENTUM}
+_UNSCALED = {"hidden": 40, "batch_size": 32, "scaling": "none", **_MOMENTUM}
 _PICTURES = ["conv4x3", "maxpool2", "conv3x2", "meanpool2", "9"]
 SETUPS: dict[str, tuple[str, dict[str, Any]]] = {
     "row by row": ("sine", {"hidden": 2, "activation": "sigmoid", "batch_size": 1, **_SGD}),
@@ -31,22 +33,20 @@ SETUPS: dict[str, tuple[str, dict[str, Any]]] = {
     "convolution": ("digits", {"hidden": _PICTURES, "activation": "tanh", **_MOMENTUM}),
     "perceptron": ("moons", {"hidden": (), "optimizer": "perceptron"}),
     "full batch": ("sine", {"hidden": 3, "optimizer": "lm", "dtype": "float64"}),
-    **{
-        f"threads=2, {shape}": (
-            data,
-            {"hidden": hidden, "activation": "tanh", "batch_size": 64, "threads": 2, **_MOMENTUM},
-        )
-        for shape, data, hidden in [("deep", "digits", (130, 130)), ("wide", "wide", 140)]
-    },
+    "zeros": ("0.2 filled", _UNSCALED),
+    "mostly zeros": ("0.03 filled", _UNSCALED),
+    "threads, deep": ("digits", {"hidden": (130, 130), **_SHARED}),
+    "threads, wide": ("0.2 filled", {"hidden": 140, **_SHARED}),
+    "threads, convolution": ("digits", {"hidden": ["conv16x3", "conv16x3"], **_SHARED}),
 }
 
 
 def _data(name: str) -> Any:
-    if name != "wide":
+    if not name.endswith("filled"):
         return f"example:{name}"
-    random = np.random.default_rng(0)
-    inputs = random.normal(size=(400, 300)) * (random.random((400, 300)) < 0.2)
-    return inputs, inputs[:, :9].sum(axis=1)
+    random, shape = np.random.default_rng(0), (400, 300)
+    inputs = random.random(shape) * (random.random(shape) < float(name.split()[0]))
+    return inputs, inputs[:, :40].sum(axis=1)
 
 
 def _results() -> dict[str, Any]:

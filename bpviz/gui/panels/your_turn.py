@@ -10,6 +10,7 @@ from bpviz.teaching.practice import Practice
 from bpviz.teaching.practice.pages import progress_words, score_words
 from bpviz.teaching.practice.session import Mark
 from bpviz.teaching.walkthrough.walk import Walk
+from bpviz.workbench.keys import with_keys
 from bpviz.workbench.state import State
 
 _KEYS = "Your turn: type the number and press Enter. ? shows it, and Esc leaves."
@@ -46,7 +47,9 @@ class YourTurn(QWidget):
     def __init__(self, state: State) -> None:
         super().__init__()
         self.state, self.is_on = state, False  # it is on while it waits for a walk, too
-        self.button = button("Your turn", self.toggle, "Work out each number yourself (Ctrl+T)")
+        self.button = button(
+            "Your turn", self.toggle, with_keys("Work out each number yourself (Ctrl+T)")
+        )
         self.practice: Practice | None = None
         self.position = 0  # the tally follows the last question
         self.field, self.verdict, self.count = _Field(), label(wrap=True), label(tone="muted")
