@@ -16,7 +16,9 @@ from tests.export import conftest as made
 from tests.export.series import RECIPES, series_named
 
 _INSTALL = "sudo apt-get install gcc-avr avr-libc simavr"
-_FLAGS = "-Os -std=gnu11 -Wall -Wextra -ffunction-sections -fdata-sections -Wl,--gc-sections"
+_FLAGS = (
+    "-Os -std=gnu11 -Wall -Wextra -ffunction-sections -fdata-sections -Wl,--gc-sections,--relax"
+)
 UNO, MEGA = "atmega328p", "atmega2560"
 _SPARE = 1500, 150  # bytes of flash and RAM by which a figure may pass twice the truth
 

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import sysconfig
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -137,8 +138,8 @@ def other_pythons() -> "Iterator[str]":
     minors = sorted({minor for row in SUPPORTED for minor in row.pythons}, reverse=True)
     for minor in minors:
         name = f"python3.{minor}"
-        if sys.platform == "win32":
-            yield from _registered(f"3.{minor}")
+        yield from _registered(f"3.{minor}") + _registered(f"3.{minor}-arm64")
+        if os.name == "nt":
             continue
         yield shutil.which(name) or name
         yield f"/Library/Frameworks/Python.framework/Versions/3.{minor}/bin/{name}"
@@ -147,21 +148,18 @@ def other_pythons() -> "Iterator[str]":
             yield from map(str, Path.home().glob(f"{folder}/{name}"))
 
 
-def _registered(version: str) -> "Iterator[str]":
+def _registered(tag: str) -> "list[str]":
     """Read from the registry, since `py -3.N` may download a version that is absent."""
+    found: list[str] = []
     if sys.platform == "win32":
         import winreg
 
+        name = rf"Software\Python\PythonCore\{tag}\InstallPath"
+        access = winreg.KEY_READ | winreg.KEY_WOW64_64KEY
         for hive in winreg.HKEY_CURRENT_USER, winreg.HKEY_LOCAL_MACHINE:
-            for tag in version, f"{version}-arm64":
-                try:
-                    key = rf"Software\Python\PythonCore\{tag}\InstallPath"
-                    with winreg.OpenKey(
-                        hive, key, 0, winreg.KEY_READ | winreg.KEY_WOW64_64KEY
-                    ) as k:
-                        yield winreg.QueryValueEx(k, "ExecutablePath")[0]
-                except OSError:
-                    continue
+            with suppress(OSError), winreg.OpenKey(hive, name, 0, access) as key:
+                found.append(winreg.QueryValueEx(key, "ExecutablePath")[0])
+    return found
 
 
 def advice(machine: Machine) -> str:

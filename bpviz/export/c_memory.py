@@ -127,6 +127,7 @@ def _on_arduino(steps: Steps) -> str:
         return f"An 8-bit Arduino keeps seven digits, too few for {names}: use a 32-bit board"
     needed = _on_avr(steps)
     words = f"On an 8-bit Arduino it takes {_about(needed)} in all"
+    words += ", without intervals" if steps.interval else ""
     for board, has in _BOARDS.items():
         if needed.flash <= has.flash and needed.ram <= has.ram:
             return f"{words}, and fits {board}"

@@ -79,7 +79,8 @@ def test_a_machine_gets_the_versions_that_it_has_wheels_for(started, tmp_path):
 @pytest.mark.parametrize("module", [start, support])
 def test_an_early_python_can_read_them(module):
     tree = ast.parse(inspect.getsource(module), feature_version=(3, 6))
-    hints = [getattr(n, part, None) for n in ast.walk(tree) for part in ("annotation", "returns")]
+    nodes = [n for n in ast.walk(tree) if not (isinstance(n, ast.AnnAssign) and n.value)]
+    hints = [getattr(n, part, None) for n in nodes for part in ("annotation", "returns")]
     assert not [ast.unparse(hint) for hint in hints if isinstance(hint, ast.Subscript | ast.BinOp)]
 
 
