@@ -18,10 +18,10 @@ def check(work: Path) -> None:
     python = _python(work / "python", version)
     target = "--python-platform", "aarch64-manylinux_2_28", "--python-version", version
     site = install_into(work / "site", support.requirements("app", _MACHINE), *target)
-    ours = setups.results(work / "ours.npz")
+    ours = setups.results(work)
     print(f"Against {ours['about']}. After a change to the kernels this takes minutes.", flush=True)
     theirs = setups.results(
-        work / "theirs.npz",
+        work,
         [qemu, "-cpu", "neoverse-n1", "-L", _LIBRARIES, python],
         PYTHONPATH=str(site),
         BPVIZ_CACHE=str(work / "cache"),

@@ -1,11 +1,12 @@
 """Short runs that reach every kernel, and comparing what two machines make of them.
 
-`python -m platforms.setups OUT.npz` trains them on whatever machine runs it.
+`python -m platforms.setups OUT.npz DTYPE` trains them on whatever machine runs it.
 """
 
 import platform
 import sys
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,7 @@ def _data(name: str) -> Any:
     return inputs, inputs[:, :40].sum(axis=1)
 
 
-def _results() -> dict[str, Any]:
+def _results(dtype: str) -> dict[str, Any]:
     import numba
 
     import bpviz
@@ -58,7 +59,7 @@ def _results() -> dict[str, Any]:
     about = f"{platform.machine()}, {32 * kernels().lanes_of('float32')}-bit vectors"
     results: dict[str, Any] = {"about": f"{about}, Numba {numba.__version__}"}
     for name, (data, settings) in SETUPS.items():
-        for dtype in [settings["dtype"]] if "dtype" in settings else _TOLERANCES:
+        if settings.get("dtype", dtype) == dtype:
             asked = {"epochs": 3, "stop": "never", "seed": 1, **settings, "dtype": dtype}
             trained = bpviz.train(_data(data), **asked)
             numbers = [part.ravel() for part in (*trained.weights, *trained.biases)]
@@ -67,13 +68,20 @@ def _results() -> dict[str, Any]:
     return results
 
 
-def results(out: Path, python: Sequence[object] = (), **variables: str) -> dict[str, np.ndarray]:
+def results(work: Path, python: Sequence[object] = (), **variables: str) -> dict[str, np.ndarray]:
     """From that command for a Python, or else from this machine as it is."""
     path = ":".join(filter(None, [str(ROOT), variables.get("PYTHONPATH")]))
-    command = *(python or [sys.executable]), "-P", "-m", "platforms.setups", out
-    run(*command, variables={**variables, "PYTHONPATH": path})
-    with np.load(out) as stored:
-        return dict(stored)
+    command = *(python or [sys.executable]), "-P", "-m", "platforms.setups"
+
+    def of(dtype: str) -> dict[str, np.ndarray]:
+        out = work / f"{dtype}.npz"
+        run(*command, out, dtype, variables={**variables, "PYTHONPATH": path}, seconds=3600)
+        with np.load(out) as stored:
+            return dict(stored)
+
+    with ThreadPoolExecutor() as pool:  # compiling each precision is most of the time
+        single, double = pool.map(of, _TOLERANCES)
+    return single | double
 
 
 def compare(ours: Mapping[str, np.ndarray], theirs: Mapping[str, np.ndarray], about: str) -> None:
@@ -94,4 +102,4 @@ def compare(ours: Mapping[str, np.ndarray], theirs: Mapping[str, np.ndarray], ab
 
 
 if __name__ == "__main__":
-    np.savez(sys.argv[1], **_results())
+    np.savez(sys.argv[1], **_results(sys.argv[2]))

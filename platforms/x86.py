@@ -11,13 +11,13 @@ _COMPILER = ("numba=", "llvmlite=", "numpy=")
 
 
 def check(work: Path) -> None:
-    ours, out = setups.results(work / "ours.npz"), work / "theirs.npz"
+    ours = setups.results(work)
     print(f"Against {ours['about']}", flush=True)
 
     def compare(processor: str, about: str = "", **variables: str) -> None:
         features, bits = _PROCESSORS[processor]
         variables |= {"NUMBA_CPU_NAME": processor, "NUMBA_CPU_FEATURES": features}
-        theirs = setups.results(out, (), BPVIZ_CACHE=str(work / "cache"), **variables)
+        theirs = setups.results(work, (), BPVIZ_CACHE=str(work / "cache"), **variables)
         setups.compare(ours, theirs, f"{bits}-bit vectors{about}")
 
     for processor in _PROCESSORS:
