@@ -1,6 +1,7 @@
 """Which inputs a model relies on, and how its answer moves with one of them."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,13 +15,17 @@ from bpviz.analysis.scores import (
     relative_error,
     spread,
 )
+from bpviz.analysis.shuffling import answers_when_shuffled
 from bpviz.analysis.strands import strand_names, strands_of
 from bpviz.data.dataset import Dataset
+from bpviz.data.matrices import filled_per_row
 from bpviz.data.table import Progress
-from bpviz.model import CodedRows, Model, RawRows, SplitRows
+from bpviz.model import Answers, CodedRows, Model, RawRows, SplitRows
+from bpviz.training.problem import coded
 
 _PRODUCTS = 3e10  # the work that all the shuffles together may take
 _FEWEST_ROWS, _MOST_ROWS = 100, 4000
+_SPARSE_VALUES = 1e8
 _RESPONSE_ROWS = 200
 _FEWEST_HELD_OUT, _BETTER_THAN_GUESSING = 40, 0.98
 
@@ -59,6 +64,9 @@ def importance(
     )
     names = strand_names(encoder)[: None if by_strand else len(encoder.inputs)]
     affordable = _PRODUCTS / model.products / len(names)
+    if encoder.sparse:  # each filled cell changes two rows
+        filled = filled_per_row(coded(dataset, "train", model.dtype).inputs) + 1
+        affordable = _SPARSE_VALUES / (2 * filled * (filled + 50) * len(model.members))
     most = int(max(effort * min(affordable, _MOST_ROWS), _FEWEST_ROWS))
     count = len(dataset.rows[split])
     # A few rows are taken several times over, which averages as many shuffles.
@@ -71,8 +79,7 @@ def importance(
     if measure == "mean_r2":
         unit = np.where((unit := dataset.actual("train").std(axis=0)) > 0, unit, 1)
 
-    def error(asked: RawRows) -> float:
-        answers = model.predict(asked)
+    def error(answers: Answers) -> float:
         with np.errstate(all="ignore"):
             if measure == "f1":
                 return relative_error(Predictions(rows.rows, actual, actual, answers.values))
@@ -91,12 +98,21 @@ def importance(
         matrix[:, strands == at] = matrix[:, strands == at][order]
         return CodedRows(matrix)
 
-    intact, random, result = error(rows), np.random.default_rng(0), []
-    for at, name in enumerate(names):
+    random, losses = np.random.default_rng(0), np.zeros(len(names))
+    orders = ((at, random.permutation(rows.count)) for at in range(len(names)))
+    if encoder.sparse:
+        # A column that is shuffled with its further inputs is more than a strand.
+        further = (f for f in encoder.features if f.is_further and len(names) == len(columns))
+        whole = {at: partial(shuffled, at) for feature in further for at in feature.sources}
+        found = answers_when_shuffled(model, rows, strands, orders, whole)
+    else:
+        found = ((at, model.predict(shuffled(at, order))) for at, order in orders)
+    intact = error(model.predict(rows))
+    for at, answers in found:
         if progress:
             progress(at / len(names))
-        loss = error(shuffled(at, random.permutation(rows.count))) - intact
-        result.append(Importance(at, name, float(np.nan_to_num(loss))))
+        losses[at] = error(answers) - intact
+    result = map(Importance, range(len(names)), names, np.nan_to_num(losses).tolist())
     return sorted(result, key=lambda item: -item.loss)
 
 

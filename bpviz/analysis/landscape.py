@@ -3,6 +3,7 @@
 import numpy as np
 
 from bpviz.analysis.naming import Weight
+from bpviz.data.matrices import dense
 from bpviz.data.table import Progress
 from bpviz.network.layers import Layer
 from bpviz.training.problem import Problem
@@ -31,7 +32,7 @@ def typical_gradient(problem: Problem, weights: np.ndarray) -> np.ndarray:
     Rows cancel in the mean gradient, which on a plateau is tiny in every layer alike.
     """
     picks, architecture = affordable_rows(problem, 1e7), problem.architecture
-    x, t = (values[picks] for values in problem.coded("train"))
+    x, t = (dense(values[picks]) for values in problem.coded("train"))
     below = x.reshape(len(x), *architecture.image or (), -1) if architecture.convolutional else x
     squares = np.zeros(len(weights))
     views = iter(problem.layout.views(squares))

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bpviz.analysis import sparse_linear
 from bpviz.analysis.components import principal_axes
 from bpviz.analysis.scores import spread
 from bpviz.data.dataset import Dataset
@@ -16,6 +17,22 @@ _LOGISTIC_STEPS = 60
 @while_it_lives
 def linear_predictions(dataset: Dataset, split: str, dtype: str) -> np.ndarray:
     """Probabilities or real units for a split, from a fit to the training rows."""
+    encoder, rows = dataset.encoder, coded(dataset, split, dtype).inputs
+    if encoder.sparse:
+        slopes, level = sparse_linear.fitted(dataset, dtype)
+        answers = rows @ slopes + level
+    else:
+        centre, slopes, level = _fitted(dataset, dtype)
+        blocks = np.array_split(rows, rows.size // 2**22 + 1)
+        answers = np.concatenate([(block - centre) @ slopes + level for block in blocks])
+    if encoder.task == "regress":
+        return encoder.floor.backward(answers)
+    powers = np.exp(answers - answers.max(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def _fitted(dataset: Dataset, dtype: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The centre of the inputs, the slopes, and the answer at the centre."""
     encoder, inputs = dataset.encoder, coded(dataset, "train", dtype).inputs
     width, outputs = inputs.shape[1], len(encoder.output_names)
     most = min(_MOST_ROWS, _MOST_VALUES / width, max(_MOST_OUTPUT_VALUES / outputs, 2000))
@@ -31,13 +48,7 @@ def linear_predictions(dataset: Dataset, split: str, dtype: str) -> np.ndarray:
         slopes, level = _logistic(sample @ axes, sizes, np.eye(len(encoder.classes))[actual])
     else:
         slopes, level = _ridge(sample @ axes, sizes, actual)
-    slopes, rows = axes @ slopes, coded(dataset, split, dtype).inputs
-    blocks = np.array_split(rows, rows.size // 2**22 + 1)
-    answers = np.concatenate([(block - centre) @ slopes + level for block in blocks])
-    if encoder.task == "regress":
-        return encoder.floor.backward(answers)
-    powers = np.exp(answers - answers.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
+    return centre, axes @ slopes, level
 
 
 def _ridge(z: np.ndarray, sizes: np.ndarray, actual: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset
 from bpviz.data.encoder import Encoder
+from bpviz.data.matrices import busiest
 from bpviz.model import Answers, Model, RawRows, TableRows, TypicalRows
 from bpviz.model.calibration import Calibration
 from bpviz.model.threshold import Threshold
@@ -15,6 +16,7 @@ Span = tuple[float, float]
 
 _MOST_GRID_VALUES = 2**21
 _MARGIN = 0.08
+BUSY_INPUTS = 1000  # of sparse rows, those that a picture of the inputs is made from
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +65,8 @@ def grid_over(
 ) -> InputGrid:
     """Without `spans`, a little beyond the training rows."""
     encoder = dataset.encoder
-    steps = min(
-        steps, max(int((_MOST_GRID_VALUES / len(encoder.features)) ** (1 / len(sources))), 8)
-    )
+    width = encoder.coder.typical_row.nnz + 2 if encoder.sparse else len(encoder.features)
+    steps = min(steps, max(int((_MOST_GRID_VALUES / width) ** (1 / len(sources))), 8))
     inputs = (encoder.inputs[index] for index in sources)
     spans = spans or tuple(span_shown(dataset, source.low, source.high) for source in inputs)
     axes = [np.linspace(*span, steps) for span in spans]
@@ -101,10 +102,13 @@ def telling_inputs(dataset: Dataset, sample: Sample) -> list[int]:
     backwards = reversed(list(enumerate(dataset.encoder.features)))
     first_feature = {source: at for at, feature in backwards for source in feature.sources}
 
-    coded = sample.rows.coded(dataset.encoder, "float64")
+    coded, places = busiest(sample.rows.compact(dataset.encoder, "float64"), BUSY_INPUTS)
+    columns = dict(zip(places.tolist(), coded.T, strict=True))
 
     def explained(source: int) -> float:
-        values = coded[:, first_feature[source]] - coded[:, first_feature[source]].mean()
+        if (values := columns.get(first_feature[source])) is None:
+            return 0.0
+        values = values - values.mean()
         between = np.bincount(groups, values) ** 2 / np.maximum(np.bincount(groups), 1)
         return float(between.sum() / max(values @ values, 1e-30))
 

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from bpviz.analysis.grouping import grouping_of, groups_in
-from bpviz.analysis.probing import Sample, plottable, sample_of
+from bpviz.analysis.probing import BUSY_INPUTS, Sample, plottable, sample_of
 from bpviz.analysis.reconstruction import column_weights, component_scores
 from bpviz.data.dataset import Dataset
+from bpviz.data.matrices import busiest, stacked
 from bpviz.model import Model, RawRows, TypicalRows
 from bpviz.remembering import while_it_lives
 
@@ -51,7 +52,7 @@ def untangle(model: Model, dataset: Dataset) -> Untangling:
     sample = sample_of(dataset, int(np.clip(_MOST_VALUES // widest, _FEWEST_ROWS, _MOST_ROWS)))
     grid, count = _grid(dataset), sample.rows.count
     asked = [sample.rows, grid] if grid else [sample.rows]
-    coded = np.concatenate([rows.coded(encoder, model.dtype) for rows in asked])
+    coded = stacked([rows.compact(encoder, model.dtype) for rows in asked])
     aim, names = _aim(dataset, sample)
     fitted, say = np.flatnonzero(~sample.held_out), np.ones(count)
     if encoder.classes:  # each has as much say, or a rare one would lie outside the picture
@@ -68,7 +69,8 @@ def untangle(model: Model, dataset: Dataset) -> Untangling:
         return _fitted_in(title, flat, say, names, (False, False), values.shape[1])
 
     with np.errstate(all="ignore"):
-        planes = [_input_plane(dataset, sample) if grid else plane("Inputs", coded)]
+        inputs = busiest(coded, BUSY_INPUTS)[0]
+        planes = [_input_plane(dataset, sample) if grid else plane("Inputs", inputs)]
         pairs = zip(network.architecture.layers[:-1], network.signals(coded), strict=False)
         weighted = [signals.a for layer, signals in pairs if layer.has_weights]
         planes += [plane(f"Layer {number}", a) for number, a in enumerate(weighted, 1)]
@@ -125,7 +127,7 @@ def _aim(dataset: Dataset, sample: Sample) -> tuple[np.ndarray, tuple[str, str]]
         return actual[:, :2], (f"towards {encoder.targets[0]}", f"towards {encoder.targets[1]}")
     # One number is the whole answer, so the other axis shows what else varies most.
     answer = actual.reshape(-1) - actual.mean()
-    coded = sample.rows.coded(encoder, "float64")
+    coded = busiest(sample.rows.compact(encoder, "float64"), BUSY_INPUTS)[0]
     rest = coded - coded.mean(axis=0)
     rest -= np.outer(answer, answer @ rest) / max(answer @ answer, 1e-300)
     other = rest[:, -1] if _grid(dataset) else np.linalg.svd(rest, full_matrices=False)[0][:, 0]

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bpviz.data.packed import Packed
 from bpviz.data.table import Column, Table
 
 if TYPE_CHECKING:
@@ -13,7 +14,18 @@ if TYPE_CHECKING:
 def as_frame(table: Table) -> "pd.DataFrame":
     import pandas as pd
 
-    return pd.DataFrame({column.name: _values(column) for column in table.columns})
+    return pd.DataFrame({column.name: _cells(column) for column in table.columns})
+
+
+def _cells(column: Column) -> Any:
+    import pandas as pd
+
+    if not isinstance(column.cells, Packed) or column.kind == "date":
+        return _values(column)
+    usual = column.cells.usual
+    return pd.arrays.SparseArray(
+        _values(column), fill_value=column.labels[usual] if column.labels else usual
+    )
 
 
 def _values(column: Column) -> Any:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -21,12 +23,23 @@ from bpviz.data.answer_steps import (
 from bpviz.data.features import Feature, Source, feature_matrix, positions, without_codes
 from bpviz.data.flags import FAR, flag_rows, unfamiliar
 from bpviz.data.matching import Matched, conform, match_columns
+from bpviz.data.matrices import Matrix, dense
 from bpviz.data.notation import Expected, Like, Notation, Role
 from bpviz.data.series.framing import Framing
+from bpviz.data.sparse_coding import SparseCoder
 from bpviz.data.table import Column, Kind, Table
 from bpviz.data.wording import rows_named
+from bpviz.remembering import while_it_lives
 
 Task = Literal["classify", "regress"]
+
+_IF_SET = ("framing", "sparse")
+
+
+@while_it_lives
+def _coded_by(table: Table) -> "WeakKeyDictionary[SparseCoder, Matrix]":
+    """A sparse coding is no larger than its table, and slow for a few rows, so it is made once."""
+    return WeakKeyDictionary()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +75,7 @@ class Encoder:
     framing: Framing | None = None  # for a forecast: how a series gives the rows
     autoencodes: bool = False  # the targets are the inputs themselves
     label: str | None = None  # for an autoencoder: the column that only colours its map
+    sparse: bool = False  # its features are many, and in the training rows nearly all are 0
 
     @classmethod
     def identity(cls, inputs: int, outputs: int) -> "Encoder":
@@ -156,7 +170,24 @@ class Encoder:
         self, table: Table, dtype: DTypeLike = np.float64, rows: np.ndarray | None = None
     ) -> np.ndarray:
         """The network's inputs, (rows, features). Scaling is in float64 whatever the `dtype`."""
+        if self.sparse:
+            return dense(self.compact(table, dtype, rows))
         return feature_matrix(self.inputs, self.features, self.align(table), rows, dtype)
+
+    def compact(
+        self, table: Table, dtype: DTypeLike = np.float64, rows: np.ndarray | None = None
+    ) -> Matrix:
+        """The same numbers, in a sparse matrix if the encoder is `sparse`."""
+        if not self.sparse:
+            return self.encode(table, dtype, rows)
+        if self.coder not in (known := _coded_by(table)):
+            known[self.coder] = self.coder.of_columns(self.align(table))
+        whole = known[self.coder]
+        return (whole if rows is None else whole[rows]).astype(dtype)
+
+    @cached_property
+    def coder(self) -> SparseCoder:
+        return SparseCoder(self.inputs, self.features)
 
     def actual(self, table: Table, rows: np.ndarray | None = None) -> np.ndarray:
         """Class indices (-1 if blank or unknown), or real values (rows, targets; NaN if blank)."""
@@ -225,7 +256,7 @@ class Encoder:
     def to_json(self) -> dict[str, Any]:
         notations = {name: stored.dump(one, brief=True) for name, one in self.notations.items()}
         fields = stored.dump(self) | {"notations": notations}
-        return {name: fields[name] for name in fields if name != "framing" or self.framing}
+        return {key: part for key, part in fields.items() if part or key not in _IF_SET}
 
     @classmethod
     def from_json(cls, data: Any) -> "Encoder":

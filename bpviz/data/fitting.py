@@ -9,16 +9,16 @@ from bpviz.data.autoencoding import as_autoencoder
 from bpviz.data.date_parts import TREND, covered_parts, followed_parts
 from bpviz.data.encoder import Encoder
 from bpviz.data.further import asked_terms, switched_off
-from bpviz.data.limits import TINY
+from bpviz.data.limits import MAX_AUTOENCODED_CELLS, MAX_CODED_VALUES, TINY
+from bpviz.data.packed import Packed
 from bpviz.data.roles import Roles, target_columns
 from bpviz.data.scaling import Spread, fit_inputs, with_further
 from bpviz.data.selection import select
 from bpviz.data.table import Column, Table
+from bpviz.data.wording import counted
 from bpviz.errors import InputError
 from bpviz.network.activations import ACTIVATIONS
 from bpviz.settings import Settings
-
-MAX_ENCODED_CELLS = 1_000_000_000
 
 _CLASS_CODES = {
     "one_hot": (0.0, 1.0),
@@ -36,18 +36,13 @@ def fit_encoder(
     negative or zero, are the whole table's. `parts` are those to take from each date."""
     if roles.autoencodes:
         return _fit_autoencoder(table, roles, rows, settings)
-    inputs, features = fit_inputs(table, roles, rows, settings.scaling, parts)
+    inputs, features, filled = fit_inputs(table, roles, rows, settings.scaling, parts)
     if terms := asked_terms(table, settings):
         off = switched_off(table, settings)
         plain = [feature for feature in features if inputs[feature.source].name not in off]
         features = with_further(plain, terms, inputs, table, roles, rows, settings.scaling)
     if not features:
         raise InputError("Every input is empty in the training rows; choose other inputs.")
-    if len(table) * len(features) > MAX_ENCODED_CELLS:
-        raise InputError(
-            f"{len(table):,} rows of {len(features):,} network inputs are more than the limit of "
-            f"{MAX_ENCODED_CELLS:,} values; ignore the columns that have most categories."
-        )
     targets = target_columns(table, roles)
     if roles.task == "classify":
         if settings.target_transform == "log":
@@ -61,7 +56,7 @@ def fit_encoder(
         coding = _quantity_coding(targets, rows, settings)
         coding["ceiling"] = settings.ceiling
         coding["non_negative"] = tuple(c.name for c in targets if _is_non_negative(c, settings))
-    return Encoder(
+    encoder = Encoder(
         inputs=inputs,
         features=features,
         task=roles.task,
@@ -72,11 +67,31 @@ def fit_encoder(
         image=roles.image,
         target_sentinels=tuple(roles.sentinels.get(position, ()) for position in roles.targets),
         target_replacement=roles.replacement if roles.task == "regress" else None,
+        sparse=filled is not None,
         **coding,
     )
+    _check_size(encoder, len(table), len(features) if filled is None else filled + len(terms))
+    return encoder
+
+
+def _check_size(encoder: Encoder, rows: int, held: float) -> None:
+    """`held` is how many of a row's inputs take memory."""
+    inputs, outputs = len(encoder.features), len(encoder.output_names)
+    if rows * (held + outputs) > MAX_CODED_VALUES:
+        raise InputError(
+            f"{rows:,} rows of {inputs:,} network inputs and {counted(outputs, 'output')} are more "
+            f"than the limit of {MAX_CODED_VALUES:,} values; use fewer rows, or ignore the columns "
+            "that have most categories. Zeros are free where scaling leaves them at zero."
+        )
 
 
 def _fit_autoencoder(table: Table, roles: Roles, rows: np.ndarray, settings: Settings) -> Encoder:
+    is_packed = any(isinstance(column.cells, Packed) for column in table.columns)
+    if is_packed and len(table) * len(roles.inputs) > MAX_AUTOENCODED_CELLS:
+        raise InputError(
+            f"An autoencoder rebuilds the zeros too, so a sparse table may have at most "
+            f"{MAX_AUTOENCODED_CELLS:,} cells; use fewer rows or columns."
+        )
     as_quantities = replace(roles, task="regress", targets=roles.inputs, autoencodes=False)
     encoder = fit_encoder(table, as_quantities, rows, settings, {})
     label = table.names[roles.targets[0]] if roles.targets else None

@@ -7,6 +7,7 @@ import numpy as np
 
 from bpviz.data.features import positions
 from bpviz.data.names import by_name, in_other_unit, label_key, layouts, loose_labels
+from bpviz.data.packed import stored_like
 from bpviz.data.reading.dates import certain_days
 from bpviz.data.table import Column, Kind, Table
 from bpviz.data.wording import counted, quoted
@@ -34,7 +35,8 @@ def match_columns(
     if not absent:
         return {name: table.columns[at] for name, at in places.items()}
     if table.header and header:
-        raise _lacking(table, absent, [name for name in table.names if name not in names])
+        known = set(names)
+        raise _lacking(table, absent, [name for name in table.names if name not in known])
     choices = [one for one in layouts(names, inputs, targets) if set(needed) <= set(one)]
     fitting = [
         dict(zip(layout, table.columns, strict=True))
@@ -79,7 +81,7 @@ def conform(column: Column, name: str, kind: Kind, labels: Sequence[str], table:
             f"Row {wrong[0] + 1} of {table.name} has '{column.text(wrong[0])}' under '{name}', "
             f"which must be a {kind}; correct the cell or leave it empty."
         )
-    return Column(name, kind, values)
+    return Column(name, kind, stored_like(column.cells, values))
 
 
 def as_category(column: Column) -> Column:
@@ -93,7 +95,9 @@ def _labelled(column: Column) -> Column:
     distinct = Column(column.name, column.kind, np.unique(column.values[filled]))
     codes = np.where(filled, np.searchsorted(distinct.values, column.values), -1)
     labels = tuple(distinct.text(row) for row in range(len(distinct.values)))
-    return Column(column.name, "category", codes.astype(np.int32), labels)
+    return Column(
+        column.name, "category", stored_like(column.cells, codes.astype(np.int32)), labels
+    )
 
 
 def _respelt(column: Column, name: str, kind: Kind, known: Sequence[str]) -> Column:
@@ -106,7 +110,9 @@ def _respelt(column: Column, name: str, kind: Kind, known: Sequence[str]) -> Col
     ]
     labels = tuple(dict.fromkeys(spelt))
     codes = positions(spelt, labels)[column.values]
-    return replace(column, name=name, kind=kind, values=codes, labels=labels)
+    return replace(
+        column, name=name, kind=kind, cells=stored_like(column.cells, codes), labels=labels
+    )
 
 
 def _number(text: str) -> float:

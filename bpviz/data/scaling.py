@@ -8,10 +8,13 @@ import numpy as np
 from bpviz.data.date_parts import PERIODS, TREND
 from bpviz.data.features import Feature, Source, without_codes
 from bpviz.data.further import unscaled_feature, with_free_name
+from bpviz.data.limits import MAX_NETWORK_INPUTS
 from bpviz.data.operations import Op
 from bpviz.data.roles import Roles
 from bpviz.data.table import Column, Table
 from bpviz.data.terms import Term
+from bpviz.data.zeros import keeping_zeros
+from bpviz.errors import InputError
 
 _RANGES = {"unit": (0.0, 1.0), "symmetric": (-1.0, 1.0), "soft": (0.01, 1.0)}
 # Gaps become an input of their own from this share of the rows, or this many of them.
@@ -75,7 +78,8 @@ def fit_inputs(
     rows: np.ndarray,
     scaling: str | None,
     date_parts: Mapping[int, list[str]],
-) -> tuple[tuple[Source, ...], tuple[Feature, ...]]:
+) -> tuple[tuple[Source, ...], tuple[Feature, ...], float | None]:
+    """With them, if the rows are best coded sparsely, how many of a row's features are not 0."""
     replacement = roles.replacement
 
     def filled(position: int) -> np.ndarray:
@@ -105,6 +109,11 @@ def fit_inputs(
                 _indicator(Feature(f"{column.name} = {label}", index, "is", code), scaling)
                 for code, label in enumerate(source.labels)
             ]
+            if len(features) > MAX_NETWORK_INPUTS:
+                raise InputError(
+                    f"The categories make more than the limit of {MAX_NETWORK_INPUTS:,} network "
+                    "inputs; ignore the columns that have most of them."
+                )
         else:
             own, codes = spreads[position], roles.sentinels.get(position, ())
             span, common = shared.get(position, (own, None))
@@ -130,7 +139,12 @@ def fit_inputs(
                     features.append(_indicator(missing, scaling))
             features += [_indicator(one, scaling) for one in _limits(column, index, rows)]
         sources.append(source)
-    return tuple(sources), tuple(features)
+    # A picture keeps its shape, and an autoencoder has every input as a target too.
+    if not (roles.image or roles.targets == roles.inputs):
+        columns = [table.columns[position] for position in roles.inputs]
+        if kept := keeping_zeros(sources, features, columns, rows, scaling == "standard"):
+            return tuple(sources), *kept
+    return tuple(sources), tuple(features), None
 
 
 def with_further(

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from bpviz.data.notation import DateOrder, Expected, Kind, Like, Notation
+from bpviz.data.packed import Stored, stored_like
 
 # Told the share of the work that is done. It may raise `Cancelled`.
 Progress = Callable[[float], None]
@@ -23,28 +24,39 @@ class Column:
     Categories and text are int32 positions in `labels`, with -1 for a missing cell. `spelled` holds
     each row's position in `spellings`, so that 007, 45% or NA can be written back as they came.
     `unread` is the notice about any cells that could not be read, and so count as missing.
+
+    The `cells` of a sparse file or matrix are packed, and `values` then spreads them out each time.
     """
 
     name: str
     kind: Kind
-    values: np.ndarray
+    cells: Stored
     labels: tuple[str, ...] = ()
     spellings: tuple[str, ...] = ()
-    spelled: np.ndarray | None = None
+    spelled: Stored | None = None
     notation: Notation | None = _PLAIN  # None in a project from bpviz 0.1.0
     unread: str = ""
 
     @property
+    def values(self) -> np.ndarray:
+        return np.asarray(self.cells)
+
+    @property
     def missing(self) -> np.ndarray:
-        return np.isnan(self.values) if self.values.dtype.kind == "f" else self.values < 0
+        return np.isnan(self.values) if self.cells.dtype.kind == "f" else self.values < 0
 
     def with_values(self, values: np.ndarray) -> "Column":
         """Other cells of the same kind, to which the rows' spellings no longer apply."""
-        return Column(self.name, self.kind, values, self.labels, notation=self.notation)
+        cells = stored_like(self.cells, values)
+        return Column(self.name, self.kind, cells, self.labels, notation=self.notation)
+
+    def take(self, rows: np.ndarray | list[int] | slice) -> "Column":
+        spelled = None if self.spelled is None else stored_like(self.spelled, self.spelled[rows])
+        return replace(self, cells=stored_like(self.cells, self.cells[rows]), spelled=spelled)
 
     def text(self, row: int) -> str:
         """One cell as the user would write it; empty where it is missing."""
-        value = self.values[row]
+        value = self.cells[row]
         if self.kind in ("category", "text"):
             return self.labels[value] if value >= 0 else ""
         if np.isnan(value):
@@ -99,7 +111,7 @@ class Table:
     line_word: str = "row"
 
     def __len__(self) -> int:
-        return len(self.columns[0].values)
+        return len(self.columns[0].cells)
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -116,10 +128,4 @@ class Table:
         return f"{self.line_word} {self.lines[row]}"
 
     def take(self, rows: np.ndarray | list[int]) -> "Table":
-        columns = (
-            replace(
-                c, values=c.values[rows], spelled=None if c.spelled is None else c.spelled[rows]
-            )
-            for c in self.columns
-        )
-        return replace(self, columns=tuple(columns), lines=None)
+        return replace(self, columns=tuple(c.take(rows) for c in self.columns), lines=None)

@@ -58,5 +58,5 @@ def as_finished(
 
 def _most_in_flight(table: Table) -> int:
     """Each job that is sent away carries its own copy of the table."""
-    size = sum(column.values.nbytes for column in table.columns)
+    size = sum(column.cells.nbytes for column in table.columns)
     return int(np.clip(_BYTES_IN_FLIGHT / size, 4, _MOST_IN_FLIGHT))

@@ -8,6 +8,7 @@ import numpy as np
 
 from bpviz.data.dataset import Dataset
 from bpviz.data.limits import TINY
+from bpviz.data.matrices import Matrix
 from bpviz.data.rarity import has_rare_class, rare_class
 from bpviz.errors import InputError
 from bpviz.model.error_bars import ErrorBars, calibrated, fit_width, on_error_scale
@@ -113,7 +114,7 @@ class FromHeldOut:
         ratio = np.nan_to_num(np.abs(own).mean(axis=0) / np.abs(errors).mean(axis=0), nan=1)
         return 1 - (1 - ratio.clip(0, 1)) * _GAIN
 
-    def _width(self, inputs: np.ndarray, errors: np.ndarray) -> Member:
+    def _width(self, inputs: Matrix, errors: np.ndarray) -> Member:
         dataset = self.dataset
         spread = on_error_scale(dataset.actual("train"), dataset.encoder).std(axis=0)
         return fit_width(self.members[0], inputs, errors, np.where(spread > 0, spread, 1))
@@ -125,12 +126,12 @@ class FromHeldOut:
         return OutOfFold(rows.rows, 0 * picks, answers_of(self.members, rows), 0)
 
     def _picks(self, count: int) -> np.ndarray:
-        most = int(
-            min(count, _MOST_ROWS, max(_MOST_VALUES / len(self.dataset.encoder.features), 500))
-        )
+        encoder = self.dataset.encoder
+        affordable = _MOST_ROWS if encoder.sparse else _MOST_VALUES / len(encoder.features)
+        most = int(min(count, _MOST_ROWS, max(affordable, 500)))
         return np.arange(most) * count // most
 
-    def _errors(self, found: OutOfFold) -> tuple[np.ndarray, np.ndarray]:
+    def _errors(self, found: OutOfFold) -> tuple[Matrix, np.ndarray]:
         """Coded rows, and their errors."""
         table, encoder, picks = (
             self.dataset.table,
@@ -142,4 +143,4 @@ class FromHeldOut:
         if encoder.log_shift:  # a plain member may answer 0, which has no logarithm
             values = np.maximum(values, self.dataset.actual("train").min(axis=0) / 2)
         errors = on_error_scale(actual, encoder) - on_error_scale(values, encoder)
-        return rows.coded(encoder, self.members[0].network.dtype), errors
+        return rows.compact(encoder, self.members[0].network.dtype), errors

@@ -12,10 +12,14 @@ import numpy as np
 
 from bpviz.data.answer_steps import Logarithm
 from bpviz.data.encoder import Encoder
+from bpviz.data.matrices import Matrix, busiest, is_sparse
+from bpviz.engine.fixed import FixedNetwork
+from bpviz.engine.layout import layout_of
 from bpviz.errors import InputError
+from bpviz.kernels.plan import aligned
 from bpviz.model.member import Member
 from bpviz.model.rows import RawRows
-from bpviz.network.architecture import build_architecture
+from bpviz.network.architecture import Architecture, build_architecture
 from bpviz.settings import make_settings
 from bpviz.training.bare import fitted
 from bpviz.training.problem import Coded
@@ -27,6 +31,7 @@ _FLOOR = 0.3  # of the mean error, added to each so that a lucky row does not co
 _GROWTH = 0.8  # in the target's standard deviations, for each one of distance from the data
 _NARROWEST, _WIDEST = 1e-7, 30  # also in its standard deviations
 _UPDATES, _BATCH, _MOST_EPOCHS = 700, 64, 150
+_MOST_SPARSE_INPUTS = 100  # one that is seldom filled has too few errors to tell their size
 _BETWEEN = 0.15  # the share of made-up rows that lie midway between two real ones
 
 
@@ -71,9 +76,9 @@ def calibrated(width: Member, ratios: np.ndarray) -> ErrorBars:
     return ErrorBars(width, ranks / (count + 1), np.sort(ratios, axis=0)[ranks - 1])
 
 
-def fit_width(model: Member, inputs: np.ndarray, errors: np.ndarray, spread: np.ndarray) -> Member:
+def fit_width(model: Member, coded: Matrix, errors: np.ndarray, spread: np.ndarray) -> Member:
     """From coded rows and their errors. `spread` is each target's standard deviation."""
-    random = np.random.default_rng(0)
+    random, (inputs, places) = np.random.default_rng(0), busiest(coded, _MOST_SPARSE_INPUTS)
     sizes = np.abs(errors)
     sizes = np.maximum(sizes + _FLOOR * sizes.mean(axis=0), _NARROWEST * spread)
     strays, nearest, beyond = _strays(inputs, random)
@@ -89,12 +94,26 @@ def fit_width(model: Member, inputs: np.ndarray, errors: np.ndarray, spread: np.
         optimizer="adamw", learning_rate=0.01, weight_decay=0.1, schedule="cosine", stop="never",
         batch_size=_BATCH, epochs=epochs, loss="cross_entropy", init="glorot", dtype=dtype,
     )  # fmt: skip
-    shape = build_architecture(inputs.shape[1], len(spread), ["32", "16"], ["relu"], "sigmoid")
+    hidden = ["16" if is_sparse(coded) else "32", "16"]
+    shape, whole = (
+        build_architecture(width, len(spread), hidden, ["relu"], "sigmoid")
+        for width in (inputs.shape[1], coded.shape[1])
+    )
     encoder = replace(
         model.encoder, target_offset=tuple(low.tolist()), target_scale=tuple(span.tolist()),
         log_shift=(0.0,) * len(spread), non_negative=(), ceiling=None,
     )  # fmt: skip
-    return Member(encoder, fitted(shape, data, settings))
+    network = fitted(shape, data, settings)
+    return Member(encoder, _widened(network, places, whole) if is_sparse(coded) else network)
+
+
+def _widened(network: FixedNetwork, places: np.ndarray, whole: Architecture) -> FixedNetwork:
+    """With weights of 0 from all the inputs but those at `places`."""
+    layout = layout_of(whole)
+    weights = aligned(layout.size, network.dtype)
+    for at, (new, old) in enumerate(zip(layout.views(weights), network.layers, strict=True)):
+        new.W[:, slice(None) if at else places], new.b[...] = old.W, old.b
+    return FixedNetwork(whole, weights)
 
 
 def _strays(

@@ -7,6 +7,7 @@ import numpy as np
 
 from bpviz.data.answer_steps import AnswerStep
 from bpviz.data.encoder import Encoder
+from bpviz.data.matrices import Matrix
 from bpviz.engine.fixed import FixedNetwork
 from bpviz.model.rows import RawRows
 from bpviz.training.run import Run
@@ -34,14 +35,14 @@ class Member:
             return ()
         return self.encoder.answer_steps[::-1]
 
-    def answer(self, coded: np.ndarray) -> np.ndarray:
+    def answer(self, coded: Matrix) -> np.ndarray:
         values = self.network.outputs(coded).astype(float)
         for step in self.ending:
             values = step.backward(values)
         return values
 
 
-def mean_answer(members: Sequence[Member], coded: np.ndarray) -> np.ndarray:
+def mean_answer(members: Sequence[Member], coded: Matrix) -> np.ndarray:
     with np.errstate(all="ignore"):  # a network that has diverged is shown as it is
         return sum((each.share * each.answer(coded) for each in members), np.zeros(1))
 

@@ -3,7 +3,7 @@
 import io
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,8 +69,7 @@ class Sheet:
     def cells(self, most: int | None = None) -> list[list[str]]:
         """The heading, then the first rows."""
         shown = [
-            self._texts(replace(c, values=c.values[:most]), at < self.keys)
-            for at, c in enumerate(self.columns)
+            self._texts(c.take(slice(most)), at < self.keys) for at, c in enumerate(self.columns)
         ]
         return [[c.name for c in self.columns], *map(list, zip(*shown, strict=True))]
 

@@ -21,6 +21,7 @@ class Cuts(NamedTuple):
     places: np.ndarray
     gains: np.ndarray
     columns: np.ndarray  # (inputs, rows): each input's values, in rising order
+    features: np.ndarray  # each input's place among the network's, if only some were tried
 
 
 def find_cuts(inputs: np.ndarray, targets: np.ndarray) -> Cuts:
@@ -43,7 +44,7 @@ def find_cuts(inputs: np.ndarray, targets: np.ndarray) -> Cuts:
             column -= _SHRINKAGE * (np.bincount(leaves, column) / sizes)[leaves]
     gains[np.diff(starts)[owners] <= 2] = 0
     best = np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]
-    return Cuts(owners[best], np.concatenate(places)[best], gains[best], columns)
+    return Cuts(owners[best], np.concatenate(places)[best], gains[best], columns, np.arange(len(x)))
 
 
 def _places(column: np.ndarray) -> np.ndarray:

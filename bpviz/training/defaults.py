@@ -1,6 +1,7 @@
 """What each automatic setting resolves to, and the combinations that are refused."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 from bpviz.data.dataset import Dataset
@@ -28,6 +29,7 @@ _SHAPE_THE_NETWORK = {
 _SMOOTH = ("gelu",)
 _PATIENT_UPDATES = 3000
 _ROUNDING = 1e-9
+_FIRST_WEIGHTS, _NARROWEST = 700_000, 16
 
 
 def resolve(asked: Settings, dataset: Dataset) -> Settings:
@@ -73,11 +75,19 @@ def _network(asked: Settings, dataset: Dataset) -> dict[str, Any]:
             layers = {"hidden": (128, 48), "activation": ("tanh", "relu"), "init": "steps"}
         elif encoder.task == "regress":
             layers |= {"hidden": (48, 48), "activation": _SMOOTH}
+    if encoder.sparse and layers.get("hidden"):
+        layers["hidden"] = affordable(layers["hidden"], len(encoder.features))
     return layers | {
         "output_activation": output,
         "loss": "cross_entropy" if probable and exact else "squared",
         "dtype": "float64" if optimizer.step else "float32",
     }
+
+
+def affordable(hidden: Sequence[int], inputs: int) -> tuple[int, ...]:
+    """With a first layer so narrow that updates are quick, and history can hold snapshots."""
+    most = max(_FIRST_WEIGHTS // inputs // _NARROWEST, 1) * _NARROWEST
+    return min(hidden[0], most), *hidden[1:]
 
 
 def _has_little_to_add(dataset: Dataset) -> bool:

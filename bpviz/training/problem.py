@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bpviz.data.dataset import Dataset
+from bpviz.data.matrices import dense
 from bpviz.data.rarity import balancing
 from bpviz.engine.engine import Engine
 from bpviz.engine.inputs import Inputs, filled_cells
@@ -49,7 +50,8 @@ def coded(dataset: Dataset, split: str, dtype: str) -> Coded:
 @functools.lru_cache(maxsize=4)
 def _coded(dataset: Dataset, split: str, dtype: str) -> Coded:
     """Cached here and not on each problem, so that earlier runs hold no copy of the rows."""
-    return Coded(dataset.inputs(split, dtype), aligned_copy(dataset.targets(split, dtype), dtype))
+    inputs = dataset.encoder.compact(dataset.table, dtype, dataset.rows[split])
+    return Coded(inputs, aligned_copy(dataset.targets(split, dtype), dtype))
 
 
 @functools.lru_cache(maxsize=2)
@@ -93,7 +95,7 @@ class Problem:
         """Any row of the table. One that training has coded already costs nothing."""
         train = self.dataset.rows["train"]
         if (place := np.searchsorted(train, row)) < len(train) and train[place] == row:
-            return self.coded("train").inputs[place]
+            return dense(self.coded("train").inputs[place : place + 1])[0]
         return self.dataset.encoder.encode(self.dataset.table, self.dtype, np.array([row]))[0]
 
     def engine(

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 
 from bpviz.data.dataset import Dataset
+from bpviz.data.matrices import busiest, is_sparse
 from bpviz.engine.initialisers import initial_weights
 from bpviz.kernels.plan import aligned_copy
 from bpviz.remembering import while_it_lives
@@ -19,18 +20,32 @@ from bpviz.training.snapshot import Snapshot
 _STEPS, _SHARP = 0.8, 0.3  # shares of the layer's neurons, and of those steps
 _SHARP_ROWS = 0.001  # the share of the rows on either side that a sharp step rises over
 _STEEPEST = 400
+_MOST_SPARSE_ROWS, _MOST_SPARSE_INPUTS = 16_000, 100
 _FIRST_CORRECTIONS = 0.1
 _SECOND_LAYER = 0.3  # steps are all near ±1, so the sums above them would start too large
 
 
 @while_it_lives
 def cuts_of(dataset: Dataset, dtype: str) -> Cuts:
-    return find_cuts(*coded(dataset, "train", dtype))
+    inputs, targets, places = _tried(dataset, dtype)
+    cuts = find_cuts(inputs, targets)
+    return cuts._replace(features=places)
 
 
 @while_it_lives
 def calls_for_steps(dataset: Dataset, dtype: str) -> bool:
-    return is_rough(*coded(dataset, "train", dtype), cuts_of(dataset, dtype))
+    inputs, targets, _ = _tried(dataset, dtype)
+    return is_rough(inputs, targets, cuts_of(dataset, dtype))
+
+
+def _tried(dataset: Dataset, dtype: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The inputs in which to look for steps, the targets, and those inputs' places among all."""
+    inputs, targets = coded(dataset, "train", dtype)
+    if is_sparse(inputs):
+        rows = slice(None, None, len(targets) // _MOST_SPARSE_ROWS + 1)
+        inputs, targets = inputs[rows], targets[rows]
+    values, places = busiest(inputs, _MOST_SPARSE_INPUTS)
+    return values, targets, places
 
 
 def first_moment(problem: Problem, settings: Settings, weights: np.ndarray) -> Snapshot:
@@ -59,7 +74,7 @@ def first_weights(problem: Problem, settings: Settings) -> np.ndarray:
         # Without bounds a neuron makes a bend and not a step, which needs no steepness.
         slope = min(slope * function.breadth, _STEEPEST) if function.bounded else 1
         first.W[neuron] = 0
-        first.W[neuron, source], first.b[neuron] = slope, -slope * place
+        first.W[neuron, cuts.features[source]], first.b[neuron] = slope, -slope * place
     second.W[...] *= _SECOND_LAYER
     return weights
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from bpviz.analysis.diagnosis.trials import Fit, Result, kept_weights
+from bpviz.data.matrices import busiest
 from bpviz.engine.engine import Signals
 from bpviz.network.layers import Layer
 from bpviz.settings import Settings
@@ -94,7 +95,8 @@ class Case:
     @cached_property
     def inputs(self) -> np.ndarray:
         problem = self.run.problem
-        return problem.coded("train").inputs[problem.sample("train", _SIGNAL_ROWS)]
+        rows = problem.coded("train").inputs[problem.sample("train", _SIGNAL_ROWS)]
+        return busiest(rows, _SIGNAL_VALUES // _SIGNAL_ROWS)[0]
 
     @cached_property
     def layers(self) -> list[tuple[Layer, Signals]]:

@@ -1,5 +1,6 @@
 """Why a perceptron has found no line: there is none, or it has not got there yet."""
 
+import math
 import time
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from bpviz.analysis.diagnosis.case import Case
 from bpviz.analysis.diagnosis.finding import Finding
 from bpviz.data.limits import TINY
+from bpviz.data.matrices import dense, is_sparse
 from bpviz.remembering import while_it_lives
 from bpviz.training.problem import Problem
 from bpviz.training.threads import serial_blas
@@ -14,6 +16,7 @@ from bpviz.training.threads import serial_blas
 _ROWS_AT_ONCE, _MOST_SECONDS = 200, 2
 _IMPOSSIBLE = 2  # as linprog says it
 _LONGER = 10
+_MOST_SPARSE_VALUES = 5_000_000
 
 
 def no_line(case: Case) -> Finding | None:
@@ -51,6 +54,9 @@ def is_separable(problem: Problem) -> bool | None:
     from scipy.optimize import linprog
 
     (x, t), bias = problem.coded("train"), problem.architecture.bias
+    if math.prod(x.shape) > _MOST_SPARSE_VALUES and is_sparse(x):
+        return None
+    x = dense(x)
     if bias:
         x = np.column_stack([x - x.mean(axis=0), np.ones(len(x))])
     sizes = np.abs(x).max(axis=0)

@@ -9,6 +9,7 @@ from bpviz.analysis.diagnosis.case import Case
 from bpviz.analysis.diagnosis.finding import Finding
 from bpviz.analysis.diagnosis.trials import SAMPLE_ROWS
 from bpviz.data.limits import TINY
+from bpviz.data.matrices import dense, is_sparse
 from bpviz.remembering import while_it_lives
 from bpviz.training.defaults import resolve
 from bpviz.training.problem import Problem
@@ -99,8 +100,10 @@ def _leaves_a_pattern(case: Case) -> bool:
 def _neighbours(problem: Problem) -> np.ndarray:
     """For each sampled training row, the nearest one that is not a repeat of it."""
     rows = problem.coded("train").inputs[problem.sample("train", SAMPLE_ROWS)].astype(float)
-    rows -= rows.mean(axis=0)
-    squares = np.sum(rows**2, axis=1)
-    gaps = squares[:, None] + squares - 2 * rows @ rows.T
+    if not is_sparse(rows):
+        rows -= rows.mean(axis=0)
+    products = dense(rows @ rows.T)
+    squares = products.diagonal()
+    gaps = squares[:, None] + squares - 2 * products
     gaps[gaps <= 1e-10 * squares.mean()] = np.inf
     return gaps.argmin(axis=1)

@@ -19,7 +19,7 @@ def guess_shape(pixels: list[Profile]) -> tuple[int, int] | None:
     corner = SHAPE.fullmatch(pixels[-1].column.name)
     if corner and int(corner[1]) * int(corner[2]) == count:
         return int(corner[1]), int(corner[2])
-    values = np.nan_to_num([pixel.column.values[:200] for pixel in pixels])
+    values = np.nan_to_num([pixel.column.cells[:200].copy() for pixel in pixels])
     named = all(pixel.family in ("pixel", "pix", "px") for pixel in pixels)
     in_range = count >= _FEWEST_PIXELS and values.min() >= -1 and values.max() <= 255
     bright = in_range and np.mean(values.max(axis=1) >= 224) > 0.1

@@ -50,7 +50,7 @@ def find_outliers(
             each: _is_false(each, real, is_target) for each, real in answers
         }
     # A real extreme, such as an order of 999, explains a wild cell in its row.
-    columns = {profile.position: profile.column.values for profile in profiles}
+    columns = {profile.position: profile.column.cells for profile in profiles}
     real = [(at, each.value) for at, own in result.items() for each in own if not own[each]]
     for at, own in result.items():
         for each in (each for each in own if each.is_wild and not each.like_a_code):
@@ -71,9 +71,10 @@ def _is_false(outlier: Outlier, borne_out: bool | None, is_target: bool) -> bool
 
 
 def _outliers(profile: Profile, codes: Collection[float]) -> list[Outlier]:
-    glimpse, cells = np.unique(np.append(profile.ordered, profile.extent)), profile.column.values
+    glimpse = np.unique(np.append(profile.ordered, profile.extent))
     if _bulk(glimpse.tolist(), codes) == (0, len(glimpse) - 1):
         return []
+    cells = profile.column.values
     values, rows, counts = np.unique(cells, return_index=True, return_counts=True)
     values = values[~np.isnan(values)].tolist()
     low, high = _bulk(values, codes)

@@ -9,6 +9,7 @@ import numpy as np
 from bpviz.data.features import without_codes
 from bpviz.data.likeness import SAMPLE_ROWS, last_place
 from bpviz.data.matching import as_category
+from bpviz.data.packed import Stored, stored_like, without_repeats
 from bpviz.data.table import Column, Table
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\dA-Za-z_]+")
@@ -66,22 +67,29 @@ class Profile:
     @cached_property
     def extent(self) -> tuple[float, float]:
         """The lowest and highest value or code; NaN if every cell is missing."""
-        values = self.column.values
+        values = without_repeats(self.column.cells)
         if self.labelled and not (values := values[values >= 0]).size:
             return np.nan, np.nan
         return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
 
-    @cached_property
+    @property
     def sample(self) -> np.ndarray:
         """Values or codes as floats, NaN where missing."""
-        values = self.column.values[self.rows]
-        return np.where(values < 0, np.nan, values) if self.labelled else values.astype(float)
+        return np.asarray(self._samples[0])
 
-    @cached_property
+    @property
     def ordered(self) -> np.ndarray:
         """The sample's filled cells, rising."""
-        values = np.sort(self.sample)
-        return values[: values.searchsorted(np.nan)]
+        return np.asarray(self._samples[1])
+
+    @cached_property
+    def _samples(self) -> tuple[Stored, Stored]:
+        cells = self.column.cells
+        values = cells[self.rows]
+        values = np.where(values < 0, np.nan, values) if self.labelled else values.astype(float)
+        ordered = np.sort(values)
+        ordered = ordered[: ordered.searchsorted(np.nan)]
+        return stored_like(cells, values), stored_like(cells, ordered)
 
     @cached_property
     def distinct(self) -> int:
@@ -109,7 +117,7 @@ class Profile:
 
     @property
     def unique_share(self) -> float:
-        return self.distinct / max(len(self.ordered), 1)
+        return self.distinct / max(len(self._samples[1]), 1)
 
 
 @lru_cache(maxsize=1)  # the roles, the groups and the clock all ask

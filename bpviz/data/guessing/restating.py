@@ -18,13 +18,11 @@ _OF_A_MODEL = vocabulary("pred predict predicted prediction fitted hat residual 
 
 def predicts(column: Profile, target: Profile) -> bool:
     """By its name, such as `ks_predict` beside `ks`, or as a prediction file names its columns."""
-    name, names = target.column.name, target.table.names
-    if f"predicted {name}" in names:
-        own = column.column.name.removeprefix("earlier ")
-        if own in (f"predicted {name}", f"low {name}", f"high {name}"):
-            return True
-        if own.startswith("p(") and own.endswith(")"):
-            return True
+    name, own = target.column.name, column.column.name.removeprefix("earlier ")
+    is_share = own.startswith("p(") and own.endswith(")")
+    is_added = is_share or own in (f"predicted {name}", f"low {name}", f"high {name}")
+    if is_added and f"predicted {name}" in target.table.names:
+        return True
     rest = "".join(word for word in column.words if word not in _OF_A_MODEL)
     return rest != column.key and rest == target.key
 

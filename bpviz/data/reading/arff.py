@@ -1,9 +1,9 @@
 """Weka's ARFF files, dense or sparse."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from typing import TextIO
 
 from bpviz.data.limits import check_shape
@@ -12,6 +12,7 @@ from bpviz.data.reading.extras import drop_ragged
 from bpviz.data.reading.grid import CellGrid, Cells, cell_text, line_list
 from bpviz.data.reading.layout import Layout
 from bpviz.data.reading.rows import FileLine
+from bpviz.data.reading.sparse_rows import SparseRows
 from bpviz.data.table import Kind
 from bpviz.errors import InputError
 from bpviz.settings import Settings
@@ -19,6 +20,7 @@ from bpviz.settings import Settings
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _CELL = re.compile(rf"(?:^|,)\s*((?:\d+\s+)?(?:{_QUOTED})|[^,]*)\s*")
+_ENTRY = re.compile(r"(\d{1,9})\s+(.+)")
 _TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
 _BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*")
 _WEIGHT = re.compile(r"(?<=[,\s}])\{\s*([-+.\deE]+)\s*\}$")
@@ -43,18 +45,18 @@ def read_arff(stream: TextIO, settings: Settings, tick: Callable[[], None]) -> C
     zeros = [
         _cells(kind[1:-1], kind.count(",") + 1)[0] if kind[0] == "{" else "0" for kind in types
     ]
-    body, weighted = Body(Layout(names, len(names), len(names))), []
-    while block := list(islice(lines, 200_000 // len(names))):
-        rows = []
-        for number, line in block:
-            weight = _WEIGHT.search(line) if line[-1] == "}" else None
-            if weight and weight[1] not in ("1", "1.0"):
-                weighted.append(number)
-            cells = _row(number, line[: weight.start()].rstrip(", \t") if weight else line, zeros)
-            rows.append(FileLine(number, cells))
-        body.add_rows(rows)
-        tick()
-    grid = body.grid()
+    weighted: list[int] = []
+    first = list(islice(lines, 1))
+    rows = _without_weights(chain(first, lines), weighted)
+    if first and first[0][1].startswith("{"):
+        unsaid = [None if t.lower() in _KINDS else z for t, z in zip(types, zeros, strict=True)]
+        grid = _sparse_grid(rows, SparseRows(names, unsaid), len(names), tick)
+    else:
+        body = Body(Layout(names, len(names), len(names)))
+        while block := list(islice(rows, 200_000 // len(names))):
+            body.add_rows(FileLine(number, _row(number, line, zeros)) for number, line in block)
+            tick()
+        grid = body.grid()
     drop_ragged(grid, settings)
     grid.shown_mark = "."
     if weighted:
@@ -70,6 +72,31 @@ def read_arff(stream: TextIO, settings: Settings, tick: Callable[[], None]) -> C
         elif declared := "category" if kind[0] == "{" else _KINDS.get(word.lower()):
             grid.declared[at] = declared
     return grid
+
+
+def _without_weights(
+    lines: Iterable[tuple[int, str]], weighted: list[int]
+) -> Iterator[tuple[int, str]]:
+    """Adds the lines that had one to `weighted`."""
+    for number, line in lines:
+        weight = _WEIGHT.search(line) if line[-1] == "}" else None
+        if weight and weight[1] not in ("1", "1.0"):
+            weighted.append(number)
+        yield number, line[: weight.start()].rstrip(", \t") if weight else line
+
+
+def _sparse_grid(
+    lines: Iterable[tuple[int, str]], rows: SparseRows, width: int, tick: Callable[[], None]
+) -> CellGrid:
+    for number, line in lines:
+        if line.startswith("{"):
+            rows.add(number, _entries(number, line, width))
+        else:
+            if len(cells := _cells(line, width)) != width:
+                rows.ragged[number] = len(cells)
+            rows.add(number, dict(enumerate(cells[:width])))
+        tick()
+    return rows.grid()
 
 
 def _without_comment(line: str) -> str:
@@ -113,12 +140,17 @@ def _attributes(lines: Iterator[tuple[int, str]]) -> tuple[list[str], list[str]]
 def _row(number: int, line: str, zeros: list[str]) -> list[str]:
     if not line.startswith("{"):
         return _cells(line, len(zeros))
-    cells = zeros.copy()
+    entries = _entries(number, line, len(zeros))
+    return [entries.get(at, zero) for at, zero in enumerate(zeros)]
+
+
+def _entries(number: int, line: str, width: int) -> dict[int, str]:
+    cells, quotes = {}, "'" in line or '"' in line
     for entry in filter(None, _CELL.findall(line.strip("{} "))):
-        pair = re.fullmatch(r"(\d{1,9})\s+(.+)", entry.strip())
-        if not pair or int(pair[1]) >= len(cells):
+        pair = _ENTRY.fullmatch(entry.strip())
+        if not pair or int(pair[1]) >= width:
             raise InputError(f"On line {number}, {cell_text(entry)} is not a column and its value.")
-        cells[int(pair[1])] = _unquoted(pair[2])
+        cells[int(pair[1])] = _unquoted(pair[2]) if quotes else pair[2]
     return cells
 
 

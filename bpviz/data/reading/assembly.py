@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bpviz.data.notation import Like, Notation, Role, same_unit
+from bpviz.data.packed import stored_like
 from bpviz.data.reading.columns import Reading
 from bpviz.data.reading.converting import Converter
 from bpviz.data.reading.expecting import training_names
-from bpviz.data.reading.grid import CellGrid, cell_text
+from bpviz.data.reading.grid import CellGrid, PackedCells, cell_text
 from bpviz.data.reading.numbers import user_markers
 from bpviz.data.selection import select
 from bpviz.data.table import Column, Progress, Table
@@ -43,6 +44,8 @@ def assemble(
             del grid.notices[said:]
         elif column.kind == "number" and (unit := grid.units.get(own_name)):
             column = _under_unit(column, reading, unit)
+        if isinstance(cells := reading.cells, PackedCells):
+            column = _packed(column, cells)
         columns.append(column if column.name == own_name else replace(column, name=own_name))
         report(0.5 + 0.5 * len(columns) / len(names))
     notices = grid.notices[:20]
@@ -100,6 +103,13 @@ def _readings(
                 Reading(names[at], cells, kind, markers, may_guess=False),
                 "ignored" if known else "input",
             )
+
+
+def _packed(column: Column, source: PackedCells) -> Column:
+    spelled = column.spelled
+    if spelled is not None:
+        spelled = stored_like(source.stored, np.asarray(spelled))
+    return replace(column, cells=stored_like(source.stored, column.values), spelled=spelled)
 
 
 def _under_unit(column: Column, reading: Reading, unit: str) -> Column:

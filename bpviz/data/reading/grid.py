@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bpviz.data import notation
+from bpviz.data.packed import Stored, stored_like
 from bpviz.data.table import Dialect, Kind
 
 # The columns of the training file, for reading another file in the same way.
@@ -105,6 +106,30 @@ class Cells:
 
     def is_empty(self) -> bool:
         return not any(self.words) and (self.numbers is None or bool(np.isnan(self.numbers).all()))
+
+
+class PackedCells(Cells):
+    """From a sparse source. What is `stored` is its codes, or without words its numbers."""
+
+    def __init__(self, words: list[str], stored: Stored) -> None:
+        self.words, self.stored = words, stored
+
+    @property
+    def codes(self) -> np.ndarray | None:  # type: ignore[override]
+        return np.asarray(self.stored) if self.words else None
+
+    @property
+    def numbers(self) -> np.ndarray | None:  # type: ignore[override]
+        return None if self.words else np.asarray(self.stored)
+
+    def __len__(self) -> int:
+        return len(self.stored)
+
+    def take(self, rows: np.ndarray) -> Cells:
+        taken = super().take(rows)
+        values = taken.numbers if taken.codes is None else taken.codes
+        assert values is not None
+        return PackedCells(taken.words, stored_like(self.stored, values))
 
 
 def trimmed(words: Iterable[str]) -> list[str]:

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from bpviz.data.limits import check_shape
 from bpviz.data.notation import Expected
+from bpviz.data.packed import Packed, Stored, from_filled, without_repeats
 from bpviz.data.reading.assembly import assemble, column_names
-from bpviz.data.reading.grid import CellGrid, Cells, Like
+from bpviz.data.reading.grid import CellGrid, Cells, Like, PackedCells
 from bpviz.data.reading.numbers import out_of_reach
 from bpviz.data.reading.objects import cells_of, word_of
 from bpviz.data.table import Column, Kind, Table
@@ -35,13 +37,16 @@ def table_from(data: Any, settings: Settings, like: Like | None = None) -> Table
         raise InputError(f"Columns must be equally long, not {lengths[0]} and {lengths[-1]} rows.")
     if not lengths or not lengths[0]:
         raise InputError("The data has no rows.")
-    check_shape(lengths[0], len(columns))
+    check_shape(lengths[0], len(columns), inputs.nnz if _is_sparse(inputs) else None)
     notices: list[str] = []
     names = column_names(names, notices)
     expected = like.values() if like else ()
     adjusted = settings.missing or settings.categories or not all(map(_is_plain, expected))
     if not adjusted and all(map(_is_numeric, columns)) and not _has_huge(inputs, columns):
-        plain = (Column(n, "number", _floats(c)) for n, c in zip(names, columns, strict=True))
+        plain = (
+            Column(n, "number", c if isinstance(c, Packed) else _floats(c))
+            for n, c in zip(names, columns, strict=True)
+        )
         return Table(
             _NAME, tuple(plain), named, notices=tuple(notices), inputs_chosen=_is_pair(data)
         )
@@ -127,8 +132,10 @@ def _columns(data: Any, like: Like | None = None) -> tuple[list[str] | None, lis
 def _unnamed_columns(data: Any, like: Like | None) -> list[Any]:
     if not _is_many(data):
         raise InputError(f"The data must be {_FORMS}, not {type(data).__name__}.")
+    if _is_sparse(data):
+        return _sparse_columns(data)
     if hasattr(data, "toarray"):
-        check_shape(data.shape[0], data.shape[-1])
+        check_shape(data.shape[0], 1)
         data = data.toarray()
     try:
         array = np.asarray(data.astype(float).filled(np.nan) if hasattr(data, "filled") else data)
@@ -151,6 +158,23 @@ def _unnamed_columns(data: Any, like: Like | None) -> list[Any]:
     return list(array.T)
 
 
+def _is_sparse(data: Any) -> bool:
+    return hasattr(data, "tocsc") and data.ndim == 2
+
+
+def _sparse_columns(matrix: Any) -> list[Stored]:
+    check_shape(*matrix.shape, matrix.nnz)
+    if matrix.dtype.kind == "c":
+        raise InputError("The data holds complex numbers; give its real and imaginary parts.")
+    matrix = matrix.tocsc(copy=True)
+    matrix.sum_duplicates()
+    length, values = matrix.shape[0], _floats(matrix.data)
+    return [
+        from_filled(length, 0.0, matrix.indices[start:end], values[start:end])
+        for start, end in pairwise(matrix.indptr.tolist())
+    ]
+
+
 def _is_numeric(column: Any) -> bool:
     dtype = getattr(column, "dtype", None)
     if not isinstance(dtype, np.dtype):
@@ -164,7 +188,7 @@ def _has_huge(inputs: Any, columns: list[Any]) -> bool:
     # One pass over a matrix is far quicker than one over each of its strided columns.
     if type(inputs) is np.ndarray and inputs.ndim == 2 and inputs.dtype.kind in "fiu":
         columns = [inputs, *columns[inputs.shape[1] :]]
-    floats = (np.asarray(column) for column in columns if column.dtype.kind == "f")
+    floats = (np.asarray(without_repeats(c)) for c in columns if c.dtype.kind == "f")
     ends = [end.reduce(values, axis=None) for values in floats for end in (np.fmin, np.fmax)]
     return bool(out_of_reach(np.array(ends, float)).any())
 
@@ -182,6 +206,8 @@ def _declared(column: Any) -> Kind | None:
 
 
 def cells_in(column: Any) -> Cells:
+    if isinstance(column, Packed):
+        return PackedCells([], column)
     if _is_numeric(column):
         return Cells(numbers=_floats(column))
     if isinstance(column, np.ndarray) and column.dtype.kind in "mM":

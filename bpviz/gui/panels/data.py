@@ -73,8 +73,8 @@ def _fill(
         if not c:
             return (*SPLITS, "")[splits[r]]
         own = table.columns[c - 1]
-        is_rounded = figures and own.kind == "number" and np.isfinite(own.values[r])
-        return f"{own.values[r]:.{figures}g}" if is_rounded else own.text(r)
+        is_rounded = figures and own.kind == "number" and np.isfinite(own.cells[r])
+        return f"{own.cells[r]:.{figures}g}" if is_rounded else own.text(r)
 
     def ink(r: int, c: int) -> str | None:
         if (r, c - 1) in wild:

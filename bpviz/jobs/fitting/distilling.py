@@ -8,6 +8,7 @@ from bpviz.analysis.measures import main_measure
 from bpviz.analysis.score_text import MEASURE_TITLES, measure_text
 from bpviz.analysis.scores import CROSSED, scores
 from bpviz.data.dataset import Dataset
+from bpviz.data.matrices import Matrix, filled_per_row, is_sparse, stacked
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.jobs.fitting.recipes import Codings
@@ -111,7 +112,7 @@ def _imitating(
         wanted = np.maximum(wanted, dataset.actual("train").min(axis=0) / 2)
     for step in encoder.answer_steps:
         wanted = step.forward(wanted)
-    epochs = max(_UPDATES * _BATCH // len(inputs), 3)
+    epochs = max(_UPDATES * _BATCH // len(wanted), 3)
     # With few rows for its inputs, most directions of the weights are never put right by a row.
     shrink = min(_MOST_SHRINK * len(encoder.features) / len(dataset.rows["train"]), _MOST_SHRINK)
     settings = settings.changed(
@@ -126,17 +127,25 @@ def _imitating(
     return Member(encoder, fitted(shape, Coded(inputs, wanted), settings, interrupted))
 
 
-def _with_made_up_rows(dataset: Dataset, settings: Settings) -> np.ndarray:
+def _with_made_up_rows(dataset: Dataset, settings: Settings) -> Matrix:
     """The real rows, and others in which some columns move towards those of another row."""
     real, encoder = coded(dataset, "train", str(settings.dtype)).inputs, dataset.encoder
     random = np.random.default_rng(settings.seed)
-    count = int(min(_MADE_UP_ROWS, _MOST_VALUES / real.shape[1]))
-    one, other = (real[random.integers(len(real), size=count)] for _ in range(2))
+    count = int(min(_MADE_UP_ROWS, _MOST_VALUES / max(filled_per_row(real), 1)))
+    one, other = (real[random.integers(real.shape[0], size=count)] for _ in range(2))
     shape = (count, len(encoder.inputs))
     whole = np.array([source.kind == "category" for source in encoder.inputs])
+    sources = np.array([feature.source for feature in encoder.features])
+    if is_sparse(real):  # only the columns in which the two differ can move, and go all the way
+        gaps = (other - one).tocoo()
+        cells, own = np.unique(
+            gaps.row * np.int64(shape[1]) + sources[gaps.col], return_inverse=True
+        )
+        gaps.data *= (random.random(len(cells)) < _MOVED)[own]
+        return stacked([real, one + gaps.tocsr()])
     ways = np.where(whole, 1, _BLUR * random.random(shape)) * (random.random(shape) < _MOVED)
     ways[::2, ~whole] = random.random((len(ways[::2]), 1))  # keeps columns that move together so
-    ways = ways[:, [feature.source for feature in encoder.features]].astype(real.dtype)
+    ways = ways[:, sources].astype(real.dtype)
     return np.vstack([real, one + ways * (other - one)])
 
 

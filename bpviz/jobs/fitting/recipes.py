@@ -8,7 +8,7 @@ import numpy as np
 from bpviz.data.dataset import Dataset
 from bpviz.errors import InputError
 from bpviz.settings import Settings
-from bpviz.training.defaults import resolve
+from bpviz.training.defaults import affordable, resolve
 from bpviz.training.optimizers import optimizer_name, optimizer_of
 
 _USUAL_ROWS = 10_000  # beyond these, batches grow and epochs shrink
@@ -133,6 +133,9 @@ def candidates_for(dataset: Dataset, asked: Settings, effort: Effort) -> list[Ca
         if recipe.log and not ("target_transform" not in given and _is_skewed(dataset)):
             continue
         own = _giving_way(recipe.settings(rows, effort.work), asked)
+        if dataset.encoder.sparse and own.get("hidden", "none") != "none":
+            widths = [int(width) for width in own["hidden"].split(",")]
+            own["hidden"] = affordable(widths, len(dataset.encoder.features))
         learns_log = recipe.log or (asked.target_transform == "log" and not dataset.series)
         if learns_log and "ceiling" not in given:
             # Or else e to a wild power, for one odd row, would swamp the other members.
