@@ -1,4 +1,4 @@
-"""Answers for sparse rows as each strand in turn is shuffled. Only the rows that change are asked."""
+"""Answers for sparse rows as each strand is shuffled. Only the rows that change are asked."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace

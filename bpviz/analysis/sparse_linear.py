@@ -21,7 +21,8 @@ def fitted(dataset: Dataset, dtype: str) -> Line:
     outputs = len(encoder.answer_names)
     most = max(_MOST_PRODUCTS / outputs / max(filled_per_row(inputs), 1), _FEWEST_ROWS)
     picks = spread(inputs.shape[0], int(most))
-    x, actual = inputs[picks].astype(float), dataset.actual("train")[picks]
+    x: Matrix = inputs[picks].astype(float)
+    actual = dataset.actual("train")[picks]
     counts = np.bincount(x.indices, minlength=x.shape[1])
     used = np.argsort(-counts, kind="stable")[: max(int(_MOST_WEIGHTS / outputs), 1)]
     if encoder.classes:

@@ -21,7 +21,7 @@ class SparseCoder:
 
     def __init__(self, sources: Sequence[Source], features: Sequence[Feature]) -> None:
         self._sources, self._features = sources, features
-        # A label's place, or -1, for the plain 0/1 inputs of a category. One look-up makes them all.
+        # Each label's place, or -1. One look-up then makes all of a category's plain 0/1 inputs.
         self._levels = {
             at: np.full(len(source.labels) + 1, -1, np.int32)
             for at, source in enumerate(sources)

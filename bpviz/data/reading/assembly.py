@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from bpviz.data.notation import Like, Notation, Role, same_unit
 from bpviz.data.packed import stored_like
 from bpviz.data.reading.columns import Reading

@@ -163,12 +163,13 @@ def _is_sparse(data: Any) -> bool:
 
 
 def _sparse_columns(matrix: Any) -> list[Stored]:
-    check_shape(*matrix.shape, matrix.nnz)
+    length, width = matrix.shape
+    check_shape(length, width, matrix.nnz)
     if matrix.dtype.kind == "c":
         raise InputError("The data holds complex numbers; give its real and imaginary parts.")
     matrix = matrix.tocsc(copy=True)
     matrix.sum_duplicates()
-    length, values = matrix.shape[0], _floats(matrix.data)
+    values = _floats(matrix.data)
     return [
         from_filled(length, 0.0, matrix.indices[start:end], values[start:end])
         for start, end in pairwise(matrix.indptr.tolist())

@@ -21,12 +21,18 @@ _DRAWS = 1500  # of made-up points, and of rows, among which the starts are chos
 _STARTS, _LATER_STARTS, _FEWEST_STARTS, _APPROACHES = 20, 2, 3, 4
 _INPUTS_FOR_ALL_STARTS = 40
 _TIE = 1e-5
+_MOST_INPUTS = 3000  # the territory of the data takes memory by their square
 
 
 def why_unsearchable(encoder: Encoder) -> str:
     """Empty if its inputs are such as a user could choose."""
     if encoder.autoencodes:
         return "An autoencoder answers with its own inputs, so it has no best inputs to look for."
+    if len(encoder.features) > _MOST_INPUTS and not encoder.image:
+        return (
+            f"Best inputs are looked for among at most {_MOST_INPUTS:,} network inputs, and this "
+            f"network has {len(encoder.features):,}."
+        )
     inputs = "pixels" if encoder.image else "the past of a series" if encoder.framing else ""
     return inputs and f"This network's inputs are {inputs}, so it has no best inputs to look for."
 

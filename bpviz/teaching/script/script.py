@@ -2,11 +2,13 @@
 
 import base64
 import io
+import math
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
+from bpviz.data.matrices import dense, is_sparse
 from bpviz.data.table import Progress
 from bpviz.errors import InputError
 from bpviz.files import DataFile, StrPath, atomic_write, check_output, real_path, write_bytes
@@ -21,6 +23,7 @@ from bpviz.training.snapshot import epoch_text
 _MOST_WRITTEN_OUT = 40  # numbers
 _MOST_PACKED, _WORTH_PACKING = 300_000, 3_000_000  # bytes, after and before compression
 _SHOWN_OF_PACKED = 24
+_MOST_SPARSE_VALUES = 30_000_000
 
 
 class Script:
@@ -29,7 +32,13 @@ class Script:
     def __init__(self, course: Course, data_files: list[DataFile]) -> None:
         self.course, self._code, self._data_files = course, Code(course), data_files
         problem = course.problem
-        self._arrays = dict(zip("XT", problem.coded("train"), strict=True))
+        inputs, targets = problem.coded("train")
+        if is_sparse(inputs) and math.prod(inputs.shape) > _MOST_SPARSE_VALUES:
+            raise InputError(
+                f"The script holds every zero, and takes at most {_MOST_SPARSE_VALUES:,} input "
+                "values. Use fewer rows or columns."
+            )
+        self._arrays = {"X": dense(inputs), "T": targets}
         for at, view in enumerate(problem.layout.views(course.first), 1):
             self._arrays[f"W{at}"] = view.W.astype(float)
             if problem.architecture.bias:
