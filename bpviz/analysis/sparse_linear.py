@@ -79,7 +79,7 @@ def _logistic(x: Matrix, wanted: np.ndarray) -> Line:
         gradient = np.vstack([x.T @ errors + slopes, errors.sum(axis=0)])
         return np.square(slopes).sum() / 2 - (wanted * logs).sum(), gradient.ravel()
 
-    options = {"maxfun": _STEPS, "maxcor": 5, "ftol": _SETTLED**2}
-    found = minimize(loss, np.zeros(shape).ravel(), jac=True, method="L-BFGS-B", options=options)
+    options = {"maxiter": _STEPS // 2, "gtol": 10 * _SETTLED}
+    found = minimize(loss, np.zeros(shape).ravel(), jac=True, method="CG", options=options)
     weights = found.x.reshape(shape)
     return weights[:-1], weights[-1]

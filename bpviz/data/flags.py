@@ -15,12 +15,10 @@ _MOST_FLAGS = 12
 
 
 def flag_rows(pairs: Sequence[tuple[Source, Column]]) -> list[str]:
-    flags = [
-        _describe(source, column, rows)
-        for source, column in pairs
-        if (rows := np.flatnonzero(unfamiliar(source, column))).size
-    ]
-    if empty := [source.name for source, column in pairs if column.missing.all()]:
+    odd = [(source, column) for source, column in pairs if unfamiliar(source, column.brief).any()]
+    flags = [_describe(*pair, np.flatnonzero(unfamiliar(*pair))) for pair in odd[:_MOST_FLAGS]]
+    flags += [""] * len(odd[_MOST_FLAGS:])  # these are only counted
+    if empty := [source.name for source, column in pairs if column.brief.missing.all()]:
         flags.insert(0, f"No row has a value for {quoted(empty)}; predictions go without.")
     if len(flags) > _MOST_FLAGS:
         rest = counted(len(flags) - _MOST_FLAGS, "more column")

@@ -8,7 +8,7 @@ import numpy as np
 
 from bpviz.data.features import Feature, Source
 from bpviz.data.matrices import Matrix, from_entries
-from bpviz.data.packed import Packed, without_repeats
+from bpviz.data.packed import Packed
 from bpviz.data.table import Column
 
 Entries = tuple[np.ndarray, np.ndarray, np.ndarray]  # rows, places among the features, values
@@ -67,9 +67,8 @@ class SparseCoder:
     def _of_column(self, at: int, columns: Sequence[Column], count: int) -> Iterable[Entries]:
         column = columns[at]
         if isinstance(cells := column.cells, Packed) and at not in self._paired:
-            # Its filled cells, and last its usual one. If that gives nothing, nor do its rows.
-            few = Column(column.name, column.kind, without_repeats(cells), column.labels)
-            raw = self._sources[at].read(few)
+            # If its usual cell gives only zeros, the filled ones are all that need coding.
+            raw = self._sources[at].read(column.brief)
             parts = list(self._entries(at, lambda _: raw, len(raw)))
             if not any(len(rows) and rows[-1] == len(cells.rows) for rows, _, _ in parts):
                 return [(cells.rows[rows], places, values) for rows, places, values in parts]

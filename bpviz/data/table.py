@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from bpviz.data.notation import DateOrder, Expected, Kind, Like, Notation
-from bpviz.data.packed import Stored, stored_like
+from bpviz.data.packed import Packed, Stored, stored_like, without_repeats
 
 # Told the share of the work that is done. It may raise `Cancelled`.
 Progress = Callable[[float], None]
@@ -44,6 +44,13 @@ class Column:
     @property
     def missing(self) -> np.ndarray:
         return np.isnan(self.values) if self.cells.dtype.kind == "f" else self.values < 0
+
+    @property
+    def brief(self) -> "Column":
+        """If it is packed, just its filled cells and last its usual one."""
+        if not isinstance(self.cells, Packed):
+            return self
+        return Column(self.name, self.kind, without_repeats(self.cells), self.labels)
 
     def with_values(self, values: np.ndarray) -> "Column":
         """Other cells of the same kind, to which the rows' spellings no longer apply."""

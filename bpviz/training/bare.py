@@ -1,11 +1,11 @@
 """Training a network on numbers that are no table's: another model's answers, or its errors."""
 
+from bpviz.data.matrices import ready
 from bpviz.engine.engine import Engine
 from bpviz.engine.fixed import FixedNetwork
 from bpviz.engine.initialisers import initial_weights
 from bpviz.engine.inputs import Inputs, filled_cells
 from bpviz.engine.layout import layout_of
-from bpviz.kernels.plan import aligned_copy
 from bpviz.network.architecture import Architecture
 from bpviz.settings import Settings
 from bpviz.training.problem import Coded, Problem
@@ -17,8 +17,8 @@ class BareProblem(Problem):
     def __init__(self, architecture: Architecture, data: Coded, settings: Settings) -> None:
         self.architecture, self.layout = architecture, layout_of(architecture)
         self.dtype, self._loss = settings.dtype or "", settings.loss or ""
-        self.rows, self.validation_rows, self.points = len(data.inputs), 0, 1
-        self._data = Coded(*(aligned_copy(values, self.dtype) for values in data))
+        self.rows, self.validation_rows, self.points = len(data.targets), 0, 1
+        self._data = Coded(*(ready(values, self.dtype) for values in data))
 
     def coded(self, split: str) -> Coded:
         inputs, targets = self._data

@@ -71,7 +71,7 @@ def _is_false(outlier: Outlier, borne_out: bool | None, is_target: bool) -> bool
 
 
 def _outliers(profile: Profile, codes: Collection[float]) -> list[Outlier]:
-    glimpse = np.unique(np.append(profile.ordered, profile.extent))
+    glimpse = np.unique(np.append(profile.levels, profile.extent))
     if _bulk(glimpse.tolist(), codes) == (0, len(glimpse) - 1):
         return []
     cells = profile.column.values

@@ -9,7 +9,7 @@ import numpy as np
 from bpviz.data.features import without_codes
 from bpviz.data.likeness import SAMPLE_ROWS, last_place
 from bpviz.data.matching import as_category
-from bpviz.data.packed import Stored, stored_like, without_repeats
+from bpviz.data.packed import Packed, Stored, stored_like, without_repeats
 from bpviz.data.table import Column, Table
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\dA-Za-z_]+")
@@ -91,15 +91,21 @@ class Profile:
         ordered = ordered[: ordered.searchsorted(np.nan)]
         return stored_like(cells, values), stored_like(cells, ordered)
 
+    @property
+    def levels(self) -> np.ndarray:
+        """The same, with fewer repeats if that is quicker."""
+        ordered = self._samples[1]
+        return np.sort(without_repeats(ordered)) if isinstance(ordered, Packed) else ordered
+
     @cached_property
     def distinct(self) -> int:
-        values = self.ordered
+        values = self.levels
         return int(np.count_nonzero(values[1:] != values[:-1])) + 1 if values.size else 0
 
     @cached_property
     def whole(self) -> bool:
         ends = self.number and all(end.is_integer() for end in self.extent)
-        return ends and bool((self.ordered == np.rint(self.ordered)).all())
+        return ends and bool(((levels := self.levels) == np.rint(levels)).all())
 
     @cached_property
     def step(self) -> float:

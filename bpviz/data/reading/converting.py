@@ -43,7 +43,7 @@ class Converter:
         self.grid, self.settings, self.from_program = grid, settings, from_program
         numeric = [reading for reading in readings if reading.form == "plain"]
         dated = [reading for reading in readings if reading.form == "date"]
-        votes = sum((reading.numbers.votes for reading in numeric), Counter[str]())
+        votes = sum((r.numbers.votes for r in numeric if r.cells.words), Counter[str]())
         ready_mark = cast(Mark | None, grid.shown_mark)
         self.mark: Mark | None = settings.decimal or agreed_mark(votes) or ready_mark
         self.order = settings.date_order or _sole(reading.shown_order for reading in dated)

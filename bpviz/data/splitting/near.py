@@ -10,6 +10,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from bpviz.data.packed import Packed, Stored
 from bpviz.data.splitting.units import fingerprints
 
 PROBES = 8  # the most cells in which a row is looked for
@@ -18,12 +19,18 @@ _DIMENSIONS = 3
 _FINENESSES, _MARGIN, _CROWDED = range(5, 42, 3), 4, 0.01
 
 
-def points_of(columns: Iterable[np.ndarray], count: int) -> np.ndarray:
+def points_of(columns: Iterable[Stored], count: int) -> np.ndarray:
     """(dimensions, rows), from columns that run from about 0 to 1, with NaN for a gap."""
     points, width = np.zeros((_DIMENSIONS, count)), 0
     for width, values in enumerate(columns, 1):
         weights = np.cos(width * np.arange(1, _DIMENSIONS + 1) ** 0.5 * 2.4)
-        points += weights[:, None] * np.nan_to_num(values, nan=-0.37).clip(-1e6, 1e6)
+        rows: np.ndarray | slice = slice(None)
+        if isinstance(values, Packed) and not values.usual:
+            rows, values = values.rows, values.filled
+        values = np.asarray(values)
+        points[:, rows] += weights[:, None] * np.where(np.isnan(values), -0.37, values).clip(
+            -1e6, 1e6
+        )
     return points[: max(width, 1)] / max(width, 1) ** 0.5
 
 

@@ -11,7 +11,9 @@ import numpy as np
 
 from bpviz.data import stored
 from bpviz.data.encoder import Encoder
+from bpviz.data.features import Source
 from bpviz.data.matching import as_category
+from bpviz.data.packed import Packed, Stored
 from bpviz.data.splitting import near
 from bpviz.data.table import Column, Table
 
@@ -133,12 +135,14 @@ _BLANK = np.zeros(1, np.uint64)
 def _points(table: Table, encoder: Encoder) -> np.ndarray:
     used = encoder.used
     pairs = enumerate(zip(encoder.inputs, encoder.align(table), strict=True))
-    shares = (
-        (source.read(column) - source.low) / (source.high - source.low or 1)
-        for index, (source, column) in pairs
-        if index in used
-    )
-    return near.points_of(shares, len(table))
+    return near.points_of((_shares(*pair) for index, pair in pairs if index in used), len(table))
+
+
+def _shares(source: Source, column: Column) -> Stored:
+    shares = (source.read(column.brief) - source.low) / (source.high - source.low or 1)
+    if isinstance(cells := column.cells, Packed):
+        return replace(cells, usual=shares[-1], filled=shares[:-1])
+    return shares
 
 
 def _names(group: Column | None) -> np.ndarray | None:

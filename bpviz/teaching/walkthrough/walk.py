@@ -8,6 +8,7 @@ import numpy as np
 from bpviz.analysis.frozen import Frozen
 from bpviz.analysis.naming import Weight
 from bpviz.data.encoder import Encoder
+from bpviz.data.matrices import dense
 from bpviz.data.table import Column, Table
 from bpviz.engine.engine import Engine, Signals
 from bpviz.errors import InputError
@@ -271,7 +272,7 @@ def _next_step(
         batch, points = data, trainer.advance(start.seen + 1, interrupted)
     else:
         picks = trainer.upcoming()
-        batch, in_turn = Coded(data.inputs[picks], data.targets[picks]), member in picks
+        batch, in_turn = Coded(dense(data.inputs[picks]), data.targets[picks]), member in picks
         if in_turn:
             place = picks.tolist().index(member)
         else:
@@ -281,7 +282,7 @@ def _next_step(
             plain = Trainer(problem, carried_over(start, start.settings.changed(l1=0)))
             plain.update_on(batch)
             unpulled = plain.weights
-    end, rows = trainer.snapshot(), len(batch.inputs)
+    end, rows = trainer.snapshot(), len(batch.targets)
     if not in_turn:
         end, points = _at_the_same_moment(start, end), points[:0]
     engine = problem.engine(start.settings.rule, dropout=next_dropout(start))
