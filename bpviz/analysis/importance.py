@@ -102,7 +102,7 @@ def importance(
     orders = ((at, random.permutation(rows.count)) for at in range(len(names)))
     if encoder.sparse:
         # A column that is shuffled with its further inputs is more than a strand.
-        further = (f for f in encoder.features if f.is_further and len(names) == len(columns))
+        further = (encoder.features[at] for at in encoder.further if len(names) == len(columns))
         whole = {at: partial(shuffled, at) for feature in further for at in feature.sources}
         found = answers_when_shuffled(model, rows, strands, orders, whole)
     else:

@@ -11,19 +11,20 @@ from bpviz.data.encoder import Encoder
 
 def strands_of(encoder: Encoder) -> np.ndarray:
     """Each feature's."""
-    further = np.array([feature.is_further for feature in encoder.features])
-    own = len(encoder.inputs) + np.cumsum(further) - 1
-    return np.where(further, own, [feature.source for feature in encoder.features])
+    strands = encoder.first_sources.copy()
+    strands[encoder.further] = len(encoder.inputs) + np.arange(len(encoder.further))
+    return strands
 
 
 def strand_names(encoder: Encoder) -> tuple[str, ...]:
-    further = (feature.name for feature in encoder.features if feature.is_further)
+    further = (encoder.features[place].name for place in encoder.further)
     return *(source.name for source in encoder.inputs), *further
 
 
 def by_column(encoder: Encoder, shares: np.ndarray) -> np.ndarray:
     """From each strand's share to each raw column's, which has part in its further inputs'."""
     total, further = shares[: len(encoder.inputs)].copy(), shares[len(encoder.inputs) :]
-    for feature, share in zip((f for f in encoder.features if f.is_further), further, strict=True):
+    for place, share in zip(encoder.further, further, strict=True):
+        feature = encoder.features[place]
         total[list(feature.sources)] += share / len(feature.sources)
     return total

@@ -99,7 +99,21 @@ class Encoder:
         """The columns beside the inputs that new rows may lack: the targets, or the label."""
         return tuple(filter(None, [self.label])) if self.autoencodes else self.targets
 
-    @property
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        return tuple(feature.name for feature in self.features)
+
+    @cached_property
+    def further(self) -> np.ndarray:
+        """The places of the further inputs among `features`."""
+        return np.flatnonzero([feature.is_further for feature in self.features])
+
+    @cached_property
+    def first_sources(self) -> np.ndarray:
+        """Each feature's."""
+        return np.array([feature.source for feature in self.features])
+
+    @cached_property
     def used(self) -> set[int]:
         """Those of `inputs` that some feature reads."""
         return {at for feature in self.features for at in feature.sources}
@@ -140,7 +154,7 @@ class Encoder:
         offsets = tuple(feature.offset for feature in self.features)
         return offsets, tuple(1 / (feature.scale or 1) for feature in self.features)
 
-    @property
+    @cached_property
     def like(self) -> Like:
         roles: dict[str, Role] = {source.name: "input" for source in self.inputs}
         roles |= dict.fromkeys(() if self.autoencodes else self.targets, "target")
@@ -231,7 +245,7 @@ class Encoder:
 
     def undefined(self, table: Table) -> list[str]:
         """A sentence for each further input that some rows give no value, as 0 gives no log."""
-        further = [feature for feature in self.features if feature.is_further]
+        further = [self.features[place] for place in self.further]
         columns, found = self.align(table) if further else [], []
         for feature in further:
             raws = (self.inputs[at].read(columns[at]) for at in feature.sources)

@@ -103,8 +103,7 @@ def make_diagram(
     if first.is_picture:
         stacks = [Stack(first, -1, 0, first.title, np.arange(1))]
     else:
-        names = tuple(feature.name for feature in encoder.features)
-        stacks = [Stack(first, -1, 0, first.title, strongest(0, first), names)]
+        stacks = [Stack(first, -1, 0, first.title, strongest(0, first), encoder.feature_names)]
     number = 0
     for index, layer in enumerate(architecture.layers):
         if layer.has_weights:

@@ -8,6 +8,8 @@ from bpviz.export.python_text import docstring
 from bpviz.export.source_text import shortened, typical_cell
 from bpviz.export.steps import Steps
 
+_MOST_LABELS = 50_000
+
 
 def _files(steps: Steps, path: Path) -> dict[Path, bytes]:
     from bpviz.export import onnx_forecast
@@ -73,6 +75,15 @@ def _forecasting(forecast: Forecast, path: Path) -> str:
     )
 
 
+def _obstacle(steps: Steps) -> str | None:
+    if (count := sum(len(source.labels) for source in steps.sources)) <= _MOST_LABELS:
+        return None
+    return (
+        f"The ONNX export tries each category in turn, and holds up to {_MOST_LABELS:,} of them. "
+        f"These inputs have {count:,}; ignore the columns that have most, or export .npz."
+    )
+
+
 FORMAT = Format(
     title="ONNX",
     purpose="A standard model file for ONNX Runtime in Python, C#, Java or JavaScript.",
@@ -80,5 +91,6 @@ FORMAT = Format(
     calling=_calling,
     forecasting=_forecasting,
     convolution=True,
+    obstacle=_obstacle,
     interval_mark=rb"(?s)\x08.\x12.bpviz interval",  # the IR version and the producer
 )

@@ -33,6 +33,10 @@ class RawRows:
             self._known[key] = encoder, self._code(encoder, dtype)
         return self._known[key][1]
 
+    def column(self, encoder: Encoder, place: int) -> np.ndarray:
+        """One of the network's inputs."""
+        return dense(self.compact(encoder, "float64")[:, place : place + 1])[:, 0]
+
     def in_blocks(self, encoder: Encoder, dtype: str) -> Iterator[Matrix]:
         yield self.compact(encoder, dtype)
 

@@ -200,6 +200,8 @@ def _weight_decay(settings: Settings, dataset: Dataset) -> float:
     if rows < TINY or settings.goal is not None:
         return 0
     of_quantities = 0.15 if settings.init == "steps" else 0.05
+    if dataset.encoder.sparse:  # an input that few rows fill would otherwise learn their noise
+        of_quantities = 10
     return _rounded((1 if LOSSES[settings.loss or ""].of_probabilities else of_quantities) / rows)
 
 

@@ -12,6 +12,7 @@ from bpviz.data.reading import table_from
 from bpviz.data.reading.numbers import parse
 from bpviz.data.table import Column, Table
 from bpviz.errors import InputError
+from bpviz.remembering import while_it_lives
 from bpviz.settings import Settings
 
 
@@ -37,15 +38,23 @@ def texts_of(dataset: Dataset, row: int) -> dict[str, str]:
 
 def typed_row(dataset: Dataset, texts: Mapping[str, str], with_targets: bool) -> Table:
     """An empty text is a missing cell."""
-    columns, like = [], dataset.encoder.like
+    columns, like, last = [], dataset.encoder.like, _last_read(dataset)
     for name, (kind, labels) in fields(dataset, with_targets).items():
         text = texts[name].strip()
         if kind == "category":
             codes = np.array([0 if text else -1], np.int32)
             columns.append(Column(name, "category", codes, (text,) if text else labels[:1]))
-        else:
-            columns.append(_typed_cell(name, text, replace(like[name], role="input")))
+            continue
+        if name not in last or last[name][0] != text:
+            last[name] = text, _typed_cell(name, text, like[name])
+        columns.append(last[name][1])
     return Table("A typed row", tuple(columns))
+
+
+@while_it_lives
+def _last_read(dataset: Dataset) -> dict[str, tuple[str, Column]]:
+    """A key press changes one cell, of perhaps thousands."""
+    return {}
 
 
 def _typed_cell(name: str, text: str, expected: Expected) -> Column:
@@ -57,7 +66,9 @@ def _typed_cell(name: str, text: str, expected: Expected) -> Column:
             if parse(text).plain or not notation.decimal:
                 return Column(name, "number", np.array([parse_number(text, name)]))
     with suppress(InputError):
-        column = table_from({name: [text]}, Settings(), {name: expected}).columns[0]
+        column = table_from(
+            {name: [text]}, Settings(), {name: replace(expected, role="input")}
+        ).columns[0]
         if not column.unread:
             return column
     if expected.kind == "date":

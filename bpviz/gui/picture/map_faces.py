@@ -88,7 +88,7 @@ def further_faces(dataset: Dataset, stack: Stack, sources: tuple[int, ...]) -> d
     (grid, face), features = _plane(dataset, sources), dataset.encoder.features
     return {
         unit: face(
-            _stretched(grid.rows.coded(dataset.encoder, "float64")[None, :, unit])[0],
+            _stretched(grid.rows.column(dataset.encoder, unit)[None])[0],
             activation_ink(),
         )
         for unit in stack.shown.tolist()
@@ -102,7 +102,7 @@ def add_responses(
     """Each hidden neuron and output as those inputs vary, with the others typical."""
     flat, encoder = len(sources) == 1, model.encoder
     grid, face = _plane(dataset, sources)
-    signals = model.network.signals(grid.rows.coded(encoder, model.dtype))
+    signals = model.network.signals(grid.rows.compact(encoder, model.dtype))
     for index, stack in enumerate(diagram.stacks[1:-1], 1):
         shares = _as_shares(signals[stack.index].a[:, stack.shown].T, stack.layer.function)
         portrait.faces[index] = [face(each, activation_ink()) for each in shares]

@@ -30,7 +30,7 @@ def input_face(dataset: Dataset, unit: int) -> Face:
     if unit in (known := _known_inputs(dataset, theme.look.card)):
         return known[unit]
     sample, grouping, encoder = sample_of(dataset), grouping_of(dataset), dataset.encoder
-    feature, values = encoder.features[unit], sample.rows.coded(encoder, "float64")[:, unit]
+    feature, values = encoder.features[unit], sample.rows.column(encoder, unit)
     low, high = values.min(), values.max()
     bins = 2 if feature.op in ("is", "missing") or len(np.unique(values)) == 2 else _BINS
     places = ((values - low) / ((high - low) or 1) * bins).astype(int).clip(0, bins - 1)

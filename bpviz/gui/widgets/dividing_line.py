@@ -30,7 +30,7 @@ class DividingLine:
 def line_pieces(view: View, sources: tuple[int, int]) -> np.ndarray:
     """Both ends of each piece in turn, as (ends, 2) in the user's units."""
     model, grid = view.inside, grid_over(view.run.dataset, sources, _STEPS)
-    sums = model.network.signals(grid.rows.coded(model.encoder, model.dtype))[0].z
+    sums = model.network.signals(grid.rows.compact(model.encoder, model.dtype))[0].z
     pieces = pg.isocurve(np.nan_to_num(sums).reshape(grid.shape).T, 0)
     cells = np.reshape(pieces, (-1, 2)).T - 0.5  # it counts from the middle of a pixel
     pairs = zip(cells, grid.axes, strict=True)

@@ -135,7 +135,7 @@ def _with_made_up_rows(dataset: Dataset, settings: Settings) -> Matrix:
     one, other = (real[random.integers(real.shape[0], size=count)] for _ in range(2))
     shape = (count, len(encoder.inputs))
     whole = np.array([source.kind == "category" for source in encoder.inputs])
-    sources = np.array([feature.source for feature in encoder.features])
+    sources = encoder.first_sources
     if is_sparse(real):  # only the columns in which the two differ can move, and go all the way
         gaps = (other - one).tocoo()
         cells, own = np.unique(
