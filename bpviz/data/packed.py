@@ -1,6 +1,7 @@
 """A column in which most cells are alike, held as the cells that differ."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -69,3 +70,10 @@ def without_repeats(cells: Stored) -> np.ndarray:
     if not isinstance(cells, Packed):
         return cells
     return np.append(cells.filled, cells.dtype.type(cells.usual))
+
+
+def filled_count(columns: Sequence[Any]) -> int | None:
+    """The cells that are held; None if that is all of them."""
+    if not any(isinstance(cells, Packed) for cells in columns):
+        return None
+    return sum(len(cells.rows if isinstance(cells, Packed) else cells) for cells in columns)

@@ -9,7 +9,7 @@ import numpy as np
 
 from bpviz.data.limits import check_shape
 from bpviz.data.notation import Expected
-from bpviz.data.packed import Packed, Stored, from_filled, without_repeats
+from bpviz.data.packed import Packed, Stored, filled_count, from_filled, without_repeats
 from bpviz.data.reading.assembly import assemble, column_names
 from bpviz.data.reading.grid import CellGrid, Cells, Like, PackedCells
 from bpviz.data.reading.numbers import out_of_reach
@@ -37,10 +37,12 @@ def table_from(data: Any, settings: Settings, like: Like | None = None) -> Table
         raise InputError(f"Columns must be equally long, not {lengths[0]} and {lengths[-1]} rows.")
     if not lengths or not lengths[0]:
         raise InputError("The data has no rows.")
-    check_shape(lengths[0], len(columns), inputs.nnz if _is_sparse(inputs) else None)
+    check_shape(lengths[0], len(columns), filled_count(columns))
     notices: list[str] = []
     names = column_names(names, notices)
-    expected = like.values() if like else ()
+    expected = list(like.values()) if like else []
+    if not named and len(own := [one for one in expected if one.role == "input"]) == len(columns):
+        expected = own
     adjusted = settings.missing or settings.categories or not all(map(_is_plain, expected))
     if not adjusted and all(map(_is_numeric, columns)) and not _has_huge(inputs, columns):
         plain = (
@@ -117,7 +119,7 @@ def _header(data: Any) -> list[str] | None:
 def _columns(data: Any, like: Like | None = None) -> tuple[list[str] | None, list[Any]]:
     keys = _keys(data)
     if hasattr(data, "iloc"):
-        columns = [series for _, series in data.items()] if data.ndim == 2 else [data]
+        columns = [_packed(series) for _, series in data.items()] if data.ndim == 2 else [data]
     elif keys is None:
         columns = _unnamed_columns(data, like)
     elif _is_records(data):
@@ -156,6 +158,15 @@ def _unnamed_columns(data: Any, like: Like | None) -> list[Any]:
     array = array.reshape(1 if one_row else len(array), -1)
     check_shape(*array.shape)
     return list(array.T)
+
+
+def _packed(series: Any) -> Any:
+    """A sparse column of pandas stays so, if it leaves out zeros."""
+    kind, cells = series.dtype, series.array
+    if not hasattr(cells, "sp_index") or kind.subtype.kind not in "fiu" or kind.fill_value != 0:
+        return series
+    rows = cells.sp_index.to_int_index().indices.copy()
+    return from_filled(len(series), 0.0, rows, _floats(cells.sp_values))
 
 
 def _is_sparse(data: Any) -> bool:

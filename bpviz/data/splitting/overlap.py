@@ -3,6 +3,7 @@
 import numpy as np
 
 from bpviz.data.likeness import last_place
+from bpviz.data.packed import Packed
 from bpviz.data.roles import Roles
 from bpviz.data.splitting import near
 from bpviz.data.splitting.units import fingerprints
@@ -13,7 +14,7 @@ from bpviz.data.table import Column, Table
 # likelier.
 _PLAUSIBLE_TWINS = 1e-3
 _NEAR_BY_CHANCE = 0.01
-_MOST_PAIRS = 10_000_000
+_MOST_PAIRS = _MOST_SPARSE_CELLS = 10_000_000
 
 
 def copies(table: Table, roles: Roles, known: np.ndarray, held: np.ndarray) -> np.ndarray:
@@ -43,6 +44,9 @@ def copies(table: Table, roles: Roles, known: np.ndarray, held: np.ndarray) -> n
 
 def _rounded(columns: list[Column], known: np.ndarray, held: np.ndarray) -> np.ndarray:
     """Which `held` rows are `known` ones to other decimals, if far more are than by chance."""
+    if any(isinstance(column.cells, Packed) for column in columns):  # the fullest must do
+        fullest = sorted(columns, key=lambda column: -column.cells.nbytes)
+        columns = fullest[: max(_MOST_SPARSE_CELLS // len(columns[0].cells), 1)]
     steps = np.array(
         [[last_place(c.values[rows[:1000]]) for c in columns] for rows in (known, held)]
     )

@@ -21,7 +21,7 @@ _DRAWS = 1500  # of made-up points, and of rows, among which the starts are chos
 _STARTS, _LATER_STARTS, _FEWEST_STARTS, _APPROACHES = 20, 2, 3, 4
 _INPUTS_FOR_ALL_STARTS = 40
 _TIE = 1e-5
-_MOST_INPUTS = 3000  # the territory of the data takes memory by their square
+_MOST_INPUTS = 2000  # the territory of the data takes memory by their square
 
 
 def why_unsearchable(encoder: Encoder) -> str:
