@@ -3,15 +3,17 @@
 import codecs
 import re
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
+from bpviz.data.packed import Packed
 from bpviz.data.table import Column, Dialect, Table
 from bpviz.files import atomic_write
 
-_CELLS_AT_ONCE = 200_000
+_CELLS_AT_ONCE, _FEWEST_ROWS = 200_000, 200
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # A spreadsheet does not run a signed number, or a sign alone.
 _HARMLESS = re.compile(r"[-+][\d.,' ]*([eE][-+]?\d+)?%?")
@@ -25,7 +27,7 @@ def write_table(table: Table, file: BinaryIO) -> None:
     blank = '""' if dialect.separator == " " or len(table.columns) == 1 else ""
     writers = [_writer(column, dialect, blank) for column in table.columns]
     file.write(encoder.encode(dialect.separator.join(_texts(table.names, dialect, blank)) + "\n"))
-    step = max(1, _CELLS_AT_ONCE // len(writers))
+    step = max(_FEWEST_ROWS, _CELLS_AT_ONCE // len(writers))
     for start in range(0, len(table), step):
         columns = [write(slice(start, start + step)) for write in writers]
         rows = map(dialect.separator.join, zip(*columns, strict=True))
@@ -54,6 +56,9 @@ def _encoding(table: Table) -> str:
 
 def _writer(column: Column, dialect: Dialect, blank: str) -> Callable[[slice], list[str]]:
     """A function from a range of rows to their cells."""
+    if isinstance(packed := column.cells, Packed) and column.spelled is None:
+        *filled, usual = _writer(column.brief, dialect, blank)(slice(None))
+        return partial(_spread, packed, filled, usual)
     if column.kind in ("category", "text") and column.spelled is None:
         labels = np.array([*_texts(column.labels, dialect, blank), blank], object)
         return lambda rows: labels[column.values[rows]].tolist()
@@ -75,6 +80,14 @@ def _writer(column: Column, dialect: Dialect, blank: str) -> Callable[[slice], l
         return cells.tolist()
 
     return write
+
+
+def _spread(packed: Packed, filled: list[str], usual: str, rows: slice) -> list[str]:
+    start, stop, _ = rows.indices(len(packed))
+    cells, (first, last) = [usual] * (stop - start), packed.rows.searchsorted([start, stop])
+    for row, text in zip(packed.rows[first:last].tolist(), filled[first:last], strict=True):
+        cells[row - start] = text
+    return cells
 
 
 def _texts(words: Iterable[str], dialect: Dialect, blank: str) -> list[str]:

@@ -19,6 +19,7 @@ from bpviz.analysis.pushes import pushes_on
 from bpviz.data import fitting, scaling
 from bpviz.data.dataset import prepare
 from bpviz.data.reading import read_text, table_from
+from bpviz.data.writing import save_table
 from bpviz.errors import InputError
 from bpviz.model import Model, TableRows, TypicalRows
 from bpviz.settings import Settings, make_settings
@@ -185,6 +186,11 @@ def test_a_project_stores_only_the_filled_cells(texts, text_run, tmp_path):
     columns = again.project.current.dataset.table.columns[:-1]
     assert_array_equal(np.column_stack([c.values for c in columns]), texts[0].toarray())
     assert again.scores == text_run.scores
+
+
+def test_a_sparse_table_is_written_out_in_full(texts, tmp_path):
+    save_table(table_from(texts[0] / 4, Settings()), tmp_path / "rows.csv")
+    assert_array_equal(pd.read_csv(tmp_path / "rows.csv"), texts[0].toarray() / 4)
 
 
 def test_what_cannot_be_afforded_is_refused(shops, monkeypatch):
