@@ -29,11 +29,20 @@ def call(*command: object, folder: Path | None = None) -> None:
         sys.exit(process.returncode)
 
 
+def make_path_file_relative() -> None:
+    """It leads to this folder, and Python 3.11 reads it in the system's code page, not as UTF-8."""
+    for site in HOME / "Lib" / "site-packages", *HOME.glob("lib/python*/site-packages"):
+        for file in site.glob("*bpviz.pth"):
+            if not file.read_bytes().isascii():
+                file.write_text(os.path.relpath(ROOT, site) + "\n")
+
+
 def install(group: str) -> None:
     lock, stamp = ROOT / "requirements" / f"{group}.txt", HOME / f"{group}.installed"
     wanted = f"{ROOT}\n{sys.version}\n{lock.read_text()}"
     if stamp.exists() and stamp.read_text("utf-8") == wanted:
         return
+    make_path_file_relative()  # one that cannot be read would stop pip
     print(f"Installing into {HOME}. This happens once.", file=sys.stderr)
     try:
         venv.create(HOME, with_pip=True)
@@ -42,6 +51,7 @@ def install(group: str) -> None:
     pip = (TOOLS / "python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     call(*pip, "--requirement", lock)
     call(*pip, "--no-deps", "--editable", ROOT)
+    make_path_file_relative()
     stamp.write_text(wanted, "utf-8")
 
 
@@ -65,6 +75,7 @@ def main(arguments: list[str]) -> None:
     install("dev" if job in ("test", "check") else "app")
     install_system_libraries()
     if job == "test":
+        os.environ.setdefault("PYTHONUTF8", "1")  # the tests' own files, on Windows too
         call(
             TOOLS / "python",
             "-m",

@@ -1,9 +1,11 @@
 """Results go to standard output; notices and progress go to standard error."""
 
+import errno
 import json
 import os
 import re
 import signal
+import stat
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -33,6 +35,13 @@ def note(*lines: str) -> None:
 def drop(stream: TextIO) -> None:
     """Give up on a stream. Python would otherwise try to flush it again at exit, and complain."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Whether the reader of standard output has left. Windows calls that an invalid argument."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename:
+        return stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    return isinstance(error, BrokenPipeError)
 
 
 def say_json(value: Any) -> None:

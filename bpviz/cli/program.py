@@ -27,7 +27,7 @@ from bpviz.cli import (
     window,
     worksheet,
 )
-from bpviz.cli.console import BAD_INPUT, DONE, FAILED, INTERRUPTED, drop, note
+from bpviz.cli.console import BAD_INPUT, DONE, FAILED, INTERRUPTED, drop, is_closed_pipe, note
 from bpviz.errors import BpvizError, InputError, KeptFileError, WriteError
 
 _COMMANDS = (
@@ -55,9 +55,6 @@ def run(arguments: list[str]) -> int:
         status = _invoke(arguments)
         sys.stdout.flush()
         return status
-    except BrokenPipeError:
-        drop(sys.stdout)
-        return DONE
     except KeyboardInterrupt:
         note("Stopped.")
         return INTERRUPTED
@@ -74,8 +71,11 @@ def run(arguments: list[str]) -> int:
         note("Error: There is not enough memory. Use fewer rows or a smaller network.")
         return FAILED
     except OSError as error:
-        note(f"Error: Could not use {error.filename or 'the output'}: {error.strerror or error}.")
+        closed = is_closed_pipe(error)
         drop(sys.stdout)
+        if closed:
+            return DONE
+        note(f"Error: Could not use {error.filename or 'the output'}: {error.strerror or error}.")
         return FAILED
     except Exception as error:
         if sys.flags.dev_mode:

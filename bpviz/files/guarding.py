@@ -4,12 +4,14 @@ import codecs
 import hashlib
 import os
 import stat
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
 from bpviz.errors import InputError, KeptFileError, WriteError
+from bpviz.files import windows
 from bpviz.files.names import StrPath, real_path, same_file
 from bpviz.files.sealing import is_edited
 from bpviz.files.writing import as_write_error, open_draft
@@ -81,6 +83,9 @@ def check_output(
                 raise KeptFileError(f"{path} is kept, because {reason}. Choose another name.")
         elif file.exists():
             raise WriteError(f"Could not write {path}: it is a folder or a device. Name a file.")
+        if sys.platform == "win32":
+            windows.check_name(file)
+            windows.wait_until_free(file)
         open_draft(file.parent).close()
 
 

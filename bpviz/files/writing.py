@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bpviz.errors import WriteError
+from bpviz.files import windows
 from bpviz.files.locking import locked
 from bpviz.files.names import StrPath, real_path
 
@@ -94,6 +95,7 @@ def _replace(destination: Path, part: Path) -> None:
         with suppress(OSError):  # some drives have no modes
             part.chmod(mode)  # a private file stays private
         if sys.platform == "win32":  # which refuses to replace a read-only file
+            windows.wait_until_free(destination)
             destination.chmod(mode | stat.S_IWRITE)
     part.replace(destination)
 
