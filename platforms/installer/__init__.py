@@ -1,0 +1,1 @@
+"""The Windows installer. `python -m platforms.installer` builds it."""
