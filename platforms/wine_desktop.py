@@ -9,7 +9,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from subprocess import PIPE
+from typing import Any, TypeVar
 
 from platforms.installer.tools import call, conda_packages
 
@@ -23,6 +24,7 @@ _PACKAGES = {
 _DISPLAY = ":65"
 _ICU = "78"
 _LONGEST_SECONDS = 1800
+_SETTLING_SECONDS = 1.5
 _NOWHERE = subprocess.DEVNULL
 # No offers of Mono, Gecko or a debugger, no menus on the host, and no WMI, in which Wine 8 aborts.
 _OVERRIDES = "mscoree,mshtml,winedbg.exe,winemenubuilder.exe,_wmi.pyd=;ucrtbase,mscms=n,b"
@@ -68,7 +70,7 @@ class Desktop:
     @contextmanager
     def switched_on(self) -> Iterator[None]:
         screen = ["Xvfb", _DISPLAY, "-screen", "0", "1280x720x24", "-noreset", "-displayfd", "1"]
-        with subprocess.Popen(screen, stdout=subprocess.PIPE, stderr=_NOWHERE) as server:
+        with subprocess.Popen(screen, stdout=PIPE, stderr=_NOWHERE) as server:
             if not (server.stdout and server.stdout.readline()):
                 raise SystemExit(f"Xvfb could not start. Is display {_DISPLAY} in use?")
             with subprocess.Popen("openbox", env=self.environment, stderr=_NOWHERE) as frames:
@@ -112,7 +114,7 @@ class Desktop:
     def started(self, *command: object) -> Iterator["subprocess.Popen[bytes]"]:
         """A program that is worked with the keys, and must then end."""
         words = ["wine", *map(str, command)]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        pipes: dict[str, Any] = {"stdin": PIPE, "stdout": PIPE, "stderr": subprocess.STDOUT}
         with subprocess.Popen(words, env=self.environment, cwd=self.drive, **pipes) as process:
             try:
                 yield process
@@ -128,7 +130,7 @@ class Desktop:
         """What it printed. Under Wine, Python can print to a pipe but not to a file of the host."""
         done = subprocess.run(
             ["wine", *map(str, command)], env=self.environment | variables, input=b"",
-            cwd=folder or self.drive, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            cwd=folder or self.drive, stdout=PIPE, stderr=subprocess.STDOUT,
             timeout=_LONGEST_SECONDS,
         )  # fmt: skip
         said = done.stdout.decode(errors="replace").replace("\r\n", "\n")
@@ -145,7 +147,12 @@ class Desktop:
         search = "xdotool", "search", "--onlyvisible", "--name", title
         found = wait_for(f"the window {title}", lambda: self.host(*search).split())[-1]
         self.host("xdotool", "windowactivate", found)
+        time.sleep(_SETTLING_SECONDS)
         return found
+
+    def is_running(self, program: str) -> bool:
+        listed = self.run("wmic", "process", "get", "name")
+        return program in listed.replace("\0", "")  # it writes UTF-16
 
     def press(self, *keys: str) -> None:
         self.host("xdotool", "key", "--delay", 300, *keys)
@@ -154,6 +161,7 @@ class Desktop:
         self.host("xdotool", "type", "--delay", 30, text)
 
     def photograph(self, name: str) -> None:
+        time.sleep(_SETTLING_SECONDS)
         (self.work / "pictures").mkdir(exist_ok=True)
         self.host("import", "-window", "root", self.work / "pictures" / f"{name}.png")
 

@@ -12,7 +12,8 @@ _TRIES, _RETRY_SECONDS = 20, 0.025
 
 def check_name(file: Path) -> None:
     if set(_ILLEGAL) & set(file.name):
-        raise OSError(errno.EINVAL, f"Windows allows none of {' '.join(_ILLEGAL)} in a name")
+        words = f"Windows allows none of {' '.join(_ILLEGAL)} in a name. Choose another name"
+        raise OSError(errno.EINVAL, words)
 
 
 def wait_until_free(file: Path) -> None:

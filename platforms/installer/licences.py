@@ -36,8 +36,8 @@ def write(folder: Path, python: Path, sites: list[Path]) -> None:
     lines = sorted((f"{p.name:<22}{p.version:<14}{p.licence}" for p in parts), key=str.lower)
     qt = next(part.version for part in parts if part.name.lower() == "shiboken6")
     index = Template((HERE / "licences" / "README.txt").read_text("utf-8"))
-    text = index.substitute(parts="\n".join(lines), qt=qt)
-    (folder / "README.txt").write_text(text, "utf-8", newline="\r\n")
+    words = index.substitute(parts="\n".join(lines), qt=qt)
+    (folder / "README.txt").write_text(words, "utf-8", newline="\r\n")
 
 
 def _of_python(python: Path) -> Iterator[Part]:

@@ -2,6 +2,7 @@
 
 import functools
 import shutil
+import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -348,7 +349,13 @@ def case(request):
 @pytest.fixture(scope="session")
 def program():
     """The path of a program; the test is skipped where it is absent."""
-    return lambda name: shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+    def find(name):
+        if sys.platform != "linux" and name in ("gcc", "g++", "size"):
+            pytest.skip("the C tests use the flags and libraries of GCC on Linux")
+        return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+    return find
 
 
 @pytest.fixture(scope="session")

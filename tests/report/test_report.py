@@ -1,3 +1,4 @@
+import os
 import re
 import shlex
 
@@ -13,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("quick_figures")
 
 @pytest.fixture
 def data(tmp_path):
-    path = tmp_path / "it's <b>.csv"
+    path = tmp_path / ("it's b.csv" if os.name == "nt" else "it's <b>.csv")
     rows = (f"{n * 7 % 11},{n * n % 37 / 3},<i>{n * 7 % 11 > 5}" for n in range(60))
     path.write_text("\n".join(['<script>x</script>,"a, b",<img src=x>', *rows]))
     return str(path)
