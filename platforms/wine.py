@@ -1,5 +1,6 @@
 """Under Wine: build the Windows installer, install, work, upgrade, uninstall, and run tests."""
 
+import re
 import shutil
 import time
 from pathlib import Path
@@ -50,7 +51,9 @@ def _pack_twice(stage: Path, work: Path) -> tuple[Path, Path]:
     stale.touch()
     earlier = pack(stage, work / "earlier", quick=True)
     shutil.rmtree(stale.parent)
-    return earlier, pack(stage, work / "later", quick=True)
+    installer = pack(stage, work / "later")
+    print(f"Built {installer}: {installer.stat().st_size / 1e6:.0f} MB.")
+    return earlier, installer
 
 
 def _files(folder: Path) -> set[str]:
@@ -64,15 +67,17 @@ class User:
         self.desktop, local = desktop, desktop.user / "AppData" / "Local"
         self.installed, self.state = local / "Programs" / "bpviz", local / "bpviz"
         self.python = self.installed / "runtime" / "python.exe"
-        self.folder = desktop.user / "Documents" / "Ángel 实验"
+        self.folder = desktop.drive / "my work"  # xdotool types only ASCII
         self.project = self.folder / "my run.bpviz"
 
     def shortcuts(self) -> list[Path]:
         return [*(self.desktop.user / "AppData" / "Roaming").rglob("bpviz.lnk")]
 
     def path_variable(self) -> str:
-        said = self.desktop.run("reg", "query", r"HKCU\Environment", "/v", "Path")
-        return said.partition("REG_EXPAND_SZ")[2].strip()
+        self.desktop.run("reg", "export", r"HKCU\Environment", "variables.reg", "/y")
+        text = (self.desktop.drive / "variables.reg").read_text("utf-16").replace("\\\n", "")
+        (digits,) = re.findall(r'"Path"=hex\(2\):(.*)', text)  # 2: its %NAMES% are expanded
+        return bytes.fromhex(digits.replace(",", "")).decode("utf-16-le").rstrip("\0")
 
     def install(self, installer: Path) -> None:
         desktop = self.desktop
@@ -97,7 +102,7 @@ class User:
 
     def train_export_and_save(self) -> None:
         desktop, data = self.desktop, self.folder / "flowers.csv"
-        self.folder.mkdir(parents=True)
+        self.folder.mkdir(exist_ok=True)
         shutil.copy(ROOT / "bpviz/data/examples/iris.csv", data)
         with desktop.started("start", desktop.on_c(self.shortcuts()[0])):
             desktop.window("– bpviz")
@@ -120,20 +125,27 @@ class User:
             (export,) = wait_for("the export", lambda: [*self.folder.glob("network.*")])
             self._quit("my run.bpviz – bpviz")
         said = desktop.run(
-            "cmd", "/c", "bpviz", "score", export.name, data.name, folder=self.folder
+            self.installed / "bin" / "bpviz.exe",
+            "score",
+            export.name,
+            data.name,
+            folder=self.folder,
         )
         print(f"Opened a CSV, trained, saved and exported. The export's score:\n{said}")
 
     def double_click_the_project(self, installer: Path) -> None:
-        with self.desktop.started("start", self.desktop.on_c(self.project)):
-            self.desktop.window("my run.bpviz – bpviz")
+        for key in _KINDS:  # Windows joins the user's kinds of file to the machine's; Wine does not
+            self.desktop.run("reg", "copy", key, key.replace("HKCU", "HKLM"), "/s", "/f")
+        project = Path(shutil.copy(self.project, self.folder / "Zoë's 实验.bpviz"))
+        with self.desktop.started("start", self.desktop.on_c(project)):
+            self.desktop.window(f"{project.name} – bpviz")
             self.desktop.photograph("double click")
             before = _files(self.installed)
             self.desktop.run(installer, "/S", status=2)
             assert before <= _files(self.installed)
             self.desktop.press("ctrl+r", "space")  # unsaved work, for the autosave to keep
             time.sleep(2)
-            self._quit("my run.bpviz – bpviz")
+            self._quit(project.name)
         print("A double click opened the project. While it was open, an upgrade changed nothing.")
 
     def upgrade(self, installer: Path, stage: Path) -> None:
@@ -175,6 +187,7 @@ class User:
 
     def _give_path(self, title: str, path: Path) -> None:
         self.desktop.window(title)
+        self.desktop.press("Home", "shift+End")
         self.desktop.write(self.desktop.on_c(path))
         self.desktop.photograph(title.lower())
         self.desktop.press("Return")

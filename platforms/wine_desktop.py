@@ -57,6 +57,7 @@ class Desktop:
             "WINEDEBUG": "-all",
             "WINEDLLOVERRIDES": _OVERRIDES,
             "DISPLAY": _DISPLAY,
+            "USER": "Zoë Ruiz",  # so that every folder of the user's has an accent and a space
             "LC_ALL": "C.UTF-8",
         }
 
@@ -73,7 +74,9 @@ class Desktop:
         with subprocess.Popen(screen, stdout=PIPE, stderr=_NOWHERE) as server:
             if not (server.stdout and server.stdout.readline()):
                 raise SystemExit(f"Xvfb could not start. Is display {_DISPLAY} in use?")
-            with subprocess.Popen("openbox", env=self.environment, stderr=_NOWHERE) as frames:
+            with subprocess.Popen(
+                "openbox", env=self.environment, stdout=_NOWHERE, stderr=_NOWHERE
+            ) as frames:
                 try:
                     yield
                 finally:

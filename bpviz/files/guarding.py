@@ -84,8 +84,7 @@ def check_output(
         elif file.exists():
             raise WriteError(f"Could not write {path}: it is a folder or a device. Name a file.")
         if sys.platform == "win32":
-            windows.check_name(file)
-            windows.wait_until_free(file)
+            windows.check(file)
         open_draft(file.parent).close()
 
 

@@ -95,8 +95,9 @@ def _replace(destination: Path, part: Path) -> None:
         with suppress(OSError):  # some drives have no modes
             part.chmod(mode)  # a private file stays private
         if sys.platform == "win32":  # which refuses to replace a read-only file
-            windows.wait_until_free(destination)
             destination.chmod(mode | stat.S_IWRITE)
+            windows.replace(part, destination)
+            return
     part.replace(destination)
 
 

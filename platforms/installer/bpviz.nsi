@@ -27,6 +27,7 @@ AllowSkipFiles off
 !define ICON "$INSTDIR\runtime\bpviz.ico"
 !define PYTHONW "$INSTDIR\runtime\pythonw.exe"
 !define WINDOW '-I "$INSTDIR\runtime\window.py"'
+!define /ifndef PBS_MARQUEE 8
 !define LIST "runtime\installed.txt"
 
 Name bpviz
@@ -50,8 +51,8 @@ InstallDirRegKey HKCU "${ENTRY}" InstallLocation
 !insertmacro MUI_PAGE_INSTFILES
 !define MUI_FINISHPAGE_TITLE "bpviz is ready"
 !define MUI_FINISHPAGE_TEXT "It is in the Start menu. In its window, Space trains the example, \
-  Ctrl+O opens a file of yours, and F1 shows the manual.$\n$\nFor the command line, open a new \
-  terminal and type bpviz --help."
+  Ctrl+O opens a file of yours, and F1 shows the manual.$\n$\nIn any new terminal, bpviz \
+  --help lists the commands."
 !define MUI_FINISHPAGE_TEXT_LARGE
 !define MUI_FINISHPAGE_RUN
 !define MUI_FINISHPAGE_RUN_TEXT "Open bpviz now"
@@ -240,6 +241,10 @@ Section
     !insertmacro Step $INSTDIR join_path
   ${EndIf}
   !insertmacro Status "Compiling the training code for this computer. This takes a minute or so…"
+  ${IfNot} ${Silent} ; a full bar would look stuck
+    ${NSD_AddStyle} $mui.InstFilesPage.ProgressBar ${PBS_MARQUEE}
+    SendMessage $mui.InstFilesPage.ProgressBar ${PBM_SETMARQUEE} 1 40
+  ${EndIf}
   !insertmacro Step $INSTDIR prepare
   ${If} $0 != 0
     SetDetailsView show

@@ -70,14 +70,13 @@ def work_the_window(window: Any) -> Iterator[Callable[[], object]]:
 
     window.activateWindow()
     yield window.isActiveWindow
-    pressed = time.perf_counter()
+    pressed, worked = time.perf_counter(), time.process_time()
     QTest.keyClick(workspace, Qt.Key.Key_Space)
     yield lambda: bench.warmup.compiling or bench.state.run.latest.seen
     require(not bench.warmup.compiling, "The installer left the kernels to be compiled.")
-    waited = time.perf_counter() - pressed
-    print(
-        f"The window opened in {pressed - STARTED:.1f} s; Space at once trained in {waited:.1f} s."
-    )
+    waited, worked = time.perf_counter() - pressed, time.process_time() - worked
+    print(f"The window opened in {pressed - STARTED:.1f} s.")
+    print(f"Space, pressed at once, trained in {waited:.1f} s ({worked:.1f} s of processor time).")
     bench.playback.set_speed(math.inf)
     yield idle
 
@@ -94,7 +93,7 @@ def work_the_window(window: Any) -> Iterator[Callable[[], object]]:
     manual.close()
 
     require(built_in(), "The lessons are missing.")
-    window.files.teaching.open_lesson(next(iter(built_in())))
+    window.files.teaching.open_lesson(next(iter(built_in().values())))
     yield idle
     while bench.lessons.index + 1 < len(bench.lessons.lesson.steps):
         commands["lesson_forward"].trigger()

@@ -1,4 +1,5 @@
 import ctypes
+import os
 import re
 import subprocess
 
@@ -124,5 +125,7 @@ def test_a_header_of_the_users_own_is_never_replaced(cases, tmp_path):
 
 @pytest.mark.parametrize("name", ['a"b.c', "a\nb.c", "math.c"])
 def test_a_name_that_cannot_be_included_is_refused(name, cases, tmp_path):
+    if os.name == "nt" and name != "math.c":
+        pytest.skip("Windows itself refuses this name")
     with pytest.raises(InputError, match="another name"):
         export_model(cases["softmax"].model, tmp_path / name)
