@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from bpviz.errors import WriteError
+from bpviz.files import windows
 from bpviz.files.locking import locked
 from bpviz.files.names import StrPath, real_path
 
@@ -95,6 +96,8 @@ def _replace(destination: Path, part: Path) -> None:
             part.chmod(mode)  # a private file stays private
         if sys.platform == "win32":  # which refuses to replace a read-only file
             destination.chmod(mode | stat.S_IWRITE)
+            windows.replace(part, destination)
+            return
     part.replace(destination)
 
 
