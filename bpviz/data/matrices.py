@@ -8,13 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from bpviz.engine.inputs import is_sparse
 from bpviz.kernels.plan import aligned, aligned_copy
 
 Matrix = Any
-
-
-def is_sparse(matrix: Matrix) -> bool:
-    return not isinstance(matrix, np.ndarray)
 
 
 def dense(matrix: Matrix) -> np.ndarray:

@@ -58,6 +58,8 @@ class Points:
 
     def added(self, x: float, y: float, answer: float) -> "Points":
         """`answer` is a quantity or a class's number. Any other cell of the row is missing."""
+        if labels := self.answers.labels:  # the one in hand may have been erased since
+            answer = min(max(round(answer), 0), len(labels) - 1)
         cells = {self.target: answer, self.across: x, self.up: y}
         columns = (
             column.with_values(_extended(column.values, cells.get(at)))

@@ -12,8 +12,9 @@ import numpy as np
 
 from bpviz.data.answer_steps import Logarithm
 from bpviz.data.encoder import Encoder
-from bpviz.data.matrices import Matrix, busiest, is_sparse
+from bpviz.data.matrices import Matrix, busiest
 from bpviz.engine.fixed import FixedNetwork
+from bpviz.engine.inputs import is_sparse
 from bpviz.engine.layout import layout_of
 from bpviz.errors import InputError
 from bpviz.kernels.plan import aligned

@@ -5,8 +5,9 @@ import itertools
 import numpy as np
 
 from bpviz.data.dataset import Dataset
-from bpviz.data.matrices import busiest, is_sparse
+from bpviz.data.matrices import busiest
 from bpviz.engine.initialisers import initial_weights
+from bpviz.engine.inputs import is_sparse
 from bpviz.kernels.plan import aligned_copy
 from bpviz.remembering import while_it_lives
 from bpviz.settings import Settings

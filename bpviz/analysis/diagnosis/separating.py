@@ -8,7 +8,8 @@ import numpy as np
 from bpviz.analysis.diagnosis.case import Case
 from bpviz.analysis.diagnosis.finding import Finding
 from bpviz.data.limits import TINY
-from bpviz.data.matrices import dense, is_sparse
+from bpviz.data.matrices import dense
+from bpviz.engine.inputs import is_sparse
 from bpviz.remembering import while_it_lives
 from bpviz.training.problem import Problem
 from bpviz.training.threads import serial_blas

@@ -9,7 +9,8 @@ from bpviz.analysis.diagnosis.case import Case
 from bpviz.analysis.diagnosis.finding import Finding
 from bpviz.analysis.diagnosis.trials import SAMPLE_ROWS
 from bpviz.data.limits import TINY
-from bpviz.data.matrices import dense, is_sparse
+from bpviz.data.matrices import dense
+from bpviz.engine.inputs import is_sparse
 from bpviz.remembering import while_it_lives
 from bpviz.training.defaults import resolve
 from bpviz.training.problem import Problem

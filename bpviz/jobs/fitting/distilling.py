@@ -8,8 +8,9 @@ from bpviz.analysis.measures import main_measure
 from bpviz.analysis.score_text import MEASURE_TITLES, measure_text
 from bpviz.analysis.scores import CROSSED, scores
 from bpviz.data.dataset import Dataset
-from bpviz.data.matrices import Matrix, filled_per_row, is_sparse, stacked
+from bpviz.data.matrices import Matrix, filled_per_row, stacked
 from bpviz.data.table import Progress
+from bpviz.engine.inputs import is_sparse
 from bpviz.errors import InputError
 from bpviz.jobs.fitting.recipes import Codings
 from bpviz.jobs.pooling import as_finished

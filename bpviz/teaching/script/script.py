@@ -8,8 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from bpviz.data.matrices import dense, is_sparse
+from bpviz.data.matrices import dense
 from bpviz.data.table import Progress
+from bpviz.engine.inputs import is_sparse
 from bpviz.errors import InputError
 from bpviz.files import DataFile, StrPath, atomic_write, check_output, real_path, write_bytes
 from bpviz.files.guarding import beginning_of
