@@ -78,7 +78,7 @@ def _on_avr(steps: Steps) -> Memory:
     further = sum(feature.is_further for feature in steps.features)
     code = 3200 + 70 * len(steps.sources) + 80 * len(steps.features) + 80 * calls
     code += 1000 * (bool(spellings) + bool(further)) + 80 * further
-    code += 150 * len(steps.members) * len(steps.answers) * (not steps.classifies)
+    code += 100 * len(steps.members) * len(steps.answers) * (not steps.classifies)
     if forecast := steps.forecast:
         code += 3500 + 100 * (len(forecast.terms) + len(forecast.taps))
     return _least_on_avr(steps).plus(code + text, (260 if forecast else 160) + text)
