@@ -17,7 +17,8 @@ from bpviz.gui.widgets.tables import Cells
 _ORDER = (
     "tutorial", "window", "picture", "playground", "lessons", "practice", "worksheets", "files",
     "cells", "data", "methods", "autoencoders", "judging", "best-fit", "forecasting", "best-inputs",
-    "report", "exports", "command-line", "python", "scikit-learn", "settings", "performance",
+    "report", "exports", "command-line", "python", "scikit-learn", "settings", "installing",
+    "platforms", "performance",
 )  # fmt: skip
 _PICTURE_WIDTH = 640
 
