@@ -1,11 +1,9 @@
 """Every command, as data: its id, its menu, its text, its keys and what it does."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -25,6 +23,7 @@ from bpviz.gui.dialogs.changed_file import look_for_rows
 from bpviz.gui.dialogs.numpy_script import show_as_numpy
 from bpviz.gui.dialogs.worksheets import WorksheetDialog
 from bpviz.gui.file_commands import FileCommands
+from bpviz.gui.menus import Command, Entry, Menus, Submenu
 from bpviz.gui.panels import PANELS
 from bpviz.gui.panels.network import NetworkPanel
 from bpviz.gui.panels.stepper import StepperPanel
@@ -35,7 +34,6 @@ from bpviz.jobs.optimizing.search import why_unsearchable
 from bpviz.teaching.lessons import LESSON, titles
 from bpviz.training.presets import PRESETS
 from bpviz.workbench.bench import Workbench
-from bpviz.workbench.keys import bound
 from bpviz.workbench.layers import edited_layers
 from bpviz.workbench.state import View
 
@@ -43,38 +41,7 @@ _MOST_OFFERS = 10
 _FOLDED_SECTIONS = "Textbooks", "With your own files"  # so that Examples fits a projector's screen
 
 
-@dataclass(frozen=True)
-class Command:
-    text: str
-    run: Callable[[], object]
-    keys: str = ""  # several are separated by "; "
-    id: str = ""  # its key in `Actions.named`; one made on the fly needs none
-
-
-@dataclass(frozen=True)
-class Submenu:
-    text: str
-    entries: Callable[[], Sequence["Entry"]]  # asked each time that it opens
-    id: str = ""
-
-
-Entry = Command | Submenu | QMenu | None
-
-
-def _menu_text(text: str, menu: QMenu) -> str:
-    """With the first letter that is free in `menu` as its key, and initials before others."""
-    text = one_line(text).replace("&", "&&")
-    taken = {QKeySequence.mnemonic(each.text()).toString()[-1:] for each in menu.actions()}
-    free = [
-        at for at, c in enumerate(text) if c.isascii() and c.isalnum() and c.upper() not in taken
-    ]
-    if not free:
-        return text
-    at = min(free, key=lambda at: at > 0 and text[at - 1] != " ")
-    return f"{text[:at]}&{text[at:]}"
-
-
-class Actions(QObject):
+class Actions(Menus):
     def __init__(
         self,
         window: QMainWindow,
@@ -83,17 +50,9 @@ class Actions(QObject):
         files: FileCommands,
         appearance: Appearance,
     ) -> None:
-        super().__init__(window)
-        self.window, self.bench, self.workspace, self.files, self.appearance = (
-            window,
-            bench,
-            workspace,
-            files,
-            appearance,
-        )
-        self.named: dict[str, QAction] = {}  # by id
-        self._texts: dict[QAction, str] = {}  # as declared, for the list of shortcuts
-        self._keys: dict[QAction, list[QKeySequence]] = {}
+        super().__init__(window, bench)
+        self.window, self.workspace, self.files = window, workspace, files
+        self.appearance = appearance
         self._shown: object = None
         self._led: object = None
         self.examples = self._examples()
@@ -388,48 +347,9 @@ class Actions(QObject):
             self._add(place, command).setToolTip(tip(preset.watch))
         return menu
 
-    def _add(self, menu: QMenu, command: Command) -> QAction:
-        action = menu.addAction(_menu_text(command.text, menu))
-        action.triggered.connect(lambda: self.bench.attempt(command.run))
-        if command.id:
-            self.named[command.id] = action
-        if command.keys:
-            self._texts[action] = command.text
-            self._keys[action] = [QKeySequence(bound(keys)) for keys in command.keys.split("; ")]
-            action.setShortcuts(self._keys[action])
-        return action
-
-    def _fill(self, menu: QMenu, entries: Sequence[Entry]) -> None:
-        for entry in entries:
-            if entry is None:
-                menu.addSeparator()
-            elif isinstance(entry, QMenu):
-                entry.setTitle(_menu_text(entry.title(), menu))
-                menu.addMenu(entry)
-            elif isinstance(entry, Submenu):
-                submenu = menu.addMenu(_menu_text(entry.text, menu))
-                submenu.aboutToShow.connect(partial(self._refill, submenu, entry))
-                if entry.id:
-                    self.named[entry.id] = submenu.menuAction()
-            else:
-                self._add(menu, entry)
-
-    def _refill(self, menu: QMenu, submenu: Submenu) -> None:
-        menu.clear()
-        self._fill(menu, submenu.entries())
-        if menu.isEmpty():
-            menu.addAction("Nothing yet").setEnabled(False)
-
     def _escape(self) -> None:
         self.workspace.setFocus()
         self.bench.select(None) if self.bench.state.selection else self.appearance.present(False)
-
-    def shortcuts(self) -> list[tuple[str, str]]:
-        native = QKeySequence.SequenceFormat.NativeText
-        return [
-            (text, ", ".join(keys.toString(native) for keys in self._keys[action]))
-            for action, text in self._texts.items()
-        ]
 
     def share_keys(self, _: QWidget | None, focused: QWidget | None) -> None:
         """Leave Space, the arrows and Paste to a focused widget that has a use for them. A lesson

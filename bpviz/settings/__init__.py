@@ -11,6 +11,19 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from bpviz.errors import InputError
 from bpviz.network.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from bpviz.network.losses import LOSSES
+from bpviz.settings.spellings import (
+    Automatic,
+    Choice,
+    Items,
+    NestedTuples,
+    NoSeason,
+    NumberOrText,
+    PathLike,
+    Share,
+    ShareOrFile,
+    WholeBatch,
+    Words,
+)
 
 # What a change disturbs: the table (as read, or as generated), the dataset, the weights, the
 # updates to come, or only how the outputs are read.
@@ -51,72 +64,6 @@ class Plain:
         self.title, self.choices = title, choices
 
 
-def _items(value: Any) -> Any:
-    # Commas are left alone: they may belong to a column's name.
-    if value is None or (isinstance(value, str) and not value):
-        return ()
-    many = isinstance(value, Iterable) and not isinstance(value, str)
-    return tuple(str(item) for item in (value if many else [value]))
-
-
-def _words(value: Any) -> Any:
-    words = [word.strip().lower() for item in _items(value) for word in item.split(",")]
-    return None if value is None else tuple(word for word in words if word not in ("", "none"))
-
-
-def _path(value: Any) -> Any:
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-def _number_or_text(value: Any) -> Any:
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    try:
-        return float(value[:-1]) / 100 if str(value).endswith("%") else float(value)
-    except (TypeError, ValueError):
-        return value
-
-
-def _share_or_file(value: Any) -> Any:
-    # A number out of range would otherwise pass as the name of a file.
-    if isinstance(value := _number_or_text(value), float) and not 0 <= value < 1:
-        raise ValueError("it should be a fraction such as 0.2 or 20%, or a file")
-    return value
-
-
-def _lower(value: Any) -> Any:
-    return value.strip().lower().replace("-", "_") if isinstance(value, str) else value
-
-
-def _whole_batch(value: Any) -> Any:
-    return 0 if _lower(value) in ("all", "full") else value
-
-
-def _automatic(value: Any) -> Any:
-    return None if _lower(value) in ("auto", "automatic") else value
-
-
-def _no_season(value: Any) -> Any:
-    return 0 if _lower(value) == "none" else value
-
-
-def _nested_tuples(value: Any) -> Any:
-    if isinstance(value, Iterable) and not isinstance(value, str):
-        return tuple(float(number) for part in value for number in _flat(part))
-    return value.split(",") if isinstance(value, str) else value
-
-
-def _flat(part: Any) -> list[Any]:
-    nested = isinstance(part, Iterable) and not isinstance(part, str)
-    return [number for inner in part for number in _flat(inner)] if nested else [part]
-
-
-Items = Annotated[tuple[str, ...], BeforeValidator(_items)]
-Words = BeforeValidator(_words)
-Choice = BeforeValidator(_lower)
-NumberOrText = BeforeValidator(_number_or_text)
-Share = Annotated[float, Field(ge=0, lt=1)]
-ShareOrFile = BeforeValidator(_share_or_file)
 READING, EXAMPLE, DATA, NETWORK, TRAINING, ANSWERING = (Place(group) for group in get_args(Group))
 
 
@@ -159,7 +106,7 @@ class Settings(BaseModel):
     variables: Annotated[Items, READING] = _about(
         "The variables of a `.mat` file that hold the inputs, or the whole table.", ()
     )
-    targets_from: Annotated[str | None, BeforeValidator(_path), READING] = _about(
+    targets_from: Annotated[str | None, PathLike, READING] = _about(
         "The variable, sheet or file that holds the targets, if they are apart; or `none`."
     )
     missing: Annotated[Items, READING, Plain("Missing marks")] = _about(
@@ -210,7 +157,7 @@ class Settings(BaseModel):
     lags: Annotated[int | None, DATA, Plain("Past steps")] = _about(
         "How many of the latest values a forecast's network sees.", ge=1, le=1000
     )
-    season: Annotated[int | None, BeforeValidator(_no_season), DATA] = _about(
+    season: Annotated[int | None, NoSeason, DATA] = _about(
         "The steps in one cycle of a series, or `none`.", ge=0, le=1000
     )
     known: Annotated[Items, DATA, Plain("Known ahead")] = _about(
@@ -363,9 +310,9 @@ class Settings(BaseModel):
     filter_scale: Annotated[float | None, NETWORK, Plain("Filters' spread")] = _about(
         "Draw convolution filters from a normal distribution with this sd.", gt=0
     )
-    initial_weights: Annotated[
-        tuple[float, ...] | None, BeforeValidator(_nested_tuples), NETWORK
-    ] = _about("The first weights themselves: W1 as W[to][from] row by row, b1, W2, b2, …")
+    initial_weights: Annotated[tuple[float, ...] | None, NestedTuples, NETWORK] = _about(
+        "The first weights themselves: W1 as W[to][from] row by row, b1, W2, b2, …"
+    )
     dtype: Annotated[
         Literal["float32", "float64"] | None,
         Choice,
@@ -382,9 +329,9 @@ class Settings(BaseModel):
     momentum: Annotated[Share, _training(optimizer=("momentum", "adaptive"))] = _about(
         "The share of the last step that carries into the next.", 0.9
     )
-    batch_size: Annotated[
-        int | None, BeforeValidator(_whole_batch), _training(optimizer=_PER_BATCH)
-    ] = _about("Rows in each update, or `all`.", ge=0)
+    batch_size: Annotated[int | None, WholeBatch, _training(optimizer=_PER_BATCH)] = _about(
+        "Rows in each update, or `all`.", ge=0
+    )
     epochs: Annotated[int | None, TRAINING] = _about(
         "The most passes over the training rows.", ge=0, le=10**9
     )
@@ -469,7 +416,7 @@ class Settings(BaseModel):
     shuffle: Annotated[bool, _training(optimizer=_OF_ROWS_IN_TURN)] = _about(
         "Take the rows in a new order each epoch.", True
     )
-    threads: Annotated[int | None, BeforeValidator(_automatic), TRAINING, Plain("Cores")] = _about(
+    threads: Annotated[int | None, Automatic, TRAINING, Plain("Cores")] = _about(
         "The most cores to share a large batch. The result is the same with any number.",
         ge=1,
         le=64,
