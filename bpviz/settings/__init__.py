@@ -1,12 +1,10 @@
 """Every setting, declared once. The form, flags, keywords, saved JSON and reference follow."""
 
 import difflib
-import os
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from bpviz.errors import InputError
 from bpviz.network.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
