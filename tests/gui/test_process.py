@@ -24,6 +24,7 @@ def rigged(*args):
     window = make_window(*args)
     window.timer = QTimer(window, interval=20, timeout=lambda: script(window, window.bench))
     window.timer.start()
+    window.closed.connect(window.timer.stop)  # Windows may fire it once more
     return window
 
 {script}

@@ -7,7 +7,6 @@ import pkgutil
 import shutil
 import sys
 import winreg
-from contextlib import suppress
 from pathlib import Path
 
 _COMMANDS = str(Path(__file__).parents[1] / "bin")
@@ -34,9 +33,7 @@ def prepare() -> None:
 def forget_kernels() -> None:
     from bpviz.kernels.machine import cache
 
-    shutil.rmtree(folder := cache.folder())
-    with suppress(OSError):  # another copy of bpviz has its own there
-        folder.parent.rmdir()
+    shutil.rmtree(cache.folder(), ignore_errors=True)  # a file that is held open stays
 
 
 def join_path() -> None:
