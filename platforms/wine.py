@@ -22,7 +22,7 @@ _TESTS = (
     "files", "cli", "project", "workbench", "api/test_files.py", "kernels/test_cache.py",
     "data/test_reading_files.py", "data/test_writing.py", "jobs/test_setups.py",
     "report/test_folder.py", "export/test_weights_files.py", "gui/test_main_job.py",
-    "gui/test_keeping.py", "gui/test_process.py",
+    "gui/test_keeping.py", "gui/test_process.py", "gui/test_room.py",
 )  # fmt: skip
 
 

@@ -1,6 +1,7 @@
 """The commands, and the exit status of each way in which one can end."""
 
 import difflib
+import os
 import sys
 from pathlib import Path
 
@@ -78,7 +79,7 @@ def run(arguments: list[str]) -> int:
         note(f"Error: Could not use {error.filename or 'the output'}: {error.strerror or error}.")
         return FAILED
     except Exception as error:
-        if sys.flags.dev_mode:
+        if sys.flags.dev_mode or os.environ.get("PYTHONDEVMODE"):  # the installed Python ignores it
             raise
         note(f"Error: A fault in bpviz ({error!r}). Set PYTHONDEVMODE=1 to see where it lies.")
         return FAILED
