@@ -92,8 +92,12 @@ def _register(function: Function, inline: bool) -> Function:
     return function
 
 
-def kernel(function: Function) -> Function:
-    """Let other kernels call a function."""
+def kernel(function: Function, variant: str = "") -> Function:
+    """Let other kernels call a function. Entry points from the cache find it by name, so each
+    `variant` that one closure makes needs a name of its own, or they would call another's code."""
+    if "<locals>" in function.__qualname__ and not variant:
+        raise TypeError(f"{function.__qualname__} needs a variant")
+    function.__qualname__ += variant
     return _register(function, inline=False)
 
 

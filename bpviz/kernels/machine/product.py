@@ -34,7 +34,6 @@ def _strip(wide: int, vectors: float) -> Any:
     """A kernel for all the columns of a strip that is `vectors` registers high."""
     large, medium, small = (product_tile(columns, vectors) for columns in (wide, 2, 1))
 
-    @kernel
     def strip(product: Product, columns: int, row: int) -> None:
         column = 0
         while column + wide <= columns:
@@ -46,20 +45,19 @@ def _strip(wide: int, vectors: float) -> Any:
         if column < columns:
             small(product, row, column, 1)
 
-    return strip
+    return kernel(strip, f"_{wide}_by_{int(2 * vectors)}_halves")
 
 
 def _down(wide: int) -> Any:
     """A kernel for all the high tiles of so many columns, with listed terms."""
     tile = product_tile(wide, _HIGH)
 
-    @kernel
     def down(product: Product, column: int, terms: Pointer) -> None:
         strip = _HIGH * lanes(product.out)
         for row in range(0, product.height - strip + 1, strip):
             tile(product, row, column, terms)
 
-    return down
+    return kernel(down, f"_{wide}")
 
 
 _HIGH = _REGISTERS // 8
