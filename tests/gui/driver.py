@@ -3,7 +3,7 @@
 import math
 import threading
 
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
@@ -14,6 +14,7 @@ from bpviz.settings import make_settings
 from bpviz.workbench.keys import bound
 
 LEFT = Qt.MouseButton.LeftButton
+_NESTED_LAYOUTS = 20
 
 
 class Driver:
@@ -55,6 +56,8 @@ class Driver:
             )
         self.window.tick()
         QApplication.processEvents()
+        for _ in range(_NESTED_LAYOUTS):  # a change of size climbs one of them at a time
+            QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def press(self, keys):
         self.window.tick()

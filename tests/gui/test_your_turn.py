@@ -110,6 +110,6 @@ def test_leaving_the_stepper_does_not_widen_the_window(start):
     app.settle()
     least = app.window.minimumSizeHint().width()
     app.tab("stepper")
-    assert app.window.width() == 1280
+    assert app.window.width() == 1280 and app.window.minimumSizeHint().width() > least
     app.tab("network")
     assert app.window.minimumSizeHint().width() <= least
