@@ -13,17 +13,19 @@ from peers.workloads import WORKLOADS, job_for
 from tabulating import print_header, print_row
 
 from bpviz.training import trainer
-from bpviz.training.shortcuts import Way
+from bpviz.training.shortcuts import way_for
 
-WORTHWHILE = 1.5
+WORTHWHILE, ROUNDS = 1.5, 5
+PLAIN = {"shortcut": "none", "parts": 1, "threads": 1, "cut": 0}
+DIRECT = PLAIN | {"shortcut": "direct"}
+BY_ROWS = PLAIN | {"shortcut": "shared_rows", "parts": 2, "threads": 2}
+UNCUT = {"parts": 1, "threads": 8, "cut": 0}
+IN_FULL = {"listed": False, "hollow": False}
 
 
-def instead(way):
-    return patch.object(trainer, "way_for", lambda *_: way)
-
-
-def in_full():
-    return patch.multiple(trainer, is_worth_listing=lambda *_: False, HOLLOW=0)
+def rate(job, changes):
+    with patch.object(trainer, "way_for", lambda *given: way_for(*given)._replace(**changes)):
+        return measure(job).rate
 
 
 def thinned(job, filled):
@@ -31,37 +33,33 @@ def thinned(job, filled):
     return job._replace(x=job.x * (np.arange(job.x.shape[1]) % 28 < 28 * filled))
 
 
-# The shortcut, a workload that it is for, the share of its inputs kept, and how to do without.
+# The shortcut, a workload that it is for, the share of its inputs kept, and the Way's changes with
+# it and without it.
 CASES = (
-    ("fused", "tiny", 1, lambda: instead(Way())),
-    ("fused, over direct", "tiny", 1, lambda: instead(Way("direct"))),
-    ("shared_layers", "rashid", 1, lambda: instead(Way())),
-    ("shared_layers", "wide", 1, lambda: instead(Way())),
-    ("shared_layers, over shared_rows", "wide", 1, lambda: instead(Way("shared_rows", 4, 4))),
-    ("shared_rows", "ufldl", 1, lambda: instead(Way())),
-    ("tiles that pass over zeros", "wide", 0.45, in_full),
-    ("lists of filled cells", "wide", 0.15, in_full),
+    ("fused", "tiny", 1, {}, PLAIN),
+    ("fused, over direct", "tiny", 1, {}, DIRECT),
+    ("direct", "rashid", 1, DIRECT, PLAIN),
+    ("shared_layers", "large", 1, {}, PLAIN),
+    ("cut layer, the first", "wide", 1, {}, PLAIN),
+    ("cut layer, the first, over shared_rows", "wide", 1, {}, BY_ROWS),
+    ("cut layer, the second", "odd", 1, {}, DIRECT),
+    ("cut layer, the second, over none cut", "odd", 1, {}, UNCUT),
+    ("shared_rows", "ufldl", 1, {}, PLAIN),
+    ("tiles that pass over zeros", "wide", 0.45, {}, IN_FULL),
+    ("lists of filled cells", "wide", 0.15, {}, IN_FULL),
 )
 
 
 def main():
     print_header("Shortcut", "Workload", "Inputs filled", "Gain")
     gains = {}
-    for title, name, kept, without in CASES:
+    for title, name, kept, own, other in CASES:
         job = job_for(WORKLOADS[name], 0)
         job = thinned(job, kept) if kept < 1 else job
-        own = measure(job).rate
-        with without():
-            gain = own / measure(job).rate
+        gain = np.median([rate(job, own) / rate(job, other) for _ in range(ROUNDS)])
         shortcut = title.partition(",")[0]
         gains[shortcut] = max(gain, gains.get(shortcut, 0))
         print_row([title, job.spec, f"{np.mean(job.x != 0):.0%}", f"{gain:.2f}x"])
-    job = job_for(WORKLOADS["rashid"], 0)
-    with instead(Way("direct")):
-        own = measure(job).rate
-    with instead(Way()):
-        gains["direct"] = own / measure(job).rate
-    print_row(["direct", job.spec, f"{np.mean(job.x != 0):.0%}", f"{gains['direct']:.2f}x"])
     sys.exit(min(gains.values()) < WORTHWHILE)
 
 

@@ -2,8 +2,10 @@
 
 Run: python benchmarks/training.py [--workloads tiny,wide] [--contenders bpviz-1,jax-2].
 Each contender runs in a process of its own, held to the number of cores in its name, and trains
-from the same weights on the same rows in the same order, in float32. A peer's rate is that of its
-fastest epoch; bpviz's is that of its fastest whole run of three, with `threads` left automatic.
+from the same weights on the same rows in the same order, in float32. They take turns at training
+for half a second, and each one's best turn counts. bpviz's turn is a whole run, with `threads` left
+automatic. It is also set against the peers' fastest single epoch, which flatters them on an
+unsteady machine.
 Pictures are Fashion-MNIST's, or those in the folder that BPVIZ_PICTURES names, such as MNIST's.
 """
 
@@ -11,7 +13,8 @@ import argparse
 import importlib
 import os
 import sys
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import ExitStack
 from multiprocessing import get_context
 from statistics import geometric_mean
 
@@ -23,34 +26,62 @@ CONTENDERS = (
     "sklearn-1", "sklearn-2",
 )  # fmt: skip
 SMALL_JOBS = "overhead"
+IN_THE_RUNNING = 0.5  # a peer with less of the fastest one's rate is timed only once
 
 Results = dict[str, dict[str, Result]]  # by contender, then workload
 
 
-def contend(contender: str, workloads: list[str]) -> dict[str, Result]:
-    library, threads = contender[:-2], int(contender[-1])
+def hold_to(cores: int) -> None:
     if hasattr(os, "sched_setaffinity"):  # JAX has no other way to limit its threads
-        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:threads])
-    measure = importlib.import_module(f"peers.with_{library}").measure
+        os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
+
+
+def contend(contender: str, workload: str) -> Result | None:
+    library, threads, spec = contender[:-2], int(contender[-1]), WORKLOADS[workload]
     # A few rows give these two nothing to share out, and they are slow to measure.
-    idle = threads > 1 and library in ("torch", "sklearn")
-    specs = {name: WORKLOADS[name] for name in workloads if not idle or WORKLOADS[name].batch > 10}
-    found = {name: measure(job_for(spec, threads)) for name, spec in specs.items()}
-    return {name: result for name, result in found.items() if result}
+    if threads > 1 and library in ("torch", "sklearn") and spec.batch <= 10:
+        return None
+    try:
+        return importlib.import_module(f"peers.with_{library}").measure(job_for(spec, threads))
+    except ImportError as error:
+        print(f"Left out {contender}: {error}", file=sys.stderr)
+        return None
 
 
-def run_all(contenders: list[str], workloads: list[str]) -> Results:
+def race(workers: dict[str, Executor], workload: str, rounds: int) -> dict[str, Result]:
+    """Each contender's best. They take turns, so that all meet the machine in the same moods."""
+    best: dict[str, Result] = {}
+    for _ in range(rounds):
+        for name, worker in workers.items():
+            if result := worker.submit(contend, name, workload).result():
+                old = best.get(name, result)
+                burst = max(old.burst, result.burst)
+                best[name] = max(old, result)._replace(start_up=old.start_up, burst=burst)
+        peer = max((found.rate for name, found in best.items() if "bpviz" not in name), default=0)
+        workers = {
+            name: workers[name]
+            for name, found in best.items()
+            if "bpviz" in name or found.burst > IN_THE_RUNNING * peer
+        }
+    return best
+
+
+def run_all(contenders: list[str], workloads: list[str], rounds: int) -> Results:
     for name in "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE":  # let BLAS pick its best kernels
         os.environ.pop(name, None)
-    results = {}
-    for contender in contenders:
-        print(f"Timing {contender}", file=sys.stderr)
-        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-            try:
-                results[contender] = pool.submit(contend, contender, workloads).result()
-            except ImportError as error:
-                print(f"Left out {contender}: {error}", file=sys.stderr)
-    return results
+    results: Results = {name: {} for name in contenders}
+    with ExitStack() as stack:
+        workers: dict[str, Executor] = {
+            name: stack.enter_context(
+                ProcessPoolExecutor(1, get_context("spawn"), hold_to, (int(name[-1]),))
+            )
+            for name in contenders
+        }
+        for workload in workloads:
+            print(f"Timing {workload}", file=sys.stderr)
+            for name, result in race(workers, workload, rounds).items():
+                results[name][workload] = result
+    return {name: found for name, found in results.items() if found}
 
 
 def short(rate: float) -> str:
@@ -61,12 +92,16 @@ def print_rates(results: Results, workloads: list[str]) -> None:
     ours = [name for name in results if name.startswith("bpviz")]
     peers = [name for name in results if name not in ours]
     compared = ours if peers else []
-    print_header("Rows a second", *results, *(f"{name} / fastest peer" for name in compared))
+    titles = [f"{name} / fastest peer" for name in compared]
+    titles += [f"{name} / fastest epoch" for name in compared[-1:]]
+    print_header("Rows a second", *results, *titles)
     ratios = []
     for workload in workloads:
         rates = {name: found[workload].rate for name, found in results.items() if workload in found}
         fastest = max((rates[name] for name in peers if name in rates), default=float("nan"))
+        bursts = [found[workload].burst for found in results.values() if workload in found]
         ratios.append([rates[name] / fastest for name in compared])
+        ratios[-1] += [rates[name] / max(bursts) for name in compared[-1:]]
         cells = [short(rates[name]) if name in rates else "" for name in results]
         print_row([WORKLOADS[workload], *cells, *(f"{ratio:.2f}x" for ratio in ratios[-1])])
     if compared:
@@ -101,11 +136,13 @@ def main() -> None:
     known = {"workloads": [*WORKLOADS, SMALL_JOBS], "contenders": list(CONTENDERS)}
     for option, names in known.items():
         parser.add_argument(f"--{option}", default=",".join(names), help="default: %(default)s")
-    chosen = {option: text.split(",") for option, text in vars(parser.parse_args()).items()}
+    parser.add_argument("--rounds", type=int, default=10, help="default: %(default)s")
+    arguments = parser.parse_args()
+    chosen = {option: getattr(arguments, option).split(",") for option in known}
     if unknown := [name for key in known for name in chosen[key] if name not in known[key]]:
         parser.error(f"there is no {', '.join(unknown)}; see --help")
     if workloads := [name for name in chosen["workloads"] if name in WORKLOADS]:
-        results = run_all(chosen["contenders"], workloads)
+        results = run_all(chosen["contenders"], workloads, arguments.rounds)
         for tuned in True, False:
             if group := [name for name in workloads if WORKLOADS[name].tuned == tuned]:
                 print("\nThe main workloads:" if tuned else "\nShapes that bpviz is not tuned to:")

@@ -36,10 +36,6 @@ def measure(job: Job) -> Result:
     same = bpviz.train(data, initial_weights=first.tolist(), epochs=spec.epochs, **settings)
     error = job.error(same.model.network.outputs(job.x))
     epochs = math.ceil(spec.epochs * max(TIMING_SECONDS / same.seconds, 1))
-    training, calls = [], []
-    for _ in range(3):
-        started = time.perf_counter()
-        training.append(bpviz.train(data, epochs=epochs, **settings).seconds)
-        calls.append(time.perf_counter() - started)
-    rows = spec.rows * epochs
-    return Result(rows / min(training), start_up, error, rows / min(calls))
+    started, rows = time.perf_counter(), spec.rows * epochs
+    seconds = bpviz.train(data, epochs=epochs, **settings).seconds
+    return Result(rows / seconds, start_up, error, rows / (time.perf_counter() - started))

@@ -1,5 +1,6 @@
 """The jobs that every contender trains: the same rows, first weights, loss and update rule."""
 
+import functools
 import gzip
 import os
 import time
@@ -73,12 +74,14 @@ class Job(NamedTuple):
 
 
 class Result(NamedTuple):
-    rate: float  # rows a second
+    rate: float  # rows a second, over about TIMING_SECONDS
     start_up: float  # seconds of compiling, or of loading compiled code
     error: float
     call_rate: float = 0.0  # bpviz only: with reading, scaling and set-up counted
+    burst: float = 0.0  # peers only: the rate of the fastest epoch
 
 
+@functools.lru_cache(1)
 def job_for(spec: Workload, threads: int) -> Job:
     random = np.random.default_rng(0)
     x, labels = _fashion(spec.rows) if spec.pictures else _generated(spec, random)
@@ -119,12 +122,13 @@ def timed(action: Callable[[], object]) -> float:
 def by_epochs(
     job: Job, epoch: Callable[[], object], outputs: Callable[[], np.ndarray], start_up: float = 0
 ) -> Result:
-    """A peer's error after the workload's epochs, and its rate in its fastest epoch."""
+    """A peer's error after the workload's epochs, and its rate once the first has warmed it up."""
     seconds = [timed(epoch) for _ in range(job.spec.epochs)]
     error = job.error(outputs())
-    while sum(seconds) < TIMING_SECONDS:
+    while sum(seconds[1:]) < TIMING_SECONDS:
         seconds.append(timed(epoch))
-    return Result(job.spec.rows / min(seconds), start_up, error)
+    rows = job.spec.rows
+    return Result(rows / float(np.mean(seconds[1:])), start_up, error, burst=rows / min(seconds))
 
 
 def hourly(count):
