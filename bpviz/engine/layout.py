@@ -35,7 +35,7 @@ class Layout:
             rows.append(_record(layer, rows[-1], self.size, architecture.bias))
             self.size += (layer.inputs + 1) * padded(layer.units) if layer.has_weights else 0
         row_values = rows[0]["stride"] + 4 * sum(row["stride"] for row in rows[1:])
-        least = 1 if row_values > 2**18 else 2 if architecture.convolutional else 64
+        least = 1 if row_values > 2**18 else 4 if architecture.convolutional else 64
         # Each block reads all the weights, so where they outgrow the cache, blocks are large.
         values = _BLOCK_VALUES if self.size <= _BLOCK_VALUES else 8 * _BLOCK_VALUES
         self.row_values = row_values

@@ -12,6 +12,7 @@ from bpviz.kernels.machine.matrix import column
 from bpviz.kernels.machine.processor import FLUSHING_MODE, swap_float_mode
 from bpviz.kernels.machine.simd import at, lanes_of
 from bpviz.kernels.passes import backward, forward, propagate
+from bpviz.kernels.shortcuts.cut_layer import Cut
 from bpviz.kernels.shortcuts.team import Team, help_out
 from bpviz.kernels.shuffling import order_rows
 from bpviz.kernels.updates import Stretch
@@ -85,7 +86,8 @@ def shuffled(recipes: Array, epoch: int, order: Array) -> None:
 
 @entry_point
 def train(
-    recipes: Array, positions: Array, scorings: Array, layers: Array, crew: Array, spans: Array,
+    recipes: Array, positions: Array, scorings: Array, layers: Array, spans: Array,
+    crew: Array, bounds: Array, neurons: Array,
     weights: Array, optimizer_arrays: Array, gradients: Array, works: Array,
     values: Array, places: Array, starts: Array, targets: Array, order: Array,
     held_values: Array, held_places: Array, held_starts: Array, held_targets: Array,
@@ -101,7 +103,8 @@ def train(
     table = Rows(_inputs(values, places, starts), at(targets, 0), at(order, 0), recipes[0].rows)
     held_inputs = _inputs(held_values, held_places, held_starts)
     held = Rows(held_inputs, at(held_targets, 0), at(held_order, 0), len(held_order))
-    team = Team(at(lines, 0), tallies, works.shape[1], crew, table, held)
+    cut = Cut(at(bounds, 0), at(neurons, 0), works.shape[1])
+    team = Team(at(lines, 0), tallies, cut, crew, table, held)
     mode, points = swap_float_mode(FLUSHING_MODE), 0
     if thread:
         help_out(learner, team, thread)
@@ -127,6 +130,19 @@ def warm(dtype: str) -> None:
     compile_for(shuffled, (recipes, 0, picks))
     compile_for(measure, (*net, *rows, flat, 0.0, False, table))
     compile_for(jacobian, (*net, *inputs, picks, flat, picks, table))
-    learner = (recipes, positions, scorings, layers, crew, spans, flat, table, table, table)
+    learner = (
+        recipes,
+        positions,
+        scorings,
+        layers,
+        spans,
+        crew,
+        picks,
+        layers,
+        flat,
+        table,
+        table,
+        table,
+    )
     compile_for(train, (*learner, *rows, *rows, curve, picks, np.zeros((2, 2)), 0, 0))
     cache.mark_warm(dtype)

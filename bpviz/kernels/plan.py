@@ -64,7 +64,7 @@ LAYER = _record(
         "stride",  # the length of one case's values: positions x width
         *("weights", "biases", "train_weights", "train_biases"),  # places in the flat array
         *("z", "a", "error", "delta", "room", "patch_errors", "tables"),  # and in the work buffer
-        "first_case",  # of the batch, in the records of a thread that takes some of its rows
+        "first_group",  # of the batch, in the records of a thread that takes some of its rows
     ]
 )
 
@@ -92,6 +92,7 @@ RECIPE = _record(
         *(name for name in RECIPE_SETTINGS if single_type(name) is not float),
         *("per_batch", "plain"),  # a `plain` step is the rate times the gradient
         *("shortcut", "parts"),  # the `parts` whose sums are added up, however many threads work
+        "cut",  # the layer whose inputs are in those parts, or 0
         "hollow",  # so many of the inputs are zero that products should pass over them
         *("rows", "validation_rows", "points"),  # `points` on the error curve in each epoch
         "remeasure",  # the held rows are the training rows, measured afresh after each epoch
@@ -122,6 +123,7 @@ TEAM_LINE, MOST_THREADS = 16, 8
 ROUND, PHASE, BATCH_ROWS, DISMISSED = range(4)
 TAKEN, FINISHED = range(2)
 MOST_CASES = 1024  # in a block of rows
+GROUP = 4  # rows of a batch that go to one thread together
 
 
 def padded(count: int) -> int:

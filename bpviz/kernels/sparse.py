@@ -18,7 +18,7 @@ def sparse_sums(layer: Layer, rows: Rows, b: Pointer, first: int, stop: int) -> 
         z, begin = column(layer.z, case), cursors[case]
         end = _search(rows.inputs.places, begin, _end(rows, case), stop)
         copy(z, b, width)
-        add_listed_columns(z, layer.W.data, width, _cells(rows, begin, end))
+        add_listed_columns(z, layer.W.data, width, width, _cells(rows, begin, end))
 
 
 @kernel
@@ -43,7 +43,7 @@ def add_sparse_product(to: Total, delta: Matrix, rows: Rows, first: int, cursors
         while end < last and places[end] < first + to.matrix.columns:
             end += 1
         cursors[case], cells = end, _cells(rows, begin, end)
-        add_to_listed_columns(out, first, column(delta, case), width, cells, to.scale)
+        add_to_listed_columns(out, first, column(delta, case), width, width, cells, to.scale)
 
 
 @kernel

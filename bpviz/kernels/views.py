@@ -106,7 +106,7 @@ def layer_of(net: Net, number: int, cases: int) -> Layer:
 
 @inlined
 def some_cases(layer: Layer, first: int, count: int) -> Layer:
-    return Layer(layer.place, layer.weights, layer.work, first, count)
+    return Layer(layer.place, layer.weights, layer.work, layer.first + first, count)
 
 
 @inlined

@@ -90,9 +90,9 @@ class Objective:
         while starts:
             if self.interrupted():
                 raise Cancelled
-            with CORES.taken(self.threads, len(starts)) as threads:
-                pieces = [np.arange(s, min(s + piece, rows)) for s in starts[:threads]]
-                parts, starts = in_parallel(compute, pieces), starts[threads:]
+            threads = self.threads or CORES.free
+            pieces = [np.arange(s, min(s + piece, rows)) for s in starts[:threads]]
+            parts, starts = in_parallel(compute, pieces), starts[threads:]
             for part in parts:
                 sums = [a + b for a, b in zip(sums, part, strict=True)] if sums else list(part)
         return sums

@@ -42,6 +42,7 @@ def recipe_for(
         recipe.per_batch = True
         recipe.remeasure = remeasures(settings, rows, validation_rows)
     recipe.shortcut, recipe.parts = getattr(plan.Shortcut, way.shortcut), way.parts
+    recipe.cut, recipe.hollow = way.cut, way.hollow
     recipe.plain = is_plain_sgd(settings)
     return recipes
 

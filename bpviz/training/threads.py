@@ -3,7 +3,6 @@
 import functools
 import os
 import threading
-import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_CROWDED, _JUDGED_SECONDS, _YIELDED_SECONDS = 0.7, 0.15, 3.0
+_MOST_HELPERS = 1024  # they start only as they are needed
 
 _lock = threading.Lock()
 _limits: list[Any] = []
@@ -28,8 +27,6 @@ class _Cores:
 
     def __init__(self) -> None:
         self._in_use = 0
-        self._ceiling, self._ceiling_until = 0, 0.0  # while other programs want the cores
-        self._worked = self._elapsed = 0.0
 
     @contextmanager
     def set_aside(self, count: int) -> Iterator[None]:
@@ -42,27 +39,19 @@ class _Cores:
             with _lock:
                 self._in_use -= count
 
-    @contextmanager
-    def taken(self, asked: int | None, useful: int) -> Iterator[int]:
-        free, now = core_count() - self._in_use, time.monotonic()
-        free = min(free, self._ceiling) if now < self._ceiling_until else free
-        count, worked = max(min(asked or free, useful), 1), time.process_time()
-        with self.set_aside(count):
-            yield count
-        if count > 1 and not asked:
-            self._judge(count, time.process_time() - worked, time.monotonic() - now)
-
-    def _judge(self, count: int, worked: float, elapsed: float) -> None:
-        """Threads that wait for each other by spinning must each have a core to themselves."""
-        self._worked, self._elapsed = self._worked + worked / count, self._elapsed + elapsed
-        if self._elapsed > _JUDGED_SECONDS:
-            if (share := self._worked / self._elapsed) < _CROWDED:
-                self._ceiling = int(count * share)
-                self._ceiling_until = time.monotonic() + _YIELDED_SECONDS
-            self._worked = self._elapsed = 0.0
+    @property
+    def free(self) -> int:
+        return max(core_count() - self._in_use, 1)
 
 
 CORES = _Cores()
+
+
+@functools.cache
+def _helpers(process: int) -> ThreadPoolExecutor:
+    """They are kept, since starting one takes as long as several batches. A forked process has
+    none of them, and so gets its own."""
+    return ThreadPoolExecutor(_MOST_HELPERS, "batch-helper")
 
 
 def in_parallel(
@@ -72,15 +61,16 @@ def in_parallel(
 ) -> list[Result]:
     """Each item on a thread of its own, the first on this one. Once that one ends, however it
     does, `dismiss` must release any that wait for it."""
-    if len(items) == 1:
-        return [work(items[0])]
-    with ThreadPoolExecutor(len(items) - 1, "bpviz-batch") as pool:
+    others = []
+    with CORES.set_aside(len(items)):
         try:
-            others = [pool.submit(work, item) for item in items[1:]]
+            for item in items[1:]:
+                others.append(_helpers(os.getpid()).submit(work, item))
             first = work(items[0])
         finally:
             dismiss()
-        return [first, *(other.result() for other in others)]
+            rest = [other.result() for other in others]
+    return [first, *rest]
 
 
 @functools.cache

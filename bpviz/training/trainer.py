@@ -1,23 +1,26 @@
 """Carries a snapshot forward. The result depends on neither pace nor pauses."""
 
 import math
+import time
 from collections.abc import Callable
 from contextlib import nullcontext
 
 import numpy as np
 
 from bpviz.engine.engine import kernels
-from bpviz.engine.inputs import filled_cells, filled_share, is_sparse
+from bpviz.engine.inputs import filled_cells
 from bpviz.engine.layout import spans
 from bpviz.errors import Cancelled
 from bpviz.kernels import plan
 from bpviz.kernels.plan import aligned, aligned_copy
+from bpviz.training.crews import Crew, crew_for
+from bpviz.training.headcount import Headcount
 from bpviz.training.objective import Objective
 from bpviz.training.optimizers import optimizer_of
 from bpviz.training.optimizers.base import State
 from bpviz.training.problem import Coded, Problem
 from bpviz.training.recipe import batch_rows, recipe_for
-from bpviz.training.shortcuts import HOLLOW, Way, crew_records, is_worth_listing, way_for
+from bpviz.training.shortcuts import way_for
 from bpviz.training.snapshot import Snapshot
 from bpviz.training.threads import CORES, in_parallel, serial_blas
 
@@ -36,26 +39,18 @@ class Trainer:
         self.optimizer = optimizer_of(self.settings)
         engine = problem.engine(self.settings.rule, self.settings.freeze)
         self._batch, train = batch_rows(self.settings, problem.rows), problem.coded("train")
-        filled = filled_share(train.inputs)
-        self._sparse = is_sparse(train.inputs) or is_worth_listing(engine, self._batch, filled)
-        self._sparse &= not (self.optimizer.step or engine.architecture.convolutional)
-        way = (
-            Way()
-            if self.optimizer.step
-            else way_for(engine, self.settings, self._batch, self._sparse)
-        )
-        self.way = way
+        self.way = way = way_for(engine, self.settings, self._batch, train.inputs)
         self._engine = engine.holding(self._batch) if way.shortcut == "shared_layers" else engine
         self.recipes = recipe_for(
             self.settings, way, problem.rows, problem.validation_rows, problem.points
         )
-        self.recipes["hollow"] = filled < HOLLOW
         self.positions, self.memory = start.positions.copy(), start.memory
         self.weights = aligned_copy(start.weights, problem.dtype)
         self.optimizer_arrays = aligned_copy(start.optimizer_arrays, problem.dtype)
         self.gradients = aligned((way.threads, problem.layout.size), problem.dtype)
         self.work, self._spans = self._engine.work(way.threads), spans(engine.layers)
-        self._crews: dict[int, np.ndarray] = {}
+        self._crews: dict[int, Crew] = {}
+        self._headcount, self._tallies = Headcount(), np.zeros((plan.MOST_CASES // plan.GROUP, 2))
         self._data, self._order = self._rows_of("train"), np.full(problem.rows + 1, -1)
         held = self._data if self.recipes[0].remeasure else self._rows_of("validation")
         self._held = (*held, np.arange(len(held[-1])))
@@ -104,33 +99,38 @@ class Trainer:
         assert batch.inputs.shape[0] == len(batch.targets) == len(self.upcoming())
         dtype = self.problem.dtype
         inputs = (
-            filled_cells(batch.inputs, dtype) if self._sparse else self._engine.taken(batch.inputs)
+            filled_cells(batch.inputs, dtype)
+            if self.way.listed
+            else self._engine.taken(batch.inputs)
         )
         return self._loop((*inputs, aligned_copy(batch.targets, dtype)), order, self.seen + 1)
 
     def _rows_of(self, split: str) -> tuple[np.ndarray, ...]:
         inputs, targets = self.problem.coded(split)
         return *(
-            self.problem.filled(split) if self._sparse else self._engine.taken(inputs)
+            self.problem.filled(split) if self.way.listed else self._engine.taken(inputs)
         ), targets
 
     def _loop(self, data: tuple[np.ndarray, ...], order: np.ndarray, until: int) -> np.ndarray:
-        engine, tallies = self._engine, np.zeros((plan.MOST_THREADS, plan.TEAM_LINE))
-        with CORES.taken(self.settings.threads, self.way.threads) as threads:
-            self.recipes["threads"], lines = threads, aligned(threads * plan.TEAM_LINE, np.int64)
-            if threads not in self._crews:
-                shape = self.way, self._batch, threads, self.work.shape[1]
-                self._crews[threads] = crew_records(engine.layers, *shape)
-            arguments = (
-                self.recipes, self.positions, engine.scorings, engine.layers, self._crews[threads],
-                self._spans, self.weights, self.optimizer_arrays, self.gradients, self.work,
-                *data, order, *self._held, self._curve, lines, tallies, until,
-            )  # fmt: skip
-            counts = in_parallel(
-                lambda thread: kernels().train(*arguments, thread),
-                range(threads),
-                dismiss=lambda: lines.put(plan.DISMISSED, 1),
-            )
+        engine, asked = self._engine, self.settings.threads
+        threads = self.way.threads_within(asked or CORES.free)
+        self.recipes["threads"] = threads = threads if asked else self._headcount.within(threads)
+        if threads not in self._crews:
+            shape = self.way, self._batch, threads, self.work.shape[1]
+            self._crews[threads] = crew_for(engine.layers, *shape)
+        lines = aligned(threads * plan.TEAM_LINE, np.int64)
+        arguments = (
+            self.recipes, self.positions, engine.scorings, engine.layers, self._spans,
+            *self._crews[threads], self.weights, self.optimizer_arrays, self.gradients, self.work,
+            *data, order, *self._held, self._curve, lines, self._tallies, until,
+        )  # fmt: skip
+        train, seen, started = kernels().train, self.seen, time.perf_counter()
+        counts = in_parallel(
+            lambda thread: train(*arguments, thread),
+            range(threads),
+            dismiss=lambda: lines.put(plan.DISMISSED, 1),
+        )
+        self._headcount.note(self.seen - seen, time.perf_counter() - started)
         return self._curve[: counts[0]].copy()
 
     def _full_batch_epoch(self, interrupted: Interrupt) -> np.ndarray:

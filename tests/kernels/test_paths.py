@@ -39,7 +39,6 @@ def both_ways(run, rows, monkeypatch):
     """Train by the shortcut that suits the run, and by the general path, to the same result."""
     quick = Trainer(run.problem, run.latest)
     monkeypatch.setattr("bpviz.training.trainer.way_for", lambda *_: Way())
-    monkeypatch.setattr("bpviz.training.trainer.is_worth_listing", lambda *_: False)
     general = Trainer(run.problem, run.latest)
     curves = [trainer.advance(rows) for trainer in (quick, general)]
     assert_allclose(quick.weights, general.weights, atol=1e-11)
@@ -90,13 +89,15 @@ METHODS = [
 
 
 PICTURES = {"image": "18x18", "hidden": "conv20x5,maxpool2,9"}
-# The settings, the shortcut that they must lead to, and whether the work is in parts.
+# The settings, the shortcut that they must lead to, and the layer that it cuts.
 SHAPES = [
-    ({"hidden": "130", "batch_size": 49}, "shared_layers", True),
-    ({"hidden": "420", "batch_size": 1}, "shared_layers", True),
-    ({"hidden": "70,200", "batch_size": 48}, "shared_layers", False),
-    ({"hidden": "70,200", "batch_size": 33, "class_weight": "balanced"}, "shared_layers", False),
-    ({**PICTURES, "batch_size": 48}, "shared_rows", True),
+    ({"hidden": "130", "batch_size": 49}, "shared_layers", 1),
+    ({"hidden": "420", "batch_size": 1}, "shared_layers", 1),
+    ({"hidden": "523,90", "batch_size": 96}, "shared_layers", 2),
+    ({"hidden": "290,100,9", "batch_size": 9, "class_weight": "balanced"}, "shared_layers", 2),
+    ({"hidden": "70,200", "batch_size": 48}, "shared_layers", 0),
+    ({"hidden": "70,200", "batch_size": 33, "class_weight": "balanced"}, "shared_layers", 0),
+    ({**PICTURES, "batch_size": 48}, "shared_rows", 0),
 ]
 
 
@@ -119,9 +120,9 @@ def shared_run(shape, more, filled):
 
 @pytest.mark.parametrize("filled", [1, 0.25, 0.05])
 @pytest.mark.parametrize("more", METHODS)
-@pytest.mark.parametrize(("shape", "shortcut", "in_parts"), SHAPES)
+@pytest.mark.parametrize(("shape", "shortcut", "cut"), SHAPES)
 def test_threads_make_the_general_update_with_the_same_bits_for_any_number(
-    shape, shortcut, in_parts, more, filled, monkeypatch
+    shape, shortcut, cut, more, filled, monkeypatch
 ):
     if "rule" in more and ("image" in shape or "class_weight" in shape):
         more = {"optimizer": "momentum", "freeze": "1"}
@@ -129,7 +130,9 @@ def test_threads_make_the_general_update_with_the_same_bits_for_any_number(
     counts = (replace(run.latest, settings=run.settings.changed(threads=n)) for n in (1, 2, 3, 8))
     teams = [Trainer(run.problem, moment) for moment in counts]
     curves = [team.advance(194) for team in teams]
-    assert (teams[0].way.shortcut, teams[0].way.parts > 1) == (shortcut, in_parts)
+    if cut == 2 and ("dropout" in more or run.settings.rule != "exact" or teams[0].way.listed):
+        cut = 0
+    assert (teams[0].way.shortcut, teams[0].way.cut) == (shortcut, cut)
     assert [team.recipes[0].threads > 1 for team in teams] == [False, True, True, True]
     for team, curve in zip(teams, curves, strict=True):
         assert team.weights.tobytes() == teams[0].weights.tobytes()

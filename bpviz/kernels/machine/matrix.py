@@ -7,7 +7,6 @@ from bpviz.kernels.machine.jit import Pointer, inlined, switch, with_properties
 from bpviz.kernels.machine.product import compute, transpose
 from bpviz.kernels.machine.simd import at, lanes, load, store
 from bpviz.kernels.machine.tiles import Product
-from bpviz.kernels.plan import PAD
 
 
 @with_properties
@@ -51,6 +50,17 @@ def part_of(matrix: Matrix, data: Pointer, rows: int, columns: int) -> Matrix:
 
 
 @inlined
+def some_columns(matrix: Matrix, start: int, stop: int) -> Matrix:
+    return part_of(matrix, column(matrix, start), matrix.rows, stop - start)
+
+
+@inlined
+def some_units(matrix: Matrix, start: int, stop: int) -> Matrix:
+    """Some of its rows."""
+    return part_of(matrix, at(matrix.data, start), stop - start, matrix.columns)
+
+
+@inlined
 def multiply(out: Matrix, left: Matrix, right: Matrix, plus: Matrix | None = None) -> None:
     """out = left right + plus, where `plus` is one column for all."""
     compute(product_for(out, left, right, plus), out.columns)
@@ -66,8 +76,8 @@ def add_product(to: Total, left: Matrix, right: Matrix) -> None:
 def product_for(out: Matrix, left: Matrix, right: Matrix, plus: Matrix | None) -> Product:
     start, columns = out.zeros if plus is None else plus.data, left.data
     if left.row_step != 1:
-        columns, height = left.room, (left.rows + PAD - 1) & -PAD
-        transpose(columns, height, left.data, left.rows, left.row_step, left.zeros)
+        columns = left.room
+        transpose(columns, out.column_step, left.data, left.rows, left.row_step, left.zeros)
     return Product(
         out.data, start, 0, 1.0, columns, right.data, right.row_step, right.column_step,
         left.columns, out.column_step, out.rows,
@@ -89,8 +99,9 @@ def applying(functions: Sequence[Callable[..., Any]]) -> Any:
 
     def loop(function: Callable[..., Any]) -> Callable[..., None]:
         def apply(out: Matrix, x: Matrix) -> None:
-            for i in range(0, out.columns * out.column_step, lanes(out.data)):
-                store(out.data, i, function(load(x.data, i)))
+            for top in range(0, out.columns * out.column_step, out.column_step):
+                for i in range(top, top + out.rows, lanes(out.data)):
+                    store(out.data, i, function(load(x.data, i)))
 
         return apply
 
@@ -102,9 +113,10 @@ def scaling_by(functions: Sequence[Callable[..., Any]]) -> Any:
 
     def loop(function: Callable[..., Any]) -> Callable[..., None]:
         def scale(out: Matrix, factor: Matrix, x: Matrix, y: Matrix) -> None:
-            for i in range(0, out.columns * out.column_step, lanes(out.data)):
-                value = function(load(x.data, i), load(y.data, i))
-                store(out.data, i, load(factor.data, i) * value)
+            for top in range(0, out.columns * out.column_step, out.column_step):
+                for i in range(top, top + out.rows, lanes(out.data)):
+                    value = function(load(x.data, i), load(y.data, i))
+                    store(out.data, i, load(factor.data, i) * value)
 
         return scale
 

@@ -7,15 +7,17 @@ import time
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
 
 from bpviz.kernels.machine.jit import Pointer, inlined, kernel, primitive
-from bpviz.kernels.machine.simd import I32
+from bpviz.kernels.machine.simd import I32, VECTOR_BITS, at, lanes
 
 _LOCK = threading.Lock()
 _SPINS = 2000
+_IS_X86 = platform.machine().lower() in ("x86_64", "amd64")
+_REGISTERS_IN_A_LINE = 512 // VECTOR_BITS  # of the cache
 # Flush results, and operands, that are too small for the normal format to zero.
 FLUSHING_MODE = 0x9FC0
 
@@ -56,6 +58,43 @@ def _give_way(typing: Any) -> Any:
     return types.void(), lambda context, builder, *_: _call(builder, name, I32)
 
 
+@primitive(lambda: None)
+def _pause(typing: Any) -> Any:
+    """Leave the core to another thread that runs on it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        if _IS_X86:
+            _call(builder, "llvm.x86.sse2.pause", ir.VoidType())
+
+    return types.void(), emit
+
+
+@primitive(lambda pointer: None)
+def _touch(typing: Any, pointer: Any) -> Any:
+    """Write what is there already."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        if _IS_X86:
+            binding.initialize_native_asmparser()
+            builder.asm(
+                ir.FunctionType(ir.VoidType(), [args[0].type]),
+                "orb $$0, ($0)",
+                "r,~{flags}",
+                args,
+                True,
+            )
+
+    return types.void(pointer), emit
+
+
+@inlined
+def take_over(values: Pointer, count: int) -> None:
+    """Move numbers from another core's cache into this one's. Reading would leave them in both,
+    and that core's next write would then take several times as long. Nobody may be writing them."""
+    for i in range(0, count, lanes(values) * _REGISTERS_IN_A_LINE):
+        _touch(at(values, i))
+
+
 @primitive(lambda pointer: None)
 def prefetch(typing: Any, pointer: Any) -> Any:
     """Start bringing this address into the cache, and go on."""
@@ -74,7 +113,7 @@ def swap_float_mode(typing: Any, mode: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         old, new = (cgutils.alloca_once_value(builder, args[0]) for _ in range(2))
-        if platform.machine().lower() in ("x86_64", "amd64"):
+        if _IS_X86:
             for name, slot in ("stmxcsr", old), ("ldmxcsr", new):
                 address = builder.bitcast(slot, cgutils.voidptr_t)
                 _call(builder, f"llvm.x86.sse.{name}", ir.VoidType(), address)
@@ -99,6 +138,7 @@ def wait_for(counter: Pointer, least: int, dismissed: Pointer) -> int:
         if _read(dismissed):
             return -1
         spins += 1
+        _pause()
         if spins > _SPINS:
             _give_way()
     return _read(counter)

@@ -23,10 +23,16 @@ from bpviz.kernels.machine.simd import (
 )
 from bpviz.kernels.machine.tiles import Product, offset, product_tile, transpose_tile
 from bpviz.kernels.machine.vectors import copy
+from bpviz.kernels.plan import PAD
 
 _REGISTERS = 16 if VECTOR_BITS == 256 else 32
 # A single column or row of `b` passes over its zeros, once both sides of the matrix are this long.
 _SPARSE_SIZE = 65
+
+
+@inlined
+def _padded(count: int) -> int:
+    return (count + PAD - 1) & -PAD
 
 
 @functools.cache
@@ -54,7 +60,7 @@ def _down(wide: int) -> Any:
 
     def down(product: Product, column: int, terms: Pointer) -> None:
         strip = _HIGH * lanes(product.out)
-        for row in range(0, product.height - strip + 1, strip):
+        for row in range(0, _padded(product.rows) - strip + 1, strip):
             tile(product, row, column, terms)
 
     return kernel(down, f"_{wide}")
@@ -88,11 +94,11 @@ def compute_past_zeros(product: Product, columns: int) -> None:
     """The same bits, but each tile leaves out the terms whose factors in `b` are all zero. That
     pays for pictures, where zeros lie side by side. One of `b`'s steps is 1."""
     out, start, start_step, scale, a, b, row_step, column_step, depth, height, _ = product
-    strip = _HIGH * lanes(out)
-    if columns == 1 or depth == 1 or depth > LIST_LENGTH or height < strip:
+    strip, rows = _HIGH * lanes(out), _padded(product.rows)
+    if columns == 1 or depth == 1 or depth > LIST_LENGTH or rows < strip:
         compute(product, columns)
         return
-    terms, column, done = new_list(), 0, height // strip * strip
+    terms, column, done = new_list(), 0, rows // strip * strip
     while column < columns:
         wide = 6 if column + 6 <= columns else 2 if column + 2 <= columns else 1
         count = _needed(at(b, column * column_step), row_step, column_step, depth, wide, terms)
@@ -174,21 +180,21 @@ def _nonzero(b: Pointer, spacing: Any, start: int, stop: int, scale: float, room
 @kernel
 def _compute_column(product: Product) -> None:
     """`b` is one column."""
-    out, start, _, scale, a, b, step, b_column_step, depth, height, _ = product
+    out, start, _, scale, a, b, step, b_column_step, depth, height, rows = product
     room, b = Listed(new_list(), new_values(out), 0), at(b, offset(b_column_step, 0))
-    copy(out, start, height)
+    copy(out, start, rows)
     for first in range(0, depth, LIST_LENGTH):
-        add_listed_columns(out, a, height, _nonzero(b, step, first, depth, scale, room))
+        add_listed_columns(out, a, height, rows, _nonzero(b, step, first, depth, scale, room))
 
 
 @kernel
 def _add_outer(product: Product, columns: int) -> None:
     """`b` is one row, and `start` is `out` itself."""
-    out, _, _, scale, a, b, b_row_step, step, _, height, _ = product
+    out, _, _, scale, a, b, b_row_step, step, _, height, rows = product
     room, b = Listed(new_list(), new_values(out), 0), at(b, offset(b_row_step, 0))
     for first in range(0, columns, LIST_LENGTH):
         add_to_listed_columns(
-            out, 0, a, height, _nonzero(b, step, first, columns, 1.0, room), scale
+            out, 0, a, height, rows, _nonzero(b, step, first, columns, 1.0, room), scale
         )
 
 
@@ -196,8 +202,8 @@ def _add_outer(product: Product, columns: int) -> None:
 def transpose(
     out: Pointer, out_width: int, source: Pointer, rows: int, width: int, zeros: Pointer
 ) -> None:
-    """Turn rows x width into width x out_width, filled out with zeros."""
-    for row in range(0, out_width, lanes(out)):
+    """Turn rows x width into `width` rows that lie `out_width` apart, padded with zeros."""
+    for row in range(0, _padded(rows), lanes(out)):
         for column in range(0, width, lanes(out)):
             target, corner = at(out, column * out_width + row), at(source, row * width + column)
             transpose_tile(target, out_width, corner, width, rows - row, zeros)

@@ -8,25 +8,26 @@ from typing import Any, NamedTuple
 
 from bpviz.kernels import plan
 from bpviz.kernels.learning import Learner
-from bpviz.kernels.losses import Score, score
+from bpviz.kernels.losses import Score
 from bpviz.kernels.machine.jit import Pointer, inlined, kernel
 from bpviz.kernels.machine.processor import count_on, wait_for
 from bpviz.kernels.machine.simd import at
 from bpviz.kernels.plan import MOST_THREADS, Phase, Shortcut
-from bpviz.kernels.shortcuts.shared_layers import deltas, first_sums, update_layers
+from bpviz.kernels.shortcuts.cut_layer import Cut, partial_sums, update_parts
+from bpviz.kernels.shortcuts.shared_layers import deltas, groups_in, update_layers
 from bpviz.kernels.shortcuts.shared_rows import (
     gradient_of_part,
     score_of_part,
     share_of,
     update_from_parts,
 )
-from bpviz.kernels.views import Net, Rows, layer_of, some_rows
+from bpviz.kernels.views import Net, Rows, some_rows
 
 
 class Team(NamedTuple):
     lines: Pointer  # a plan.TEAM_LINE for each thread
-    tallies: Any  # each part's loss and hits
-    work_size: int  # from one work buffer to the next
+    tallies: Any  # the loss and hits of each part, or group of rows
+    cut: Cut
     crew: Any  # for `deltas`
     table: Rows  # all the training rows, in the epoch's order
     held: Rows
@@ -34,21 +35,20 @@ class Team(NamedTuple):
 
 @kernel
 def learn_together(learner: Learner, team: Team, rows: Rows) -> Score:
-    recipe, net = learner.recipe, learner.net
+    recipe = learner.recipe
     team.lines[plan.BATCH_ROWS] = rows.count
     if recipe.shortcut == Shortcut.shared_rows:
         _round(learner, team, Phase.gradients)
         _round(learner, team, Phase.update)
         return _tallied(team, recipe.parts)
-    if recipe.parts > 1:
+    if recipe.cut:
         _round(learner, team, Phase.sums)
-    if recipe.threads > 1 and team.crew[1, 0].first_case < rows.count:
+    if groups_in(rows.count) > 1:
         _round(learner, team, Phase.deltas)
     else:
         _do(learner, team, Phase.deltas, 0)
     _round(learner, team, Phase.update)
-    # In one piece, since the threads' own sums would round with their shares.
-    return score(learner.scoring, layer_of(net, len(net.records) - 1, rows.count), rows)
+    return _tallied(team, groups_in(rows.count))
 
 
 @kernel
@@ -99,15 +99,17 @@ def _do(leader: Learner, team: Team, phase: int, thread: int) -> None:
     recipe, scoring, position, net, whole, spans = leader
     rows = some_rows(team.table, position.offset, team.lines[plan.BATCH_ROWS])
     if phase == Phase.sums:
-        first_sums(leader, rows, thread, team.work_size)
+        partial_sums(leader, team.cut, rows, thread)
     elif phase == Phase.deltas:
-        deltas(leader, rows, team.crew, thread, team.work_size)
+        deltas(leader, team.cut, rows, team.crew, team.tallies, thread)
     elif phase == Phase.update and recipe.shortcut == Shortcut.shared_layers:
-        update_layers(leader, rows, thread, team.work_size)
+        if recipe.cut:
+            update_parts(leader, team.cut, rows, thread)
+        update_layers(leader, rows, thread)
     elif phase == Phase.update:
         update_from_parts(leader, thread)
     else:
-        own = Net(net.records, net.weights, at(net.work, thread * team.work_size))
+        own = Net(net.records, net.weights, at(net.work, thread * team.cut.work_size))
         learner = Learner(recipe, scoring, position, own, whole, spans)
         parts = MOST_THREADS if phase == Phase.scores else recipe.parts
         first, last = share_of(parts, thread, recipe.threads)
