@@ -86,17 +86,17 @@ def compute(product: Product, columns: int) -> None:
     elif depth == 1 and product.start_step and min(columns, height) >= _SPARSE_SIZE:
         _add_outer(product, columns)
     else:
-        _compute_tiled(product, columns, 0)
+        compute_tiled(product, columns, 0)
 
 
 @kernel
 def compute_past_zeros(product: Product, columns: int) -> None:
-    """The same bits, but each tile leaves out the terms whose factors in `b` are all zero. That
-    pays for pictures, where zeros lie side by side. One of `b`'s steps is 1."""
+    """As `compute_tiled`, but each tile leaves out the terms whose factors in `b` are all zero.
+    That pays for pictures, where zeros lie side by side. One of `b`'s steps is 1."""
     out, start, start_step, scale, a, b, row_step, column_step, depth, height, _ = product
     strip, rows = _HIGH * lanes(out), _padded(product.rows)
-    if columns == 1 or depth == 1 or depth > LIST_LENGTH or rows < strip:
-        compute(product, columns)
+    if depth > LIST_LENGTH or rows < strip:
+        compute_tiled(product, columns, 0)
         return
     terms, column, done = new_list(), 0, rows // strip * strip
     while column < columns:
@@ -112,7 +112,7 @@ def compute_past_zeros(product: Product, columns: int) -> None:
         else:
             _down_1(fewer, column, terms)
         column += wide
-    _compute_tiled(product, columns, done)
+    compute_tiled(product, columns, done)
 
 
 @inlined
@@ -149,7 +149,7 @@ def _compute_small(product: Product, columns: int) -> None:
 
 
 @kernel
-def _compute_tiled(product: Product, columns: int, row: int) -> None:
+def compute_tiled(product: Product, columns: int, row: int) -> None:
     """From that row down."""
     rows, step = product.rows, lanes(product.out)
     while rows - row > (_HIGH - 1) * step:

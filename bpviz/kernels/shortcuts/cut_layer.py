@@ -23,7 +23,7 @@ from bpviz.kernels.machine.processor import take_over
 from bpviz.kernels.machine.simd import at
 from bpviz.kernels.machine.vectors import add_scaled, copy
 from bpviz.kernels.shortcuts.shared_rows import share_of
-from bpviz.kernels.shortcuts.stepping import compute_with, update_biases, update_weights
+from bpviz.kernels.shortcuts.stepping import compute_share, update_biases, update_weights
 from bpviz.kernels.sparse import sparse_sums
 from bpviz.kernels.views import Layer, Net, Rows, layer_of
 
@@ -70,9 +70,7 @@ def partial_sums(learner: Learner, cut: Cut, rows: Rows, thread: int) -> None:
             sparse_sums(layer, rows, b.data, start, stop)
         else:
             W, a = some_columns(layer.W, start, stop), some_units(below.a, start, stop)
-            compute_with(
-                recipe.cut == 1 and recipe.hollow != 0, product_for(layer.z, W, a, b), cases
-            )
+            compute_share(learner, product_for(layer.z, W, a, b), cases, recipe.cut == 1)
     _add_up(cut, _layer(learner, cut, first, recipe.cut, cases), last - first, 1)
 
 

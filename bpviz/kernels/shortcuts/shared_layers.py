@@ -14,10 +14,10 @@ from bpviz.kernels.machine.matrix import column
 from bpviz.kernels.machine.processor import take_over
 from bpviz.kernels.machine.simd import at
 from bpviz.kernels.passes import propagate
-from bpviz.kernels.plan import GROUP
+from bpviz.kernels.plan import GROUP, PAD
 from bpviz.kernels.shortcuts.cut_layer import Cut, gather_sums
 from bpviz.kernels.shortcuts.shared_rows import share_of
-from bpviz.kernels.shortcuts.stepping import inputs_at_once, update_biases, update_weights
+from bpviz.kernels.shortcuts.stepping import update_biases, update_weights
 from bpviz.kernels.views import Gradient, Net, Rows, layer_of, some_cases, some_rows
 
 
@@ -66,9 +66,8 @@ def update_layers(learner: Learner, rows: Rows, thread: int) -> None:
     net, threads = learner.net, min(learner.recipe.threads, groups_in(learner.recipe.batch_size))
     for number in range(learner.recipe.cut + 1, len(net.records) if thread < threads else 0):
         layer, below = layer_of(net, number, rows.count), layer_of(net, number - 1, rows.count)
-        inputs, stride = layer.record.inputs, inputs_at_once(learner, layer)
-        first, last = share_of((inputs + stride - 1) // stride, thread, threads)
-        start, stop = first * stride, min(last * stride, inputs)
+        first, last = share_of(below.record.width // PAD, thread, threads)
+        start, stop = first * PAD, min(last * PAD, layer.record.inputs)
         if threads > 1 and not (number == 1 and rows.inputs.sparse):
             for case in range(rows.count):
                 take_over(at(column(below.a, case), start), stop - start)

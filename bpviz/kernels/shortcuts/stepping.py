@@ -4,7 +4,7 @@ from bpviz.kernels.dense import add_bias_gradient
 from bpviz.kernels.learning import Learner
 from bpviz.kernels.machine.jit import Pointer, inlined, kernel
 from bpviz.kernels.machine.matrix import Matrix, Total, part_of, some_columns, some_units, sum_for
-from bpviz.kernels.machine.product import compute, compute_past_zeros
+from bpviz.kernels.machine.product import compute, compute_past_zeros, compute_tiled
 from bpviz.kernels.machine.simd import at, new_list
 from bpviz.kernels.machine.tiles import Product
 from bpviz.kernels.plan import PAD
@@ -13,13 +13,16 @@ from bpviz.kernels.updates import Stretch, stretch_of, update
 from bpviz.kernels.views import Gradient, Layer, Rows
 
 _WEIGHTS_AT_ONCE = 4096
+_DELTAS_IN_THE_CACHE = 2**15
 
 
 @inlined
-def inputs_at_once(learner: Learner, layer: Layer) -> int:
-    """Whole tiles of the product. A single row passes over its zeros only in a long stretch."""
-    least = 96 if learner.recipe.batch_size == 1 else 24
-    return max(min(_WEIGHTS_AT_ONCE // layer.record.width // 24 * 24, 192), least)
+def _inputs_at_once(layer: Layer, batch: int) -> int:
+    """Whole tiles of the product. A single row passes over its zeros only in a long stretch, and a
+    large batch's deltas should serve many tiles while they are in the cache."""
+    width = layer.record.width
+    least = 96 if batch == 1 or batch * width > _DELTAS_IN_THE_CACHE else 24
+    return max(min(_WEIGHTS_AT_ONCE // width // 24 * 24, 192), least)
 
 
 @kernel
@@ -29,8 +32,12 @@ def update_weights(
     """Those of inputs `start` to `stop`."""
     W, plain, cursors = layer.W, learner.recipe.plain, new_list()
     is_first = not below.record.has_weights
-    sparse, hollow = is_first and rows.inputs.sparse, is_first and learner.recipe.hollow != 0
-    stride = max(stop - start, 1) if sparse and plain else inputs_at_once(learner, layer)
+    sparse = is_first and rows.inputs.sparse
+    stride = (
+        max(stop - start, 1)
+        if sparse and plain
+        else _inputs_at_once(layer, learner.recipe.batch_size)
+    )
     g = at(_gradient(learner, thread), layer.record.weights)  # where the padding stays zero
     if sparse:
         find_cells(rows, start, cursors)
@@ -44,7 +51,7 @@ def update_weights(
             add_sparse_product(to, layer.delta, rows, first, cursors)
         else:
             a = some_units(below.a, first, first + own.columns)
-            compute_with(hollow, sum_for(to, layer.delta, a.T), own.columns)
+            compute_share(learner, sum_for(to, layer.delta, a.T), own.columns, is_first)
         if not plain:
             place = layer.record.weights + first * W.column_step
             _step(learner, place, to.matrix, layer.record.decays != 0)
@@ -59,11 +66,14 @@ def update_biases(learner: Learner, layer: Layer, thread: int) -> None:
 
 
 @kernel
-def compute_with(hollow: bool, product: Product, columns: int) -> None:
-    if hollow:
+def compute_share(learner: Learner, product: Product, columns: int, of_inputs: bool) -> None:
+    """A batch keeps to tiles, whose rounding does not depend on how many columns a thread has."""
+    if learner.recipe.batch_size == 1:
+        compute(product, columns)
+    elif of_inputs and learner.recipe.hollow:
         compute_past_zeros(product, columns)
     else:
-        compute(product, columns)
+        compute_tiled(product, columns, 0)
 
 
 @inlined
