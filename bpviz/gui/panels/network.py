@@ -103,14 +103,16 @@ class NetworkPanel(Panel):
             self.picture.animate()
         elif self._gliding:
             start, end, since = self._gliding
-            way = min((time.monotonic() - since) * _LAYERS_A_SECOND, abs(end - start))
-            whole, part = divmod(way, 1)
-            way = whole + part * part * (3 - 2 * part) if way < abs(end - start) else way
-            self.layers.set_level(level := start + (way if end > start else -way))
+            way = (time.monotonic() - since) * _LAYERS_A_SECOND
+            if way < abs(end - start):
+                whole, part = divmod(way, 1)
+                eased = min(whole + part * part * (3 - 2 * part), abs(end - start))
+                level = start + (eased if end > start else -eased)
+            else:
+                level, self._gliding = end, None
+            self.layers.set_level(level)
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(level * _STEPS_IN_A_LAYER))
-            if abs(level - end) < 1e-9:
-                self._gliding = None
 
     @property
     def stage_name(self) -> str:
