@@ -133,14 +133,17 @@ class User:
 
     def does(self, *steps):
         """A step is a command's id, a path for the dialog in front, or a function."""
+        from PySide6.QtWidgets import QLineEdit
+
         self.beats[:] = [time.perf_counter()]
         for step in steps:
             if isinstance(step, Path):
-                self.dialogs()[-1].selectFile(str(step))
+                self.dialogs()[-1].findChild(QLineEdit, "fileNameEdit").setText(str(step))
                 self.dialogs()[-1].accept()
             else:
                 self.window.commands.named[step].trigger() if isinstance(step, str) else step()
             self.settle()
+            assert not isinstance(step, Path) or step.exists()
         assert self.bench.state.status.tone != "error", self.bench.state.status.text
         seconds, stall = time.perf_counter() - self.beats[0], np.diff(self.beats).max()
         for dialog in self.dialogs():
@@ -172,6 +175,7 @@ def through_window(data, fresh, is_series):
     with tuned_process(window):
         user.settle()
         yield "Open", user.does("open", data)
+        assert data.name in window.windowTitle()
         yield "Train", user.does("full_speed", "train")
         answers = "Forecast" if is_series else "Try it"
         for title, name in {
@@ -209,17 +213,18 @@ def main():
         [name for name in known if name in sys.argv[1:]] or list(known)
         for known in (TABLES, INTERFACES)
     )
-    bpviz.train("example:sine").report(Path(tempfile.mkdtemp()) / "warm.html")
-    for name in tables:
+    for place, name in enumerate(["small", *tables]):  # the first only brings in the libraries
         with tempfile.TemporaryDirectory() as folder:
             os.environ["BPVIZ_HOME"] = folder
             paths = Path(folder, "data.csv"), Path(folder, "fresh.csv")
             for seed, path in enumerate(paths):
                 (frame := TABLES[name](seed)).to_csv(path, index=False)
-            found = [dict(INTERFACES[each](*paths, "time" in frame)) for each in interfaces]
-        print_header(f"Seconds, {len(frame):,} x {frame.shape[1]:,}", *interfaces)
-        for title in {title: None for each in found for title in each}:
-            print_row([title, *(cell(each.get(title)) for each in found)])
+            chosen = interfaces if place else ["python"]
+            found = [dict(INTERFACES[each](*paths, "time" in frame)) for each in chosen]
+        if place:
+            print_header(f"Seconds, {len(frame):,} x {frame.shape[1]:,}", *interfaces)
+            for title in {title: None for each in found for title in each}:
+                print_row([title, *(cell(each.get(title)) for each in found)])
 
 
 if __name__ == "__main__":

@@ -54,15 +54,20 @@ def followed_parts(
     rows = likeness.stretches(rows[np.argsort(days[rows], kind="stable")])
     answers = likeness.answers(target_columns(table, roles), rows)
     others = likeness.terms(cleaned(table, roles, inputs), rows)
-    shapes = {part: _shapes(part, days[rows], ahead) for part in parts}
+    blocks = [*(_shapes(part, days[rows], ahead) for part in parts), answers]
+    # Taking the other inputs out of everything once leaves each test a small fit.
+    ends = np.cumsum([block.shape[1] for block in blocks[:-1]], dtype=int)
+    *blocks, answers = np.hsplit(likeness.unexplained(others, np.hstack(blocks)), ends)
+    shapes = dict(zip(parts, blocks, strict=True))
     # A random drift can look like a trend, or like a cycle that repeats fewer than five times in
     # these rows. Such slow parts need a stricter test.
     slow = {part for part in parts if ahead and PERIODS.get(part, np.inf) > np.ptp(days[rows]) / 5}
 
     def chance(part: str) -> float:
-        rest = np.hstack([others, *(block for name, block in shapes.items() if name != part)])
-        left = likeness.unexplained(rest, np.hstack([shapes[part], answers]))
-        count, spent = shapes[part].shape[1], rest.shape[1]
+        rest = [block for name, block in shapes.items() if name != part]
+        left = np.hstack([shapes[part], answers])
+        left = likeness.unexplained(np.hstack(rest), left) if rest else left
+        count, spent = shapes[part].shape[1], sum(block.shape[1] for block in (others, *rest))
         if part in slow:
             left, spent = _steps(left, count), 2
         return _chance(left[:, :count], left[:, count:], spent)

@@ -50,7 +50,12 @@ def marks_of(points: np.ndarray, fineness: int) -> np.ndarray:
 def marked(points: np.ndarray, fineness: int, marks: np.ndarray, bits: int = 64) -> np.ndarray:
     """Which points lie in or beside a marked cell. `marks` are hashes cut to `bits`, rising."""
     below, found = np.floor(points * 2.0**fineness - 0.5), np.zeros(points.shape[1], bool)
+    # A search misses the cache many times, so a sieve of the last bits turns most hashes away.
+    sieve = np.zeros(2 ** (len(marks).bit_length() + 3), bool)
+    last_bits = np.uint64(len(sieve) - 1)
+    sieve[marks & last_bits] = True
     for corner in itertools.product((0, 1), repeat=len(points)):
         hashes = fingerprints(below + np.array(corner)[:, None], len(found)) >> np.uint64(64 - bits)
-        found |= marks[marks.searchsorted(hashes).clip(max=len(marks) - 1)] == hashes
+        hashes = hashes[passed := np.flatnonzero(sieve[hashes & last_bits])]
+        found[passed] |= marks[marks.searchsorted(hashes).clip(max=len(marks) - 1)] == hashes
     return found

@@ -81,14 +81,15 @@ class Climber:
 
     def approach(self, start: np.ndarray) -> np.ndarray:
         """The point that the limits allow nearest to the data."""
-        way = [start, *self._slide(start, self._remoteness, self.space.sliding, [])]
+        way = [start, *self._slide(start, self._remoteness(start), self.space.sliding, [])]
         rounded = self.space.rounded(way[-1])
         assert rounded is not None
         return rounded
 
     def _descend(self, start: np.ndarray, free: np.ndarray) -> list[np.ndarray]:
         """The solver's steps that beat all before them. Its others overshoot."""
-        rules = [*([self._remoteness] if self.territory else []), *map(self._crowding, self.taken)]
+        rules = [self._remoteness(start)] if self.territory else []
+        rules += map(self._crowding, self.taken)
         way = np.array([start, *self._slide(start, self._cost, free, rules)])
         return list(way[1:][np.diff(np.minimum.accumulate(self.merits(way))) < 0])
 
@@ -117,18 +118,18 @@ class Climber:
 
         return Sloped(value, slopes)
 
-    @property
-    def _remoteness(self) -> Sloped:
+    def _remoteness(self, start: np.ndarray) -> Sloped:
         """The squared distance from the data, less the most that is allowed."""
         territory, coding, most = self.territory, self.coding, self.allowance**2
         assert territory
+        offset_of = territory.offsets_near(coding.coded(start[None])[0])
 
-        def squared(point: np.ndarray) -> tuple[float, np.ndarray]:
-            return territory.squared_distance(coding.coded(point[None]))
+        def offset(point: np.ndarray) -> np.ndarray:
+            return offset_of(coding.coded(point[None])[0])
 
         return Sloped(
-            lambda point: squared(point)[0] / most - _MARGIN**2,
-            lambda point: coding.passed_back(point, squared(point)[1]) / most,
+            lambda point: np.square(offset(point)).sum() / most - _MARGIN**2,
+            lambda point: coding.passed_back(point, 2 * (territory.stretch @ offset(point))) / most,
         )
 
     def _crowding(self, other: np.ndarray) -> Sloped:

@@ -4,7 +4,9 @@ Distances are measured after the inputs' correlations are taken out. A step in a
 the rows hardly vary, such as off a sum that they all keep, is then a long one.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,11 +32,24 @@ class Territory:
         blocks = np.array_split(self._placed(coded), len(coded) // _PROBES + 1)
         return np.sqrt(np.concatenate([_squared_gaps(b, self.places).min(axis=1) for b in blocks]))
 
-    def squared_distance(self, coded: np.ndarray) -> tuple[float, np.ndarray]:
-        """Of one coded row, with its slope by each network input."""
-        offsets = self._placed(coded) - self.places
-        squares = np.einsum("ij,ij->i", offsets, offsets)
-        return float(squares.min()), 2 * self.stretch @ offsets[squares.argmin()]
+    def offsets_near(self, origin: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+        """A function from one coded row to its offset from the nearest place. Its time goes by the
+        number of network inputs in which that row differs from `origin`."""
+        home = self._placed(origin)
+        gaps = _squared_gaps(home[None], self.places)[0]
+
+        def offset(coded: np.ndarray) -> np.ndarray:
+            moved = np.flatnonzero(coded != origin)
+            move = (coded - origin)[moved]
+            nearest = np.argmin(gaps - 2 * move @ self._bearings[moved])
+            return home + move @ self.stretch[moved] - self.places[nearest]
+
+        return offset
+
+    @cached_property
+    def _bearings(self) -> np.ndarray:
+        """How far a step in each network input leads towards each place."""
+        return self.stretch @ self.places.T
 
     def _placed(self, coded: np.ndarray) -> np.ndarray:
         return (coded - self.centre) @ self.stretch
