@@ -20,7 +20,7 @@ def passes(part: str, work: Path) -> bool:
 
     print(f"== {part}", flush=True)
     work.mkdir(parents=True, exist_ok=True)
-    started, passed = time.monotonic(), False
+    started, passed = time.perf_counter(), False
     try:
         importlib.import_module(f"platforms.{part}").check(work)
         passed = True
@@ -29,7 +29,7 @@ def passes(part: str, work: Path) -> bool:
     except Exception:
         traceback.print_exc()
     outcome = "passed" if passed else "FAILED"
-    print(f"== {part} {outcome} in {time.monotonic() - started:.0f} s", flush=True)
+    print(f"== {part} {outcome} in {time.perf_counter() - started:.0f} s", flush=True)
     return passed
 
 

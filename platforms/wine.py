@@ -88,12 +88,12 @@ class User:
             for page in "welcome", "folder":
                 desktop.photograph(page)
                 desktop.press("Return")
-            started = time.monotonic()
+            started = time.perf_counter()
             wait_for("the files", self.shortcuts, 600)
             desktop.photograph("compiling")
             wait_for("the kernels", lambda: len([*self.state.rglob("*.ready")]) == 2, 600)
             wait_for("the last page", lambda: not desktop.is_running("python.exe"), 600)
-            print(f"Installed in {time.monotonic() - started:.0f} s.")
+            print(f"Installed in {time.perf_counter() - started:.0f} s.")
             desktop.photograph("finished")
             desktop.press("Return")  # which opens bpviz through its shortcut
             self._quit("– bpviz")

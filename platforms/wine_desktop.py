@@ -40,9 +40,9 @@ def windows_name(path: Path) -> str:
 
 
 def wait_for(what: str, find: Callable[[], T], seconds: float = 120) -> T:
-    deadline = time.monotonic() + seconds
+    deadline = time.perf_counter() + seconds
     while not (found := find()):
-        if time.monotonic() > deadline:
+        if time.perf_counter() > deadline:
             raise TimeoutError(f"Waited {seconds} s for {what}.")
         time.sleep(0.05)
     return found

@@ -43,8 +43,8 @@ def locked(folder: Path) -> Iterator[bool]:
 
 
 def _wait_for(folder: Path) -> int | None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while time.monotonic() < deadline:
+    deadline = time.perf_counter() + _PATIENCE_SECONDS
+    while time.perf_counter() < deadline:
         try:
             return _take(folder)
         except _BUSY:

@@ -50,7 +50,7 @@ class RowInset(QFrame):
         self._unchanged_at = 0.0
 
     def show_view(self, view: View) -> None:
-        now, wanted = time.monotonic(), self.workspace.bench.state.pointed is not None
+        now, wanted = time.perf_counter(), self.workspace.bench.state.pointed is not None
         if wanted:
             pictures = self.workspace.front().findChildren(LivingPicture)
             wanted = not any(picture.isVisible() for picture in pictures)

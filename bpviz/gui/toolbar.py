@@ -105,7 +105,7 @@ class Toolbar(QWidget):
         self._epoch, self._error = 0.0, math.nan
 
     def show_view(self, view: View) -> None:
-        speed, now = self.bench.playback.speed, time.monotonic()
+        speed, now = self.bench.playback.speed, time.perf_counter()
         searching, narrow = (
             self.bench.fitter.searching,
             self.width() < theme.look.px(_ROOM_FOR_WORDS),

@@ -29,10 +29,10 @@ def race_from(run: Run, weights: np.ndarray, progress: Progress) -> list[Run]:
     """The rivals, each trained until it stops or its time is up, and last the run to watch."""
     watched, *rivals = (racer(run, method, weights) for method in RACERS)
     for index, rival in enumerate(rivals):
-        started = time.monotonic()
+        started = time.perf_counter()
 
         def out_of_time(index: int = index, started: float = started) -> bool:
-            share = (time.monotonic() - started) / RIVAL_SECONDS
+            share = (time.perf_counter() - started) / RIVAL_SECONDS
             progress((index + min(share, 1)) / len(rivals))
             return share > 1
 

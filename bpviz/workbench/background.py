@@ -81,7 +81,7 @@ class Background:
         for key, (task, future) in list(self._running.items()):
             if not future.done() or self._running.pop(key, None) is None or task.cancelled:
                 continue
-            self._rested[key] = time.monotonic() + max(
+            self._rested[key] = time.perf_counter() + max(
                 min(_REST * task.seconds, _LONGEST_REST), task.rest
             )
             if (error := future.exception()) is None:
@@ -105,7 +105,7 @@ class Background:
     def _start(self) -> None:
         for key, task in list(self._waiting.items()):
             resting = (
-                self.sparing and not task.title and time.monotonic() < self._rested.get(key, 0)
+                self.sparing and not task.title and time.perf_counter() < self._rested.get(key, 0)
             )
             if key not in self._running and not resting:
                 self._running[key] = task, self._pool.submit(self._waiting.pop(key).run)

@@ -136,7 +136,7 @@ class Workbench:
         self.tasks.submit("start", Task(lambda _: copy.measure_start(), done))
 
     def _diagnose(self, run: Run) -> None:
-        latest, now = run.latest, time.monotonic()
+        latest, now = run.latest, time.perf_counter()
         too_soon = self.playback.training and now < self._diagnosed_at + _DIAGNOSIS_SECONDS
         if not latest.seen or too_soon or self._diagnosed == (run, latest):
             return

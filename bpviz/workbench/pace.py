@@ -31,10 +31,10 @@ def _for_watching(run: Run, interrupted: Interrupt, until: float) -> Pace:
     """Train a copy ahead for a moment, to learn where the error moves and when the run ends.
     Beyond what the copy reached, the run goes at full speed. A stretch that ends `until` some
     rows is watched for half as long as a whole run."""
-    scout, deadline = run.branch(run.latest, ""), time.monotonic() + _SCOUTING_SECONDS
+    scout, deadline = run.branch(run.latest, ""), time.perf_counter() + _SCOUTING_SECONDS
 
     def enough() -> bool:
-        return interrupted() or time.monotonic() > deadline or scout.latest.seen >= until
+        return interrupted() or time.perf_counter() > deadline or scout.latest.seen >= until
 
     while not scout.latest.stopped and not enough():
         scout.advance(int(min(scout.latest.seen + scout.rows_in(0.01), until)), enough)

@@ -143,11 +143,11 @@ class Playback:
     def toggle_replay(self) -> None:
         wanted = not self.replaying and self.state.run.latest.seen > 0
         self.pause()
-        self._replay_started = time.monotonic() if wanted else None
+        self._replay_started = time.perf_counter() if wanted else None
 
     def tick(self) -> None:
         if self._replay_started is not None:
-            share = (time.monotonic() - self._replay_started) / _REPLAY_SECONDS
+            share = (time.perf_counter() - self._replay_started) / _REPLAY_SECONDS
             self._move_cursor(share**2 * self.state.run.latest.seen, _SEEK_SECONDS / 4)
             self._replay_started = self._replay_started if share < 1 else None
             if share >= 1 and self.state.run.committee:

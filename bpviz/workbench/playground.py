@@ -101,8 +101,8 @@ class Playground:
 
         def work(_: object) -> tuple[Run, Source]:
             new, data = make(run, source)
-            deadline = time.monotonic() + _UNSEEN_SECONDS
-            coded_ahead(new).train(lambda: not retrains or time.monotonic() > deadline)
+            deadline = time.perf_counter() + _UNSEEN_SECONDS
+            coded_ahead(new).train(lambda: not retrains or time.perf_counter() > deadline)
             return new, data
 
         def done(made: tuple[Run, Source]) -> None:

@@ -58,7 +58,7 @@ class Storage:
         self._work = Work(self.state.project, self._folder)
         # The project that Undo can return to, and any that could not be autosaved.
         self._aside: list[Work] = []
-        self._autosaved_at = time.monotonic()
+        self._autosaved_at = time.perf_counter()
         self._failed_on: tuple = ()
         self._warned: set[Work] = set()
 
@@ -192,12 +192,12 @@ class Storage:
                 self._warn_of(left)
             else:  # its sweep finished a run as it left
                 left.set_aside()
-        due = time.monotonic() > self._autosaved_at + _AUTOSAVE_SECONDS
+        due = time.perf_counter() > self._autosaved_at + _AUTOSAVE_SECONDS
         if due and not self.tasks.has("autosave") and work.at_risk:
             self.autosave()
 
     def autosave(self, then: Callable[[], None] = lambda: None) -> None:
-        work, self._autosaved_at = self._follow(), time.monotonic()
+        work, self._autosaved_at = self._follow(), time.perf_counter()
         write, fingerprint = work.autosaver(), work.fingerprint()
 
         def done(written: bool) -> None:

@@ -37,15 +37,15 @@ class Worker:
 
     def _train(self) -> None:
         run, stopping = self.run, self._stopping.is_set
-        pace, started = pace_for(run, self.speed, stopping, self.until), time.monotonic()
+        pace, started = pace_for(run, self.speed, stopping, self.until), time.perf_counter()
         rows = run.rows_in(_SLICE_SECONDS)
         while not (stopping() or run.latest.stopped or run.latest.seen >= self.until):
-            now, seen = time.monotonic(), run.latest.seen
+            now, seen = time.perf_counter(), run.latest.seen
             due = int(min(pace(now - started), self.until, seen + rows))
             if due > seen:
                 run.advance(due, stopping)
             if due < seen + rows:
                 self._stopping.wait(_NAP_SECONDS)
             else:
-                factor = _SLICE_SECONDS / max(time.monotonic() - now, 1e-4)
+                factor = _SLICE_SECONDS / max(time.perf_counter() - now, 1e-4)
                 rows = max(int(rows * min(max(factor, 0.7), 1.3)), 1)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-PYTHON_VERSION = "3.13"  # as in python.lock; before it, Windows' `monotonic` ticks only every 16 ms
+PYTHON_VERSION = "3.13"  # as in python.lock
 
 
 def call(*command: object) -> None:

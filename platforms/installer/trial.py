@@ -114,14 +114,14 @@ def try_the_window() -> None:
     with tuned_process(window):
         sys.excepthook = lambda kind, error, trace: faults.append(error)
         for met in work_the_window(window):
-            deadline = time.monotonic() + _PATIENCE_SECONDS
+            deadline = time.perf_counter() + _PATIENCE_SECONDS
             for turn in range(sys.maxsize):
                 QTimer.singleShot(20, loop.quit)
                 loop.exec()
                 if faults:
                     raise faults[0]
                 require(window.bench.state.status.tone != "error", window.bench.state.status.text)
-                require(time.monotonic() < deadline, f"Waited too long for {met}.")
+                require(time.perf_counter() < deadline, f"Waited too long for {met}.")
                 if turn > 1 and met():
                     break
     window.close()

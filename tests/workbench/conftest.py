@@ -24,9 +24,9 @@ class Bench(Workbench):
         return self.state.project.runs
 
     def settle(self):
-        deadline = time.monotonic() + 60
+        deadline = time.perf_counter() + 60
         while self.playback.training or self.tasks.busy or not self.is_ready():
-            assert time.monotonic() < deadline
+            assert time.perf_counter() < deadline
             time.sleep(0.001)
             self.tick()
         return self.run

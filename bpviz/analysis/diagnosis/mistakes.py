@@ -59,8 +59,7 @@ def large_batches(case: Case) -> Finding | None:
 
 
 def too_much_decay(case: Case) -> Finding | None:
-    decay = case.settings.weight_decay
-    if not (decay and case.settings.applies("weight_decay") and case.settled):
+    if not ((decay := case.settings.in_effect("weight_decay")) and case.settled):
         return None
     sentence = f"A weight decay of {decay:g} holds the weights too close to zero."
     remedy = {"weight_decay": float(f"{min(decay / 100, 1e-3):.2g}")}

@@ -64,8 +64,8 @@ def is_separable(problem: Problem) -> bool | None:
     sided = (2 * t - 1) * x / np.where(sizes > 0, sizes, 1)
     # A sum of 0 answers 0, which only matters where no bias can shift it.
     margins = np.ones(len(x)) if bias else t[:, 0].astype(float)
-    picks, deadline = problem.sample("train", _ROWS_AT_ONCE), time.monotonic() + _MOST_SECONDS
-    while (seconds := deadline - time.monotonic()) > 0:
+    picks, deadline = problem.sample("train", _ROWS_AT_ONCE), time.perf_counter() + _MOST_SECONDS
+    while (seconds := deadline - time.perf_counter()) > 0:
         line = linprog(
             np.zeros(x.shape[1]), -sided[picks], -margins[picks], bounds=(None, None),
             options={"time_limit": seconds},

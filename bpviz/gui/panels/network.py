@@ -103,7 +103,7 @@ class NetworkPanel(Panel):
             self.picture.animate()
         elif self._gliding:
             start, end, since = self._gliding
-            way = (time.monotonic() - since) * _LAYERS_A_SECOND
+            way = (time.perf_counter() - since) * _LAYERS_A_SECOND
             if way < abs(end - start):
                 whole, part = divmod(way, 1)
                 eased = min(whole + part * part * (3 - 2 * part), abs(end - start))
@@ -140,7 +140,7 @@ class NetworkPanel(Panel):
         self.layers.set_level(step / _STEPS_IN_A_LAYER)
 
     def _glide_to(self, layer: int) -> None:
-        self._gliding = self.layers.level, layer, time.monotonic()
+        self._gliding = self.layers.level, layer, time.perf_counter()
 
     def _morph(self) -> None:
         self.layers.set_level(0)

@@ -103,7 +103,7 @@ class LivingPicture(NetworkView):
         view, diagram, shares, moving = self.view, self.scene.diagram, self.shares, self.moving
         over = self.map_inputs() if self.as_maps else ()
         # Places hold still under the pointer, and under rewind, where the same neurons are watched.
-        due = not view.training or time.monotonic() > self._arranged_at + _ARRANGING_SECONDS
+        due = not view.training or time.perf_counter() > self._arranged_at + _ARRANGING_SECONDS
         free = due and not (view.run.rewound or self.in_use or self.bench.playback.replaying)
         columns = strands_of(view.run.dataset.encoder)
         keep = scenes.neurons_of(view.selection, diagram.architecture)
@@ -128,7 +128,7 @@ class LivingPicture(NetworkView):
         first, self._activity, self._portrait = self._activity is None, activity, (new, portrait)
         self._show(new)
         if new is not old:
-            self._arranged_at = time.monotonic()
+            self._arranged_at = time.perf_counter()
         if first or new is not old:
             self._ask_for_lighting()
 
@@ -201,7 +201,7 @@ class LivingPicture(NetworkView):
 
     def _mark_dropped(self, scene: Scene) -> None:
         """A network that has finished training is shown whole, as it answers."""
-        view, now = self.view, time.monotonic()
+        view, now = self.view, time.perf_counter()
         if not view.ready or (view.latest.stopped and not (view.run.rewound or self.moving)):
             return
         due = next_dropout(view.snapshot)

@@ -62,7 +62,7 @@ class Motion:
     @property
     def slots(self) -> list[np.ndarray] | None:
         """Each unit's place in its stack, while they are on their way."""
-        way = (time.monotonic() - self._glide_started) / _GLIDE_SECONDS
+        way = (time.perf_counter() - self._glide_started) / _GLIDE_SECONDS
         if way >= 1:
             return None
         eased = way * way * (3 - 2 * way)
@@ -87,4 +87,4 @@ class Motion:
                 for before, after in pairs
             ]
             if any((start != np.arange(len(start))).any() for start in self._origins):
-                self._glide_started = time.monotonic()
+                self._glide_started = time.perf_counter()

@@ -85,12 +85,12 @@ class NetworkView(QWidget):
         self.scene, self.selection = scene, selection
         self._motion.aim_at(scene)
         if animate_crossing:
-            self._crossing_since = time.monotonic()
+            self._crossing_since = time.perf_counter()
         self.update()
 
     def animate(self) -> None:
         """Called each frame. A picture at rest repaints nothing."""
-        crossing = time.monotonic() < self._crossing_since + _CROSSING_SECONDS + 0.1
+        crossing = time.perf_counter() < self._crossing_since + _CROSSING_SECONDS + 0.1
         if self.scene and (self.scene.moving or crossing or not self._motion.settled):
             self._motion.advance()
             self.update()
@@ -99,7 +99,7 @@ class NetworkView(QWidget):
     def places(self) -> Geometry:
         assert self.scene
         area, slots = QRectF(self._pan, self.size().toSizeF() * self._zoom), self._motion.slots
-        key = (self.scene.diagram, area, theme.look, slots and time.monotonic())
+        key = (self.scene.diagram, area, theme.look, slots and time.perf_counter())
         if self._geometry is None or self._geometry[0] != key:
             size = self.unit_size * self._zoom**0.6
             self._geometry = key, Geometry(self.scene.diagram, area, size, self.with_bars, slots)
@@ -183,7 +183,7 @@ class NetworkView(QWidget):
         paint_key(painter, QRectF(self.rect()), scene, places.spacing, left_out)
 
     def _paint_motion(self, painter: QPainter, scene: Scene, places: Geometry) -> None:
-        now = time.monotonic()
+        now = time.perf_counter()
         for edge, growing in self._motion.changing() if scene.moving and scene.steady else ():
             way = 1 - (now / _PULSE_SECONDS + edge * 0.618) % 1  # backwards, as errors go
             centre = QPointF(*along(places.all_lines[edge, None], way)[0])

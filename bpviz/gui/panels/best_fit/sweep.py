@@ -143,7 +143,7 @@ class SweepPage(Panel):
     def animate(self) -> None:
         self._follow_project()
         running = self.bench.tasks.has(SWEEP)
-        state, now = (self.sweep, self.sweep and self.sweep.done, running), time.monotonic()
+        state, now = (self.sweep, self.sweep and self.sweep.done, running), time.perf_counter()
         wait = _REFRESH_SECONDS if running else 0
         if state != self._shown[0] and now > self._shown[1] + wait:
             self._shown = (state, now)

@@ -134,7 +134,7 @@ class ResponsePlot(QWidget):
             self._began = []
         while len(self._began) < len(trails):
             self._began.append(
-                max(time.monotonic(), max(self._began, default=0) + _STAGGER_SECONDS)
+                max(time.perf_counter(), max(self._began, default=0) + _STAGGER_SECONDS)
             )
         self._trails, self._answers, self._chosen = trails, np.array(answers), chosen
         self.moving = True
@@ -142,7 +142,7 @@ class ResponsePlot(QWidget):
     def animate(self) -> None:
         if not (self.moving and self.scene):
             return
-        shares = ((time.monotonic() - np.array(self._began)) / _CLIMB_SECONDS).clip(0, 1)
+        shares = ((time.perf_counter() - np.array(self._began)) / _CLIMB_SECONDS).clip(0, 1)
         pairs = zip(self._trails, shares, strict=True)
         paths = [_part_of(self._placed(trail), share) for trail, share in pairs if share]
         gap = np.full((1, 2), np.nan)
