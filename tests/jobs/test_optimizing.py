@@ -152,10 +152,21 @@ def test_a_class_a_target_and_a_date_are_chosen():
 
 def test_more_inputs_than_move_at_once():
     random = np.random.default_rng(0)
-    x, signs = random.random((500, 70)), random.choice([-1, 1], 70)
-    run = bpviz.train((x, 100 + x @ signs), hidden="none", optimizer="lm", validation=0, test=0)
+    x, signs = random.random((1500, 700)), random.choice([-1, 1], 700)
+    run = bpviz.train((x, 100 + x @ signs), hidden="none", validation=0, test=0, epochs=60)
     best = run.optimize("max", leave_data=True, count=1)[0]
     assert list(best["inputs"].values()) == pytest.approx(signs.clip(0), abs=0.03)
+    assert not best["in_data"]
+    wanted = run.optimize(105, {1: 0.3}, sums={"2+3+4": 1}, count=1)[0]
+    assert wanted["predicted"] == pytest.approx(105, abs=0.05)
+    assert wanted["in_data"]
+
+
+def test_no_training_row_beats_the_answer():
+    x = np.random.default_rng(0).normal(size=(40_000, 2))
+    x[-1] = 9  # too far from the others to climb to, and too rare for a sample
+    run = bpviz.train((x, x.sum(axis=1)), hidden="none", validation=0, test=0, sentinels="keep")
+    assert run.optimize("max", count=1)[0]["predicted"] >= run.predict(x).max() - 1e-4
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """From one start to the best point near it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -20,7 +20,9 @@ BROKEN = 1e6  # the least merit of a point that breaks a rule
 _MARGIN = 0.995  # the solver may overstep a curved limit by a little
 _MOST_MOVING = 50  # the solver's time grows with the cube of this
 _ROUNDS, _STEPS, _MOST_TRIED, _GAIN = 12, 60, 1000, 1e-4
-_STRIDE = 0.1  # of an input's play, for a slope of 1
+_MEASURED_AT_ONCE = 32
+_STEP = 0.1  # of an input's play, for a slope of 1
+_LENGTHS = np.geomspace(1e-3, 1e4, 48)  # of a stride, in the play of the steepest input
 
 
 class Sloped(NamedTuple):
@@ -65,12 +67,14 @@ class Climber:
         """The points on the way. The last is the best, and has valid whole numbers."""
         space, trail = self.space, [start]
         if space.whole.any():  # they first move as other numbers do
-            trail += self._descend(start, space.sliding)
+            trail += self._stride(start, space.sliding)
+            trail += self._descend(trail[-1], space.sliding)
         rounded = space.rounded(trail[-1])
         assert rounded is not None
         trail.append(rounded)
         smooth, merit = space.sliding & ~space.whole, self.merits(rounded[None])[0]
         for _ in range(_ROUNDS):
+            trail += self._stride(trail[-1], smooth)
             trail += self._descend(trail[-1], smooth)
             hops = self._hop(trail[-1])
             trail += hops
@@ -86,6 +90,17 @@ class Climber:
         assert rounded is not None
         return rounded
 
+    def _stride(self, start: np.ndarray, free: np.ndarray) -> list[np.ndarray]:
+        """More inputs than the solver can take move all at once, as far downhill as is best."""
+        space = self.space
+        if free.sum() <= _MOST_MOVING:
+            return []
+        downhill = -self._cost.slopes(start) * space.width * free
+        downhill *= space.width / np.abs(downhill).max(initial=1e-200)
+        ends = (start + _LENGTHS[:, None] * downhill).clip(space.low, space.high)
+        ends = np.vstack([start, space.onto_sums(ends, free)])
+        return [ends[best]] if (best := self.merits(ends).argmin()) else []
+
     def _descend(self, start: np.ndarray, free: np.ndarray) -> list[np.ndarray]:
         """The solver's steps that beat all before them. Its others overshoot."""
         rules = [self._remoteness(start)] if self.territory else []
@@ -98,11 +113,27 @@ class Climber:
         hops: list[np.ndarray] = []
         while len(others := self.space.neighbours(point)) and len(hops) * len(others) < _MOST_TRIED:
             self.tell()
-            merits = self.merits(np.vstack([point, others]))
-            if merits.min() > merits[0] - 1e-6:
+            if (better := self._better(point, others)) is None:
                 break
-            hops.append(point := others[merits.argmin() - 1])
+            hops.append(point := better)
         return hops
+
+    def _better(self, point: np.ndarray, others: np.ndarray) -> np.ndarray | None:
+        """The best of the others, or all their good moves at once, if that beats the point."""
+        # Distances take longest, and can only make a merit worse, so they are measured last.
+        hopes = replace(self, territory=None).merits(others)
+        best, merit = None, self.merits(point[None])[0] - 1e-6
+        order = np.argsort(hopes, kind="stable")[: np.sum(hopes < merit)]
+        merged = point
+        for other in others[order[::-1]]:
+            merged = np.where(other != point, other, merged)
+        for start in range(0, len(order), _MEASURED_AT_ONCE):
+            if hopes[order[start]] >= merit:
+                break
+            tried = np.vstack([others[order[start : start + _MEASURED_AT_ONCE]], merged])
+            if (merits := self.merits(tried)).min() < merit:
+                best, merit = tried[merits.argmin()], merits.min()
+        return best
 
     @property
     def _cost(self) -> Sloped:
@@ -151,7 +182,7 @@ class Climber:
         space, way = self.space, []
         if not len(moving := self._steepest(start, cost, free)):
             return []
-        scale = _STRIDE**0.5 * space.width[moving]
+        scale = _STEP**0.5 * space.width[moving]
 
         def point_at(moves: np.ndarray) -> np.ndarray:
             point = start.copy()

@@ -11,10 +11,11 @@ from bpviz.errors import InputError
 from bpviz.jobs.optimizing.answers import Answer, answers_at
 from bpviz.jobs.optimizing.climbing import APART, BROKEN, Climber
 from bpviz.jobs.optimizing.goal import Goal
+from bpviz.jobs.optimizing.points import Coding, points_of
 from bpviz.jobs.optimizing.question import Question
 from bpviz.jobs.optimizing.space import Space
 from bpviz.jobs.optimizing.territory import Territory, territory_of
-from bpviz.model import Model
+from bpviz.model import Model, SplitRows
 from bpviz.training.threads import serial_blas
 
 _DRAWS = 1500  # of made-up points, and of rows, among which the starts are chosen
@@ -60,7 +61,7 @@ class InputSearch:
             progress(len(self.trails) / (sum(rounds) + 1))
 
         with serial_blas(), np.errstate(all="ignore"):
-            territory = territory_of(self.dataset) if self.dataset else None
+            territory = self._territory(self.dataset) if self.dataset else None
             climber, pool = self._prepare(
                 Climber(self.model, self.goal, self.space, tell), territory
             )
@@ -75,6 +76,13 @@ class InputSearch:
             points = np.array(taken)
             points = points[np.argsort(np.rint(climber.merits(points) / _TIE), kind="stable")]
             return answers_at(points, self, territory, _TIE**0.5 * climber.unit)
+
+    def _territory(self, dataset: Dataset) -> Territory:
+        """It is a sample, so the best of all the training rows are added."""
+        values = self.model.predict(SplitRows(dataset, "train", slice(None))).values
+        order = np.argsort(self.goal.cost(values[:, self.goal.at], 1)[0], kind="stable")
+        points = points_of(dataset, dataset.rows["train"][order[:_STARTS]])
+        return territory_of(dataset).joined_by(points, Coding(dataset.encoder).coded(points))
 
     def _prepare(self, climber: Climber, territory: Territory | None) -> tuple[Climber, np.ndarray]:
         """The climber with its rules, and the points that it may start from."""

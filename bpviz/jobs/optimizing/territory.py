@@ -5,23 +5,24 @@ the rows hardly vary, such as off a sum that they all keep, is then a long one.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from bpviz.data.dataset import Dataset
+from bpviz.data.splitting.units import fingerprints
 from bpviz.jobs.optimizing.points import Coding, points_of
 from bpviz.remembering import while_it_lives
 
 _MOST_ROWS, _FEWEST_ROWS, _MOST_VALUES, _PROBES = 5000, 300, 1e6, 500
+_ROWS_FOR_AN_INPUT = 4  # with fewer, the correlations are largely chance
 _THINNEST = 0.003  # in standard deviations
 _USUAL = 0.9  # the share of rows that have a neighbour within the usual gap
 
 
 @dataclass(frozen=True, eq=False)
 class Territory:
-    rows: np.ndarray  # of the table
     points: np.ndarray
     centre: np.ndarray
     stretch: np.ndarray  # from network inputs to places, whose unit is the reach
@@ -31,6 +32,11 @@ class Territory:
         """To the nearest row. Up to 1 is within reach."""
         blocks = np.array_split(self._placed(coded), len(coded) // _PROBES + 1)
         return np.sqrt(np.concatenate([_squared_gaps(b, self.places).min(axis=1) for b in blocks]))
+
+    def joined_by(self, points: np.ndarray, coded: np.ndarray) -> "Territory":
+        """With these training rows first."""
+        places = np.vstack([self._placed(coded), self.places])
+        return replace(self, points=np.vstack([points, self.points]), places=places)
 
     def offsets_near(self, origin: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """A function from one coded row to its offset from the nearest place. Its time goes by the
@@ -58,26 +64,28 @@ class Territory:
 @while_it_lives
 def territory_of(dataset: Dataset) -> Territory:
     random, coding = np.random.default_rng(0), Coding(dataset.encoder)
-    most = int(np.clip(_MOST_VALUES / len(dataset.encoder.features), _FEWEST_ROWS, _MOST_ROWS))
-    rows = random.permutation(dataset.rows["train"])[:most]
-    points = points_of(dataset, rows)
-    distinct = np.sort(np.unique(coding.coded(points), axis=0, return_index=True)[1])
-    rows, points = rows[distinct], points[distinct]
-    coded = coding.coded(points)
-    centre, stretch = coded.mean(axis=0), _whitening(coded)
+    inputs = len(dataset.encoder.features)
+    most = int(np.clip(_MOST_VALUES / inputs, _FEWEST_ROWS, _MOST_ROWS))
+    rows = random.permutation(dataset.rows["train"])[: max(most, _ROWS_FOR_AN_INPUT * inputs)]
+    coded = coding.coded(points := points_of(dataset, rows))
+    distinct = np.sort(np.unique(fingerprints(coded.T, len(coded)), return_index=True)[1])
+    centre, stretch = coded[distinct].mean(axis=0), _whitening(coded[distinct])
+    points, coded = points[distinct[:most]], coded[distinct[:most]]
     places = (coded - centre) @ stretch
     shuffled = coding.coded(random.permuted(points, axis=0)[:_PROBES])
     own = _squared_gaps(places[:_PROBES], places)
-    np.fill_diagonal(own, np.inf if len(rows) > 1 else 1)
+    np.fill_diagonal(own, np.inf if len(points) > 1 else 1)
     gap, mixed_gap = (
         np.sqrt(np.quantile(gaps.min(axis=1), _USUAL))
         for gaps in (own, _squared_gaps((shuffled - centre) @ stretch, places))
     )
     # Where the inputs vary independently, shuffling them makes rows as good as the real ones. Then
     # the corners of their ranges count too, and a corner lies twice as far from its nearest row.
-    reach = np.hypot(gap * np.clip(2 * gap / max(mixed_gap, 1e-9), 1, 2), _between_levels(coded))
-    reach = max(reach, 1e-6)
-    return Territory(rows, points, centre, stretch / reach, places / reach)
+    to_a_corner = gap * min(2 * gap / max(mixed_gap, 1e-9), 2)
+    # Among many inputs that is further than any two rows lie apart, and so no longer near.
+    apart = np.sqrt(2 * np.square(places).sum(axis=1).mean())
+    reach = max(np.hypot(max(min(to_a_corner, apart), gap), _between_levels(coded)), 1e-6)
+    return Territory(points, centre, stretch / reach, places / reach)
 
 
 def _whitening(coded: np.ndarray) -> np.ndarray:
