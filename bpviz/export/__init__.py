@@ -23,7 +23,7 @@ from bpviz.export.steps import Steps
 from bpviz.files import DataFile, StrPath, atomic_write, check_output
 from bpviz.model import Model
 
-__all__ = ["FORMATS", "Format", "export_model", "import_model", "is_importable"]
+__all__ = ["FORMATS", "Format", "export_model", "import_model", "is_importable", "refusal"]
 
 FORMATS: dict[str, Format] = {
     ".npz": npz_file.FORMAT,
@@ -48,8 +48,8 @@ def export_model(
         raise InputError(
             f"'{path.name}' names no export format; end it with one of {', '.join(FORMATS)}."
         )
-    if refusal := chosen.refusal(model):
-        raise InputError(refusal)
+    if reason := refusal(chosen, model):
+        raise InputError(reason)
     may_be_the_data = not data and path.suffix.lower() == ".csv"
     check_output(path, data, force=force, named=not may_be_the_data)
     steps = Steps.of(model)
@@ -63,6 +63,19 @@ def export_model(
             earlier.unlink()
     origin = f" from {model.origin}" if model.origin else ""
     return f"Wrote {listed([str(file) for file in files])}{origin}{chosen.remark(steps)}."
+
+
+def refusal(chosen: Format, model: Model) -> str | None:
+    """Why that format cannot take the model, and which can."""
+    if not model.is_finite:
+        return (
+            "Some weights are infinite or not numbers, as when training diverges; "
+            "export an earlier epoch, or train again with a lower learning rate."
+        )
+    if not (reason := chosen.misfit(steps := Steps.of(model))):
+        return None
+    others = [suffix for suffix, other in FORMATS.items() if not other.misfit(steps)]
+    return f"{reason} As it is, the model fits {listed(others, len(FORMATS))}."
 
 
 def is_importable(path: object) -> bool:

@@ -172,7 +172,7 @@ def _obstacle(steps: Steps) -> str | None:
         if len(text.encode()) > _LONGEST_STRING:
             return (
                 f"C strings hold up to {_LONGEST_STRING:,} bytes, and {text[:20]!r}… is longer; "
-                "shorten it, or export .py or .onnx."
+                "shorten it."
             )
     return None
 

@@ -32,31 +32,23 @@ class Format:
             return self.forecasting(steps.forecast, Path(path))
         return self.calling(steps, Path(path))
 
-    def refusal(self, model: Model) -> str | None:
-        """Why this format cannot express the model, and what does fit."""
-        if not model.is_finite:
-            return (
-                "Some weights are infinite or not numbers, as when training diverges; "
-                "export an earlier epoch, or train again with a lower learning rate."
-            )
-        steps = Steps.of(model)
+    def misfit(self, steps: Steps) -> str | None:
+        """Why this format cannot express the model."""
+        model = steps.model
         if not self.convolution and any(n.architecture.convolutional for n in steps.members):
-            return (
-                f"The {self.title} export holds dense layers only; "
-                "a network with convolution or pooling fits .onnx, .npz and .json."
-            )
+            return f"The {self.title} export holds dense layers, and no convolution or pooling."
         if self.most_weights and model.weight_count > self.most_weights:
             kind = "committee" if steps.is_committee else "network"
             return (
                 f"The {self.title} export holds up to {self.most_weights:,} weights, and this "
-                f"{kind} has {model.weight_count:,}; {shrinking(steps)}, or export .onnx or .npz."
+                f"{kind} has {model.weight_count:,}; {shrinking(steps)}."
             )
         matrix = steps.forecast.matrix_size if steps.forecast else 0
         if self.most_weights and model.weight_count + matrix > self.most_weights:
             return (
                 f"The {self.title} export holds up to {self.most_weights:,} weights, and this "
                 f"forecast has {model.weight_count:,}, and {matrix:,} in its smoothing's matrix; "
-                f"{SMALLER}. Or export .onnx or .npz."
+                f"{SMALLER}."
             )
         return self.obstacle(steps)
 

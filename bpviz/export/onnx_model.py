@@ -80,7 +80,7 @@ def _obstacle(steps: Steps) -> str | None:
         return None
     return (
         f"The ONNX export tries each category in turn, and holds up to {_MOST_LABELS:,} of them. "
-        f"These inputs have {count:,}; ignore the columns that have most, or export .npz."
+        f"These inputs have {count:,}; ignore the columns that have most."
     )
 
 

@@ -27,7 +27,7 @@ def _obstacle(steps: Steps) -> str | None:
         if len(one.notation.limits) > _MOST_LIMITS:
             return (
                 f"A formula holds up to {_MOST_LIMITS} limits such as <5, and '{one.source.name}' "
-                "has more; export .py, .c or .onnx."
+                "has more."
             )
     return _too_wide(steps, steps.members)
 
@@ -41,7 +41,7 @@ def _too_wide(steps: Steps, networks: Sequence[Network]) -> str | None:
         return None
     return (
         f"A sheet has {_MOST_COLUMNS:,} columns, and this model needs {needed:,}: about four for "
-        f"each input and two for each neuron; {shrinking(steps)}, or export .py, .c or .onnx."
+        f"each input and two for each neuron; {shrinking(steps)}."
     )
 
 

@@ -19,7 +19,7 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 import bpviz
 from bpviz.cli.forecast import command
 from bpviz.errors import InputError
-from bpviz.export import FORMATS, export_model
+from bpviz.export import FORMATS, export_model, refusal
 from tests.export import octave
 from tests.export.runtime import onnx_session
 from tests.export.series import ODD_NAME, RECIPES, monthly, reframed, series_named
@@ -90,8 +90,8 @@ def test_the_usage_lines_show_the_forecast(suffix):
 @pytest.mark.parametrize("suffix", FORMATS)
 def test_the_size_limit_counts_the_matrix(suffix):
     model = reframed(series_named("monthly").model, window=3000, lags=tuple(range(2000)))
-    refusal = FORMATS[suffix].refusal(model)
-    assert "fewer lags" in refusal if FORMATS[suffix].most_weights else refusal is None
+    reason = refusal(FORMATS[suffix], model)
+    assert "fewer lags" in reason if FORMATS[suffix].most_weights else reason is None
 
 
 @pytest.mark.parametrize("suffix", [".json", ".csv", ".c", ".py", ".m"])

@@ -29,6 +29,13 @@ def mixed(cases, tmp_path):
     return runpy.run_path(tmp_path / "model.py")["predict"]
 
 
+def test_a_large_layer_is_read_from_text_to_the_last_bit(tmp_path):
+    run = bpviz.train("example:iris", hidden="120,100", epochs=1)
+    run.export(path := tmp_path / "model.py")
+    assert path.read_text().count("np.fromstring") == 1
+    np.testing.assert_array_equal(runpy.run_path(path)["W2"], run.weights[1], strict=True)
+
+
 def test_a_process_without_bpviz_answers_as_the_app_does(dense_case, tmp_path):
     export_model(dense_case.model, tmp_path / "model.py")
     said = subprocess.check_output(

@@ -13,7 +13,7 @@ from bpviz.data.encoder import Encoder
 from bpviz.engine.fixed import FixedNetwork
 from bpviz.engine.layout import layout_of
 from bpviz.errors import InputError, WriteError
-from bpviz.export import FORMATS, export_model
+from bpviz.export import FORMATS, export_model, refusal
 from bpviz.model import Member, Model
 from bpviz.network.architecture import build_architecture
 
@@ -40,10 +40,10 @@ def test_the_answer_names_the_files_and_the_origin(suffix, cases, tmp_path):
 @every_format
 def test_convolution_is_refused_before_writing_where_it_does_not_fit(suffix, cases, tmp_path):
     model = cases["convolution"].model
-    refusal = FORMATS[suffix].refusal(model)
-    assert (refusal is None) == (suffix in (".npz", ".json", ".onnx"))
-    if refusal:
-        with pytest.raises(InputError, match=r"convolution.*\.onnx"):
+    reason = refusal(FORMATS[suffix], model)
+    assert (reason is None) == (suffix in (".npz", ".json", ".onnx"))
+    if reason:
+        with pytest.raises(InputError, match=r"convolution.*fits \.npz, \.json and \.onnx\.$"):
             export_model(model, tmp_path / f"net{suffix}")
         assert not contents(tmp_path)
 
@@ -103,10 +103,11 @@ def test_an_unknown_suffix_lists_the_known_ones(cases, tmp_path):
 
 
 def test_a_network_too_large_for_a_workbook_is_told_what_fits():
-    refusal = FORMATS[".xlsx"].refusal
-    assert refusal(blank_model(784, "300")) is None
-    assert "up to 2,000,000 weights" in refusal(blank_model(784, "3000"))
-    assert "16,384 columns" in refusal(blank_model(6000, "2"))
+    sheet = FORMATS[".xlsx"]
+    assert refusal(sheet, blank_model(784, "300")) is None
+    assert "up to 2,000,000 weights" in refusal(sheet, blank_model(784, "3000"))
+    assert "16,384 columns" in refusal(sheet, blank_model(6000, "2"))
+    assert refusal(sheet, blank_model(784, "3000")).endswith("fits .npz, .json, .csv and .onnx.")
 
 
 def twelve_of(model):
@@ -115,12 +116,12 @@ def twelve_of(model):
 
 @every_format
 def test_a_committee_fits_or_is_told_to_distil(suffix):
-    refusal = FORMATS[suffix].refusal
-    assert refusal(twelve_of(blank_model(300, "256", "64"))) is None
-    if FORMATS[suffix].most_weights:
-        assert "distil" in refusal(twelve_of(blank_model(2000, "256")))
+    chosen = FORMATS[suffix]
+    assert refusal(chosen, twelve_of(blank_model(300, "256", "64"))) is None
+    if chosen.most_weights:
+        assert "distil" in refusal(chosen, twelve_of(blank_model(2000, "256")))
     if suffix == ".xlsx":
-        assert "distil" in refusal(twelve_of(blank_model(2, "900")))
+        assert "distil" in refusal(chosen, twelve_of(blank_model(2, "900")))
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".onnx"])

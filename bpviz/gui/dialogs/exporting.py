@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from bpviz.export import FORMATS, export_model
+from bpviz.export import FORMATS, export_model, refusal
 from bpviz.gui.dialogs.base import Dialog, ask_path, suggested_name
 from bpviz.gui.preferences import preferences
 from bpviz.gui.widgets.basics import card, column, label, row, word_list
@@ -48,11 +48,11 @@ class ExportDialog(Dialog):
 
     def _describe(self) -> None:
         chosen = FORMATS[self.suffix]
-        refusal = chosen.refusal(self.model)
+        reason = refusal(chosen, self.model)
         self.purpose.setText(chosen.purpose)
-        self.usage.say("" if refusal else chosen.usage(self.model, self.file_name))
-        self.complain(refusal or "")
-        self.go.setEnabled(not refusal)
+        self.usage.say("" if reason else chosen.usage(self.model, self.file_name))
+        self.complain(reason or "")
+        self.go.setEnabled(not reason)
 
     def _ask(self) -> None:
         preferences().setValue("export", self.suffix)
