@@ -5,7 +5,8 @@ import signal
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit
 
 import bpviz
 from bpviz.gui.dialogs.unsaved import QuitDialog, UnsavedWorkDialog
@@ -210,3 +211,11 @@ def test_the_next_start_offers_the_later_of_a_project_and_an_autosave(start, tmp
     app.press("Ctrl+Return")
     app.settle()
     assert app.bench.state.path == path
+
+
+def test_a_whole_path_can_be_typed_in_its_own_folder(start, plants):
+    app = start()
+    app.press("Ctrl+O")
+    (dialog := app.dialog(QFileDialog)).setDirectory(str(plants.parent))
+    QTest.keyClicks(dialog.findChild(QLineEdit, "fileNameEdit"), str(plants))
+    assert list(map(Path, dialog.selectedFiles())) == [plants]

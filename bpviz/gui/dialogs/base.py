@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QListView, QWidget
 
 from bpviz.errors import BpvizError
 from bpviz.export.matlab_text import identifier
@@ -95,6 +95,11 @@ def ask_path(
 
     dialog.filesSelected.connect(chosen)
     dialog.open()
+    # Qt's own dialog keeps a folder selected once its name was typed on the way to a file, and
+    # then opens that instead. The system's dialog has neither of these widgets.
+    field = dialog.findChild(QLineEdit, "fileNameEdit")
+    if field and (files := dialog.findChild(QListView, "listView")):
+        field.textEdited.connect(files.clearSelection)
 
 
 def suggested_name(table_name: str, ending: str) -> str:
