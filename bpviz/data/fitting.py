@@ -9,7 +9,7 @@ from bpviz.data.autoencoding import as_autoencoder
 from bpviz.data.date_parts import TREND, covered_parts, followed_parts
 from bpviz.data.encoder import Encoder
 from bpviz.data.further import asked_terms, switched_off
-from bpviz.data.limits import MAX_AUTOENCODED_CELLS, MAX_CODED_VALUES, TINY
+from bpviz.data.limits import MAX_CODED_VALUES, MAX_SPREAD_CELLS, TINY
 from bpviz.data.packed import Packed
 from bpviz.data.roles import Roles, target_columns
 from bpviz.data.scaling import Spread, fit_inputs, with_further
@@ -87,10 +87,10 @@ def _check_size(encoder: Encoder, rows: int, held: float) -> None:
 
 def _fit_autoencoder(table: Table, roles: Roles, rows: np.ndarray, settings: Settings) -> Encoder:
     is_packed = any(isinstance(column.cells, Packed) for column in table.columns)
-    if is_packed and len(table) * len(roles.inputs) > MAX_AUTOENCODED_CELLS:
+    if is_packed and len(table) * len(roles.inputs) > MAX_SPREAD_CELLS:
         raise InputError(
             f"An autoencoder rebuilds the zeros too, so a sparse table may have at most "
-            f"{MAX_AUTOENCODED_CELLS:,} cells; use fewer rows or columns."
+            f"{MAX_SPREAD_CELLS:,} cells; use fewer rows or columns."
         )
     as_quantities = replace(roles, task="regress", targets=roles.inputs, autoencodes=False)
     encoder = fit_encoder(table, as_quantities, rows, settings, {})

@@ -8,7 +8,7 @@ MAX_ROWS = 10_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 200_000_000
 MAX_SPARSE_CELLS = 1_000_000_000  # with those that a sparse file or matrix leaves out
-MAX_AUTOENCODED_CELLS = 30_000_000  # of a sparse table
+MAX_SPREAD_CELLS = 30_000_000  # of a sparse table, for a job that needs its zeros written out
 MAX_NETWORK_INPUTS = 250_000
 MAX_CODED_VALUES = 500_000_000  # of inputs and targets, without the zeros of sparse rows
 

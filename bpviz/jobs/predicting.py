@@ -7,21 +7,36 @@ import numpy as np
 from bpviz.analysis.codes import Rebuilt
 from bpviz.analysis.scores import CROSSED, predictions
 from bpviz.data.dataset import Dataset
+from bpviz.data.limits import MAX_SPREAD_CELLS
+from bpviz.data.packed import Packed
 from bpviz.data.table import Column, Table
 from bpviz.model import Answers, Model, TableRows
 from bpviz.model.halves import Halves, code_names
 
 
 def with_predictions(model: Model, table: Table) -> Table:
-    """The table plus `predicted <target>`, and `p(<class>)` or the ends of the 90% interval.
-    An autoencoder adds each row's code and error too."""
-    rows = TableRows(table)
+    """The table's `echo_of`, plus `predicted <target>`, and `p(<class>)` or the ends of the 90%
+    interval. An autoencoder adds each row's code and error too."""
+    rows, echo = TableRows(table), echo_of(table)
     if model.encoder.autoencodes:
         found = Rebuilt.of(model, rows)
-        table = _with_columns(table, code_columns(model, table, found))
-        return _with_answers(model, table, Answers(found.values, False), None)
+        echo = _with_columns(echo, code_columns(model, table, found))
+        return _with_answers(model, echo, Answers(found.values, False), None)
     ends = model.interval(rows) if model.error_bars else None
-    return _with_answers(model, table, model.predict(rows), ends)
+    return _with_answers(model, echo, model.predict(rows), ends)
+
+
+def echo_of(table: Table) -> Table:
+    """What is repeated beside the answers: all of it, but for a large sparse table's zeros."""
+    full = [column for column in table.columns if not isinstance(column.cells, Packed)]
+    if (left_out := len(table.columns) - len(full)) * len(table) <= MAX_SPREAD_CELLS:
+        return table
+    notice = (
+        f"The result leaves out {left_out:,} mostly empty columns, which would take "
+        f"{left_out * len(table):,} cells. Its rows are in the same order."
+    )
+    numbers = Column("row", "number", np.arange(1.0, len(table) + 1))
+    return replace(table, columns=tuple(full) or (numbers,), notices=(*table.notices, notice))
 
 
 def code_columns(model: Model, table: Table, found: Rebuilt | None = None) -> list[Column]:
@@ -38,7 +53,7 @@ def with_out_of_fold(model: Model, dataset: Dataset) -> Table:
     found = predictions(model, dataset, CROSSED)
     table = dataset.table.take(found.rows)
     fold = Column("fold", "number", model.crossed.folds + 1.0)
-    table = _with_columns(replace(table, notices=()), [fold])
+    table = _with_columns(replace(echo_of(table), notices=()), [fold])
     answers = Answers(model.crossed.values, bool(model.encoder.classes))
     return _with_answers(model, table, answers, None, found.predicted)
 
@@ -84,7 +99,7 @@ def _with_columns(table: Table, added: list[Column]) -> Table:
 
 def remarks_on(model: Model, table: Table) -> list[str]:
     """How the rows were read, and where they differ from the training rows."""
-    return [*table.notices, *model.encoder.flags(table)]
+    return [*echo_of(table).notices, *model.encoder.flags(table)]
 
 
 def rows_without_target(dataset: Dataset) -> Table:

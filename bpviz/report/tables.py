@@ -14,7 +14,7 @@ from bpviz.data.scaling import Spread
 from bpviz.data.summary import summarise
 from bpviz.data.table import Column, Table
 from bpviz.data.wording import counted
-from bpviz.jobs.predicting import with_predictions
+from bpviz.jobs.predicting import echo_of, with_predictions
 from bpviz.model.error_bars import LEVEL
 from bpviz.report.results import TITLES, Results, rows_of
 from bpviz.report.sheet import Sheet
@@ -150,7 +150,7 @@ def row_keys(dataset: Dataset) -> tuple[Column, Column]:
 def row_sheet(results: Results) -> Sheet:
     """Every row of the data, with its split and the model's answer."""
     model, table, keys = results.model, results.dataset.table, row_keys(results.dataset)
-    answers = with_predictions(model, table).columns[len(table.columns) :]
+    answers = with_predictions(model, table).columns[len(echo_of(table).columns) :]
     actual, caption = model.encoder.actual(table), "Every row of the data."
     if results.classes:
         columns, figures = _class_columns(results, actual, answers), 3

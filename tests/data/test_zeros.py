@@ -16,6 +16,7 @@ import bpviz
 from bpviz.analysis import importance as importances
 from bpviz.analysis.linear import linear_predictions
 from bpviz.analysis.pushes import pushes_on
+from bpviz.cli.program import run as command
 from bpviz.data import fitting, scaling
 from bpviz.data.dataset import prepare
 from bpviz.data.reading import read_text, table_from
@@ -105,6 +106,23 @@ def test_memory_follows_the_filled_cells():
         tracemalloc.stop()
     assert coded.shape == (rows, width)
     assert peak < 2 * rows * width  # a quarter of what its cells would take
+
+
+def test_predictions_do_not_spell_out_a_large_tables_zeros(tmp_path, capsys):
+    rows, width = 31_000, 1000
+    lines = [f"{{{at % width} {at % 7 + 1},{width} {at + 1}}}" for at in range(rows)]
+    kinds = dict.fromkeys([*(f"w{at}" for at in range(width)), "y"], "numeric")
+    (data := tmp_path / "large.arff").write_text(arff(lines, kinds))
+    (few := tmp_path / "few.arff").write_text(arff(lines[:50], kinds))
+    run = bpviz.train(data, target="y", epochs=1, hidden=4)
+    run.save(project := tmp_path / "run.bpviz")
+    for path, repeated in (data, 1), (few, width + 1):
+        out = path.with_suffix(".csv")
+        assert command(["predict", str(project), str(path), "-o", str(out)]) == 0
+        assert ("leaves out 1,000 mostly empty" in capsys.readouterr().err) == (repeated == 1)
+        found = pd.read_csv(out)
+        assert list(found.columns[repeated - 1 : repeated + 1]) == ["y", "predicted y"]
+        assert_allclose(found["predicted y"], run.predict(path), rtol=1e-6)
 
 
 def test_a_sparse_matrix_trains_as_its_array_does(texts, text_run):

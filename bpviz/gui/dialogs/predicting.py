@@ -14,6 +14,7 @@ from bpviz.gui.widgets.score_card import ScoreCard
 from bpviz.gui.widgets.tables import Cells
 from bpviz.jobs.opening import read_rows
 from bpviz.jobs.predicting import (
+    echo_of,
     remarks_on,
     rows_without_target,
     with_out_of_fold,
@@ -39,7 +40,7 @@ def predict_file(parent: QWidget, bench: Workbench) -> None:
             table = read_rows(path, reading, report, model.encoder.like)
             notices = remarks_on(model, table)
             scored = score_if_labelled(model, table, dataset)
-            return with_predictions(model, table), len(table.columns), notices, scored
+            return with_predictions(model, table), len(echo_of(table).columns), notices, scored
 
         def done(found: _Found) -> None:
             PredictionsDialog(window, bench, path, *found).open()
@@ -55,13 +56,12 @@ def predict_blank_rows(parent: QWidget, bench: Workbench) -> None:
     model, dataset = bench.view().model, bench.state.run.dataset
     source = Path(bench.state.project.source.location or dataset.table.name)
 
-    def work(_: Progress) -> Table:
-        return with_predictions(model, rows_without_target(dataset))
+    def work(_: Progress) -> _Found:
+        echo = echo_of(table := rows_without_target(dataset))
+        return with_predictions(model, table), len(echo.columns), list(echo.notices), None
 
-    def done(table: Table) -> None:
-        PredictionsDialog(
-            parent.window(), bench, source, table, len(dataset.table.columns), []
-        ).open()
+    def done(found: _Found) -> None:
+        PredictionsDialog(parent.window(), bench, source, *found).open()
 
     bench.tasks.submit("predict", Task(work, done, title="Predicting"), at_once=True)
 

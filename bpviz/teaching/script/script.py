@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bpviz.data.limits import MAX_SPREAD_CELLS
 from bpviz.data.matrices import dense
 from bpviz.data.table import Progress
 from bpviz.engine.inputs import is_sparse
@@ -24,7 +25,6 @@ from bpviz.training.snapshot import epoch_text
 _MOST_WRITTEN_OUT = 40  # numbers
 _MOST_PACKED, _WORTH_PACKING = 300_000, 3_000_000  # bytes, after and before compression
 _SHOWN_OF_PACKED = 24
-_MOST_SPARSE_VALUES = 30_000_000
 
 
 class Script:
@@ -34,9 +34,9 @@ class Script:
         self.course, self._code, self._data_files = course, Code(course), data_files
         problem = course.problem
         inputs, targets = problem.coded("train")
-        if is_sparse(inputs) and math.prod(inputs.shape) > _MOST_SPARSE_VALUES:
+        if is_sparse(inputs) and math.prod(inputs.shape) > MAX_SPREAD_CELLS:
             raise InputError(
-                f"The script holds every zero, and takes at most {_MOST_SPARSE_VALUES:,} input "
+                f"The script holds every zero, and takes at most {MAX_SPREAD_CELLS:,} input "
                 "values. Use fewer rows or columns."
             )
         self._arrays = {"X": dense(inputs), "T": targets}
