@@ -415,7 +415,7 @@ class Settings(BaseModel):
         "Take the rows in a new order each epoch.", True
     )
     threads: Annotated[int | None, Automatic, TRAINING, Plain("Cores")] = _about(
-        "The most cores to share a large batch. The result is the same with any number.",
+        "How many cores training may use. The result is the same with any number.",
         ge=1,
         le=64,
     )
