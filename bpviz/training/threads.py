@@ -87,9 +87,18 @@ def serial_blas() -> Iterator[None]:
     trains, and then give the caller's setting back."""
     with _lock:
         _limits.append(None if _limits else _controller().limit(limits=1, user_api="blas"))
+        if _limits[-1]:
+            _let_go()
     try:
         yield
     finally:
         with _lock:
             if limit := _limits.pop():
                 limit.restore_original_limits()
+                _let_go()
+
+
+def _let_go() -> None:
+    """threadpoolctl ignores all other threads until the one that set a limit leaves a `with`."""
+    with _controller().limit():
+        pass
