@@ -3,7 +3,7 @@
 Run on a display: xvfb-run -s "-screen 0 1440x900x24" python benchmarks/window.py [NAME ...]
 A NAME is one of `CASES` or the id of a panel.
 A frame is one turn of the window's clock, with all the painting that it causes. Training speed
-is set against the same run with no window, measured just before.
+is set against the same run with the window idle, measured just before.
 """
 
 import math

@@ -1,6 +1,7 @@
 """The search for a few distinct answers. The question and its seed decide all that it does."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -61,10 +62,7 @@ class InputSearch:
             progress(len(self.trails) / (sum(rounds) + 1))
 
         with serial_blas(), np.errstate(all="ignore"):
-            territory = self._territory(self.dataset) if self.dataset else None
-            climber, pool = self._prepare(
-                Climber(self.model, self.goal, self.space, tell), territory
-            )
+            climber, pool = self._prepare(Climber(self.model, self.goal, self.space, tell))
             taken: tuple[np.ndarray, ...] = ()
             for count in rounds:
                 best = self._next_best(replace(climber, taken=taken), pool, count)
@@ -75,20 +73,23 @@ class InputSearch:
                 raise InputError("The network gives no usable answer within these limits.")
             points = np.array(taken)
             points = points[np.argsort(np.rint(climber.merits(points) / _TIE), kind="stable")]
-            return answers_at(points, self, territory, _TIE**0.5 * climber.unit)
+            return answers_at(points, self, self.territory, _TIE**0.5 * climber.unit)
 
-    def _territory(self, dataset: Dataset) -> Territory:
-        """It is a sample, so the best of all the training rows are added."""
+    @cached_property
+    def territory(self) -> Territory | None:
+        """The dataset's is a sample, so the best of all the training rows are added."""
+        if not (dataset := self.dataset):
+            return None
         values = self.model.predict(SplitRows(dataset, "train", slice(None))).values
         order = np.argsort(self.goal.cost(values[:, self.goal.at], 1)[0], kind="stable")
         points = points_of(dataset, dataset.rows["train"][order[:_STARTS]])
         return territory_of(dataset).joined_by(points, Coding(dataset.encoder).coded(points))
 
-    def _prepare(self, climber: Climber, territory: Territory | None) -> tuple[Climber, np.ndarray]:
+    def _prepare(self, climber: Climber) -> tuple[Climber, np.ndarray]:
         """The climber with its rules, and the points that it may start from."""
         random, space = np.random.default_rng(self.question.seed), self.space
         pool = space.drawn(_DRAWS, random)
-        if territory:
+        if territory := self.territory:
             pool = np.vstack([space.confined(territory.points[:_DRAWS], random), pool])
         levels = self.goal.level(climber.values(pool))[0]
         spread = np.std(levels[np.isfinite(levels)])

@@ -6,7 +6,6 @@ import numpy as np
 
 from bpviz.jobs.optimizing.points import Coding, as_rows
 from bpviz.jobs.optimizing.search import InputSearch
-from bpviz.jobs.optimizing.territory import territory_of
 
 _STEPS, _FEWEST_STEPS, _PRODUCTS, _MOST_VALUES, _MARGIN = 120, 24, 5e8, 5e5, 0.04
 
@@ -40,8 +39,8 @@ def section_of(search: InputSearch, inputs: tuple[int, ...], point: np.ndarray |
     points = space.onto_sums(points, ~np.isin(np.arange(len(point)), inputs))
     allowed &= space.off_sums(points) < 0.5 / steps
     near = np.ones(len(points), bool)
-    if search.dataset:
-        near = territory_of(search.dataset).distances(Coding(model.encoder).coded(points)) <= 1
+    if search.territory:
+        near = search.territory.distances(Coding(model.encoder).coded(points)) <= 1
     values = model.predict(as_rows(points)).values[:, search.goal.at]
     grids = (grid.reshape([steps] * len(inputs)) for grid in (values, allowed, near))
     return Section(inputs, tuple(axes), *grids)
