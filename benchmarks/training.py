@@ -143,9 +143,9 @@ def main() -> None:
         parser.error(f"there is no {', '.join(unknown)}; see --help")
     if workloads := [name for name in chosen["workloads"] if name in WORKLOADS]:
         results = run_all(chosen["contenders"], workloads, arguments.rounds)
-        for tuned in True, False:
-            if group := [name for name in workloads if WORKLOADS[name].tuned == tuned]:
-                print("\nThe main workloads:" if tuned else "\nShapes that bpviz is not tuned to:")
+        for is_main in True, False:
+            if group := [name for name in workloads if WORKLOADS[name].main == is_main]:
+                print("\nThe main workloads:" if is_main else "\nFurther shapes:")
                 print_rates(results, group)
         print_details(results, workloads)
         print("\nWith sigmoid outputs scikit-learn lowers the cross-entropy, so its error differs.")

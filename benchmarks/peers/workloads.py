@@ -29,7 +29,7 @@ class Workload:
     epochs: int  # after which the errors are compared
     softmax: bool = True  # with cross-entropy; otherwise sigmoid outputs and half the squared error
     convolution: bool = False  # the first hidden size is then that of the pooled picture
-    tuned: bool = True
+    main: bool = True
 
     @property
     def pictures(self) -> bool:
@@ -47,9 +47,11 @@ WORKLOADS = {
     "rashid": Workload((784, 200, 10), "sigmoid", 1, "sgd", 0.1, 4000, 2, softmax=False),
     "wide": Workload((784, 128, 10), "relu", 64, "adam", 0.001, 19_200, 4),
     "ufldl": Workload((784, 2000, 10), "sigmoid", 256, "momentum", 0.01, 2560, 4, convolution=True),
-    "deep": Workload((30, 20, 20, 20, 20, 5), "tanh", 8, "momentum", 0.003, 8000, 5, tuned=False),
-    "odd": Workload((100, 300, 50, 7), "relu", 100, "sgd", 0.05, 10_000, 10, tuned=False),
-    "large": Workload((200, 512, 512, 20), "relu", 512, "adam", 0.001, 10_240, 4, tuned=False),
+    "deep": Workload((30, 20, 20, 20, 20, 5), "tanh", 8, "momentum", 0.003, 8000, 5, main=False),
+    "odd": Workload((100, 300, 50, 7), "relu", 100, "sgd", 0.05, 10_000, 10, main=False),
+    "large": Workload((200, 512, 512, 20), "relu", 512, "adam", 0.001, 10_240, 4, main=False),
+    "even": Workload((60, 128, 128, 4), "tanh", 128, "adam", 0.001, 12_800, 5, main=False),
+    "steep": Workload((400, 100, 100, 12), "relu", 16, "momentum", 0.002, 8000, 4, main=False),
 }
 
 
