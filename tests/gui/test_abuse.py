@@ -164,6 +164,8 @@ class Monkey:
 
     def paint(self):
         canvas = self.app.workspace.front("side").plot.canvas.viewport()
+        if not canvas.isVisible():
+            return
         ends = [QPoint(self.chance.randrange(300), self.chance.randrange(250)) for _ in range(4)]
         QTest.mousePress(canvas, LEFT, pos=ends[0])
         for point in ends:

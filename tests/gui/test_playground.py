@@ -148,3 +148,14 @@ def test_undo_brings_painted_points_back_into_sight(start):
     assert np.array_equal(places(app), painted)
     view = plot.canvas.viewport().rect()
     assert all(view.contains(QPoint(*map(round, pixel))) for pixel in plot.pixels_of(painted))
+
+
+def test_a_cleared_map_of_a_file_can_be_drawn_anew(start, tmp_path):
+    (path := tmp_path / "points.csv").write_text(
+        "x,y,kind\n" + "".join(f"{at % 7}.5,{at % 11}.5,{'ab'[at % 7 > 3]}\n" for at in range(77))
+    )
+    app = start(path)
+    app.click(playground(app).clear)
+    app.settle()
+    (canvas := app.workspace.front("side")).redo()
+    assert canvas.plot.canvas.getPlotItem().vb.viewRect().contains(6.5, 10.5)

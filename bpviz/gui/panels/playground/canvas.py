@@ -50,7 +50,8 @@ class CanvasPanel(FitPanel):
         # The frame holds still under the hand, however far the points shrink from its edges.
         source = self.bench.state.project.source
         framed = (self.bench.state.project.lineage, points.across, points.up)
-        if source.location or self._framed != framed or self._has_strays(points):
+        is_stale = source.location or self._framed != framed or self._has_strays(points)
+        if is_stale and np.isfinite(points.places).any(axis=0).all():  # unless all are erased
             across, up = (values[np.isfinite(values)] for values in points.places.T)
             heights = span_of(up, margin=0.3) if points.up == points.target else None
             spans = [span_shown(dataset, axis.min(), axis.max()) for axis in (across, up)]
