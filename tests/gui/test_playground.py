@@ -159,3 +159,7 @@ def test_a_cleared_map_of_a_file_can_be_drawn_anew(start, tmp_path):
     app.settle()
     (canvas := app.workspace.front("side")).redo()
     assert canvas.plot.canvas.getPlotItem().vb.viewRect().contains(6.5, 10.5)
+    drag(app, (3, 3))
+    canvas.redo()  # about a single point
+    drag(app, (3.2, 3.2))
+    assert len(app.bench.playground.points.table) == 2

@@ -54,7 +54,7 @@ class CanvasPanel(FitPanel):
         if is_stale and np.isfinite(points.places).any(axis=0).all():  # unless all are erased
             across, up = (values[np.isfinite(values)] for values in points.places.T)
             heights = span_of(up, margin=0.3) if points.up == points.target else None
-            spans = [span_shown(dataset, axis.min(), axis.max()) for axis in (across, up)]
+            spans = [span_shown(dataset, *span_of(axis, margin=0)) for axis in (across, up)]
             self._frame, self._framed = (spans[0], heights or spans[1]), framed
         self._columns = None
         super().rebuild()
