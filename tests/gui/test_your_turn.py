@@ -69,8 +69,8 @@ def test_code_starts_it_a_clicker_steps_it_and_other_numbers_restart_it(start):
     app.set("hidden", "3")
     app.settle()
     assert len(stepper.practice.walk.signals[0].a) == 3
+    app.bench.playback.set_speed(1)  # or it may be over before a frame shows it
     app.menu("train")
-    app.settle()
     assert stepper.mode == "watch"
 
 
