@@ -31,7 +31,7 @@ _SPARSE_SIZE = 65
 
 
 @inlined
-def _padded(count: int) -> int:
+def with_padding(count: int) -> int:
     return (count + PAD - 1) & -PAD
 
 
@@ -60,7 +60,7 @@ def _down(wide: int) -> Any:
 
     def down(product: Product, column: int, terms: Pointer) -> None:
         strip = _HIGH * lanes(product.out)
-        for row in range(0, _padded(product.rows) - strip + 1, strip):
+        for row in range(0, with_padding(product.rows) - strip + 1, strip):
             tile(product, row, column, terms)
 
     return kernel(down, f"_{wide}")
@@ -94,7 +94,7 @@ def compute_past_zeros(product: Product, columns: int) -> None:
     """As `compute_tiled`, but each tile leaves out the terms whose factors in `b` are all zero.
     That pays for pictures, where zeros lie side by side. One of `b`'s steps is 1."""
     out, start, start_step, scale, a, b, row_step, column_step, depth, height, _ = product
-    strip, rows = _HIGH * lanes(out), _padded(product.rows)
+    strip, rows = _HIGH * lanes(out), with_padding(product.rows)
     if depth > LIST_LENGTH or rows < strip:
         compute_tiled(product, columns, 0)
         return
@@ -203,7 +203,7 @@ def transpose(
     out: Pointer, out_width: int, source: Pointer, rows: int, width: int, zeros: Pointer
 ) -> None:
     """Turn rows x width into `width` rows that lie `out_width` apart, padded with zeros."""
-    for row in range(0, _padded(rows), lanes(out)):
+    for row in range(0, with_padding(rows), lanes(out)):
         for column in range(0, width, lanes(out)):
             target, corner = at(out, column * out_width + row), at(source, row * width + column)
             transpose_tile(target, out_width, corner, width, rows - row, zeros)

@@ -4,10 +4,9 @@ from bpviz.kernels.dense import add_bias_gradient
 from bpviz.kernels.learning import Learner
 from bpviz.kernels.machine.jit import Pointer, inlined, kernel
 from bpviz.kernels.machine.matrix import Matrix, Total, part_of, some_columns, some_units, sum_for
-from bpviz.kernels.machine.product import compute, compute_past_zeros, compute_tiled
+from bpviz.kernels.machine.product import compute, compute_past_zeros, compute_tiled, with_padding
 from bpviz.kernels.machine.simd import at, new_list
 from bpviz.kernels.machine.tiles import Product
-from bpviz.kernels.plan import PAD
 from bpviz.kernels.sparse import add_sparse_product, find_cells
 from bpviz.kernels.updates import Stretch, stretch_of, update
 from bpviz.kernels.views import Gradient, Layer, Rows
@@ -84,7 +83,7 @@ def _gradient(learner: Learner, thread: int) -> Pointer:
 @kernel
 def _step(learner: Learner, place: int, g: Matrix, decays: bool) -> None:
     """For the weights from `place` on. Whole columns lie in one stretch."""
-    size, count = g.columns * g.column_step, (g.rows + PAD - 1) & -PAD
+    size, count = g.columns * g.column_step, with_padding(g.rows)
     count, stride = (size, size) if count == g.column_step else (count, g.column_step)
     for i in range(0, size, stride):
         w, _, mean, square, lasting, _ = stretch_of(learner.whole, place + i, place + i + count)
